@@ -7,6 +7,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** The value if it is an object, and otherwise an empty one. */
+export function asObject(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {}
+}
+
+/** Text as it is, and any other value as JSON. */
+export function asText(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value)
+}
+
 /** Follows a dotted path, such as `stage.z` or `parameters.0`. An empty path is the whole value. */
 export function valueAt(value: Json | undefined, path: string): Json | undefined {
   const keys = path === '' ? [] : path.split('.')

@@ -4,6 +4,7 @@ import type { ToolOperation } from '../contract.ts'
 import { readImage } from '../frames/read-image.ts'
 import type { Json } from '../json.ts'
 import { type Hide, hideIn, startOf } from '../secrets.ts'
+import { oneLine } from '../text/shorten.ts'
 
 const MB = 2 ** 20
 const MOST_TEXT_BYTES = MB
@@ -33,7 +34,7 @@ export async function resultOf(
 /** The start of an error's body, on one line. Empty if it can't be had. */
 export async function excerptOf(reply: IncomingMessage): Promise<string> {
   const body = await bodyOf(reply, MOST_TEXT_BYTES).catch(() => undefined)
-  const line = new TextDecoder().decode(body).replace(/\s+/g, ' ').trim()
+  const line = oneLine(new TextDecoder().decode(body))
   return startOf(line, LONGEST_EXCERPT)
 }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { promisify } from 'node:util'
 import { z } from 'zod'
-import { messageOf } from '../errors.ts'
+import { errorCode, messageOf } from '../errors.ts'
 import { type ByteLink, linkOver, type Opened } from './byte-link.ts'
 import { pathOfSerialNumber } from './list-ports.ts'
 
@@ -115,7 +115,7 @@ async function openSerial(options: PortOptions): Promise<Opened> {
 }
 
 function whyNotOpened(error: unknown): string {
-  const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+  const code = errorCode(error)
   const message = messageOf(error).replace(/^Error:? /, '')
 
   if (code === 'ABORT_ERR') return 'Nothing answered there.'

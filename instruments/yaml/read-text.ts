@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
-import { InputError, messageOf } from '../errors.ts'
+import { errorCode, InputError, messageOf } from '../errors.ts'
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: 'There is no such file.',
@@ -18,7 +18,7 @@ export async function readText(file: string, maxBytes: number): Promise<string> 
 
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
   } catch (error) {
-    const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+    const code = errorCode(error)
     throw new InputError(`${file}: ${REASONS[code] ?? messageOf(error)}`)
   }
 }

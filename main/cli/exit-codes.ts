@@ -1,4 +1,4 @@
-import { InputError } from '../../instruments/errors.ts'
+import { errorCode, InputError } from '../../instruments/errors.ts'
 import type { RunStatus } from '../store/records.ts'
 
 export const EXIT = { completed: 0, failed: 1, badInput: 2, waiting: 3, stopped: 130 } as const
@@ -15,6 +15,6 @@ export function exitCodeOfError(error: unknown): number {
 
 /** Whether it was refused here or by the engine's API. */
 export function isBadInput(error: unknown): boolean {
-  const code = error instanceof Error && 'code' in error ? error.code : undefined
+  const code = errorCode(error)
   return error instanceof InputError || code === 'BAD_REQUEST' || code === 'PAYLOAD_TOO_LARGE'
 }

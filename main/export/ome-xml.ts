@@ -3,7 +3,7 @@ import { COLOUR_CHANNELS, isColour } from '../../instruments/frames/channels.ts'
 import type { DType } from '../../instruments/frames/frame.ts'
 import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../instruments/frames/geometry.ts'
 import { convertLength, isLengthUnit } from '../../instruments/frames/units.ts'
-import type { JsonObject } from '../../instruments/json.ts'
+import { asText, type JsonObject } from '../../instruments/json.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { type Content, markup, referenceTo } from './formats/markup.ts'
 import { headingOf } from './series.ts'
@@ -100,7 +100,7 @@ function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, J
 
 function mapAnnotation(name: string, map: JsonObject): Content {
   const pairs = Object.entries(map).map(([key, value]) => {
-    const text = typeof value === 'string' ? value : JSON.stringify(value)
+    const text = asText(value ?? null)
     return value !== null && value !== undefined && markup`<M K="${key}">${text}</M>`
   })
   return markup`

@@ -1,6 +1,6 @@
 /** The whole record as JSON Lines: the rows as the database has them, each with its `type`. */
 import { join } from 'node:path'
-import { isJsonObject, type JsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type JsonObject } from '../../instruments/json.ts'
 import { IN_SEGMENT } from '../store/lineage.ts'
 import { RECORD_FILE } from './file-names.ts'
 import { jsonLine } from './formats/json-lines.ts'
@@ -69,9 +69,10 @@ function* consultationsIn({ store, parts }: Snapshot): Generator<object> {
 }
 
 function rulesOf(lab: JsonObject): JsonObject {
-  const drivers = Object.entries(isJsonObject(lab.instruments) ? lab.instruments : {}).map(
-    ([name, options]) => [name, { driver: isJsonObject(options) ? options.driver : null }],
-  )
+  const drivers = Object.entries(asObject(lab.instruments)).map(([name, options]) => [
+    name,
+    { driver: isJsonObject(options) ? options.driver : null },
+  ])
   const rules = RULES.map((section) => [section, lab[section]])
   return { instruments: Object.fromEntries(drivers), ...Object.fromEntries(rules) }
 }

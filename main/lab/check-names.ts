@@ -1,6 +1,6 @@
 /** A limit, a safe state or a rule that names nothing would be ignored, so the lab doesn't load. */
 import { messageOf } from '../../instruments/errors.ts'
-import { isJsonObject } from '../../instruments/json.ts'
+import { asObject } from '../../instruments/json.ts'
 import type { Workflow } from '../tasks/workflow.ts'
 import { allows, isRange } from '../tools/grants.ts'
 import type { Interlock } from '../tools/interlocks.ts'
@@ -95,7 +95,7 @@ function checkNarrowed(parameter: LabParameter): void {
 
 function argumentsOf({ name, input }: Tool): string[] {
   const { properties } = jsonSchemaOf(input)
-  return Object.keys(isJsonObject(properties) ? properties : {}).map((key) => `${name}.${key}`)
+  return Object.keys(asObject(properties)).map((key) => `${name}.${key}`)
 }
 
 function checkSafeValue(toolbox: Toolbox, id: string, value: number | string): void {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
 import type { ImagerKey } from '../store/notebook.ts'
 import type { LabConfig } from './lab-config.ts'
 import { canonical } from './locations.ts'
@@ -8,7 +8,7 @@ import { canonical } from './locations.ts'
  * that of any instrument which it names whole, such as its camera. The order of keys doesn't count.
  */
 export function imagerKey({ file, recorded }: LabConfig, imager: string): ImagerKey {
-  const entries = isJsonObject(recorded.instruments) ? recorded.instruments : {}
+  const entries = asObject(recorded.instruments)
   const own = entries[imager]
   const mentioned = isJsonObject(own) ? Object.values(own) : []
   const parts = Object.entries(entries).filter(([name]) => {

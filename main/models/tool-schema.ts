@@ -1,4 +1,10 @@
-import { isJsonObject, type Json, type JsonObject, valueAt } from '../../instruments/json.ts'
+import {
+  asObject,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  valueAt,
+} from '../../instruments/json.ts'
 
 /** No model writes a text this long by mistake. */
 const GENEROUS_LENGTH = 1000
@@ -17,7 +23,7 @@ export function portableSchema(schema: JsonObject): JsonObject {
 }
 
 function compact({ $schema: _dialect, $defs, ...own }: JsonObject): JsonObject {
-  const definitions = Object.entries(isJsonObject($defs) ? $defs : {})
+  const definitions = Object.entries(asObject($defs))
   const needed = definitions.filter(([, definition]) => !isAnyJson(definition))
   const anything = definitions
     .filter(([, definition]) => isAnyJson(definition))

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
 import { portableSchema } from './tool-schema.ts'
 
 const BOUNDS = { minimum: '>=', exclusiveMinimum: '>', maximum: '<=', exclusiveMaximum: '<' }
@@ -6,7 +6,7 @@ const BOUNDS = { minimum: '>=', exclusiveMinimum: '>', maximum: '<=', exclusiveM
 /** A tool's input written like a TypeScript type, which takes half the room of its JSON Schema. */
 export function signatureOf(schema: JsonObject): string {
   const { $defs, ...own } = portableSchema(schema)
-  const definitions = Object.entries(isJsonObject($defs) ? $defs : {})
+  const definitions = Object.entries(asObject($defs))
   const named = definitions.map(([name, definition]) => `${name} = ${typeOf(definition)}`)
   return [typeOf(own), ...named].join('\n')
 }
@@ -45,7 +45,7 @@ function unionOf(types: readonly string[]): string {
 }
 
 function membersOf({ properties, required, additionalProperties }: JsonObject): string[] {
-  const members = Object.entries(isJsonObject(properties) ? properties : {}).map(([key, value]) => {
+  const members = Object.entries(asObject(properties)).map(([key, value]) => {
     const isRequired = Array.isArray(required) && required.includes(key)
     return `${key}${isRequired ? '' : '?'}: ${typeOf(value)}`
   })

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import type { Server } from 'node:http'
 import { isIPv6 } from 'node:net'
 import { networkInterfaces } from 'node:os'
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { errorCode, InputError, messageOf } from '../../instruments/errors.ts'
 
 /** How long the last events have to reach their readers before connections are cut. */
 const FAREWELL_MS = 100
@@ -22,7 +22,7 @@ export async function bind(server: Server, host: string, port: number): Promise<
   try {
     await once(server.listen(port, host), 'listening')
   } catch (error) {
-    const code = error instanceof Error && 'code' in error ? String(error.code) : ''
+    const code = errorCode(error)
     throw new InputError(`Can't listen on ${host}:${port}. ${REASONS[code] ?? messageOf(error)}`)
   }
 

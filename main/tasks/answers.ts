@@ -1,5 +1,5 @@
-import { codeOf } from '../../instruments/code-call.ts'
 import { InputError } from '../../instruments/errors.ts'
+import { codeOf } from '../../instruments/text/code-call.ts'
 import type { Answer, GrantTerm, Question } from '../store/records.ts'
 import { settleDoubt } from '../tools/doubts.ts'
 import { isRange } from '../tools/grants.ts'

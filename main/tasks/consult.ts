@@ -1,5 +1,6 @@
 /** The effect with which a numerical workflow puts one question about a frame to a model. */
 import type { z } from 'zod'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Json } from '../../instruments/json.ts'
 import { historyOfMessages } from '../store/history.ts'
 import type { AssistantMessage } from '../store/message-records.ts'
@@ -77,6 +78,6 @@ function readAnswer<Answer>(
   try {
     return { answer: parseInput(TOOL, schema, JSON.parse(call.arguments)) }
   } catch (error) {
-    return { problem: error instanceof Error ? error.message : String(error) }
+    return { problem: messageOf(error) }
   }
 }

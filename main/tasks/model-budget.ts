@@ -1,4 +1,4 @@
-import { formatCost, formatCount } from '../../instruments/frames/usage-text.ts'
+import { formatCost, formatCount } from '../../instruments/text/usage-text.ts'
 import { rootOf } from '../store/lineage.ts'
 import type { RunUsage, Spent } from '../store/model-records.ts'
 import type { ActiveRun } from './active-run.ts'

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../instruments/json.ts'
+import { shortened } from '../../instruments/text/shorten.ts'
 
 const LONGEST_INPUT = 120
 
@@ -6,7 +7,5 @@ const LONGEST_INPUT = 120
 export function describeCall(tool: string, input: Json): string {
   const entries = isJsonObject(input) ? Object.entries(input) : []
   const text = entries.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(', ')
-  const shown =
-    text.length > LONGEST_INPUT ? `${text.slice(0, LONGEST_INPUT).toWellFormed()}…` : text
-  return `${tool} ${shown}`.trimEnd()
+  return `${tool} ${shortened(text, LONGEST_INPUT)}`.trimEnd()
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../instruments/errors.ts'
 import { FORM_KEYWORD } from '../../instruments/form-hints.ts'
 import { givenSchemas } from '../../instruments/given-schema.ts'
 import { isJsonObject, type JsonObject } from '../../instruments/json.ts'
+import { shortened } from '../../instruments/text/shorten.ts'
 
 const LONGEST_QUOTE = 60
 const MOST_PROBLEMS = 3
@@ -56,5 +57,5 @@ function expectationOf(issue: z.core.$ZodIssue): string {
 
 function quote(value: unknown): string {
   const text = typeof value === 'number' ? String(value) : JSON.stringify(value)
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text
+  return shortened(text, LONGEST_QUOTE)
 }

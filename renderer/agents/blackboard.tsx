@@ -1,6 +1,7 @@
 import './agents.css'
 import { Presentation } from 'lucide-react'
 import { useMemo, useState } from 'react'
+import { counted } from '../../instruments/text/counted.ts'
 import type { BoardWrite } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import { showRun } from '../screen.ts'
@@ -53,7 +54,7 @@ function Value({ name, versions }: { name: string; versions: readonly BoardWrite
             aria-expanded={showsEarlier}
             onClick={() => setShowsEarlier(!showsEarlier)}
           >
-            {earlier} earlier {earlier === 1 ? 'version' : 'versions'}
+            {counted(earlier, 'earlier version')}
           </button>
         )}
       </div>

@@ -4,7 +4,3 @@ import type { Api } from '../../main/server/contract.ts'
 
 /** The engine that served this page. Its token travels as a cookie. */
 export const api: Api = createORPCClient(new RPCLink({ url: `${location.origin}/rpc` }))
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
-}

@@ -1,7 +1,8 @@
 import { useEffect, useMemo, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Changes, Rows } from '../../main/store/rows.ts'
-import { api, messageOf } from './api.ts'
+import { api } from './api.ts'
 import { emptyMirror, type Table, where } from './mirror.ts'
 import { receive, useEngine } from './state.ts'
 

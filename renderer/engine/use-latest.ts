@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
-import { messageOf } from './api.ts'
+import { messageOf } from '../../instruments/errors.ts'
 
 type Outcome<Value> = { readonly key?: string; readonly value?: Value; readonly problem?: string }
 

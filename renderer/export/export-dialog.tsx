@@ -1,6 +1,7 @@
 import './export-dialog.css'
 import { Download } from 'lucide-react'
 import { type SubmitEvent, useEffect, useState } from 'react'
+import { counted } from '../../instruments/text/counted.ts'
 import type { ExportPlace, ServedExport } from '../../main/server/exports.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
@@ -54,8 +55,6 @@ export function ExportDialog({ run, onClose }: { run: number; onClose: () => voi
 }
 
 function Outcome({ made, computer }: { made: ServedExport; computer: string }) {
-  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`
-
   return (
     <div className="export">
       <p>

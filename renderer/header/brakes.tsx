@@ -1,5 +1,6 @@
 import { Pause, Square } from 'lucide-react'
-import { api, messageOf } from '../engine/api.ts'
+import { messageOf } from '../../instruments/errors.ts'
+import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
 import type { useRequest } from '../engine/use-request.ts'
 import { useCommands } from '../palette/commands.ts'

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../instruments/json.ts'
+import { valueAt } from '../../instruments/json.ts'
 import type { Run } from '../../main/store/records.ts'
 import { type Table, where } from '../engine/mirror.ts'
 import { isManual } from '../runs/run-kinds.ts'
@@ -9,15 +9,11 @@ const MOST_SHOWN = 200
 
 /** A terminal's transcript is the record of its calls, so it is the same after a restart. */
 export function exchangesOf(runs: Table<Run>, tool: string): Exchange[] {
-  return where(runs, (run) => isManual(run) && member(run.input, 'tool') === tool)
+  return where(runs, (run) => isManual(run) && valueAt(run.input, 'tool') === tool)
     .slice(-MOST_SHOWN)
     .map((run) => {
-      const command = String(member(member(run.input, 'input'), 'command'))
-      const reply = member(run.result, 'reply')
+      const command = String(valueAt(run.input, 'input.command'))
+      const reply = valueAt(run.result, 'reply')
       return { run, command, reply: typeof reply === 'string' ? reply : undefined }
     })
-}
-
-function member(value: Json | undefined, key: string): Json | undefined {
-  return isJsonObject(value) ? value[key] : undefined
 }

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
+import { messageOf } from '../../instruments/errors.ts'
 import type { PortDescription } from '../../main/lab/ports.ts'
-import { api, messageOf } from '../engine/api.ts'
+import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
 import { Problem } from '../ui/problem.tsx'
 

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Range } from '../../instruments/contract.ts'
+import { messageOf } from '../../instruments/errors.ts'
 import { displayUnit } from '../../instruments/frames/units.ts'
-import { messageOf } from '../engine/api.ts'
 import { parseNumber } from '../ui/number-entry.ts'
 import { type Area, AXES } from './area.ts'
 

@@ -1,6 +1,7 @@
 /** All that is drawn over the frames. Each kind has a shape or a word, and not only a colour. */
 import './marks.css'
 import type { Point } from '../../instruments/frames/frame.ts'
+import { counted } from '../../instruments/text/counted.ts'
 import type { Size } from '../ui/use-size.ts'
 import { clamp, fromScreen, toScreen, type View } from '../viewer/view.ts'
 import { type Area, centreOf, cornersOf, sharedBy } from './area.ts'
@@ -117,7 +118,6 @@ function pair({ x, y }: Point): string {
 
 /** "12 frames, 1 hit" */
 export function describe({ placed, trail }: Pick<Scene, 'placed' | 'trail'>): string {
-  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`
   const parts = [
     counted(placed.length, 'frame'),
     trail.hits.length > 0 && counted(trail.hits.length, 'hit'),

@@ -1,5 +1,6 @@
 /** The small pictures of frames that the map is drawn from. */
 import { LRUCache } from 'lru-cache'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Contrast } from '../../instruments/frames/contrast.ts'
 import {
   MOST_REDUCED,
@@ -8,7 +9,6 @@ import {
   shownChannels,
 } from '../../instruments/frames/reduce.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
-import { messageOf } from '../engine/api.ts'
 import { fetchReduced } from '../engine/frames.ts'
 import { COLOUR_MAPS, PRIMARIES } from '../viewer/colour-maps.ts'
 import { paint, sharedContrast } from '../viewer/paint.ts'

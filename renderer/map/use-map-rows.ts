@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from 'react'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Run } from '../../main/store/records.ts'
-import { api, messageOf } from '../engine/api.ts'
+import { api } from '../engine/api.ts'
 import { where } from '../engine/mirror.ts'
 import { receive, useEngine } from '../engine/state.ts'
 import type { RunHistory } from '../engine/use-history.ts'

@@ -1,7 +1,7 @@
 /** What a waiting approval would let happen on the sample. */
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { Point } from '../../instruments/frames/frame.ts'
-import { isJsonObject, type Json } from '../../instruments/json.ts'
+import { type Json, valueAt } from '../../instruments/json.ts'
 import type { Call, GrantTerm, Question, Run } from '../../main/store/records.ts'
 import type { Size } from '../ui/use-size.ts'
 import { type Area, areaAround, cornersOf, widened } from './area.ts'
@@ -63,7 +63,7 @@ function ofGrant(terms: readonly GrantTerm[], run: Run | undefined, stage: Stage
   const centres = granted(terms) ?? imaged
   if (!centres) return undefined
 
-  const exposed = imaged ? widened(imaged, fieldIn(memberOf(run?.input, 'field'), usual)) : centres
+  const exposed = imaged ? widened(imaged, fieldIn(valueAt(run?.input, 'field'), usual)) : centres
   return { centres, reach: areaAround([centres, exposed].flatMap(cornersOf)) }
 }
 
@@ -87,12 +87,12 @@ function centresOf(valuesOf: (id: string) => Value[], { axes }: Stage, here?: Po
 
 /** A grant has no ranges for an imager without axes, so the run's input has to tell. */
 function centresAskedIn(input: Json | undefined): Area | undefined {
-  const area = memberOf(input, 'area')
-  const [x, y] = [rangeOf(memberOf(area, 'x')), rangeOf(memberOf(area, 'y'))]
+  const area = valueAt(input, 'area')
+  const [x, y] = [rangeOf(valueAt(area, 'x')), rangeOf(valueAt(area, 'y'))]
   if (x && y) return { x, y }
 
-  const sites = memberOf(input, 'sites')
-  const places = Array.isArray(sites) ? sites : [memberOf(input, 'field')]
+  const sites = valueAt(input, 'sites')
+  const places = Array.isArray(sites) ? sites : [valueAt(input, 'field')]
   const points = places.flatMap((place) => pointIn(place) ?? [])
   return points.length > 0 ? areaAround(points) : undefined
 }
@@ -115,10 +115,6 @@ function pointIn(value: Json | undefined): Point | undefined {
 }
 
 function numberIn(value: Json | undefined, key: string): number | undefined {
-  const member = memberOf(value, key)
+  const member = valueAt(value, key)
   return typeof member === 'number' ? member : undefined
-}
-
-function memberOf(value: Json | undefined, key: string): Json | undefined {
-  return isJsonObject(value) ? value[key] : undefined
 }

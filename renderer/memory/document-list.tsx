@@ -1,4 +1,5 @@
 import { useEffect } from 'react'
+import { counted } from '../../instruments/text/counted.ts'
 import type { FileStatus, LibraryStatus } from '../../main/knowledge/documents/library.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
@@ -63,7 +64,7 @@ function summaryOf({ files, waiting }: LibraryStatus): string {
 }
 
 function FileItem({ file: { name, passages, problem } }: { file: FileStatus }) {
-  const extent = passages === 1 ? '1 passage' : `${passages} passages`
+  const extent = counted(passages, 'passage')
 
   return (
     <li>

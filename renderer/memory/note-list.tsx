@@ -1,4 +1,5 @@
 import { useRef, useState } from 'react'
+import { countedWithCommas } from '../../instruments/text/counted.ts'
 import type { Listing } from '../../main/knowledge/memory/memory.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
@@ -55,12 +56,8 @@ function summaryOf({ notes, total }: Listing, query: string): string {
   if (total === 0) {
     return 'This lab has no notes yet. Send “Remember this: …” or /remember in the message box.'
   }
-  if (!query.trim()) return `${countOf(total)}, newest first.`
+  if (!query.trim()) return `${countedWithCommas(total, 'note')}, newest first.`
   return notes.length > 0 ? 'Best match first.' : 'No note matches. Try other words.'
-}
-
-function countOf(notes: number): string {
-  return notes === 1 ? '1 note' : `${notes.toLocaleString('en')} notes`
 }
 
 /** Where a lab's notes are found after its file has moved, or its namespace has changed. */
@@ -82,7 +79,9 @@ function OtherNamespaces({ others, onChange }: Pick<Listing, 'others'> & { onCha
           <li key={name} className="row">
             <span className="grow">{name || 'The simulated lab'}</span>
             <button type="button" className="button" onClick={() => move(name)}>
-              {chosen === name ? 'Yes, take them from there' : `Move ${countOf(notes)} here`}
+              {chosen === name
+                ? 'Yes, take them from there'
+                : `Move ${countedWithCommas(notes, 'note')} here`}
             </button>
           </li>
         ))}

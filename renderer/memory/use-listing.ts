@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Listing } from '../../main/knowledge/memory/memory.ts'
-import { api, messageOf } from '../engine/api.ts'
+import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
 
 /** A search may cost a request to an embedding model, so it waits for a pause in the typing. */

@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
-import { codeOf } from '../../instruments/code-call.ts'
+import { codeOf } from '../../instruments/text/code-call.ts'
 import type { Call } from '../../main/store/records.ts'
 import { CodeToApprove } from '../code/code.tsx'
 import { AnswerButton } from './answering.tsx'

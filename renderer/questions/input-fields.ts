@@ -1,6 +1,7 @@
 /** A call's input as the fields of a form, and back. */
-import { codeOf } from '../../instruments/code-call.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+
+import { asObject, asText, type Json, type JsonObject } from '../../instruments/json.ts'
+import { codeOf } from '../../instruments/text/code-call.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Call } from '../../main/store/records.ts'
 import { parseNumber } from '../ui/number-entry.ts'
@@ -20,7 +21,7 @@ export function fieldsOf(call: Pick<Call, 'tool' | 'sent'>, lab: LabDescription)
   const images = /\.(acquire_image|line_scan)$/.test(call.tool)
 
   // Whether code is sandboxed is not the operator's to edit.
-  const entries = Object.entries(isJsonObject(call.sent) ? call.sent : {})
+  const entries = Object.entries(asObject(call.sent))
   const editable = entries.filter(([name]) => !(codeOf(call) && name === 'requireSandbox'))
 
   return editable.map(([name, value]) => {
@@ -30,7 +31,7 @@ export function fieldsOf(call: Pick<Call, 'tool' | 'sent'>, lab: LabDescription)
     return {
       name,
       kind: typeof value === 'number' ? 'number' : typeof value === 'string' ? 'text' : 'json',
-      text: typeof value === 'string' ? value : JSON.stringify(value),
+      text: asText(value ?? null),
       unit: length ?? (parameter?.kind === 'number' ? parameter.unit : ''),
       choices: parameter?.kind === 'choice' ? parameter.choices : undefined,
     }

@@ -1,5 +1,6 @@
 import { ChevronRight, CornerDownRight, GitBranch } from 'lucide-react'
 import { memo } from 'react'
+import { counted } from '../../instruments/text/counted.ts'
 import type { Run } from '../../main/store/records.ts'
 import { useEngine } from '../engine/state.ts'
 import { showRun, useScreen } from '../screen.ts'
@@ -48,7 +49,7 @@ export const RunItem = memo(function RunItem(props: Props) {
           aria-expanded={open}
           onClick={() => onToggle(run.id)}
         >
-          <ChevronRight /> {children} child {children === 1 ? 'run' : 'runs'}
+          <ChevronRight /> {counted(children, 'child run')}
         </button>
       )}
     </div>

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Mention } from '../../main/store/search.ts'
-import { api, messageOf } from '../engine/api.ts'
+import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
 
 const TYPING_MS = 150

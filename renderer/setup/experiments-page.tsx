@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { counted } from '../../instruments/text/counted.ts'
 import type { Experiment, ExperimentSummary } from '../../main/store/experiment.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
@@ -106,6 +107,6 @@ function NameForm({ action, given, onSubmit }: NameProps) {
 }
 
 function factsOf({ experiment, runs, usedAt }: ExperimentSummary): string {
-  const facts = [experiment?.sample, runs === 1 ? '1 run' : `${runs} runs`, DATE.format(usedAt)]
+  const facts = [experiment?.sample, counted(runs, 'run'), DATE.format(usedAt)]
   return facts.filter(Boolean).join(' · ')
 }

@@ -1,5 +1,5 @@
 import { useId, useState } from 'react'
-import { isJsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject } from '../../instruments/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import { useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
@@ -63,7 +63,7 @@ function limitable({ instruments, tools }: LabDescription): string[] {
 
   const acts = tools.filter(({ name, effect }) => effect === 'act' && !name.endsWith('.set'))
   const numbers = acts.flatMap(({ name, schema: { properties } }) =>
-    Object.entries(isJsonObject(properties) ? properties : {})
+    Object.entries(asObject(properties))
       .filter(([, input]) => isJsonObject(input) && /number|integer/.test(String(input.type)))
       .map(([key]) => `${name}.${key}`),
   )

@@ -1,5 +1,5 @@
 import { FORM_KEYWORD } from '../../instruments/form-hints.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
 
 /** A variable, or the mask of a secret, which may stand where a number or an address belongs. */
 const STAND_IN = /\$\{|•/
@@ -29,7 +29,7 @@ export function without(schema: JsonObject, key: string): JsonObject {
 }
 
 export function propertiesOf({ properties }: JsonObject): JsonObject {
-  return isJsonObject(properties) ? properties : {}
+  return asObject(properties)
 }
 
 function withProperties(schema: JsonObject, change: (key: string, property: JsonObject) => Json) {

@@ -1,6 +1,6 @@
 /** A run's result in words. Its numbers are bare, so their units come from what its input names. */
 import { displayUnit, formatNumber } from '../../instruments/frames/units.ts'
-import { isJsonObject, type Json } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { readbackText } from '../instruments/readback-text.ts'
@@ -34,7 +34,7 @@ function writersFor({ workflow, input }: Pick<Run, 'workflow' | 'input'>, { inst
     byId.set(parameter.id, (value) => withUnit(readbackText(value, parameter), parameter.unit))
   }
 
-  const named = isJsonObject(input) ? input : {}
+  const named = asObject(input)
   const tracked = isJsonObject(named.track) ? named.track : named
   const imager = instruments.find(({ name }) => name === tracked.imager)?.imager
   const length = imager ? lengthsIn(imager.unit, imager.defaultField.step) : undefined

@@ -1,6 +1,7 @@
 import './trace.css'
 import { X } from 'lucide-react'
 import { useEffect, useMemo, useState } from 'react'
+import { countedWithCommas } from '../../instruments/text/counted.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Table } from '../engine/mirror.ts'
@@ -37,7 +38,7 @@ function Trace({ run }: { run: number }) {
       <div className="pane-bar">
         <h2>Trace</h2>
         <span className="muted small figures truncate grow">
-          {bars.length === 0 ? 'Loading…' : `#${run} · ${countOf(bars)}`}
+          {bars.length === 0 ? 'Loading…' : `#${run} · ${countedWithCommas(bars.length, 'span')}`}
         </span>
         <Segmented label="Time axis" options={SCALES} value={scale} onChange={setScale} />
         <button
@@ -55,10 +56,6 @@ function Trace({ run }: { run: number }) {
       {bars.length > 0 && <Waterfall bars={bars} now={now} scale={scale} />}
     </section>
   )
-}
-
-function countOf({ length }: readonly Bar[]): string {
-  return `${length.toLocaleString('en')} ${length === 1 ? 'span' : 'spans'}`
 }
 
 /** The key to the bars, with the time that each kind took. */

@@ -1,6 +1,7 @@
 /** The two ways of knowing a parameter's value: by asking the server, or by remembering. */
 import type { Reading, Value } from '../../contract.ts'
 import { type Json, valueAt } from '../../json.ts'
+import { shortened } from '../../text/shorten.ts'
 import type { Server } from '../server/server.ts'
 import type { ParameterOptions } from './options.ts'
 import type { Readout } from './readout.ts'
@@ -70,6 +71,5 @@ function choiceOf(id: string, found: Json, values: NonNullable<Choices>): string
 }
 
 function quote(value: Json): string {
-  const text = JSON.stringify(value)
-  return text.length > 120 ? `${text.slice(0, 120)}…` : text
+  return shortened(JSON.stringify(value), 120)
 }

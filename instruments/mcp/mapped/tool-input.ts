@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../json.ts'
 import type { Server } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
 
@@ -27,7 +27,7 @@ function put(into: Json | undefined, [key, ...rest]: readonly string[], value: J
   if (key === undefined) return value
 
   if (isJsonObject(into) || !isIndex(key)) {
-    const object = isJsonObject(into) ? into : {}
+    const object = asObject(into)
     return { ...object, [key]: put(object[key], rest, value) }
   }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { givenSchemas } from '../../given-schema.ts'
-import { isJsonObject, type JsonObject } from '../../json.ts'
+import { asObject, isJsonObject, type JsonObject } from '../../json.ts'
 import { schemaCheck } from '../../json-schema.ts'
 
 /** With any of these, a schema may allow keys that its `properties` don't list. */
@@ -27,7 +27,7 @@ export function inputSchema(given: JsonObject): z.ZodType<JsonObject> {
 }
 
 export function argumentsOf({ properties }: JsonObject): JsonObject {
-  return isJsonObject(properties) ? properties : {}
+  return asObject(properties)
 }
 
 /** Stricter than JSON Schema: a server would ignore a misspelt argument, and use its default. */

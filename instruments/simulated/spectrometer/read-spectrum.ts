@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
-import { InputError, messageOf } from '../../errors.ts'
+import { errorCode, InputError, messageOf } from '../../errors.ts'
 import { type Detection, pointsOf } from './columns.ts'
 import { type Spectrum, type SpectrumPoint, splineThrough } from './spectrum.ts'
 import { parseTable } from './table.ts'
@@ -14,7 +14,7 @@ export async function readSpectrum(file: string, detection?: Detection): Promise
     if (points.length < 2) throw new InputError('a spectrum needs at least two energies.')
     return splineThrough(points)
   } catch (error) {
-    const isMissing = error instanceof Error && 'code' in error && error.code === 'ENOENT'
+    const isMissing = errorCode(error) === 'ENOENT'
     throw new InputError(`${file}: ${isMissing ? 'there is no such file.' : messageOf(error)}`)
   }
 }

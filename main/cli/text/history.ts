@@ -1,6 +1,7 @@
 /** The rows of a run's history, as lines. */
-import { codeOf, reachOf } from '../../../instruments/code-call.ts'
+
 import { formatValue } from '../../../instruments/frames/units.ts'
+import { codeOf, reachOf } from '../../../instruments/text/code-call.ts'
 import type { MessageBody } from '../../store/message-records.ts'
 import type { Answer, Call, CallStatus, Question, RunStatus } from '../../store/records.ts'
 import { type Span, type Tone, toned } from '../output.ts'

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml'
 import type { Json } from '../../../instruments/json.ts'
+import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
 import type { Span } from '../output.ts'
 
 const LONGEST_LIST = 30
@@ -31,8 +32,8 @@ function abridge(_key: unknown, value: unknown): unknown {
 
 /** On one line, and no longer than `width`. */
 export function clip(text: string, width: number): string {
-  const line = text.replace(/\s+/g, ' ').trim()
-  return line.length > width ? `${line.slice(0, width - 1)}…` : line
+  const line = oneLine(text)
+  return line.length > width ? shortened(line, width - 1) : line
 }
 
 /** Local time, as `2026-03-14 09:26:53`. */

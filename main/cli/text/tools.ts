@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
 import type { ToolDescription, WorkflowDescription } from '../../lab/description.ts'
 import { type Line, toned } from '../output.ts'
 import { table } from './layout.ts'
@@ -30,9 +30,9 @@ function entryLines(entry: ToolDescription | WorkflowDescription, kind: string):
 }
 
 function inputsOf({ properties, required }: JsonObject): [name: string, schema: JsonObject][] {
-  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => [
+  return Object.entries(asObject(properties)).map(([name, schema]) => [
     Array.isArray(required) && required.includes(name) ? name : `${name}?`,
-    isJsonObject(schema) ? schema : {},
+    asObject(schema),
   ])
 }
 

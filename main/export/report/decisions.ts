@@ -1,5 +1,6 @@
 /** Who said, asked and allowed what, in order. */
 import { formatValue } from '../../../instruments/frames/units.ts'
+import { countedWithCommas } from '../../../instruments/text/counted.ts'
 import type { Message, MessageBody } from '../../store/message-records.ts'
 import type { Answer, Authority, Call, Checkpoint, Question, Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
@@ -8,7 +9,7 @@ import { RECORD_FILE } from '../file-names.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Event, inOrder, typed } from '../history.ts'
 import type { Snapshot } from '../snapshot.ts'
-import { counted, inWords, moment } from './wording.ts'
+import { inWords, moment } from './wording.ts'
 
 type Entry = { readonly who: string; readonly what: Content; readonly at?: number | null }
 
@@ -39,7 +40,7 @@ const ANSWERS: Record<Exclude<Answer['kind'], 'text'>, string> = {
 export function* decisions(snapshot: Snapshot): Generator<Content> {
   const { store } = snapshot
   const routine = snapshot.count(store.calls, ROUTINE)
-  const leftOut = `, with the ${counted(routine, 'routine call')} of workflows that this leaves out`
+  const leftOut = `, with the ${countedWithCommas(routine, 'routine call')} of workflows that this leaves out`
   yield markup`<p class="muted">Times are UTC. ${RECORD_FILE} has every detail${routine > 0 && leftOut}.</p>
 <table class="log"><thead><tr><th>Time</th><th>Run</th><th>Who</th><th>What</th></tr></thead><tbody>`
 

@@ -1,3 +1,4 @@
+import { countedWithCommas } from '../../../instruments/text/counted.ts'
 import {
   FLOW_FOLDER,
   FRAME_LIST_FILE,
@@ -9,19 +10,19 @@ import {
 import { flowTextOf } from '../flow.ts'
 import type { Content } from '../formats/markup.ts'
 import type { Snapshot } from '../snapshot.ts'
-import { counted, facts } from './wording.ts'
+import { facts } from './wording.ts'
 
 /** What else the folder holds, for a reader who has never seen Fiducial. */
 export function* files(snapshot: Snapshot): Generator<Content> {
   const { frameIds, series } = snapshot
   const tables = series.map((each) => [
     seriesFile(each),
-    `${counted(each.points, 'point')}${each.marked > 0 ? '. One with a mark is bad, and the mark says why' : ''}.`,
+    `${countedWithCommas(each.points, 'point')}${each.marked > 0 ? '. One with a mark is bad, and the mark says why' : ''}.`,
   ])
 
   yield facts({
     ...(frameIds.length > 0 && {
-      'frames/': `${counted(frameIds.length, 'frame')} as OME-TIFF, at full depth, with pixel size and stage position.`,
+      'frames/': `${countedWithCommas(frameIds.length, 'frame')} as OME-TIFF, at full depth, with pixel size and stage position.`,
       [FRAME_LIST_FILE]: 'A list of the frames.',
     }),
     ...Object.fromEntries(tables),

@@ -4,10 +4,11 @@ import { fixedContrastOf } from '../../../instruments/frames/contrast.ts'
 import { encodePreview } from '../../../instruments/frames/preview.ts'
 import { displayUnit, formatValue } from '../../../instruments/frames/units.ts'
 import { valueAt } from '../../../instruments/json.ts'
+import { countedWithCommas } from '../../../instruments/text/counted.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import type { Snapshot } from '../snapshot.ts'
-import { counted, inWords } from './wording.ts'
+import { inWords } from './wording.ts'
 
 const MOST_PICTURES = 9
 
@@ -18,7 +19,7 @@ export async function* pictures(snapshot: Snapshot): AsyncGenerator<Content> {
   const results = framesInResults(snapshot)
   const chosen = choose(frameIds, results)
   const which = chosen.length < frameIds.length ? `${chosen.length} of ` : ''
-  yield markup`<p class="muted">${which}${counted(frameIds.length, 'frame')}, stretched and compressed for the eye.
+  yield markup`<p class="muted">${which}${countedWithCommas(frameIds.length, 'frame')}, stretched and compressed for the eye.
 Measure from the files.</p>
 <div class="figures pictures">`
 

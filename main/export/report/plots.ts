@@ -1,9 +1,10 @@
+import { countedWithCommas } from '../../../instruments/text/counted.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numbersIn, type Series, signalsOf } from '../series.ts'
 import type { Snapshot } from '../snapshot.ts'
 import { drawCurve } from './curve.ts'
 import { drawMap, MOST_CELLS } from './map.ts'
-import { axisTitle, counted } from './wording.ts'
+import { axisTitle } from './wording.ts'
 
 const MOST_PLOTS = 24
 const MOST_PER_SERIES = 4
@@ -39,9 +40,9 @@ function figureOf(series: Series, shown: Column, hits: Series | undefined): Cont
 
   const about = [
     `${name}, run ${run.id}`,
-    counted(points, 'point'),
+    countedWithCommas(points, 'point'),
     marked > 0 && `${marked} marked as bad and left out`,
-    isMap && hits && `${counted(hits.points, 'hit')} ringed`,
+    isMap && hits && `${countedWithCommas(hits.points, 'hit')} ringed`,
     isMap && points > MOST_CELLS && 'where points overlap, the highest is shown',
   ]
   return markup`<figure>${isMap ? drawMap(series, shown, hits) : drawCurve(series, shown, along)}

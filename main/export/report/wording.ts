@@ -11,11 +11,6 @@ export function moment(at: number): string {
   return new Date(at).toISOString().slice(0, 19).replace('T', ' ')
 }
 
-/** "1 frame", "2,000 frames" */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
-}
-
 /** "scope.z (µm)" */
 export function axisTitle({ name, unit }: { readonly name: string; readonly unit: string }) {
   return headingOf({ name, unit: displayUnit(unit) })

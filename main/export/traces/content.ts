@@ -1,5 +1,6 @@
 /** What was said, sent and found. It leaves the database only with `content: true`. */
-import type { Json } from '../../../instruments/json.ts'
+import { asText, type Json } from '../../../instruments/json.ts'
+import { shortened } from '../../../instruments/text/shorten.ts'
 import type { AssistantMessage, MessageBody } from '../../store/message-records.ts'
 import type { ModelCall } from '../../store/model-records.ts'
 import type { Store } from '../../store/store.ts'
@@ -13,8 +14,7 @@ const IS_REPLY = `body ->> 'role' = 'assistant'`
 
 export function contentOf(store: Store, stretch: Stretch): Attributes {
   const given = Object.entries(valuesOf(store, stretch)).filter(([, value]) => value !== null)
-  const textOf = (value: Json) => (typeof value === 'string' ? value : JSON.stringify(value))
-  return Object.fromEntries(given.map(([key, value]) => [key, cut(textOf(value))]))
+  return Object.fromEntries(given.map(([key, value]) => [key, cut(asText(value))]))
 }
 
 export function errorTextOf({ kind, row }: Stretch): string | undefined {
@@ -83,5 +83,5 @@ function outputOf({ text, requests, cutShort }: AssistantMessage): Json {
 }
 
 function cut(text: string): string {
-  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS).toWellFormed()}…` : text
+  return shortened(text, MOST_CHARACTERS)
 }

@@ -1,5 +1,6 @@
 /** A span's name and attributes, by OpenTelemetry's conventions for GenAI. Nothing here is content. */
 import { isJsonObject } from '../../../instruments/json.ts'
+import { firstOf } from '../../../instruments/text/shorten.ts'
 import type { ModelCall } from '../../store/model-records.ts'
 import type { Call, Question, Run } from '../../store/records.ts'
 import type { Attributes } from './recorder.ts'
@@ -47,7 +48,7 @@ function operation(name: string, subject: string, attributes: Attributes): Metad
 function ofRun({ workflow, input, conversational, simulated }: Run): Metadata {
   const isAgent = conversational || workflow === 'agent' || workflow === 'outside-agent'
   const given = isAgent && isJsonObject(input) ? input.name : undefined
-  const name = typeof given === 'string' ? shortened(given) : workflow
+  const name = typeof given === 'string' ? firstOf(given, LONGEST_NAME) : workflow
 
   return operation(isAgent ? 'invoke_agent' : 'invoke_workflow', name, {
     'gen_ai.agent.name': name,
@@ -76,7 +77,7 @@ function ofModelCall(call: ModelCall): Metadata {
 }
 
 function ofCall({ id, tool, effect, askedBy, authority }: Call): Metadata {
-  const name = shortened(tool)
+  const name = firstOf(tool, LONGEST_NAME)
 
   return operation('execute_tool', name, {
     'gen_ai.tool.name': name,
@@ -97,8 +98,4 @@ function ofQuestion({ body, answer, call }: Question): Metadata {
       ...(call !== null && { 'fiducial.call.id': call }),
     },
   }
-}
-
-function shortened(name: string): string {
-  return name.slice(0, LONGEST_NAME).toWellFormed()
 }

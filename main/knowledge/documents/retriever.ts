@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { firstOf } from '../../../instruments/text/shorten.ts'
 import { parseInput } from '../../tools/parse-input.ts'
 import type { Passage } from './passages.ts'
 
@@ -21,7 +22,7 @@ const LONGEST_PASSAGE = 4000
 
 const Passages = z.array(
   z.object({
-    text: z.string().transform((text) => text.slice(0, LONGEST_PASSAGE).toWellFormed()),
+    text: z.string().transform((text) => firstOf(text, LONGEST_PASSAGE)),
     file: z.string().min(1),
     page: z.int().positive().optional(),
     line: z.int().positive().optional(),

@@ -1,6 +1,6 @@
 /** What memory does with the operator's messages, before the model answers them. */
 import { messageOf } from '../../../instruments/errors.ts'
-import { noteAskedFor } from '../../../instruments/note-request.ts'
+import { noteAskedFor } from '../../../instruments/text/note-request.ts'
 import type { MemoryNews, NoticeMessage } from '../../store/message-records.ts'
 import type { Hearing, Listener } from '../../tasks/listener.ts'
 import { parseInput } from '../../tools/parse-input.ts'

@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { messageOf } from '../../../instruments/errors.ts'
 import { secretHider, startOf } from '../../../instruments/secrets.ts'
+import { firstOf } from '../../../instruments/text/shorten.ts'
 import type { ServiceConfig } from './settings.ts'
 
 export type Patience = { readonly signal: AbortSignal; readonly seconds: number }
@@ -19,7 +20,7 @@ const Ranking = z.object({
 
 /** OpenAI's `/embeddings`. Gives a vector of length 1 for each text, in their order. */
 export async function embed(service: ServiceConfig, texts: readonly string[], patience: Patience) {
-  const request = { input: texts.map(shortened) }
+  const request = { input: texts.map((text) => firstOf(text, MOST_CHARACTERS)) }
   const { data } = await post(service, 'embeddings', request, Embeddings, patience)
   if (data.length !== texts.length) {
     throw new Error(`It gave ${data.length} vectors for ${texts.length} texts.`)
@@ -38,7 +39,7 @@ export async function rerank<Item extends { readonly text: string }>(
   { query, items, count }: { query: string; items: readonly Item[]; count: number },
   patience: Patience,
 ): Promise<Item[]> {
-  const documents = items.map(({ text }) => shortened(text))
+  const documents = items.map(({ text }) => firstOf(text, MOST_CHARACTERS))
   const request = { query, documents, top_n: Math.min(count, items.length) }
   const { results } = await post(service, 'rerank', request, Ranking, patience)
 
@@ -47,10 +48,6 @@ export async function rerank<Item extends { readonly text: string }>(
     .flatMap(({ index }) => items[index] ?? [])
   if (ranked.length === 0) throw new Error('It ranked none of the passages.')
   return ranked.slice(0, count)
-}
-
-function shortened(text: string): string {
-  return text.slice(0, MOST_CHARACTERS).toWellFormed()
 }
 
 /** Its errors are sentences, and never hold the key. */

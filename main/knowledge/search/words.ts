@@ -1,5 +1,5 @@
 /** How text becomes the words of the index, and a question the terms of a query. */
-import { foldForSearch } from '../../../instruments/search-text.ts'
+import { foldForSearch } from '../../../instruments/text/search-text.ts'
 import { EVERYDAY_WORDS, FILLER_WORDS } from './common-words.ts'
 
 export type Term = {

@@ -2,6 +2,7 @@
 import { stringify } from 'yaml'
 import { InputError } from '../../../instruments/errors.ts'
 import type { Json } from '../../../instruments/json.ts'
+import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
 import { lineageOf, rowsIn } from '../../store/lineage.ts'
 import type { Call, Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
@@ -103,12 +104,4 @@ function section(title: string, paragraphs: readonly string[]): string[] {
 
 function quoted(text: string): string {
   return shortened(text.trim(), LONGEST_QUOTE).replace(/^/gm, '> ')
-}
-
-function oneLine(text: string): string {
-  return text.trim().replace(/\s+/g, ' ')
-}
-
-function shortened(text: string, longest: number): string {
-  return text.length > longest ? `${text.slice(0, longest).toWellFormed()}…` : text
 }

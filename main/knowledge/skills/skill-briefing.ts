@@ -1,6 +1,6 @@
 /** What a model is told of skills. Their text goes as JSON, so that none can pass for ours. */
 import { messageOf } from '../../../instruments/errors.ts'
-import { skillAskedFor } from '../../../instruments/skill-request.ts'
+import { skillAskedFor } from '../../../instruments/text/skill-request.ts'
 import type { SkillBriefer } from '../../tasks/skill-topics.ts'
 import type { Skill } from './find-skills.ts'
 import { filesOf } from './skill-folder.ts'

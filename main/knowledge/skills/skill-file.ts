@@ -1,5 +1,6 @@
 /** SKILL.md, as the Agent Skills specification (agentskills.io) defines it. */
 import { InputError } from '../../../instruments/errors.ts'
+import { oneLine } from '../../../instruments/text/shorten.ts'
 import { parseSource, type Source } from '../../../instruments/yaml/yaml-source.ts'
 
 export type SkillText = {
@@ -69,7 +70,7 @@ function field(source: Source, key: string, longest: number): string {
   const typed = Object.keys(source.written).find((each) => each.toLowerCase() === key) ?? key
   const value = source.written[typed]
   const text = typeof value === 'string' ? value : (source.textAt([typed]) ?? '')
-  const line = text.trim().replace(/\s+/g, ' ')
+  const line = oneLine(text)
 
   if (!line) throw source.errorAt([typed], `It needs a ${key}: with some text after it.`)
   if ([...line].length > longest) {

@@ -1,4 +1,5 @@
 /** The body of a request to an incoming webhook. */
+import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
 
 const MAX_LINE_CHARACTERS = 500
 const ZERO_WIDTH_SPACE = '\u200b'
@@ -18,10 +19,7 @@ export function slackMessage(lab: string, items: readonly string[]) {
  * services that take its format also act on a bare `@channel` and on Markdown's `[text](address)`.
  */
 function asPlainLine(text: string): string {
-  const line = text.replace(/\s+/g, ' ').trim()
-  const isLong = line.length > MAX_LINE_CHARACTERS
-
-  return (isLong ? `${line.slice(0, MAX_LINE_CHARACTERS).toWellFormed()}…` : line)
+  return shortened(oneLine(text), MAX_LINE_CHARACTERS)
     .replaceAll('&', '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;')

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { noteAskedFor } from '../../../instruments/note-request.ts'
+import { noteAskedFor } from '../../../instruments/text/note-request.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { CHAT_INSTRUCTIONS } from './instructions.ts'

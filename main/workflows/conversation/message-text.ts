@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { form } from '../../../instruments/form-hints.ts'
+import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
 
 export const MAX_MESSAGE_CHARACTERS = 200_000
 const MAX_MESSAGE_FRAMES = 20
@@ -31,8 +32,5 @@ export const TypedMessage = z
   })
 
 export function titleOf(text: string): string {
-  const line = text.trim().replace(/\s+/g, ' ')
-  return line.length > TITLE_CHARACTERS
-    ? `${line.slice(0, TITLE_CHARACTERS).toWellFormed()}…`
-    : line
+  return shortened(oneLine(text), TITLE_CHARACTERS)
 }

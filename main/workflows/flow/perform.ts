@@ -1,9 +1,9 @@
 /** Doing one task, whatever its kind. */
-import { type Json, type JsonObject, valueAt } from '../../../instruments/json.ts'
+import { asText, type Json, type JsonObject, valueAt } from '../../../instruments/json.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { Flow, Task } from './flow-file.ts'
 import { log } from './log.ts'
-import { asText, fill, fillText, namesTask } from './template.ts'
+import { fill, fillText, namesTask } from './template.ts'
 import { takeTurn } from './turn.ts'
 
 export type Assignment = {

@@ -1,11 +1,10 @@
 /** A model writes a flow for a goal. */
 import { InputError } from '../../../instruments/errors.ts'
-import { valueAt } from '../../../instruments/json.ts'
+import { asText, valueAt } from '../../../instruments/json.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { plannerPrompt } from './planner-prompt.ts'
 import { readFlow } from './read-flow.ts'
 import type { Planning, Proposed } from './state.ts'
-import { asText } from './template.ts'
 import { takeTurn } from './turn.ts'
 
 const MOST_DRAFTS = 3

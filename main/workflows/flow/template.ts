@@ -1,6 +1,12 @@
 /** Placeholders, such as `{plan}` and `{focus.value}`. What they bring in is never looked at again. */
 import { InputError } from '../../../instruments/errors.ts'
-import { isJsonObject, type Json, type JsonObject, valueAt } from '../../../instruments/json.ts'
+import {
+  asText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  valueAt,
+} from '../../../instruments/json.ts'
 import type { Path } from '../../../instruments/yaml/yaml-source.ts'
 
 const REFERENCE = String.raw`\p{L}[\p{L}\p{M}\p{N}_.-]*`
@@ -50,10 +56,6 @@ export function fill(template: Json, values: JsonObject): Json {
 /** To YAML, `x: {find.x}` without quotes is a mapping with one key and no value. */
 export function withQuotes(template: Json): Json {
   return mapLeaves(template, (leaf) => unquotedIn(leaf) ?? leaf)
-}
-
-export function asText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value)
 }
 
 function lookUp(reference: string, values: JsonObject): Json {

@@ -1,6 +1,7 @@
 import type { Range } from '../../../instruments/contract.ts'
 import { InputError } from '../../../instruments/errors.ts'
 import { formatNumber, formatValue } from '../../../instruments/frames/units.ts'
+import { counted } from '../../../instruments/text/counted.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { images, sets } from '../../tasks/grant-terms.ts'
 import { AXES, limitsAlong } from '../../tools/lab-imager.ts'
@@ -41,7 +42,7 @@ export function searchEstimate(input: SearchInput, { toolbox }: { toolbox: Toolb
   const [widest] = zoomsFor(input, ground)
   const tiles = countTiles(ground.area, ground.field, 0)
   return [
-    `Without overlap, the area is ${tiles} ${tiles === 1 ? 'field' : 'fields'} of ${describe(1)}.`,
+    `Without overlap, the area is ${counted(tiles, 'field')} of ${describe(1)}.`,
     widest ? `A first, coarse pass may take fields of up to ${describe(widest)}, inside it.` : '',
     input.target.description ? 'Each image is sent to the model.' : '',
   ].filter(Boolean)

@@ -4,6 +4,7 @@ import { dirname } from 'node:path'
 import { InputError } from '../../../instruments/errors.ts'
 import { pixelArrays } from '../../../instruments/frames/frame.ts'
 import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import { counted } from '../../../instruments/text/counted.ts'
 import { checkMosaicSize } from '../../analysis/stitch/stitch.ts'
 import type { Call } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
@@ -36,10 +37,10 @@ export async function estimateSurvey(
   const alike = earlier.filter(({ sent }) => hasSize(sent, size))
 
   const { area, times } = survey
-  const places = `${count(sites, area ? 'tile' : 'site')} in ${count(times, 'round')}`
+  const places = `${counted(sites, area ? 'tile' : 'site')} in ${counted(times, 'round')}`
   const extra = perRound > sites ? `, or about ${perRound * times} with tracking and focusing` : ''
   return [
-    `${places}: ${count(sites * times, 'image')}${extra}.`,
+    `${places}: ${counted(sites * times, 'image')}${extra}.`,
     ...describeTime(survey, perRound, alike),
     await describeDisk(survey, { store, tile, sites, perRound, earlier, alike }),
   ]
@@ -74,7 +75,7 @@ function describeTime(survey: SurveyInput, perRound: number, alike: readonly Cal
 
   const round = perRound * typical
   const total = (times - 1) * Math.max(round, interval) + round
-  const ground = `${count(durations.length, 'earlier image')} of this size`
+  const ground = `${counted(durations.length, 'earlier image')} of this size`
   const time =
     `Time: about ${formatDuration(total)}, going by ${ground} at ${formatDuration(typical)} each. ` +
     'Longer moves, exposures and analysis add to it.'
@@ -132,10 +133,6 @@ function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: num
   const rows = Math.round(between.rows) + tile.height
   checkMosaicSize(columns, rows, depth)
   return columns * rows
-}
-
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`
 }
 
 function formatDuration(ms: number): string {

@@ -66,7 +66,7 @@ export function asSchema(given: unknown): Schema {
 }
 
 export function asObject(draft: Draft): JsonObject {
-  return isJsonObject(draft) ? draft : {}
+  return asObject(draft)
 }
 
 /**

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { InputError } from '../../../../instruments/errors.ts'
 import { form } from '../../../../instruments/form-hints.ts'
+import { counted } from '../../../../instruments/text/counted.ts'
 import { defineTool, MINUTE_MS, type Plan, type Tool } from '../../tool.ts'
 import type { WorkspaceConfig } from '../settings.ts'
 import type { Workspaces } from '../workspaces.ts'
@@ -117,6 +118,5 @@ function shellProgram(command: string): Program {
 }
 
 function countLines(code: string): string {
-  const lines = code.trimEnd().split('\n').length
-  return lines === 1 ? '1 line' : `${lines} lines`
+  return counted(code.trimEnd().split('\n').length, 'line')
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from './json.ts'
+import { isJsonObject, type Json } from '../json.ts'
 
 export type CallCode = { readonly lines: readonly string[]; readonly isSandboxed: boolean }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { noteAskedFor } from '../../instruments/note-request.ts'
+import { noteAskedFor } from '../../../instruments/text/note-request.ts'
 
 test.each([
   ['Remember this: the shutter sticks.', 'the shutter sticks.'],
