@@ -1,9 +1,10 @@
 import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js'
 import type { FieldProps, ObjectFieldTemplateProps } from '@rjsf/utils'
 import { use, useState } from 'react'
+import { asObject } from '../../../instruments/json.ts'
 import { Segmented } from '../../ui/segmented.tsx'
 import { fill } from '../schema/fill.ts'
-import { asObject, asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
+import { asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
 import { narrow } from '../schema/subject.ts'
 import { GroupContext, LabContext, useField } from './context.ts'
 

@@ -1,8 +1,8 @@
 import type { FieldProps } from '@rjsf/utils'
 import { useState } from 'react'
+import { asObject } from '../../../instruments/json.ts'
 import { fill } from '../schema/fill.ts'
 import {
-  asObject,
   choicesOf,
   type Draft,
   hasShape,
@@ -89,7 +89,7 @@ function nameOf(member: Schema): string {
 
   const kind = kindOf(member)
   if (kind === 'choice') return choicesOf(member).map(wordFor).join(', ')
-  if (kind === 'group') return Object.keys(asObject(member.properties as Draft)).join(', ')
+  if (kind === 'group') return Object.keys(asObject(member.properties)).join(', ')
   return (
     { number: 'A number', text: 'Text', switch: 'Yes or no', list: 'A list' }[kind as string] ??
     'JSON'

@@ -1,9 +1,8 @@
 /** What a form holds before the operator has typed anything. */
 import type { Range } from '../../../instruments/contract.ts'
 import type { Named } from '../../../instruments/form-hints.ts'
-import type { JsonObject } from '../../../instruments/json.ts'
+import { asObject, type JsonObject } from '../../../instruments/json.ts'
 import {
-  asObject,
   asSchema,
   choicesOf,
   type Draft,

@@ -1,7 +1,7 @@
 /** Reading a JSON Schema: what kind of control it calls for, and what it is made of. */
 import { ADDITIONAL_PROPERTY_FLAG, findSchemaDefinition, type RJSFSchema } from '@rjsf/utils'
 import { FORM_KEYWORD, type FormHint } from '../../../instruments/form-hints.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { isJsonObject, type Json } from '../../../instruments/json.ts'
 
 export type Schema = RJSFSchema
 
@@ -63,10 +63,6 @@ export function membersOf({ anyOf, oneOf }: Schema): Schema[] {
 
 export function asSchema(given: unknown): Schema {
   return isJsonObject(given) ? (given as Schema) : {}
-}
-
-export function asObject(draft: Draft): JsonObject {
-  return asObject(draft)
 }
 
 /**
