@@ -4,7 +4,7 @@ import { defineConfig } from 'electron-vite'
 export default defineConfig({
   main: {
     build: {
-      // The engine is never bundled: its workers find their modules by URL.
+      // The engine has a build of its own, beside which its workers find their modules.
       externalizeDeps: { include: ['fiducial'] },
       rolldownOptions: { input: { index: 'electron/index.ts' } },
     },

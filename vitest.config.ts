@@ -18,6 +18,7 @@ const isolated = globSync(EVERY_TEST, { exclude: ['**/node_modules'] })
 
 export default defineConfig({
   test: {
+    globalSetup: 'test/support/build-engine.ts',
     projects: [
       { extends: true, test: { name: 'isolated', include: isolated } },
       {

@@ -12,9 +12,15 @@ const LOCK = join(root, '.setup.lock')
 const TARGETS = [
   {
     name: 'the engine',
-    sources: ['main', 'instruments', 'tsconfig.json', 'tsconfig.base.json'],
+    sources: [
+      'main',
+      'instruments',
+      'scripts/build-engine.js',
+      'tsconfig.json',
+      'package-lock.json',
+    ],
     folder: 'dist',
-    command: () => [toolScript('typescript', 'tsc'), '--noCheck'],
+    command: () => ['scripts/build-engine.js'],
   },
   {
     name: 'the console',
@@ -45,12 +51,21 @@ export async function ensureInstalled() {
   })
 }
 
-export async function ensureBuilt() {
+export function ensureBuilt() {
+  return buildStale(TARGETS)
+}
+
+export function ensureEngineBuilt() {
+  return buildStale(TARGETS.filter(({ folder }) => folder === 'dist'))
+}
+
+/** @param {Target[]} targets */
+async function buildStale(targets) {
   await ensureInstalled()
-  if (TARGETS.every(isBuilt)) return
+  if (targets.every(isBuilt)) return
 
   await withLock(LOCK, async () => {
-    for (const target of TARGETS) if (!isBuilt(target)) await build(target)
+    for (const target of targets) if (!isBuilt(target)) await build(target)
   })
 }
 

@@ -39,6 +39,8 @@ export function smallClone() {
   writeFiles(folder, {
     'package-lock.json': readFileSync(join(checkout, 'node_modules/.package-lock.json'), 'utf8'),
     'main/cli/main.ts': PROBE,
+    'main/index.ts': 'export {}',
+    'instruments/worker/run-job.ts': 'export {}',
     'electron/index.ts': 'export {}',
     'renderer/index.html': '<title>Fiducial</title>',
   })

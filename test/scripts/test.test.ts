@@ -14,6 +14,7 @@ async function runSuite({ vitest, playwright }, ...args) {
   symlinkSync(join(checkout, 'node_modules'), join(cwd, 'node_modules'), 'junction')
   writeFiles(cwd, {
     'playwright.config.js': "export default { testMatch: '*.spec.ts' }",
+    'test/support/build-engine.ts': 'export function setup() {}',
     'test/a.test.ts': file('vitest', vitest),
     'test/a.spec.ts': file('@playwright/test', playwright),
   })

@@ -5,7 +5,7 @@ import { clientFor } from '../../../main/server/reach.ts'
 import { checkout, startProgram } from '../../support/child-process.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 
-export const MAIN = join(checkout, 'main/cli/main.ts')
+export const MAIN = join(checkout, 'dist/main/cli/main.js')
 
 export const SCAN =
   '{ axes: [{ parameter: scope.z, from: 0, to: 4, points: 3 }], measure: scope.x }'
@@ -39,5 +39,5 @@ export function workbench({ scope = {}, ...sections } = {}) {
   return { folder, lab, env, start, finish, serve, fiducial: (...args) => finish(start(args)) }
 }
 
-/** Spares each process the stripping of types. */
+/** Spares each process the compiling of the engine. */
 const COMPILE_CACHE = join(checkout, 'node_modules/.cache/node')

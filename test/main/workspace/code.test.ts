@@ -3,8 +3,9 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { checkout, startProgram, writeFiles } from '../../support/child-process.ts'
+import { startProgram, writeFiles } from '../../support/child-process.ts'
 import { scratchFolder } from '../../support/scratch.ts'
+import { MAIN } from '../cli/workbench.ts'
 import { needsLinux, needsPython, needsSandbox, openWorkspace, PYTHON, sleeper } from './support.ts'
 
 function setVariable(name, value) {
@@ -13,7 +14,7 @@ function setVariable(name, value) {
 }
 
 function callFromShell(home, lab, tool, input) {
-  const args = [join(checkout, 'main/cli/main.ts'), 'call', tool, '--lab', lab]
+  const args = [MAIN, 'call', tool, '--lab', lab]
   const env = { FIDUCIAL_HOME: home }
   return startProgram(process.execPath, [...args, '--input', JSON.stringify(input)], { env })
 }

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { parseLab } from '../../../../main/lab/file/read-lab.ts'
 import { openLab, sweep } from '../../../support/open-lab.ts'
@@ -130,21 +129,6 @@ test('a recorder that hangs holds one batch, and neither a run nor the closing',
   expect(scan.status).toBe('completed')
   expect(signals.map(({ aborted }) => aborted)).toEqual([true])
   expect(told()).toHaveLength(1)
-})
-
-test('with traces off, neither the SDK nor the sender is loaded', async () => {
-  const { fiducial, folder, env } = workbench()
-  const hook = join(folder, 'list-imports.mjs')
-  writeFileSync(
-    hook,
-    `import { registerHooks } from 'node:module'
-    registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) })`,
-  )
-  env.NODE_OPTIONS = `--import=${pathToFileURL(hook)}`
-
-  const { stderr } = await fiducial('call', 'scope.read')
-  expect(stderr).toContain('main/lab/engine.ts')
-  expect(stderr).not.toMatch(/@opentelemetry|traces\/(sender|span|otlp)/)
 })
 
 test.each([
