@@ -1,5 +1,6 @@
 import type { Operation } from '../contract.ts'
 import { ContactLost } from '../errors.ts'
+import { clamp } from '../numbers.ts'
 import { beforeSending, type Channel } from './channel-access/channel.ts'
 
 export interface Setpoint {
@@ -37,7 +38,7 @@ export async function writeSetpoint(setpoint: Setpoint, goal: Goal, operation: O
     const watched = AbortSignal.any([signal, pv.lost, readback.lost])
     await arrive(readback, goal, setpoint.settleMs, watched, (now) => {
       const fraction = goal.progress?.(start.value, now) ?? Number.NaN
-      if (Number.isFinite(fraction)) operation.progress(Math.min(Math.max(fraction, 0), 1))
+      if (Number.isFinite(fraction)) operation.progress(clamp(fraction, 0, 1))
     })
   })
 }

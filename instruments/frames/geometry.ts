@@ -24,6 +24,10 @@ export function pixelSizeOf({ perColumn, perRow }: Pick<Geometry, 'perColumn' | 
   return { x: Math.hypot(perColumn.x, perColumn.y), y: Math.hypot(perRow.x, perRow.y) }
 }
 
+export function distance(a: Point, b: Point): number {
+  return Math.hypot(a.x - b.x, a.y - b.y)
+}
+
 export function centrePixelOf({ width, height }: Pick<FrameShape, 'width' | 'height'>): Point {
   return { x: (width - 1) / 2, y: (height - 1) / 2 }
 }

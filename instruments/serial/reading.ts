@@ -1,4 +1,5 @@
 import type { Reading, Value } from '../contract.ts'
+import { goodReading } from '../reading.ts'
 import type { Session } from './session/session.ts'
 
 const LONGEST_WAIT_MS = 300
@@ -32,7 +33,7 @@ export function readerOf(
 
     memory.queued ??= session.turn(async () => {
       memory.queued = undefined
-      memory.last = { value: await ask(session), at: Date.now(), quality: 'good' }
+      memory.last = goodReading(await ask(session))
       return memory.last
     })
 

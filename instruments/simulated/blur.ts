@@ -1,3 +1,4 @@
+import { clamp } from '../numbers.ts'
 import { convolve, convolveSeparable, ENLARGE_MARGIN, enlarge } from './filters.ts'
 import { type Grid, type Plane, pitchOf, widen } from './grid.ts'
 import { PIXEL_SIGMA } from './paint-shapes.ts'
@@ -50,7 +51,7 @@ function discFilter(variance: number): Filter {
   const rim = Math.sqrt(4 * variance - 0.25) + 0.5
   const radius = Math.floor(rim)
   const weights = offsets(radius).flatMap((y) =>
-    offsets(radius).map((x) => Math.min(Math.max(rim - Math.hypot(x, y), 0), 1)),
+    offsets(radius).map((x) => clamp(rim - Math.hypot(x, y), 0, 1)),
   )
   return { radius, filter: (plane) => convolve(plane, normalise(weights)) }
 }

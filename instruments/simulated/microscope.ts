@@ -5,12 +5,11 @@ import {
   type Operation,
   type Parameter,
   type Range,
-  type Reading,
-  type Value,
 } from '../contract.ts'
 import { InputError } from '../errors.ts'
 import type { Point } from '../frames/frame.ts'
 import { shapeOfField, shapeOfLine } from '../frames/geometry.ts'
+import { goodReading } from '../reading.ts'
 import { effectsOf } from './effects.ts'
 import { FaultRequest, requestFault } from './faults.ts'
 import type { Grid } from './grid.ts'
@@ -55,7 +54,7 @@ function stageOf(simulation: Simulation, sample: Sample, options: MicroscopeOpti
     tolerance: Math.min(0.001, defaultFieldOf(sample).step / 100),
     overshoot: options.overshoot,
     timeoutMs: options.timeoutMs,
-    read: async () => reading(simulation.position(axis)),
+    read: async () => goodReading(simulation.position(axis)),
     write: (target, operation) => simulation.move({ [axis]: target }, operation),
   })
 
@@ -74,21 +73,21 @@ function illuminationOf(simulation: Simulation): Record<string, Parameter> {
       unit: 'ms',
       limits: [0.01, 10_000],
       tolerance: 0.001,
-      read: async () => reading(simulation.state.exposureMs),
+      read: async () => goodReading(simulation.state.exposureMs),
       write: async (exposureMs) => simulation.update({ exposureMs }),
     },
     shutter: {
       kind: 'choice',
       description: 'Lets the beam reach the sample.',
       choices: ['closed', 'open'],
-      read: async () => reading(simulation.state.shutterOpen ? 'open' : 'closed'),
+      read: async () => goodReading(simulation.state.shutterOpen ? 'open' : 'closed'),
       write: async (choice) => simulation.update({ shutterOpen: choice === 'open' }),
     },
     beam: {
       kind: 'number',
       description: 'Beam intensity before the shutter.',
       unit: '%',
-      read: async () => reading(simulation.hasBeam ? 100 : 0),
+      read: async () => goodReading(simulation.hasBeam ? 100 : 0),
     },
   }
 }
@@ -132,8 +131,4 @@ function faultTool(simulation: Simulation): InstrumentTool {
       return { fault: request.kind }
     },
   }
-}
-
-function reading(value: Value): Reading {
-  return { value, at: Date.now(), quality: 'good' }
 }

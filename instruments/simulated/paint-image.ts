@@ -1,4 +1,5 @@
 import type { Point } from '../frames/frame.ts'
+import { clamp } from '../numbers.ts'
 import { emptyPlane, type Grid, type Plane, pitchOf } from './grid.ts'
 
 /** A user's image. Each level has half the resolution of the one before. */
@@ -27,7 +28,7 @@ export function paintImage(sample: ImageSample, grid: Grid): Plane {
 
   // On this level a pixel spans two to four values, which bounds the cost of a wide field.
   const wanted = Math.floor(Math.log2(pitch / Math.max(sample.pixelSize.x, sample.pixelSize.y))) - 1
-  const index = Math.min(Math.max(wanted, 0), sample.levels.length - 1)
+  const index = clamp(wanted, 0, sample.levels.length - 1)
   const level = sample.levels[index]
   if (!level) return plane
 

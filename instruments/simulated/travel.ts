@@ -1,3 +1,4 @@
+import { clamp } from '../numbers.ts'
 import type { AxisState } from './state.ts'
 
 export const AXES = ['x', 'y', 'z'] as const
@@ -15,5 +16,5 @@ export function partWay(from: number, to: number, fraction: number): number {
 
 /** Upward, the motor pushes the carriage exactly. Downward, it first crosses the play. */
 export function driveTo(axis: AxisState, motor: number, backlash: number): AxisState {
-  return { motor, carriage: Math.min(Math.max(axis.carriage, motor), motor + backlash) }
+  return { motor, carriage: clamp(axis.carriage, motor, motor + backlash) }
 }

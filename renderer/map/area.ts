@@ -2,10 +2,10 @@
 import type { Range } from '../../instruments/contract.ts'
 import type { Point } from '../../instruments/frames/frame.ts'
 import { displayUnit, formatNumber, withoutNoise } from '../../instruments/frames/units.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import type { Area } from '../../main/tasks/grant-terms.ts'
 import type { Size } from '../ui/use-size.ts'
 import { quantity } from '../ui/wording.ts'
-import { clamp } from '../viewer/view.ts'
 
 export type { Area }
 
@@ -58,7 +58,7 @@ export function overlapOf(a: Area, b: Area): number {
 
 /** Keeps only the decimals that mean something, for a place that is known to within `precision`. */
 export function rounded({ x, y }: Point, precision: number): Point {
-  const decimals = Math.min(Math.max(-Math.floor(Math.log10(precision)), 0), 15)
+  const decimals = clamp(-Math.floor(Math.log10(precision)), 0, 15)
   return { x: Number(x.toFixed(decimals)) + 0, y: Number(y.toFixed(decimals)) + 0 }
 }
 

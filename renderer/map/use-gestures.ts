@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useRef, useState } from 'react'
 import type { Point } from '../../instruments/frames/frame.ts'
+import { distance } from '../../instruments/frames/geometry.ts'
 import type { Size } from '../ui/use-size.ts'
 import { spotIn, usePanZoom } from '../viewer/use-pan-zoom.ts'
 import { fromScreen, type View } from '../viewer/view.ts'
@@ -40,7 +41,7 @@ export function useGestures({ selects, onSelect, onPick, ...options }: Options) 
     setPointer(point)
     if (!held) return
 
-    held.hasStrayed ||= Math.hypot(spot.x - held.spot.x, spot.y - held.spot.y) >= CLICK_SLACK
+    held.hasStrayed ||= distance(spot, held.spot) >= CLICK_SLACK
     if (!held.hasStrayed) return
     if (!held.selects) return panZoom.onPointerMove(event)
 

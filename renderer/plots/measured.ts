@@ -1,5 +1,6 @@
 /** Measurements as curves and maps. */
 import { isJsonObject } from '../../instruments/json.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import type { Measurement, Quantity, Run } from '../../main/store/records.ts'
 import type { Axis as ScanAxis } from '../../main/workflows/scan/scan-input.ts'
 
@@ -65,7 +66,7 @@ export function gridOf(
 function cellOf({ position }: Measurement, { parameter, from, to, points }: ScanAxis): number {
   const place = numberOf(position.find(({ name }) => name === parameter))
   const share = (place - Math.min(from, to)) / Math.abs(to - from) || 0
-  return Math.round(Math.min(Math.max(share, 0), 1) * (points - 1))
+  return Math.round(clamp(share, 0, 1) * (points - 1))
 }
 
 /** A measurement that is marked as bad is left out. */

@@ -1,6 +1,7 @@
 /** A run's result in words. Its numbers are bare, so their units come from what its input names. */
 import { displayUnit, formatNumber } from '../../instruments/frames/units.ts'
 import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { readbackText } from '../instruments/readback-text.ts'
@@ -62,7 +63,7 @@ function writersFor({ workflow, input }: Pick<Run, 'workflow' | 'input'>, { inst
 
 /** To a tenth of a pixel or finer. */
 function lengthsIn(unit: string, step: number): Write {
-  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(step)) + 1, 0), 15)
+  const decimals = clamp(Math.ceil(-Math.log10(step)) + 1, 0, 15)
   return (value) => withUnit(Number(value.toFixed(decimals)).toFixed(decimals), unit)
 }
 

@@ -1,5 +1,6 @@
 import { ChevronRight } from 'lucide-react'
 import type { MouseEvent } from 'react'
+import { clamp } from '../../instruments/numbers.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import { Status } from '../ui/status.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'
@@ -80,5 +81,5 @@ function Remarkable({ status }: Pick<Bar, 'status'>) {
 }
 
 function share(time: number, { from, to }: Period): string {
-  return `${100 * Math.max(0, Math.min((time - from) / (to - from), 1))}%`
+  return `${100 * clamp((time - from) / (to - from), 0, 1)}%`
 }

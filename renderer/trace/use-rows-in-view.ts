@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
+import { clamp } from '../../instruments/numbers.ts'
 
 export const ROW_PX = 24
 
@@ -41,7 +42,7 @@ export function useRowsInView(length: number) {
     if (!list) return
 
     const least = (index + 1) * ROW_PX - list.clientHeight
-    list.scrollTop = Math.min(Math.max(list.scrollTop, least), index * ROW_PX)
+    list.scrollTop = clamp(list.scrollTop, least, index * ROW_PX)
   }
 
   const first = Math.min(view.first, Math.max(0, length - view.count + 1))

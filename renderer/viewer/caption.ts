@@ -1,9 +1,9 @@
 import type { Pixels, Point } from '../../instruments/frames/frame.ts'
 import { pixelSizeOf, pixelToStage } from '../../instruments/frames/geometry.ts'
 import { displayUnit, formatNumber } from '../../instruments/frames/units.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Shown } from './layers.ts'
-import { clamp } from './view.ts'
 
 const BETWEEN = '  ·  '
 

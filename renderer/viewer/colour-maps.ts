@@ -6,6 +6,7 @@ import {
   interpolateRdBu,
   interpolateViridis,
 } from 'd3-scale-chromatic'
+import { clamp } from '../../instruments/numbers.ts'
 
 /** 256 opaque colours from the lowest value to the highest, each as an ImageData holds a pixel. */
 export type Colours = Uint32Array
@@ -30,7 +31,7 @@ export const TINTS = ['lime', 'magenta', 'cyan', 'yellow', 'red', 'blue'].map(ra
 
 /** The colour at a share of the way along, from 0 to 1, for CSS. */
 export function cssColour(colours: Colours, share: number): string {
-  const packed = colours[Math.round(Math.min(Math.max(share, 0), 1) * 255)] ?? 0
+  const packed = colours[Math.round(clamp(share, 0, 1) * 255)] ?? 0
   return `rgb(${packed & 255} ${(packed >> 8) & 255} ${(packed >> 16) & 255})`
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from '../../instruments/errors.ts'
 import type { Contrast } from '../../instruments/frames/contrast.ts'
 import { statisticsOf } from '../../instruments/frames/statistics.ts'
 import { formatNumber } from '../../instruments/frames/units.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import { parseNumber } from '../ui/number-entry.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Segmented } from '../ui/segmented.tsx'
@@ -11,7 +12,6 @@ import { cssGradient } from './colour-maps.ts'
 import { lockContrast } from './display.ts'
 import { histogramOf } from './histogram.ts'
 import type { NamedLayer } from './layers.ts'
-import { clamp } from './view.ts'
 
 const ENDS = [
   ['low', 'Lower limit'],

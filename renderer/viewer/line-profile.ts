@@ -1,6 +1,6 @@
 import type { FrameShape, Pixels, Point } from '../../instruments/frames/frame.ts'
 import { pixelToStage } from '../../instruments/frames/geometry.ts'
-import { clamp } from './view.ts'
+import { clamp } from '../../instruments/numbers.ts'
 
 /** Between two pixels' centres. */
 export type Segment = { readonly from: Point; readonly to: Point }

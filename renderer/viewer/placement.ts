@@ -5,10 +5,11 @@
 import type { Range } from '../../instruments/contract.ts'
 import type { FrameShape, Point } from '../../instruments/frames/frame.ts'
 import type { Patch } from '../../instruments/frames/thin.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import type { Axis } from '../plots/axis.ts'
 import type { Size } from '../ui/use-size.ts'
 import { axesOf } from './frame-axes.ts'
-import { clamp, fitView, fromScreen, type Rectangle, toScreen, type View } from './view.ts'
+import { fitView, fromScreen, type Rectangle, toScreen, type View } from './view.ts'
 
 export type Placement = ReturnType<typeof place>
 

@@ -1,8 +1,9 @@
 import { type KeyboardEvent, type PointerEvent, useEffect, useEffectEvent, useRef } from 'react'
 import type { Range } from '../../instruments/contract.ts'
 import type { Point } from '../../instruments/frames/frame.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import type { Size } from '../ui/use-size.ts'
-import { clamp, fromScreen, panBy, type View, zoomAbout } from './view.ts'
+import { fromScreen, panBy, type View, zoomAbout } from './view.ts'
 
 type Options = {
   view: View

@@ -1,9 +1,9 @@
 import { ChartSpline, Contrast, Maximize, ZoomIn, ZoomOut } from 'lucide-react'
+import { clamp } from '../../instruments/numbers.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import type { Placement } from './placement.ts'
 import { ZOOM_STEP } from './use-pan-zoom.ts'
-import { clamp } from './view.ts'
 import { setView, useViewer } from './viewer-state.ts'
 
 export function ViewTools({ frame, placement }: { frame: FrameRecord; placement: Placement }) {

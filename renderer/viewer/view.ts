@@ -39,7 +39,3 @@ export function zoomAbout({ centre, scale }: View, anchor: Point, toScale: numbe
 export function panBy({ centre, scale }: View, shift: Point): View {
   return { centre: { x: centre.x - shift.x / scale, y: centre.y - shift.y / scale }, scale }
 }
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high)
-}

@@ -1,4 +1,5 @@
 import { createSocket } from 'node:dgram'
+import { clamp } from '../../numbers.ts'
 import {
   COMMAND,
   encode,
@@ -81,7 +82,7 @@ export class Search {
     this.#timer = setTimeout(() => {
       if (this.#wanted.size === 0) return
       this.#ask([...this.#wanted.values()].map(({ request }) => request))
-      this.#askAfter(Math.min(Math.max(2 * pauseMs, FIRST_PAUSE_MS), LONGEST_PAUSE_MS))
+      this.#askAfter(clamp(2 * pauseMs, FIRST_PAUSE_MS, LONGEST_PAUSE_MS))
     }, pauseMs)
   }
 

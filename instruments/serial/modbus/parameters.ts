@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ChoiceParameter, NumberParameter, Parameter, Reading, Value } from '../../contract.ts'
+import type { ChoiceParameter, NumberParameter, Parameter } from '../../contract.ts'
 import { ContactLost, InputError, messageOf } from '../../errors.ts'
+import { goodReading } from '../../reading.ts'
 import type { Bus } from './bus.ts'
 import { choicesOf, codingOf, isWritable, type ParameterOptions, placeOf } from './options.ts'
 import { decode, encode, nearest, rangeOf, wordCount } from './registers.ts'
@@ -44,7 +45,7 @@ function numberParameter(name: string, spec: ParameterOptions, held: Register): 
       if (Number.isFinite(sent)) return sent
       throw new InputError(`${name}: ${target} does not fit a register of type ${coding.type}.`)
     },
-    read: async () => good(await held.read()),
+    read: async () => goodReading(await held.read()),
     write: (target, { signal }) =>
       held.write(target, tolerance || Math.abs(target) * FLOAT_SHARE, signal),
   }
@@ -63,7 +64,7 @@ function choiceParameter(
       const number = await held.read()
       const [choice] = [...choices].find(([, code]) => code === number) ?? []
       if (choice === undefined) throw new Error(`${name} reads ${number}, which "values" lacks.`)
-      return good(choice)
+      return goodReading(choice)
     },
     write: (choice, { signal }) => held.write(choices.get(choice) ?? Number.NaN, 0, signal),
   }
@@ -97,8 +98,4 @@ function register(name: string, spec: ParameterOptions & { unitId: number }, bus
   }
 
   return { read, write, described: { description, settleMs, timeoutMs } }
-}
-
-function good(value: Value): Reading {
-  return { value, at: Date.now(), quality: 'good' }
 }

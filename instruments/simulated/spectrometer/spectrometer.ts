@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { defineDriver, type Operation, type Reading } from '../../contract.ts'
+import { defineDriver, type Operation } from '../../contract.ts'
 import { form } from '../../form-hints.ts'
+import { clamp } from '../../numbers.ts'
+import { goodReading } from '../../reading.ts'
 import { seededRandom } from '../random.ts'
 import { readState, saveState } from '../state.ts'
 import { DETECTIONS } from './columns.ts'
@@ -44,7 +46,7 @@ export const spectrometer = defineDriver({
     let state = readState(stateFile, State, { energy: low, moves: 0 })
 
     // The sample may have been changed for one in another range.
-    const energy = () => Math.min(Math.max(state.energy, low), high)
+    const energy = () => clamp(state.energy, low, high)
 
     async function moveTo(target: number, { signal }: Operation): Promise<void> {
       if (travelMs) await sleep(travelMs, undefined, { signal })
@@ -68,14 +70,14 @@ export const spectrometer = defineDriver({
           unit: 'eV',
           limits: spectrum.limits,
           tolerance: (high - low) / 1e6,
-          read: async () => reading(energy()),
+          read: async () => goodReading(energy()),
           write: moveTo,
         },
         signal: {
           kind: 'number',
           description: 'Absorption at the present energy.',
           unit: '',
-          read: async () => reading(detect()),
+          read: async () => goodReading(detect()),
         },
       },
       // A move ends when its operation is aborted, and nothing else is ever under way.
@@ -89,8 +91,4 @@ function normal(seed: number, move: number): number {
   const random = seededRandom(seed, 'spectrum', move)
   const radius = Math.sqrt(-2 * Math.log(1 - random.between(0, 1)))
   return radius * Math.cos(random.between(0, 2 * Math.PI))
-}
-
-function reading(value: number): Reading {
-  return { value, at: Date.now(), quality: 'good' }
 }

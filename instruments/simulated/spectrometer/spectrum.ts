@@ -1,4 +1,5 @@
 import type { Range } from '../../contract.ts'
+import { rangeOf } from '../../numbers.ts'
 
 export type SpectrumPoint = { readonly energy: number; readonly signal: number }
 
@@ -28,8 +29,8 @@ export function splineThrough(points: readonly SpectrumPoint[]): Spectrum {
     return part(left, 1 - share) + part(right, share)
   }
 
-  const [lowest, highest] = extentOf(points.map(({ signal }) => signal))
-  return { limits: extentOf(energies), height: highest - lowest, signalAt }
+  const [lowest, highest] = rangeOf(points.map(({ signal }) => signal))
+  return { limits: rangeOf(energies), height: highest - lowest, signalAt }
 }
 
 type Knot = SpectrumPoint & { curvature: number }
@@ -55,8 +56,4 @@ function withCurvature(points: readonly SpectrumPoint[]): Knot[] {
     following = knot.curvature
   }
   return knots
-}
-
-function extentOf(values: readonly number[]): Range {
-  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))]
 }

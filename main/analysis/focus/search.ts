@@ -3,6 +3,7 @@
  * follows a parabola to its vertex, and ends when a probe close by on each side is clearly worse.
  */
 import type { Range } from '../../../instruments/contract.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { type Bracket, bracketOf, parabolaOf, type Side } from './bracket.ts'
 import { conclude } from './conclude.ts'
 import { breakInPlateau, leastCovered, showsFocusing } from './explore.ts'
@@ -63,8 +64,8 @@ function isBarren({ vertex, depth }: Parabola, probes: readonly Probe[]): boolea
 
 function followParabola(bracket: Bracket, parabola: Parabola, space: SearchSpace) {
   const { range, resolution } = space
-  const vertex = clamp(parabola.vertex, range)
-  const stride = clamp(parabola.depth, [resolution, spanOf(range) / 8])
+  const vertex = clamp(parabola.vertex, ...range)
+  const stride = Math.max(resolution, Math.min(parabola.depth, spanOf(range) / 8))
 
   const nearest = Math.min(...bracket.inside.map(({ at }) => Math.abs(at - vertex)))
   const isUntried = nearest > Math.max(stride * Math.sqrt(WORTHWHILE_GAIN), resolution)
@@ -113,14 +114,10 @@ function isClosed(
 /** Until there are probes near the focus, they can't tell one shape of bowl from another. */
 function guessOf(bracket: Bracket, parabola: Parabola | undefined, { range }: SearchSpace): Focus {
   const [below, above] = bracket.sides
-  const at = parabola ? clamp(parabola.vertex, [below.wall, above.wall]) : bracket.best.at
+  const at = parabola ? clamp(parabola.vertex, below.wall, above.wall) : bracket.best.at
   return { outcome: range.includes(at) ? 'at-edge' : 'focused', at, isConfirmed: false }
 }
 
 function spanOf([low, high]: Range): number {
   return high - low
-}
-
-function clamp(value: number, [low, high]: Range): number {
-  return Math.max(low, Math.min(value, high))
 }

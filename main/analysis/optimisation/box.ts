@@ -1,4 +1,5 @@
 import type { Range } from '../../../instruments/contract.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import type { Random } from '../../../instruments/simulated/random.ts'
 
 export type Vector = Float64Array
@@ -10,13 +11,12 @@ export function unitBox(dimensions: number): Box {
   return Array.from({ length: dimensions }, () => [0, 1])
 }
 
-export function clamp(value: number, [low, high]: Range): number {
-  return Math.min(high, Math.max(low, value))
-}
-
 /** The point of the box that is nearest to `point`. */
 export function clampInto(box: Box, point: Vector): Vector {
-  return point.map((value, axis) => clamp(value, box[axis] ?? [value, value]))
+  return point.map((value, axis) => {
+    const [low, high] = box[axis] ?? [value, value]
+    return clamp(value, low, high)
+  })
 }
 
 export function anywhereIn(box: Box, random: Random): Vector {

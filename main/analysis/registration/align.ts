@@ -1,4 +1,5 @@
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import type { Plane } from '../fft.ts'
 import { confidenceOf } from './confidence.ts'
 import { type Evidence, evidenceOf } from './evidence.ts'
@@ -67,7 +68,7 @@ function partAround(centre: Point, box: Box): Box {
   const width = Math.min(box.width, LARGEST_SIDE)
   const height = Math.min(box.height, LARGEST_SIDE)
   const start = (wanted: number, first: number, slack: number) =>
-    Math.min(Math.max(Math.round(wanted), first), first + slack)
+    clamp(Math.round(wanted), first, first + slack)
 
   return {
     left: start(centre.x - width / 2, box.left, box.width - width),

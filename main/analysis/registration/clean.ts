@@ -1,4 +1,5 @@
 import type { Frame, Pixels } from '../../../instruments/frames/frame.ts'
+import { medianOf } from '../../../instruments/numbers.ts'
 import type { Plane } from '../fft.ts'
 import { mendDefects } from './defects.ts'
 import { fillGaps } from './fill-gaps.ts'
@@ -42,7 +43,7 @@ function typicalOf(pixels: Pixels): { level: number; step: number } {
     steps.push(step)
   }
 
-  const level = Float64Array.from(levels).sort()[levels.length >> 1] ?? 0
+  const level = medianOf(levels) ?? 0
   const usual = Float64Array.from(steps)
     .sort()
     .subarray(0, Math.ceil(0.95 * steps.length))

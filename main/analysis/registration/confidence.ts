@@ -1,3 +1,4 @@
+import { clamp } from '../../../instruments/numbers.ts'
 import type { Evidence } from './evidence.ts'
 import type { Support } from './support.ts'
 
@@ -10,7 +11,7 @@ export const RELIABLE = 0.5
  */
 export function confidenceOf(match: Evidence & Support, rivals: readonly Evidence[]): number {
   // One blob is much like another, so a match that rests on few features must be nearly perfect.
-  const breadth = Math.min(1, Math.max(0, (match.cells - 5) / 20))
+  const breadth = clamp((match.cells - 5) / 20, 0, 1)
   const mayDiffer = 0.15 + 0.35 * breadth
 
   const margin = Math.min(

@@ -1,4 +1,5 @@
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { frequencyOf } from './cross-spectrum.ts'
 import { type Fit, type FittedBand, phasesOf, principalOf } from './refine.ts'
 
@@ -81,7 +82,7 @@ function agreementOf({ bands, spectrum }: Fit): number {
     found += say * Math.min(coherence, expected * 1.1)
     possible += say * expected
   }
-  return possible > 0 ? Math.min(1, Math.max(0, found / possible)) : 0
+  return possible > 0 ? clamp(found / possible, 0, 1) : 0
 }
 
 /** What the two don't share of the finest bands. Noise is taken to be the same in every band. */

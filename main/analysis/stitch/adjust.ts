@@ -1,4 +1,5 @@
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { dot } from '../../../instruments/numbers.ts'
 
 /** Registration found that tile `b` should move by (x, y) pixels more than tile `a`. */
 export type Seam = Point & { readonly a: number; readonly b: number }
@@ -57,10 +58,6 @@ function solve(tiles: number, seams: readonly Seam[], axis: keyof Point): Float6
 
 function across(values: Float64Array, a: number, b: number): number {
   return (values[b] ?? 0) - (values[a] ?? 0)
-}
-
-function dot(a: Float64Array, b: Float64Array): number {
-  return a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0)
 }
 
 function plus(a: Float64Array, times: number, b: Float64Array): Float64Array {

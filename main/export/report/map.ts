@@ -1,6 +1,7 @@
 import { interpolateViridis } from 'd3-scale-chromatic'
 import type { Point } from '../../../instruments/frames/frame.ts'
 import { valueAt } from '../../../instruments/json.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numberAt, numbersIn, type Series } from '../series.ts'
 import { AREA, type Axis, drawPlot, place, type Span, ticksOf, widened } from './axes.ts'
@@ -94,7 +95,7 @@ function highestByCell(spots: Iterable<Spot>, axes: Plane<Axis>, cells: Point) {
   for (const spot of spots) {
     const cell = mapPlane(axes, ({ low, high }, axis) => {
       const index = Math.floor(((spot[axis] - low) / (high - low)) * cells[axis])
-      return Math.min(Math.max(index, 0), cells[axis] - 1)
+      return clamp(index, 0, cells[axis] - 1)
     })
     const key = `${cell.x} ${cell.y}`
     if (spot.value >= (highest.get(key)?.spot.value ?? -Infinity)) highest.set(key, { cell, spot })

@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3'
+import { clamp } from '../../../instruments/numbers.ts'
 import { indexedWords, type Term, termsOf } from './words.ts'
 
 /**
@@ -121,5 +122,5 @@ function matchesOf(postings: readonly Posting[], lastId: number, reach: Reach): 
 /** Half of the query's terms, but from two to four. */
 function everydayWordsNeeded(terms: number, reach: Reach): number {
   if (terms === 1 && reach !== 'narrow') return 1
-  return Math.max(2, Math.min(Math.ceil(terms / 2), 4))
+  return clamp(Math.ceil(terms / 2), 2, 4)
 }

@@ -1,6 +1,6 @@
 /** If all that there is to focus on lies at the field's border, the search begins again, aimed at it. */
 import type { Point } from '../../../instruments/frames/frame.ts'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, distance, pixelToStage } from '../../../instruments/frames/geometry.ts'
 import { borderFeatureOf } from '../../analysis/focus/border-feature.ts'
 import { lowestOf } from '../../analysis/focus/scores.ts'
 import type { FocusRun, FocusState } from './focus-state.ts'
@@ -24,7 +24,7 @@ export async function aimField(run: FocusRun, state: FocusState): Promise<FocusS
   const unaimed = { ...state, looks: [] }
   const aimed = { ...unaimed, aims: [...aims, aim] }
   const [from, to] = [centreAt(run, unaimed, 0), centreAt(run, aimed, 0)]
-  return Math.hypot(to.x - from.x, to.y - from.y) > Math.hypot(aim.x, aim.y) / 2 ? aimed : state
+  return distance(from, to) > Math.hypot(aim.x, aim.y) / 2 ? aimed : state
 }
 
 /** The move that would centre a feature on the border of the sharpest frame, or else the newest. */

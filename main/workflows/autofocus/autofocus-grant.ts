@@ -1,6 +1,7 @@
 import type { Range } from '../../../instruments/contract.ts'
 import { InputError } from '../../../instruments/errors.ts'
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { rangeAround } from '../../../instruments/numbers.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { type Area, centresWithin, images, type Size, sets } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
@@ -60,12 +61,7 @@ export function centresAround(centre: Point, input: AutofocusInput, imager: LabI
 
   function along(axis: Axis, length: number): Range {
     const reach = follows(input) ? length : 0
-    const [low, high] = allowed[axis]
-    const middle = centre[axis]
-    return [
-      Math.min(middle, Math.max(middle - reach, low)),
-      Math.max(middle, Math.min(middle + reach, high)),
-    ]
+    return rangeAround(centre[axis], reach, allowed[axis])
   }
   return { x: along('x', size.width), y: along('y', size.height) }
 }

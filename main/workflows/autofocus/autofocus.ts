@@ -1,4 +1,5 @@
 import { formatNumber, formatValue } from '../../../instruments/frames/units.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { NO_SHIFT } from '../../analysis/focus/image-shift.ts'
 import type { Focus, Plan } from '../../analysis/focus/plan.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
@@ -56,7 +57,7 @@ function planFrom(state: FocusState, run: FocusRun): Plan {
   const { parameter, range } = run.input
   const [low, high] = range
   const origin = Number(run.origin(parameter))
-  if (state.looks.length === 0) return { next: Math.max(low, Math.min(origin, high)) }
+  if (state.looks.length === 0) return { next: clamp(origin, low, high) }
 
   const resolution = RESOLUTION * (high - low)
   return METHODS[state.method].plan(wellAimedLooks(run, state), { range, resolution })

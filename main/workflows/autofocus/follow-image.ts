@@ -1,5 +1,6 @@
 /** Focusing may also move the image. The field then moves with it, in proportion. */
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { fitImageShift } from '../../analysis/focus/image-shift.ts'
 import type { Axis } from '../../tools/lab-imager.ts'
 import { agrees } from '../../tools/lab-parameter.ts'
@@ -17,7 +18,7 @@ export function centreAt(run: FocusRun, state: FocusState, at: number): Point {
   function along(axis: Axis): number {
     const [low, high] = allowed[axis]
     const aimed = aims.reduce((sum, aim) => sum + aim[axis], home[axis])
-    return Math.max(low, Math.min(aimed + imageShift[axis] * (at - first), high))
+    return clamp(aimed + imageShift[axis] * (at - first), low, high)
   }
   return { x: along('x'), y: along('y') }
 }

@@ -1,5 +1,6 @@
 /** The pixel-to-stage matrix and the backlash, from the moves of one loop. */
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { distance } from '../../../instruments/frames/geometry.ts'
 import {
   compose,
   determinantOf,
@@ -56,7 +57,7 @@ export function fitLoop(moves: readonly LoopMove[]): Fit | null {
     }
 
     const expected = transform(toPixels, carried)
-    return Math.hypot(expected.x - pixels.x, expected.y - pixels.y)
+    return distance(expected, pixels)
   })
 
   const farthest = Math.max(...moves.map(({ pixels }) => lengthOf(pixels)))

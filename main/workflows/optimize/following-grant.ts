@@ -1,6 +1,6 @@
 import type { Range } from '../../../instruments/contract.ts'
 import { InputError } from '../../../instruments/errors.ts'
-import { clamp } from '../../analysis/optimisation/box.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { sets } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
@@ -65,5 +65,5 @@ export async function followingGrant(
 
 /** A range together with itself moved by `offset`, as far as the limits allow. */
 function widened([low, high]: Range, offset: number, limits: Range = [-Infinity, Infinity]): Range {
-  return [clamp(low + Math.min(offset, 0), limits), clamp(high + Math.max(offset, 0), limits)]
+  return [clamp(low + Math.min(offset, 0), ...limits), clamp(high + Math.max(offset, 0), ...limits)]
 }

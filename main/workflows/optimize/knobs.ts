@@ -1,7 +1,7 @@
 /** The parameters being tuned: their place in the unit cube, and moves within their caps. */
 import type { Range } from '../../../instruments/contract.ts'
 import { withoutNoise } from '../../../instruments/frames/units.ts'
-import { clamp } from '../../analysis/optimisation/box.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { OptimizeInput } from './optimize-input.ts'
 
@@ -38,24 +38,24 @@ export function settingOf(knobs: readonly Knob[], value: (knob: Knob, axis: numb
 }
 
 export function nearestInRange(knobs: readonly Knob[]): Setting {
-  return settingOf(knobs, ({ present, range }) => clamp(present, range))
+  return settingOf(knobs, ({ present, range }) => clamp(present, ...range))
 }
 
 export function toShare({ range: [low, high] }: Pick<Knob, 'range'>, value: number): number {
-  return clamp((value - low) / (high - low), [0, 1])
+  return clamp((value - low) / (high - low), 0, 1)
 }
 
 /** Rounding never takes a target out of range, or out of reach. */
 export function fromShare({ range, reach }: Knob, share: number): number {
   const [low, high] = range
   const rounded = withoutNoise(low + share * (high - low), (high - low) * COARSENING)
-  return clamp(clamp(rounded, reach), range)
+  return clamp(clamp(rounded, ...reach), ...range)
 }
 
 export function canReach(knobs: readonly Knob[], setting: Setting): boolean {
   return knobs.every(({ id, present, reach }) => {
     const target = setting[id] ?? present
-    return clamp(target, reach) === target
+    return clamp(target, ...reach) === target
   })
 }
 
@@ -65,7 +65,7 @@ export async function moveToward(run: OptimizeRun, knobs: readonly Knob[], setti
     .map(({ id, present, reach }) => ({
       id,
       present,
-      target: clamp(setting[id] ?? present, reach),
+      target: clamp(setting[id] ?? present, ...reach),
     }))
     .filter(({ present, target }) => target !== present)
 

@@ -1,6 +1,7 @@
 /** Spots a target of which there is an image, by matching it numerically. */
 import { COLOUR_CHANNELS } from '../../../instruments/frames/channels.ts'
 import type { Frame } from '../../../instruments/frames/frame.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { LoadFrame } from '../../tasks/run-context.ts'
 import type { ImageSource } from '../../tools/image-source.ts'
@@ -17,7 +18,7 @@ const AMPLE_DETAILS = 60
 
 /** One blob is much like another, so a plain example must be matched more closely: up to 0.99. */
 export function exampleBars({ details }: Example): Bars {
-  const room = 0.05 * Math.min(Math.max(details / AMPLE_DETAILS, 0.2), 1)
+  const room = 0.05 * clamp(details / AMPLE_DETAILS, 0.2, 1)
   return { lead: 0.75, promising: 1 - 2.5 * room, hit: 1 - room, sure: 1 - room / 2 }
 }
 

@@ -1,6 +1,11 @@
 /** How the target's image lies on the sample, with its centre at (0, 0). */
 import type { FrameShape, Geometry, Point } from '../../../instruments/frames/frame.ts'
-import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import {
+  centrePixelOf,
+  distance,
+  pixelSizeOf,
+  pixelToStage,
+} from '../../../instruments/frames/geometry.ts'
 import { convertLength } from '../../../instruments/frames/units.ts'
 
 /** A camera that is turned by less than this, in radians, counts as upright. */
@@ -24,7 +29,7 @@ export function asCameraSaved(example: FrameShape, lying: Geometry, camera: Geom
   const perColumn = scaled(camera.perColumn, own.x / cameras.x)
   const perRow = scaled(camera.perRow, own.y / cameras.y)
 
-  const isAlong = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y) < UPRIGHT * own.x
+  const isAlong = (a: Point, b: Point) => distance(a, b) < UPRIGHT * own.x
   const isSame = isAlong(perColumn, lying.perColumn) && isAlong(perRow, lying.perRow)
   return isSame ? [] : [centred(example, lying.unit, perColumn, perRow)]
 }

@@ -1,9 +1,10 @@
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { distance } from '../../../instruments/frames/geometry.ts'
 import type { JsonObject } from '../../../instruments/json.ts'
 import { isWithin } from '../../tools/limits.ts'
 import { bestHit } from './leads.ts'
 import { tilesOf } from './passes.ts'
-import { distance, type Ground, nearestCentre, stageOf } from './search-ground.ts'
+import { type Ground, nearestCentre, stageOf } from './search-ground.ts'
 import type { SearchRun } from './search-input.ts'
 import type { Search } from './search-state.ts'
 

@@ -3,6 +3,7 @@
  * a noisy, defocused view of the target correlates less well than a clean view of its neighbour.
  */
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { clamp, dot } from '../../../instruments/numbers.ts'
 import {
   blurCells,
   type Cells,
@@ -55,7 +56,7 @@ export function likeness(example: PlacedFrame, frame: PlacedFrame, at: Point): n
     climb(even, (blur) => agreement(detail(wanted, blur), sharpFound)),
     climb(even, (blur) => agreement(sharpWanted, detail(found, blur))),
   )
-  return Math.min(Math.max(best, 0), 1)
+  return clamp(best, 0, 1)
 }
 
 /** How much of the example's detail is still there in pixels of size `step`, from 0 to 1. */
@@ -135,8 +136,4 @@ function agreement(a: Detail, b: Detail): number {
   const gain = Math.sqrt((a.total * b.total) / (a.signal * b.signal))
   const plain = dot(a.cells, b.cells) / Math.sqrt(a.total * b.total)
   return plain * gain - (3 * (gain - 1)) / Math.sqrt(a.cells.length) || 0
-}
-
-function dot(a: Cells, b: Cells): number {
-  return a.reduce((sum, value, index) => sum + value * Number(b[index]), 0)
 }

@@ -1,6 +1,7 @@
 /** Where a search may go, and with what, as its input and the lab settle it. */
 import type { Range } from '../../../instruments/contract.ts'
 import type { Field, Point } from '../../../instruments/frames/frame.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { type Area, centresWithin } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
 import { AXES, type Axis, type LabImager } from '../../tools/lab-imager.ts'
@@ -34,14 +35,14 @@ export function groundOf(input: SearchInput, lab: Toolbox): Ground {
   const along = (axis: Axis): Range => {
     const [low, high] = allowed[axis]
     if (low > high) return allowed[axis]
-    return [clamp(area[axis][0], allowed[axis]), clamp(area[axis][1], allowed[axis])]
+    return [clamp(area[axis][0], low, high), clamp(area[axis][1], low, high)]
   }
   const budget = input.budget ?? ampleBudget(imager, area, field)
   return { imager, area, field, centres: { x: along('x'), y: along('y') }, budget }
 }
 
 export function nearestCentre({ centres }: Ground, { x, y }: Point): Point {
-  return { x: clamp(x, centres.x), y: clamp(y, centres.y) }
+  return { x: clamp(x, ...centres.x), y: clamp(y, ...centres.y) }
 }
 
 /** The axes that can be moved without taking an image: both, or none. */
@@ -50,17 +51,9 @@ export function stageOf({ axes }: LabImager) {
   return AXES.map((axis) => ({ axis, parameter: axes[axis] }))
 }
 
-export function distance(from: Point, to: Point): number {
-  return Math.hypot(to.x - from.x, to.y - from.y)
-}
-
 /** Two looks at each tile of the densest plan, even if a camera gives only its usual field. */
 function ampleBudget({ driver }: LabImager, area: Area, field: FieldSize): number {
   const width = Math.min(field.width, driver.defaultField.width)
   const height = Math.min(field.height, driver.defaultField.height)
   return 2 * countTiles(area, { width, height }, MOST_OVERLAP) + SPARE_IMAGES
-}
-
-function clamp(value: number, [low, high]: Range): number {
-  return Math.min(Math.max(value, low), high)
 }

@@ -5,6 +5,7 @@ import { InputError } from '../../../instruments/errors.ts'
 import type { Point } from '../../../instruments/frames/frame.ts'
 import { formatValue } from '../../../instruments/frames/units.ts'
 import type { Json } from '../../../instruments/json.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { CallFailed } from '../../tasks/see-through.ts'
 import { AXES } from '../../tools/lab-imager.ts'
 import { agrees } from '../../tools/lab-parameter.ts'
@@ -86,7 +87,7 @@ function rangesToSearch({ range, span }: Focusing, last: Value | undefined): Ran
   const width = span ?? (high - low) / 3
   if (typeof last !== 'number' || width >= high - low) return [range]
 
-  const from = Math.max(low, Math.min(last - width / 2, high - width))
+  const from = clamp(last - width / 2, low, high - width)
   return [[from, Math.min(from + width, high)], range]
 }
 

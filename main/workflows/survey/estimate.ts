@@ -4,6 +4,7 @@ import { dirname } from 'node:path'
 import { InputError } from '../../../instruments/errors.ts'
 import { pixelArrays } from '../../../instruments/frames/frame.ts'
 import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import { medianOf } from '../../../instruments/numbers.ts'
 import { counted } from '../../../instruments/text/counted.ts'
 import { checkMosaicSize } from '../../analysis/stitch/stitch.ts'
 import type { Call } from '../../store/records.ts'
@@ -66,7 +67,7 @@ function describeTime(survey: SurveyInput, perRound: number, alike: readonly Cal
   const durations = alike
     .slice(0, CALLS_TIMED)
     .map((call) => Number(call.endedAt) - Number(call.startedAt))
-  const typical = durations.sort((a, b) => a - b)[durations.length >> 1]
+  const typical = medianOf(durations)
 
   if (typical === undefined) {
     const least = interval > 0 ? `at least ${formatDuration((times - 1) * interval)}` : 'not known'

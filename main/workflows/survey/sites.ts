@@ -4,6 +4,7 @@ import type { FrameShape } from '../../../instruments/frames/frame.ts'
 import { shapeOfField } from '../../../instruments/frames/geometry.ts'
 import { invert, type Matrix } from '../../../instruments/frames/matrix.ts'
 import { formatNumber, formatValue, withoutNoise } from '../../../instruments/frames/units.ts'
+import { rangeOf } from '../../../instruments/numbers.ts'
 import type { Area, Size } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
 import { trueMatrixOf } from '../../tools/calibration.ts'
@@ -40,10 +41,6 @@ export function spanOfSites(survey: SurveyInput, cover: Size): Area {
     return rangeOf(centres)
   }
   return { x: along('x', cover.width), y: along('y', cover.height) }
-}
-
-export function rangeOf(values: readonly number[]): readonly [number, number] {
-  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))]
 }
 
 /** The frames to expect: as they were asked for, unless a calibration knows better. */

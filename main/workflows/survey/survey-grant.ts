@@ -1,6 +1,7 @@
 import type { Range, Value } from '../../../instruments/contract.ts'
 import { InputError } from '../../../instruments/errors.ts'
 import type { Point } from '../../../instruments/frames/frame.ts'
+import { rangeOf } from '../../../instruments/numbers.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { type Area, centresWithin, images, type Size, sets } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
@@ -14,7 +15,7 @@ import { AutofocusInput } from '../autofocus/autofocus-input.ts'
 import { trackGrant } from '../track/track-grant.ts'
 import { TrackInput } from '../track/track-input.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
-import { countSites, coverOf, expectedTile, rangeOf, siteAt, spanOfSites } from './sites.ts'
+import { countSites, coverOf, expectedTile, siteAt, spanOfSites } from './sites.ts'
 import type { SurveyInput } from './survey-input.ts'
 
 /** Covers the children too. Each is also held to its own, narrower grant. */

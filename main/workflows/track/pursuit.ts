@@ -1,7 +1,8 @@
 /** What to do after each frame. */
 import { z } from 'zod'
 import type { Point } from '../../../instruments/frames/frame.ts'
-import { clampTo, distance, MOST_LOOKS, type SearchPlan } from './search-plan.ts'
+import { distance } from '../../../instruments/frames/geometry.ts'
+import { clampTo, MOST_LOOKS, type SearchPlan } from './search-plan.ts'
 import type { Sighting } from './sighting.ts'
 
 const Place = z.object({ x: z.number(), y: z.number() })

@@ -1,7 +1,7 @@
-import type { Range } from '../../../instruments/contract.ts'
 import { InputError } from '../../../instruments/errors.ts'
 import type { Field, Point } from '../../../instruments/frames/frame.ts'
 import { formatValue } from '../../../instruments/frames/units.ts'
+import { clamp, rangeAround } from '../../../instruments/numbers.ts'
 import { type Area, centresWithin } from '../../tasks/grant-terms.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
 import type { Axis, LabImager } from '../../tools/lab-imager.ts'
@@ -30,10 +30,7 @@ export function planSearch(input: TrackInput, imager: LabImager, home: Point): S
   const radius = input.radius ?? 2 * Math.max(field.width, field.height)
   const allowed = centresWithin(imager, field)
 
-  const along = (axis: Axis): Range => [
-    Math.min(home[axis], Math.max(home[axis] - radius, allowed[axis][0])),
-    Math.max(home[axis], Math.min(home[axis] + radius, allowed[axis][1])),
-  ]
+  const along = (axis: Axis) => rangeAround(home[axis], radius, allowed[axis])
   const centres = { x: along('x'), y: along('y') }
   const spacing = { x: SPACING * field.width, y: SPACING * field.height }
 
@@ -48,12 +45,7 @@ export function planSearch(input: TrackInput, imager: LabImager, home: Point): S
 }
 
 export function clampTo(area: Area, point: Point): Point {
-  const along = (axis: Axis) => Math.min(Math.max(point[axis], area[axis][0]), area[axis][1])
-  return { x: along('x'), y: along('y') }
-}
-
-export function distance(a: Point, b: Point): number {
-  return Math.hypot(a.x - b.x, a.y - b.y)
+  return { x: clamp(point.x, ...area.x), y: clamp(point.y, ...area.y) }
 }
 
 /** One frame for each cell of a grid that reaches into both the circle and the area. */
