@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../../instruments/json.ts'
 import type { ToolOffer } from '../model.ts'
 import { portableSchema } from '../tool-schema.ts'
 import { textTokens } from './tokens.ts'
@@ -10,6 +11,11 @@ const FAIR_SHARE = 1 / 5
 const MOST_SHARE = 1 / 3
 
 const LONGEST_LINE = 100
+
+/** The keys and punctuation around one tool. */
+const WRAPPING_TOKENS = 12
+
+const tokensBySchema = new WeakMap<JsonObject, number>()
 
 const OTHER_TOOLS_SCHEMA = {
   type: 'object',
@@ -51,7 +57,16 @@ function leanest(all: readonly ToolOffer[], tokens: number): ToolOffer[] {
 }
 
 export function toolTokens(tools: readonly ToolOffer[]): number {
-  return textTokens(JSON.stringify(tools.map((tool) => ({ ...tool, origin: undefined }))))
+  return tools.reduce((sum, { name, description, schema }) => {
+    return sum + textTokens(name + description) + WRAPPING_TOKENS + schemaTokens(schema)
+  }, 0)
+}
+
+/** Remembered, because every round asks several times about the same schemas. */
+function schemaTokens(schema: JsonObject): number {
+  const tokens = tokensBySchema.get(schema) ?? textTokens(JSON.stringify(schema))
+  tokensBySchema.set(schema, tokens)
+  return tokens
 }
 
 function withOthers(full: readonly ToolOffer[], entries: readonly string[]): ToolOffer[] {

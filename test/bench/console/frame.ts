@@ -1,21 +1,15 @@
 /** From a frame's pixels being committed to Chromium having drawn them. */
-import { chromium } from '@playwright/test'
-import { findChromium, killHard, openInChromium } from '../../e2e/shells.ts'
+import { killHard, openInChromium } from '../../e2e/shells.ts'
 import { median, ms } from '../report.ts'
 import { scratchFolder } from '../scratch.ts'
+import { launchChromium } from './chromium.ts'
 
 const FRAMES = 20
 const TARGET_MS = 150
 const FIELD = { width: 102.4, height: 102.4, step: 0.1 }
 
 export default async function* () {
-  const executablePath = findChromium()
-  if (!executablePath) throw new Error('There is no chromium on PATH.')
-
-  const browser = await chromium.launch({
-    executablePath,
-    args: ['--disable-background-networking'],
-  })
+  const browser = await launchChromium()
   const env = { ...process.env, FIDUCIAL_HOME: scratchFolder() }
   let kill = async () => {}
 

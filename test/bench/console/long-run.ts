@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { LLMock } from '@copilotkit/aimock'
-import { chromium, expect } from '@playwright/test'
+import { expect } from '@playwright/test'
 import { hostEngine } from '../../../main/server/host.ts'
-import { findChromium } from '../../e2e/shells.ts'
 import { median, ms } from '../report.ts'
 import { scratchFolder } from '../scratch.ts'
+import { launchChromium } from './chromium.ts'
 import { FIELD, lengthen, replyText } from './seed.ts'
 
 const SIZE = { rounds: 5000, frames: 2000, otherRuns: 3000 }
@@ -16,15 +16,9 @@ const TURNS_OF_THE_WHEEL = 150
 const PATIENCE = { timeout: 60_000 }
 
 export default async function* longRun() {
-  const executablePath = findChromium()
-  if (!executablePath) throw new Error('There is no chromium on PATH.')
-
   const model = await startModel()
   const host = await hostLongRun(model)
-  const browser = await chromium.launch({
-    executablePath,
-    args: ['--disable-background-networking'],
-  })
+  const browser = await launchChromium()
 
   try {
     const openings = []

@@ -1,29 +1,23 @@
 /** A map of 2,000 frames in Chromium: how soon it is whole, and how it pans and zooms. */
 import { join } from 'node:path'
-import { chromium } from '@playwright/test'
 import { shapeOfField } from '../../../instruments/frames/geometry.ts'
 import { openEngine } from '../../../main/lab/engine.ts'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
-import { findChromium, killHard, openInChromium } from '../../e2e/shells.ts'
+import { killHard, openInChromium } from '../../e2e/shells.ts'
 import { median, ms } from '../report.ts'
 import { scratchFolder } from '../scratch.ts'
+import { launchChromium } from './chromium.ts'
 
 const [COLUMNS, ROWS] = [50, 40]
 const FIELD = { width: 3.2, height: 3.2, step: 0.025 }
 const MOVES = 60
 
 export default async function* () {
-  const executablePath = findChromium()
-  if (!executablePath) throw new Error('There is no chromium on PATH.')
-
   const home = scratchFolder()
   const database = join(home, 'map.db')
   await seed(database)
 
-  const browser = await chromium.launch({
-    executablePath,
-    args: ['--disable-background-networking'],
-  })
+  const browser = await launchChromium()
   const launch = { args: [`--db=${database}`], env: { ...process.env, FIDUCIAL_HOME: home } }
   const engines = []
 

@@ -1,21 +1,16 @@
 /** A waterfall of 10,000 spans, in real Chromium. */
 import { join } from 'node:path'
-import { chromium } from '@playwright/test'
 import { hostEngine } from '../../../main/server/host.ts'
 import { Store } from '../../../main/store/store.ts'
-import { findChromium } from '../../e2e/shells.ts'
 import { scratchFolder } from '../scratch.ts'
+import { launchChromium } from './chromium.ts'
 import { noLongTasks, scroll, within } from './long-run.ts'
 
 const SPANS = 10_000
 
 export default async function* trace() {
-  const executablePath = findChromium()
-  if (!executablePath) throw new Error('There is no chromium on PATH.')
-
   const host = await hostLongTrace()
-  const args = ['--disable-background-networking']
-  const browser = await chromium.launch({ executablePath, args })
+  const browser = await launchChromium()
 
   try {
     const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } })

@@ -1,14 +1,8 @@
-import { fork } from 'node:child_process'
-import { once } from 'node:events'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { median, megabytes, ms } from '../report.ts'
-import { scratchFolder } from '../scratch.ts'
+import { startServe } from './serve.ts'
 
 const TRIALS = 5
-const COMMAND = join(import.meta.dirname, '../../../dist/main/cli/main.js')
-const REPORT_MEMORY =
-  'data:text/javascript,process.on("message", () => process.send(process.memoryUsage.rss()))'
 
 export default async function* start() {
   const trials = []
@@ -29,24 +23,11 @@ export default async function* start() {
 /** `fiducial serve` on the built-in lab and a new database, until it prints its address. */
 async function serve() {
   const began = performance.now()
-  const engine = fork(COMMAND, ['serve'], {
-    execArgv: ['--import', REPORT_MEMORY],
-    env: { ...process.env, FIDUCIAL_HOME: scratchFolder() },
-    silent: true,
-  })
-  const exited = once(engine, 'exit')
+  const engine = await startServe()
+  const readyMs = performance.now() - began
 
-  try {
-    const [output] = await Promise.race([once(engine.stdout, 'data'), exited])
-    const readyMs = performance.now() - began
-    if (!String(output).includes('http://')) throw new Error(`No address: ${engine.stderr.read()}`)
-
-    await sleep(2000)
-    engine.send('memory')
-    const [bytes] = await once(engine, 'message')
-    return { readyMs, bytes }
-  } finally {
-    engine.kill('SIGKILL')
-    await exited
-  }
+  await sleep(2000)
+  const { rss } = await engine.memory({ collect: false })
+  await engine.end()
+  return { readyMs, bytes: rss }
 }
