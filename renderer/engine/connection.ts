@@ -1,12 +1,17 @@
 import { ORPCError } from '@orpc/client'
+import { flushSync } from 'react-dom'
+import { clamp } from '../../instruments/numbers.ts'
 import type { EngineEvent } from '../../main/server/contract.ts'
 import { api } from './api.ts'
 import { receive, startAfresh, useEngine } from './state.ts'
 
 const RETRY_MS = 1000
 
-/** A fast scan is drawn in batches, which leaves the page time to hear Stop. */
-const BATCH_MS = 50
+/**
+ * A fast run is drawn in batches, which leaves the page time to hear Stop. The longer that one
+ * takes to draw, the longer the rest after it.
+ */
+const REST = { leastMs: 50, mostMs: 500, timesTheDrawing: 8 }
 
 /** Follows the engine for as long as the page is open. */
 export async function stayConnected(): Promise<never> {
@@ -36,12 +41,17 @@ async function follow(): Promise<void> {
   let restUntil = 0
 
   function deliver() {
-    receive(batch.splice(0))
-    restUntil = performance.now() + BATCH_MS
+    const began = performance.now()
+    flushSync(() => receive(batch.splice(0)))
+    restUntil = performance.now() + restAfter(performance.now() - began)
   }
 
   for await (const event of await api.events({ after: overview.seq, console: true })) {
     if (batch.push(event) === 1) setTimeout(deliver, restUntil - performance.now())
   }
   receive(batch.splice(0))
+}
+
+function restAfter(drawingMs: number): number {
+  return clamp(drawingMs * REST.timesTheDrawing, REST.leastMs, REST.mostMs)
 }

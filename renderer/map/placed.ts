@@ -20,6 +20,9 @@ export type Runs = Pick<ReadonlyMap<number, Run>, 'get'>
 /** Pixel sizes closer than this ratio count as the same, so that the later frame lies on top. */
 const SAME_FINENESS = 1.1
 
+/** A long run's thousands of frames are laid out again whenever one arrives. */
+const placements = new WeakMap<FrameRecord, Placed>()
+
 /** Whether it shows the sample afresh, and isn't a crop, a rendering or somebody's file. */
 export function isOfSample({ run, source, settings }: FrameRecord): boolean {
   return run !== null && !source.startsWith('image.') && !('rendering' in settings)
@@ -39,7 +42,7 @@ export function placeFrames(frames: readonly FrameRecord[], stage: Stage, runs: 
 
   return frames
     .filter(isOnStage)
-    .flatMap((frame) => place(frame, stage.unit) ?? [])
+    .flatMap((frame) => placeOnce(frame, stage.unit) ?? [])
     .map((placed) => ({ placed, coarseness: coarsenessOf(placed) }))
     .sort((a, b) => b.coarseness - a.coarseness || a.placed.frame.id - b.placed.frame.id)
     .map(({ placed }) => placed)
@@ -66,6 +69,15 @@ export function bestFrameOf(placed: readonly Placed[], area: Area) {
     .sort((a, b) => overlapOf(a.bounds, area) - overlapOf(b.bounds, area))
     .at(-1)
   return most && { ...most, isWhole: false }
+}
+
+function placeOnce(frame: FrameRecord, unit: string): Placed | undefined {
+  const known = placements.get(frame)
+  if (known?.geometry.unit === unit) return known
+
+  const placed = place(frame, unit)
+  if (placed) placements.set(frame, placed)
+  return placed
 }
 
 function place(frame: FrameRecord, unit: string): Placed | undefined {
