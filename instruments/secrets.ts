@@ -4,22 +4,107 @@ import { isJsonObject, type Json } from './json.ts'
 export type Setting = readonly [name: string, value: string]
 export type Hide = (text: string) => string
 
-const SECRET_NAME = /key|token|secret|password|credential|auth|cookie/i
+const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|(?<![a-z])pass(?![a-z])/i
 
-/** As in "Bearer abc", whose second word may be repeated alone. */
-const SCHEME = /^[a-z-]+ +(?=\S+$)/i
+/** The end of a name whose value is a secret, and not a mere `author` or `keyword`. */
+export const SECRET_ENDING = 'key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|cookie'
+
+/** Such as `?token=abc`, `--key=abc` or `Authorization: Bearer abc`. */
+const NAMED_WITHIN = new RegExp(
+  String.raw`((?:${SECRET_ENDING})(?:=|: ?(?!//)))((?:Bearer |Basic |Token )?[^&\s]+)`,
+  'gi',
+)
+
+/** An address's `user:password`. */
+const LOGIN_WITHIN = /(?<=:\/\/)[^/]*(?=@)/g
+
+/** As in curl's `-u user:password`, but not Python's `-u C:\server.py`. */
+const LOGIN_ARGUMENTS = /^(-u|--user) [^:/\\]{2,}:[^/]/
+
+/** As in "Bearer abc", of which only the second word is secret. */
+const SCHEME = /^[a-z-]+ +(?=\S{6,}$)/i
+
+/** As in "session=abc" or "user:abc", whose end may be repeated alone. */
+const LEAD_IN = /^[\w.-]+[=:](?!=)/
 
 /** Hiding a shorter word would blot out ordinary text. */
 const SHORTEST_SECRET = 6
 
-/** Takes out of a text the value of each setting that is named like a secret. */
+/** Takes out of a text each setting that is named like a secret, and the secrets within the rest. */
 export function secretHider(settings: readonly Setting[]): Hide {
   const secrets = settings
-    .filter(([name]) => SECRET_NAME.test(name))
-    .flatMap(([, value]) => [value.replace(SCHEME, ''), value])
+    .flatMap(([name, value]) => (isSecretSetting(name, value) ? value : secretsWithin(value)))
+    .map((secret) => secret.replace(SCHEME, ''))
+    .flatMap((secret) => [secret, secret.replace(LEAD_IN, '')])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap(spellingsOf)
 
-  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text)
+  // A secret that holds another goes first, or only that part of it would be hidden.
+  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length)
+  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text)
+}
+
+/** A program's arguments, each named by the flag before it. */
+export function settingsOfArguments(args: readonly string[]): Setting[] {
+  return args.map((arg, index) => {
+    const [, flag, joined] = /^(--?[\w-]+)=(.*)$/.exec(arg) ?? []
+    return flag && joined ? [flag, joined] : [flagIn(args[index - 1]), arg]
+  })
+}
+
+export function flagIn(argument: Json | undefined): string {
+  return typeof argument === 'string' && /^--?[\w-]+$/.test(argument) ? argument : ''
+}
+
+export function isLogin(flag: string, value: string): boolean {
+  return LOGIN_ARGUMENTS.test(`${flag} ${value}`)
+}
+
+/** Changes the secrets that stand inside a longer text, such as an address or a header's line. */
+export function replaceSecretsWithin(text: string, replace: (secret: string) => string): string {
+  return text
+    .replace(LOGIN_WITHIN, (login) => replace(login))
+    .replace(NAMED_WITHIN, (_, name: string, value: string) => name + replace(value))
+}
+
+/** The environment for a program that needs most of it, and none of its keys. */
+export function environmentWithoutKeys(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRET_NAME.test(name)))
+}
+
+function isSecretSetting(name: string, value: string): boolean {
+  return SECRET_NAME.test(name) || isLogin(name, value)
+}
+
+function secretsWithin(text: string): string[] {
+  const secrets: string[] = []
+
+  replaceSecretsWithin(text, (secret) => {
+    secrets.push(secret)
+    return secret
+  })
+  return secrets
+}
+
+/** As it was given, and as it stands in an address or in JSON, where PHP also escapes a slash. */
+function spellingsOf(secret: string): string[] {
+  const plain = [secret, percentDecoded(secret)]
+  const inJson = plain.map((each) => JSON.stringify(each).slice(1, -1))
+
+  return [
+    ...plain,
+    ...plain.map((each) => encodeURIComponent(each.toWellFormed())),
+    ...inJson,
+    ...inJson.map((each) => each.replaceAll('/', '\\/')),
+  ]
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
 }
 
 export function hideIn(value: Json, hide: Hide): Json {
@@ -34,5 +119,5 @@ export function hideIn(value: Json, hide: Hide): Json {
 /** Cuts between words, because half a secret would not be known for one. */
 export function startOf(text: string, most: number): string {
   if (text.length <= most) return text
-  return `${text.slice(0, most).replace(/[\w+/=.~-]*$/, '')}…`
+  return `${text.slice(0, most).replace(/[\w+/=.~%\\-]*$/, '')}…`
 }

@@ -1,6 +1,6 @@
 import { defineDriver, type Instrument, type InstrumentTool } from '../contract.ts'
 import { ContactLost, InputError, messageOf } from '../errors.ts'
-import { type Hide, secretHider } from '../secrets.ts'
+import { type Hide, type Setting, secretHider } from '../secrets.ts'
 import { inputOf, requestOf } from './arguments.ts'
 import type { HttpRequest } from './exchange.ts'
 import { type Endpoint, HttpOptions } from './options.ts'
@@ -25,7 +25,7 @@ export const http = defineDriver({
 
 function toolOf(options: HttpOptions, name: string, endpoint: Endpoint): InstrumentTool {
   const { description, effect, timeoutMs } = endpoint
-  const hide = hiderOf(options)
+  const hide = hiderOf(options, 'result')
 
   return {
     name,
@@ -82,10 +82,14 @@ async function sendQuietly(options: HttpOptions, request: HttpRequest, signal: A
   } catch (error) {
     signal.throwIfAborted()
     const Failure = error instanceof ContactLost ? ContactLost : Error
-    throw new Failure(hiderOf(options)(messageOf(error)))
+    throw new Failure(hiderOf(options, 'error')(messageOf(error)))
   }
 }
 
-function hiderOf({ headers }: HttpOptions): Hide {
-  return secretHider(Object.entries(headers))
+/** `?key=gain` may only say what to read, so that word is left in a result. */
+function hiderOf({ headers, tools }: HttpOptions, place: 'result' | 'error'): Hide {
+  const paths = Object.values(tools).map(({ path }): Setting => {
+    return ['path', place === 'result' ? path.replace(/[?&]key=[^&]*/g, '') : path]
+  })
+  return secretHider([...Object.entries(headers), ...paths])
 }

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../instruments/errors.ts'
+import { environmentWithoutKeys } from '../../instruments/secrets.ts'
 import type { Choice } from '../lab/locations.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 180_000
@@ -53,6 +54,7 @@ async function download(folder: string): Promise<void> {
   const notice = setTimeout(() => console.error('Downloading Electron...'), 3000)
   const installer = spawn(process.execPath, [join(folder, 'install.js')], {
     stdio: 'ignore',
+    env: environmentWithoutKeys(),
     timeout: DOWNLOAD_TIMEOUT_MS,
   })
 

@@ -1,5 +1,6 @@
 import { ZodError } from 'zod'
 import { messageOf } from '../../instruments/errors.ts'
+import { secretHider } from '../../instruments/secrets.ts'
 import type { Endpoint } from './endpoint.ts'
 import { ModelFailure } from './model-failure.ts'
 
@@ -65,8 +66,7 @@ function rootMessage(error: unknown): string {
 }
 
 function quote(text: string, key: string | undefined): string {
-  const safe = key ? text.replaceAll(key, '***') : text
-  return safe
+  return secretHider([['key', key ?? '']])(text)
     .replace(/\s+/g, ' ')
     .slice(0, LONGEST_QUOTE)
     .replace(/[. ]+$/, '')

@@ -18,7 +18,7 @@ export const ModelConfig = z
     model: z.string().min(1),
     baseUrl: z
       .url({ protocol: /^https?$/ })
-      .refine((url) => !URL.parse(url)?.password, 'put the key in apiKey, not in the address')
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the key in apiKey, not in the address')
       .optional(),
     apiKey: z.string().optional(),
     protocol: z.enum(PROTOCOLS).optional(),

@@ -9,14 +9,12 @@ import { form } from '../../form-hints.ts'
 import type { Frame } from '../../frames/frame.ts'
 import { readImage } from '../../frames/read-image.ts'
 import { keepConnected } from '../../keep-connected.ts'
+import { type Hide, type Setting, secretHider, settingsOfArguments } from '../../secrets.ts'
 import { bareCamera, LONGEST_WAIT_MS } from '../bare-camera.ts'
 import { environmentWith, findProgram, runProgram } from './program.ts'
 
 const FILE = '{file}'
 const LINES_QUOTED = 8
-
-/** A shorter value of `env`, such as 1, is no secret, and hiding it would garble the message. */
-const SHORTEST_SECRET = 6
 
 const Text = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),
@@ -53,6 +51,7 @@ export const commandCamera = defineDriver({
     const program = basename(command)
     const env = environmentWith(given)
     const cwd = context.resolvePath('.')
+    const hide = hiderOf(args, given)
 
     const found = await keepConnected(context, async () => {
       const wanted = program === command ? command : context.resolvePath(command)
@@ -69,7 +68,7 @@ export const commandCamera = defineDriver({
       const { failure, stderr } = await runProgram({ path, args: filled, cwd, env }, until)
       signal.throwIfAborted()
 
-      const tell = (what: string) => `${context.name}: ${program} ${what}${quote(stderr, given)}`
+      const tell = (what: string) => `${context.name}: ${program} ${what}${quote(hide(stderr))}`
       if (failure && late.aborted) {
         throw new ContactLost(tell(`did not finish within ${timeoutMs / 1000} s, and was ended.`))
       }
@@ -100,13 +99,15 @@ export const commandCamera = defineDriver({
   },
 })
 
-/** A program's last words, less the values of `env`, and the user and query of any address. */
-function quote(stderr: string, env: Readonly<Record<string, string>>): string {
-  const said = Object.values(env)
-    .filter((value) => value.length >= SHORTEST_SECRET)
-    .reduce((text, value) => text.replaceAll(value, '***'), stderr)
-    .replace(/:\/\/[^/\s]*@/g, '://')
-    .replace(/(:\/\/[^?\s]*)\?\S*/g, '$1')
+/** Any value of `env` may be a secret. */
+function hiderOf(args: readonly string[], env: Readonly<Record<string, string>>): Hide {
+  const variables = Object.values(env).map((value): Setting => ['secret', value])
+  return secretHider([...variables, ...settingsOfArguments(args)])
+}
+
+/** A program's last words, less the user and query of any address. */
+function quote(stderr: string): string {
+  const said = stderr.replace(/:\/\/[^/\s]*@/g, '://').replace(/(:\/\/[^?\s]*)\?\S*/g, '$1')
 
   const lines = said.split(/[\r\n]+/).filter((line) => line.trim())
   return lines.length > 0 ? ` It said:\n${lines.slice(-LINES_QUOTED).join('\n')}` : ''

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Setting } from '../../secrets.ts'
+import { type Setting, settingsOfArguments } from '../../secrets.ts'
 
 const Texts = z.record(z.string(), z.string())
 
@@ -66,10 +66,6 @@ export type ServerOptions = z.infer<typeof ServerOptions>
 
 /** All that a server is given by name, including `--flag value` and `--flag=value`. */
 export function settingsOf({ env, headers, url, args = [] }: ServerOptions): Setting[] {
-  const flags = args.flatMap((arg, index): Setting[] => {
-    const [, name, value = args[index + 1]] = /^(--?[\w-]+)(?:=(.*))?$/.exec(arg) ?? []
-    return name && value ? [[name, value]] : []
-  })
   const query = url ? new URL(url).searchParams : []
-  return [...Object.entries({ ...env, ...headers }), ...flags, ...query]
+  return [...Object.entries({ ...env, ...headers }), ...settingsOfArguments(args), ...query]
 }

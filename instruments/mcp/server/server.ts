@@ -123,8 +123,8 @@ export class Server {
     this.#newest = session
 
     try {
-      this.title = await session.open()
-      this.tools = usableTools(await session.listTools(), log)
+      this.title = this.#hide(await session.open())
+      this.#takeTools(await session.listTools())
       return session
     } catch (error) {
       await session.close()
@@ -137,11 +137,16 @@ export class Server {
       const listed = await session.listTools()
       if (session !== this.#newest) return
 
-      this.tools = usableTools(listed, (text) => this.#log(text))
+      this.#takeTools(listed)
       if (this.isOnline) this.#report(undefined)
     } catch (error) {
       this.#log(`Its tools have changed, but can't be listed: ${messageOf(error)}`)
     }
+  }
+
+  #takeTools(listed: readonly unknown[]): void {
+    const usable = usableTools(listed, (text) => this.#log(text))
+    this.tools = usable.map((tool) => ({ ...tool, description: this.#hide(tool.description) }))
   }
 
   #report(whyOffline: string | undefined): void {

@@ -2,21 +2,30 @@
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../../../instruments/errors.ts'
 import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import {
+  flagIn,
+  isLogin,
+  replaceSecretsWithin,
+  SECRET_ENDING,
+} from '../../../instruments/secrets.ts'
 import { isInKeychain } from '../../models/keychain.ts'
 
 const MASK = '••••••'
 
-const SECRET_NAME = /(key|token|secret|passw(or)?d|credentials?|authorization|cookie)$/i
-const REFERENCE = /^(\w+ )?\$\{\w+\}$/
+const SECRET_NAME = new RegExp(`(${SECRET_ENDING})$`, 'i')
+
+/** `${NAME}`, perhaps after a scheme such as `Bearer`, or after a user's name. */
+const REFERENCE = /^(\w+ |[^:]*:)?\$\{\w+\}$/
 
 /** Any name at all may hold a secret in these. */
 const OPAQUE = /^(env|headers)$/i
 
 /** Decides by a value's name, and the name of what holds it, whether it is hidden. */
-type Rule = (name: string, holder: string) => boolean
+type Rule = (name: string, holder: string, value: string) => boolean
 
 const isSecret: Rule = (name) => SECRET_NAME.test(name)
-const mayBeSecret: Rule = (name, holder) => SECRET_NAME.test(name) || OPAQUE.test(holder)
+const mayBeSecret: Rule = (name, holder, value) =>
+  SECRET_NAME.test(name) || OPAQUE.test(holder) || isLogin(name, value)
 
 export function masked(value: Json): Json {
   return hide(value, mayBeSecret)
@@ -30,7 +39,7 @@ export function unmasked(sent: Json, written: Json | undefined): Json {
 function hide(value: Json, rule: Rule, name = '', holder = ''): Json {
   if (Array.isArray(value)) {
     // On a command line, a value is named by the flag before it.
-    return value.map((item, index) => hide(item, rule, flagOf(value[index - 1]), name))
+    return value.map((item, index) => hide(item, rule, flagIn(value[index - 1]), name))
   }
   if (isJsonObject(value)) {
     const entries = Object.entries(value)
@@ -38,19 +47,10 @@ function hide(value: Json, rule: Rule, name = '', holder = ''): Json {
   }
 
   if (value === null || value === '' || isReference(String(value))) return value
-  if (rule(name, holder)) return MASK
-  return typeof value === 'string' ? hideWithin(value) : value
-}
+  if (rule(name, holder, String(value))) return MASK
+  if (typeof value !== 'string') return value
 
-/** An address's user and password, and such as `?token=...`, `--key=...` or `Authorization: ...`. */
-function hideWithin(text: string): string {
-  const named = /([\w-]+)(=|: ?(?!\/\/))((?:Bearer |Basic )?[^&\s]+)/g
-
-  return text
-    .replace(/(?<=:\/\/)[^/]*(?=@)/, (user) => (/\$\{\w+\}$/.test(user) ? user : MASK))
-    .replace(named, (whole, name: string, sign: string, value: string) => {
-      return SECRET_NAME.test(name) && !isReference(value) ? name + sign + MASK : whole
-    })
+  return replaceSecretsWithin(value, (secret) => (isReference(secret) ? secret : MASK))
 }
 
 function restore(sent: Json, written: Json, shown: Json, hidden: Json, name: string): Json {
@@ -80,10 +80,6 @@ function restore(sent: Json, written: Json, shown: Json, hidden: Json, name: str
 function partOf(value: Json, key: string): Json {
   if (Array.isArray(value)) return value[Number(key)] ?? null
   return isJsonObject(value) && Object.hasOwn(value, key) ? (value[key] ?? null) : null
-}
-
-function flagOf(argument: Json | undefined): string {
-  return typeof argument === 'string' && /^--?[\w-]+$/.test(argument) ? argument : ''
 }
 
 function isReference(text: string): boolean {

@@ -1,17 +1,25 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { masked } from '../edit/masks.ts'
 
 const SECRET_KEY =
   /(key|token|secret|password|credentials?|authorization|webhook)$|^(env|headers)$/i
 
-/** Drops the keys that hold secrets, and the user, password and query of every address. */
+/**
+ * Drops the keys that hold secrets, and the user, password and query of every address. A secret
+ * that is part of something else, such as a program's arguments, is masked.
+ */
 export function withoutSecrets(content: JsonObject): JsonObject {
+  return masked(withoutSecretKeys(content)) as JsonObject
+}
+
+function withoutSecretKeys(content: JsonObject): JsonObject {
   const kept = Object.entries(content).filter(([key]) => !SECRET_KEY.test(key))
   return Object.fromEntries(kept.map(([key, value]) => [key, scrub(value ?? null)]))
 }
 
 function scrub(value: Json): Json {
   if (Array.isArray(value)) return value.map(scrub)
-  if (isJsonObject(value)) return withoutSecrets(value)
+  if (isJsonObject(value)) return withoutSecretKeys(value)
   if (typeof value !== 'string' || !value.includes('://')) return value
 
   return value.replace(/:\/\/[^/]*@/, '://').replace(/\?.*/, '')

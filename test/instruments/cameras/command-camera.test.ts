@@ -99,7 +99,7 @@ test('keeps passwords out of the error', async () => {
   const options = { args: ['rtsp://me:hunter2@cam/live?key=hunter2'], env: { CODE: 'hunter3' } }
   const { acquire } = await openScript(script, options)
 
-  expect((await acquire()).error).toMatch(/It said:\nno rtsp:\/\/cam\/live \*\*\*$/)
+  expect((await acquire()).error).toMatch(/It said:\nno rtsp:\/\/cam\/live \[hidden\]$/)
 })
 
 test('ends the program and its children at Stop', async () => {

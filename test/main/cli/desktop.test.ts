@@ -1,6 +1,7 @@
 import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { beforeEach, expect, onTestFinished, test } from 'vitest'
 import { checkout, needsPosix, startProgram, writeFiles } from '../../support/child-process.ts'
 import { scratchFolder } from '../../support/scratch.ts'
@@ -42,7 +43,7 @@ test('serves instead where there is no display', async (context) => {
   await expectFallback(program, 'there is no display')
 })
 
-test("serves instead when Electron's download fails", async () => {
+test("serves instead when Electron's download fails, and gives its installer no key", async () => {
   const requests = []
   const mirror = createServer((request, response) => {
     requests.push(request.url)
@@ -54,7 +55,16 @@ test("serves instead when Electron's download fails", async () => {
   const url = `http://127.0.0.1:${mirror.address().port}/`
   const env = { ELECTRON_MIRROR: url, npm_config_electron_mirror: url, force_no_cache: 'true' }
 
-  await expectFallback(open({ env }), "Electron's binary could not be downloaded")
+  // Each Node process saves its environment as it starts, and the installer is the last.
+  const saved = join(scratchFolder(), 'environment.json')
+  const save = `fs.writeFileSync(${JSON.stringify(saved)}, JSON.stringify(process.env))`
+  const source = encodeURIComponent(`import fs from 'node:fs'; ${save}`)
+  const spy = { NODE_OPTIONS: `--import=data:text/javascript,${source}`, OPENAI_API_KEY: 'sk-1' }
+
+  const program = open({ env: { ...env, ...spy } })
+
+  await expectFallback(program, "Electron's binary could not be downloaded")
+  expect(readFileSync(saved, 'utf8')).not.toContain('OPENAI_API_KEY')
   expect(requests).toEqual([expect.stringMatching(/electron-v.*\.zip$/)])
 })
 

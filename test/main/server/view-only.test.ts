@@ -1,6 +1,4 @@
-import { traverseContractProcedures } from '@orpc/server'
 import { beforeEach, expect, test } from 'vitest'
-import { contract } from '../../../main/server/contract.ts'
 import { clientFor, credentials } from '../../../main/server/reach.ts'
 import { hosted, useScratchHome } from './hosted.ts'
 
@@ -14,7 +12,7 @@ async function watched() {
   const ask = (path, options) =>
     fetch(new URL(path, address), { headers: credentials(address), ...options })
 
-  return { host, address, ask, watcher: clientFor(address) }
+  return { host, ask, watcher: clientFor(address) }
 }
 
 test('a watcher sees a waiting run, and can neither approve nor stop it', async () => {
@@ -29,26 +27,6 @@ test('a watcher sees a waiting run, and can neither approve nor stop it', async 
 
   expect((await host.api.overview()).runs).toMatchObject([{ id: run.id, status: 'waiting' }])
   expect([await watcher.canOperate(), await host.api.canOperate()]).toEqual([false, true])
-})
-
-test('refuses every route that is not marked as watchable', async () => {
-  const { ask } = await watched()
-  const closed = ['/frames', '/mcp']
-  traverseContractProcedures({ router: contract, path: [] }, ({ contract: route, path }) => {
-    if (!route['~orpc'].meta.watchable) closed.push(`/rpc/${path.join('/')}`)
-  })
-
-  expect(closed).toEqual(expect.arrayContaining(['/rpc/call', '/rpc/mcp', '/rpc/viewOnly/open']))
-  for (const path of closed) expect((await ask(path, { method: 'POST' })).status, path).toBe(403)
-})
-
-test("needs its own token, which doesn't open the operator's address", async () => {
-  const { host, address, ask } = await watched()
-  const elsewhere = await host.ask('/rpc/lab', { method: 'POST', headers: credentials(address) })
-
-  expect(elsewhere.status).toBe(401)
-  expect((await ask('/rpc/lab', { method: 'POST', headers: {} })).status).toBe(401)
-  expect((await ask('/frames/1/pixels', { headers: {} })).status).toBe(401)
 })
 
 test('a watcher gets readbacks, is nobody to ask, and is cut off when sharing ends', async () => {

@@ -41,7 +41,7 @@ describe.for(PROTOCOLS)('%s', (protocol) => {
 
     const error = await received(reply, request, { apiKey, protocol }).catch((thrown) => thrown)
 
-    expect(error.message).toMatch(/^scripted: .*\*\*\*/)
+    expect(error.message).toMatch(/^scripted: .*\[hidden\]/)
     expect(inspect([error, request.waits])).not.toContain('hunter2')
   })
 })

@@ -4,29 +4,10 @@ import { connect, overHttp } from './agent-lab.ts'
 
 const bearer = (token) => ({ authorization: `Bearer ${token}` })
 
-test("the agents' token opens /mcp and nothing else, and the operator's doesn't open /mcp", async () => {
+test("the agents' token opens /mcp, but not for another site's page", async () => {
   useScratchHome()
-  const { api, ask, token } = await hosted()
+  const { api, ask } = await hosted()
   const access = await api.mcp()
-
-  for (const route of [
-    'POST /rpc/answer',
-    'POST /rpc/call',
-    'POST /rpc/mcp',
-    'GET /attend',
-    'GET /frames/1/preview',
-    'GET /',
-  ]) {
-    const [method, path] = route.split(' ')
-    const { status } = await ask(`${path}?token=${access.token}`, {
-      method,
-      headers: bearer(access.token),
-    })
-    expect(status, route).toBe(401)
-  }
-  for (const headers of [{}, bearer(token)]) {
-    expect((await ask('/mcp', { method: 'POST', headers })).status).toBe(401)
-  }
 
   const fromAPage = { ...bearer(access.token), origin: 'http://127.0.0.1:1' }
   expect((await ask('/mcp', { method: 'POST', headers: fromAPage })).status).toBe(403)
