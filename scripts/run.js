@@ -1,11 +1,12 @@
 /** Every npm script: `node scripts/run.js TASK [ARGUMENTS]`. Each works in a fresh clone. */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { realpathSync } from 'node:fs'
 import { findNode } from '../bin/find-node.js'
 import { exitCodeOf, runScript } from '../bin/run-script.js'
 import { exitWith, SetupError } from '../bin/setup.js'
 import { ensureBuilt, ensureInstalled, removeBuild } from './checkout.js'
-import { toolOptions, toolScript } from './tool.js'
+import { root, toolOptions, toolScript } from './tool.js'
 
 const TYPESCRIPT_PROJECTS = ['.', 'electron', 'renderer', 'scripts', 'resources']
 
@@ -21,6 +22,11 @@ const tasks = {
   },
 
   build: ensureBuilt,
+
+  /** npm builds a package that it takes from git only by this script, which also follows an install. */
+  async prepare() {
+    if (!isOwnInstall()) await ensureBuilt()
+  },
 
   async prepack() {
     removeBuild()
@@ -59,6 +65,12 @@ try {
   await task(args)
 } catch (error) {
   exitWith(error)
+}
+
+/** Whether npm is working on this checkout, and not on a project that depends on it. */
+function isOwnInstall() {
+  const project = process.env.npm_config_local_prefix
+  return project !== undefined && realpathSync.native(project) === realpathSync.native(root)
 }
 
 /**
