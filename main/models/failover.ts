@@ -13,7 +13,7 @@ const NO_VISION = 'This needs a model that can see, and every model listed has `
 type Candidate = {
   readonly model: Model
   attempts: number
-  /** When it may next be asked. Infinity once it is given up. */
+  /** When it may next be asked, by `performance.now`. Infinity once it is given up. */
   readyAt: number
   problem?: string
 }
@@ -27,7 +27,7 @@ export function withFailover(models: readonly Model[], backOffMs = BACK_OFF_MS):
 
   function standingOf(model: Model): Candidate {
     const rest = resting.get(model)
-    const stillResting = rest && rest.readyAt > Date.now()
+    const stillResting = rest && rest.readyAt > performance.now()
     return { model, attempts: 0, readyAt: 0, ...(stillResting ? rest : {}) }
   }
 
@@ -37,13 +37,13 @@ export function withFailover(models: readonly Model[], backOffMs = BACK_OFF_MS):
     const problem = `${candidate.model.name}: ${failure.message}`
 
     candidate.problem = problem
-    candidate.readyAt = Date.now() + Math.max(backOff, retryAfterMs)
+    candidate.readyAt = performance.now() + Math.max(backOff, retryAfterMs)
 
     if (retryAfterMs > LONGEST_WAIT_MS) {
       candidate.problem += ` It asks for a wait of ${Math.round(retryAfterMs / 60_000)} minutes.`
       candidate.readyAt = Infinity
     } else if (transient && retryAfterMs > 0) {
-      resting.set(candidate.model, { problem, readyAt: Date.now() + retryAfterMs })
+      resting.set(candidate.model, { problem, readyAt: performance.now() + retryAfterMs })
     }
   }
 
@@ -80,13 +80,13 @@ export function withFailover(models: readonly Model[], backOffMs = BACK_OFF_MS):
 async function nextReady(candidates: Candidate[], request: ModelRequest): Promise<Candidate> {
   const next = candidates.reduce((best, other) => (other.readyAt < best.readyAt ? other : best))
   const problems = candidates.flatMap(({ problem }) => problem ?? []).join(' ')
-  const waitMs = next.readyAt - Date.now()
+  const waitMs = next.readyAt - performance.now()
 
   if (waitMs === Infinity || (request.impatient && next.problem)) throw new Error(problems)
 
   if (waitMs > 0) {
     request.onWait(`${problems} Trying again in ${Math.ceil(waitMs / 1000)} s.`)
-    await sleep(waitMs, undefined, { signal: request.signal })
+    await sleep(Math.ceil(waitMs), undefined, { signal: request.signal })
   } else if (problems) {
     request.onWait(`${problems} Trying ${next.model.name}.`)
   }

@@ -14,6 +14,7 @@ import { isRemote } from './remote-request.ts'
 import { setStatus } from './run-rows.ts'
 import type { Safety } from './safety.ts'
 import type { Services } from './services.ts'
+import { SteadyClock } from './steady-clock.ts'
 import type { Workflow } from './workflow.ts'
 
 /** Where waits differ, the first of these is shown: a run that will wake by itself is running. */
@@ -47,6 +48,7 @@ export class ActiveRun implements Caller, Holder {
   readonly isNumerical: boolean
   readonly remit: Remit
   readonly forecast = new Forecast()
+  readonly clock = new SteadyClock()
 
   /** What a numerical workflow's grant reaches. It takes them all at once. */
   instruments: readonly string[] = []

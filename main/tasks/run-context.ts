@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Value } from '../../instruments/contract.ts'
 import type { Field, Frame } from '../../instruments/frames/frame.ts'
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../instruments/json.ts'
@@ -248,17 +247,20 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     return this.#journal.remember('decision', () => run.busy(() => work(run.services, run.folder)))
   }
 
+  /** The time, in ms since 1970. Setting the computer's clock doesn't move it while the run goes on. */
   now(): Promise<number> {
-    return this.#journal.remember('now', async () => Date.now())
+    return this.#journal.remember('now', async () => this.#run.clock.now())
   }
 
-  /** `longestMs` ends the sleep even if the clock has been set back. */
+  /** `time` is as `now` gives it. `longestMs` guards against a clock set back before a restart. */
   async sleepUntil(time: number, longestMs = Infinity): Promise<void> {
     const run = this.#run
     await this.#journal.remember('sleep', async () => {
-      const isLong = run.workflow.background || time - Date.now() > LONG_SLEEP_MS
+      const now = run.clock.now()
+      const end = Math.min(time, now + longestMs)
+      const isLong = run.workflow.background || end - now > LONG_SLEEP_MS
       run.halted.throwIfAborted()
-      const sleeping = wakeAt(time, longestMs, run.halted)
+      const sleeping = run.clock.wakeAt(end, run.halted)
       await run.busy(() => (isLong ? run.idle('running', sleeping) : sleeping))
       return null
     })
@@ -292,15 +294,4 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     const key = this.#journal.nextKey('call')
     return { ...this.#journal.place, key, tool, input, askedBy: 'workflow', ...options }
   }
-}
-
-/** Looks at the clock again every second, since a timer doesn't run while the computer sleeps. */
-async function wakeAt(time: number, longestMs: number, signal: AbortSignal): Promise<void> {
-  const latest = performance.now() + longestMs
-  const msLeft = () => Math.min(time - Date.now(), latest - performance.now())
-
-  for (let ms = msLeft(); ms > 0 && !signal.aborted; ms = msLeft()) {
-    await sleep(Math.min(ms, 1000), undefined, { signal }).catch(() => undefined)
-  }
-  signal.throwIfAborted()
 }

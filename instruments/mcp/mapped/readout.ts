@@ -35,9 +35,9 @@ export class Readout {
 
     // Readers share one wait, which starts anew when an act begins or ends.
     if (this.#wait?.changes !== changes || !this.#request) {
-      this.#wait = { changes, until: Date.now() + patienceMs }
+      this.#wait = { changes, until: performance.now() + patienceMs }
     }
-    const waitMs = this.#wait.until - Date.now()
+    const waitMs = this.#wait.until - performance.now()
     if (waitMs <= 0) return this.#stale()
 
     return (await within(this.#answerSince(changes), waitMs)) ?? this.#stale()

@@ -19,7 +19,8 @@ const RESET_MS = 1500
 
 /** GRBL's protocol: one line at a time, real-time characters, and what the board says unasked. */
 export class Board {
-  last: (Report & { readonly at: number }) | undefined
+  /** `at` is the time of day, and `tick` is `performance.now`, which tells its age. */
+  last: (Report & { readonly at: number; readonly tick: number }) | undefined
   /** The latest alarm, explained, until the board is out of it. */
   alarm: string | undefined
   /** After a limit alarm, the board answers nothing until it is reset. */
@@ -151,7 +152,7 @@ export class Board {
     if (!isLocked) this.alarm = undefined
 
     this.mayBeMoving = Boolean(this.#unanswered) || !(isLocked || report.state === 'Idle')
-    this.last = { ...report, at: Date.now() }
+    this.last = { ...report, at: Date.now(), tick: performance.now() }
     this.#report?.resolve(report)
     this.#report = undefined
   }

@@ -38,9 +38,9 @@ export function isHoming(line = ''): boolean {
 
 /** The first report may be from before the hold took effect, so two must agree. */
 async function stateAtRest(board: Board): Promise<string> {
-  const deadline = Date.now() + LONGEST_SLOWING_MS
+  const deadline = performance.now() + LONGEST_SLOWING_MS
 
-  for (let before = ''; Date.now() < deadline; await sleep(POLL_MS)) {
+  for (let before = ''; performance.now() < deadline; await sleep(POLL_MS)) {
     const { state } = await board.report()
     if (state === before && !IN_MOTION.test(state)) return state
     before = state

@@ -157,7 +157,7 @@ export class Stage {
   async #refresh(): Promise<boolean> {
     const board = this.#board
     if (board.needsReset || isHoming(board.unanswered)) return false
-    if (board.last && Date.now() - board.last.at < POLL_MS) return true
+    if (board.last && performance.now() - board.last.tick < POLL_MS) return true
     return board.report().then(Boolean, () => false)
   }
 

@@ -8,10 +8,17 @@ export interface AnswerFlags {
   readonly answer?: string
 }
 
+/** How things stood as a command began: the time, the feed's place, and the calls in question. */
+export type Beginning = {
+  readonly at: number
+  readonly seq: number
+  readonly calls: readonly Call[]
+}
+
 export type FlagAnswers = (question: Question, call: Call | undefined) => Answer | undefined
 
 /** The answers that a command's flags give. Ask it once about each question. */
-export function flagAnswers(flags: AnswerFlags, began: number): FlagAnswers {
+export function flagAnswers(flags: AnswerFlags, began: Beginning): FlagAnswers {
   const { approve = 'ask', inDoubt = 'ask', moved = 'ask' } = flags
   const texts = flags.answer === undefined ? [] : [flags.answer]
 
@@ -41,9 +48,9 @@ function settleDoubt(
   choice: DoubtChoice,
   offered: readonly DoubtChoice[],
   call: Call | undefined,
-  began: number,
+  began: Beginning,
 ): Answer | undefined {
-  if (!call || (call.startedAt ?? call.at) >= began) {
+  if (!call || !wasSentBefore(call, began)) {
     tell(`--in-doubt ${choice} doesn't cover a call that was sent after this command began.`)
     return undefined
   }
@@ -55,4 +62,11 @@ function settleDoubt(
   }
 
   return { kind: choice }
+}
+
+/** The clock may have been set since, so the time is asked only where the rows can't tell. */
+function wasSentBefore(call: Call, began: Beginning): boolean {
+  const then = began.calls.find(({ id }) => id === call.id)
+  if (then) return then.startedAt !== null
+  return call.seq <= began.seq && (call.startedAt ?? call.at) < began.at
 }

@@ -32,8 +32,8 @@ export async function follow(
   begin: () => Promise<Run>,
   flags: FollowFlags,
 ): Promise<Ending> {
-  const answers = flagAnswers(flags, Date.now())
-  const { seq } = await api.overview()
+  const { seq, calls } = await api.overview()
+  const answers = flagAnswers(flags, { at: Date.now(), seq, calls })
 
   const interrupted = interruption()
   const tree = new RunTree(await begin())

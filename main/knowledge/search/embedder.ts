@@ -46,9 +46,10 @@ export class Embedder {
   /** Rejects only if `signal` aborts. */
   async understand(query: string, signal: AbortSignal): Promise<Understanding> {
     const { model, minSimilarity } = this.#config
-    if (this.#resting && Date.now() < this.#resting.until) return { warning: this.#resting.warning }
+    if (this.#resting && performance.now() < this.#resting.until)
+      return { warning: this.#resting.warning }
 
-    const began = Date.now()
+    const began = performance.now()
     try {
       const [vector] = await embed(this.#config, [query], { signal, seconds: QUERY_SECONDS })
       const warning = await this.#backlog(signal)
@@ -56,8 +57,8 @@ export class Embedder {
     } catch (error) {
       signal.throwIfAborted()
       const warning = `Searched by words only, since ${model} failed. ${messageOf(error)}`
-      const wasSlow = Date.now() - began > CATCH_UP_MS
-      if (wasSlow) this.#resting = { until: Date.now() + REST_MS, warning }
+      const wasSlow = performance.now() - began > CATCH_UP_MS
+      if (wasSlow) this.#resting = { until: performance.now() + REST_MS, warning }
       return { warning }
     }
   }

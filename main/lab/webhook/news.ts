@@ -5,6 +5,9 @@ import type { Store } from '../../store/store.ts'
 
 const CHANGED = 'id IN (SELECT row FROM changes WHERE seq > ? AND kind = ?) ORDER BY id'
 
+const ENDED = `SELECT id, updatedAt FROM runs
+  WHERE parent IS NULL AND workflow != 'call' AND status IN ('completed', 'failed')`
+
 /** A chat that answers sooner than this, with a console open, is being read there. */
 const QUICK_REPLY_MS = 60_000
 
@@ -12,15 +15,17 @@ const QUICK_REPLY_MS = 60_000
 export class News {
   readonly #store: Store
   readonly #isAttended: () => boolean
-  readonly #since = Date.now()
   /** When each run last ended. Its row may change again without its ending again. */
-  readonly #ends = new Map<number, number>()
+  readonly #ends: Map<number, number>
   #seq: number
 
   constructor(store: Store, isAttended: () => boolean) {
     this.#store = store
     this.#isAttended = isAttended
     this.#seq = store.seq
+
+    const ended = store.sql<Pick<Run, 'id' | 'updatedAt'>>(ENDED).all()
+    this.#ends = new Map(ended.map(({ id, updatedAt }) => [id, updatedAt]))
   }
 
   /** A sentence for each thing that has happened since the last call. */
@@ -50,7 +55,7 @@ export class News {
 
   #ofRun(run: Run): string[] {
     const { id, parent, workflow, status, error, updatedAt } = run
-    const hasEnded = (status === 'completed' || status === 'failed') && updatedAt >= this.#since
+    const hasEnded = status === 'completed' || status === 'failed'
     const isWork = parent === null && workflow !== 'call' && workflow !== 'outside-agent'
     if (!hasEnded || !isWork || this.#ends.get(id) === updatedAt) return []
 

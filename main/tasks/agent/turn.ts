@@ -28,7 +28,7 @@ export class Turn {
   readonly #ownHalt = new Halt('cancelled')
   #carrying: ActiveRun | undefined
   #launched: Promise<void> | undefined
-  #givenUp: { readonly why: NotSent; readonly at: number } | undefined
+  #givenUp: { readonly why: NotSent; readonly seq: number } | undefined
   #hasEnded = false
 
   constructor(active: ActiveRuns, run: number, request: AgentRequest, rest: Rest) {
@@ -81,7 +81,7 @@ export class Turn {
   /** Stops what is running and withdraws what is waiting, for good. */
   giveUp(why: NotSent): void {
     if (this.#hasEnded || this.#givenUp) return
-    this.#givenUp = { why, at: Date.now() }
+    this.#givenUp = { why, seq: this.#store.seq }
 
     if (!this.#carrying) void this.#end('paused')
     else if (!this.#carrying.stopped.aborted) this.#carrying.halt(this.#ownHalt)
@@ -127,13 +127,14 @@ export class Turn {
   #explain(): void {
     if (!this.#givenUp) return
 
-    const { why, at } = this.#givenUp
+    const { why, seq } = this.#givenUp
     const { calls } = this.#store
     const { child } = this
     const below = child ? withChildren(this.#store, child).map(({ id }) => id) : []
+    const changed = `run = ? AND id IN (SELECT row FROM changes WHERE seq > ? AND kind = 'calls')`
 
     for (const run of [this.run, ...below]) {
-      const ended = calls.where('run = ? AND endedAt >= ?', run, at)
+      const ended = calls.where(changed, run, seq)
       for (const { id, status } of ended) {
         if (status === 'skipped') calls.update(id, { status: why.outcome, reason: why.reason })
         if (status === 'stopped') calls.update(id, { reason: why.message })

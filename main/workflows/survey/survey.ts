@@ -75,14 +75,14 @@ async function askIfFailing({ failuresInARow, lastFailure }: State, run: SurveyR
 /** A late round starts at once, and the next a whole interval later: none is made up for. */
 async function openRound(state: Planned, run: SurveyRun): Step {
   const interval = (run.input.every ?? 0) * MINUTE_MS
-  await run.sleepUntil(state.due)
+  await run.sleepUntil(state.due, interval)
 
   // Reading a position waits until the instruments are this run's again.
   const [parameter] = run.lab.imager(run.input.imager).parameters
   if (parameter) await run.position(parameter.id)
 
   const now = await run.now()
-  const began = now - state.due < PUNCTUAL_SHARE * interval ? state.due : now
+  const began = Math.abs(now - state.due) < PUNCTUAL_SHARE * interval ? state.due : now
   return next({ ...state, done: 1, due: began + interval }, noteOf(state, run, 'begins'))
 }
 

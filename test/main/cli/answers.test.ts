@@ -6,9 +6,10 @@ import { startProgram } from '../../support/child-process.ts'
 import { MAIN, SCAN, workbench } from './workbench.ts'
 
 const doubt = { kind: 'in-doubt', choices: ['retry', 'fail'] }
+const began = { at: 100, seq: 10, calls: [] }
 
 test('--approve all answers approvals and grants, and nothing else', () => {
-  const answer = flagAnswers({ approve: 'all' }, 100)
+  const answer = flagAnswers({ approve: 'all' }, began)
   const kinds = ['approval', 'grant', 'in-doubt', 'moved', 'diverged', 'text']
 
   expect(kinds.filter((kind) => answer({ body: { kind } }, { startedAt: 1 }))).toEqual([
@@ -19,7 +20,7 @@ test('--approve all answers approvals and grants, and nothing else', () => {
 
 test('--in-doubt gives only a choice that is offered, about an earlier call', () => {
   const answer = (inDoubt, startedAt) =>
-    flagAnswers({ inDoubt }, 100)({ body: doubt }, { startedAt })
+    flagAnswers({ inDoubt }, began)({ body: doubt }, { seq: 5, startedAt })
 
   expect(answer('retry', 99)).toEqual({ kind: 'retry' })
   expect(answer('retry', 101)).toBeUndefined()
@@ -27,7 +28,7 @@ test('--in-doubt gives only a choice that is offered, about an earlier call', ()
 })
 
 test('--answer is used once', () => {
-  const answer = flagAnswers({ answer: 'the left one' }, 0)
+  const answer = flagAnswers({ answer: 'the left one' }, began)
 
   expect(answer({ body: { kind: 'text' } })).toEqual({ kind: 'text', text: 'the left one' })
   expect(answer({ body: { kind: 'text' } })).toBeUndefined()

@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { follow } from '../../../../main/cli/follow/follow.ts'
 import { hostEngine } from '../../../../main/server/host.ts'
+import { HOUR_MS, sleepComputer } from '../../../support/clock.ts'
 import { scriptedModel } from '../../../support/model-server.ts'
 import { moves, openLab } from '../../../support/open-lab.ts'
 import { scratchFolder } from '../../../support/scratch.ts'
-import { alertsOf, childrenOf, dueAfter, HOUR_MS, jumpClock, until } from './support.ts'
+import { alertsOf, childrenOf, dueAfter, until } from './support.ts'
 
 const steady = () => ({ text: 'Steady' })
 
@@ -15,15 +16,15 @@ function begin({ api }, input = {}) {
 }
 
 describe('a loop', () => {
-  it('takes one turn for all that a jump of the clock passed over, and expires', async () => {
+  it('takes one turn for all that the computer slept through, and expires', async () => {
     const lab = await openLab({ replies: steady })
     const run = await begin(lab)
     await dueAfter(lab, run, 1)
 
-    jumpClock(30 * HOUR_MS)
+    sleepComputer(30 * HOUR_MS)
     expect(await dueAfter(lab, run, 2)).toBeGreaterThan(Date.now() + 0.9 * HOUR_MS)
 
-    jumpClock(6 * 24 * HOUR_MS)
+    sleepComputer(6 * 24 * HOUR_MS)
     expect((await lab.settled(run)).result).toEqual({ outcome: 'expired', turns: 2, failures: 0 })
     expect(childrenOf(lab, run).map(({ result }) => result.reply)).toEqual(['Steady', 'Steady'])
   })
@@ -33,7 +34,7 @@ describe('a loop', () => {
     const run = await begin(first)
     await first.question()
 
-    jumpClock(5 * HOUR_MS)
+    sleepComputer(5 * HOUR_MS)
     expect((await first.call('rig.set', { x: 1 })).status).toBe('completed')
     const lab = await first.reopen()
     await lab.answer('approve')
@@ -49,7 +50,7 @@ describe('a loop', () => {
     await dueAfter(lab, run, 1)
 
     await lab.api.stop()
-    jumpClock(3 * HOUR_MS)
+    sleepComputer(3 * HOUR_MS)
     expect(lab.store.runs.get(run.id).status).toBe('stopped')
     expect((await lab.resume(run)).result).toEqual({ outcome: 'finished', turns: 2, failures: 0 })
   })

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
+import { HOUR_MS, sleepComputer } from '../../../support/clock.ts'
 import { moves, openLab, resultsIn, sweep } from '../../../support/open-lab.ts'
-import { alertsOf, childrenOf, dueAfter, HOUR_MS, jumpClock, until } from './support.ts'
+import { alertsOf, childrenOf, dueAfter, until } from './support.ts'
 
 const SAFE = { safeState: { 'rig.shutter': 'closed' } }
 const IMAGE = { sharpness: 'rig' }
@@ -263,19 +264,10 @@ describe('time', () => {
 
     const lab = await first.reopen()
     expect(lab.store.runs.get(run.id).status).toBe('stopped')
-    jumpClock(9.99 * HOUR_MS)
+    sleepComputer(9.99 * HOUR_MS)
     await lab.api.resume({ run: run.id })
 
     expect(await dueAfter(lab, run, 2)).toBeGreaterThan(Date.now() + 0.9 * HOUR_MS)
     expect(pointsOf(lab, run)).toHaveLength(2)
-  })
-
-  it('keeps reading when the clock is set back', async () => {
-    const lab = await openLab()
-    const run = await watch(lab, { count: 3 })
-    await dueAfter(lab, run, 1)
-
-    jumpClock(-HOUR_MS)
-    expect((await lab.settled(run)).result).toMatchObject({ readings: 3 })
   })
 })

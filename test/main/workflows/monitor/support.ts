@@ -1,17 +1,7 @@
-import { expect, onTestFinished, vi } from 'vitest'
-
-export const HOUR_MS = 3_600_000
+import { expect } from 'vitest'
 
 export function until(condition) {
   return expect.poll(condition, { interval: 5 }).toBeTruthy()
-}
-
-/** Sets the wall clock forward or back, and lets it run on from there. */
-export function jumpClock(ms) {
-  const realNow = () => Math.round(performance.timeOrigin + performance.now())
-  const offset = Date.now() - realNow() + ms
-  const spy = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + offset)
-  onTestFinished(() => spy.mockRestore())
 }
 
 export function alertsOf({ store }, { id }) {
