@@ -72,7 +72,7 @@ async function confirmDivergence(run: ActiveRun, request: CallRequest, call: Cal
 }
 
 async function isToBeRepeated(run: ActiveRun, call: Call): Promise<boolean> {
-  const { store, toolbox } = run.services
+  const { store } = run.services
   if (call.status === 'succeeded') return false
 
   // An outside agent is told at once, since it may be gone by the time that the operator answers.
@@ -88,18 +88,17 @@ async function isToBeRepeated(run: ActiveRun, call: Call): Promise<boolean> {
   if (call.askedBy === 'model') return false
   if (call.status !== 'stopped') return call.status === 'skipped'
 
-  const isHarmless = call.effect === 'read' || toolbox.tool(call.tool).kind === 'set'
+  const isHarmless = call.effect === 'read' || kindOf(run, call) === 'set'
   return isHarmless || operatorRepeats(run, call)
 }
 
 /** The lab file's interlock is the request to take a spoiled point again, and nothing else. */
 async function isToBeRetaken(run: ActiveRun, call: Call): Promise<boolean> {
-  const { store, toolbox } = run.services
+  const { store } = run.services
   const condition = 'run = ? AND step = ? AND key = ? AND spoiled'
   const spoiled = store.calls.where(condition, call.run, call.step, call.key)
 
-  const isPoint =
-    toolbox.tool(call.tool).kind === 'set' || call.effect === 'read' || call.needsResult
+  const isPoint = kindOf(run, call) === 'set' || call.effect === 'read' || call.needsResult
   return (isPoint && spoiled.length < MOST_SPOILED) || operatorRepeats(run, call)
 }
 
@@ -110,13 +109,18 @@ async function operatorRepeats(run: ActiveRun, call: Call): Promise<boolean> {
 
 /** Answers the doubt about an acquisition from a grant's retakes, if any is left. */
 function useRetake(run: ActiveRun, call: Call): boolean {
-  const { store, grants, toolbox } = run.services
+  const { store, grants } = run.services
   const question = askAbout(store, call)
-  if (question.status !== 'open' || toolbox.tool(call.tool).kind !== 'acquisition') return false
+  if (question.status !== 'open' || kindOf(run, call) !== 'acquisition') return false
 
   return store.commit(() => {
     const isGranted = grants.useRetake(run.sponsors, call)
     if (isGranted) store.questions.answer(question.id, { kind: 'retry', byGrant: true })
     return isGranted
   })
+}
+
+/** Undefined if the tool has gone, as with a server that died. Its call must still be asked about. */
+function kindOf({ services }: ActiveRun, call: Call) {
+  return services.toolbox.tools.find(({ name }) => name === call.tool)?.kind
 }
