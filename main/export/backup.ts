@@ -71,7 +71,8 @@ async function copy(from: string, to: string, format?: FileFormat): Promise<void
     await source.backup(to)
     check(to)
   } catch (error) {
-    throw new Error(`${from} was not backed up: ${messageOf(error)}.`, { cause: error })
+    const reason = `${from} was not backed up into ${dirname(dirname(to))}: ${messageOf(error)}.`
+    throw new Error(reason, { cause: error })
   } finally {
     closeSnapshot(source)
   }

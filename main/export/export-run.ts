@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { onOwnThread } from '../../instruments/worker/off-thread.ts'
+import { readFailure } from '../store/file-faults.ts'
 import { REPORT_FILE } from './file-names.ts'
 import { fillNewFolder } from './new-folder.ts'
 import type { Contents } from './writers.ts'
@@ -21,5 +22,7 @@ export async function exportRun(database: string, run: number, folder: string): 
 
 export async function writeExport(database: string, run: number, into: string): Promise<Contents> {
   const { writeAll } = await import('./writers.ts')
-  return writeAll(database, run, into)
+  return writeAll(database, run, into).catch((error: unknown) => {
+    throw readFailure(database, error)
+  })
 }

@@ -1,8 +1,9 @@
 /** The lab and the experiments that the operator chose in the console, kept for later launches. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../../instruments/errors.ts'
+import { replaceFile } from './replace-file.ts'
 
 const Experiments = z.object({
   /** The database that is opened when none is named. */
@@ -31,12 +32,7 @@ export function readChoices(folder: string): Choices {
 }
 
 export function updateChoices(folder: string, update: (choices: Choices) => void): void {
-  const file = join(folder, 'choices.json')
-  const draft = `${file}.${process.pid}.draft`
   const choices = readChoices(folder)
   update(choices)
-
-  mkdirSync(folder, { recursive: true })
-  writeFileSync(draft, JSON.stringify(choices, null, 2), { flush: true })
-  renameSync(draft, file)
+  replaceFile(join(folder, 'choices.json'), JSON.stringify(choices, null, 2))
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 /** About 250 frames of 2048 x 2048 pixels at 16 bits. */
 const LOW_BYTES = 2e9
 const CHECK_MS = 5000
+const HOUR_MS = 3_600_000
 
 /** Reports each change of the warning, which is empty while the database has room. */
 export async function watchDisk(
@@ -21,6 +22,17 @@ export async function watchDisk(
     last = warning
 
     await sleep(intervalMs, undefined, { signal, ref: false }).catch(() => undefined)
+  }
+}
+
+/** A full disk fails a commit every second, and the operator needs to hear of it once. */
+export function atMostHourly(tell: (reason: string) => void): (reason: string) => void {
+  let toldAt = -Infinity
+
+  return (reason) => {
+    if (performance.now() - toldAt < HOUR_MS) return
+    toldAt = performance.now()
+    tell(reason)
   }
 }
 

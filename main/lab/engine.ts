@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events'
+import { mkdirSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Preview } from '../../instruments/frames/preview.ts'
 import { readImage } from '../../instruments/frames/read-image.ts'
@@ -17,7 +19,7 @@ import { workflows as builtInWorkflows } from '../workflows/catalogue.ts'
 import { type ConnectedLab, connectLab } from './connect.ts'
 import { describeInstruments, describeLab } from './describe-lab.ts'
 import type { InstrumentDescription, LabDescription } from './description.ts'
-import { watchDisk } from './disk.ts'
+import { atMostHourly, watchDisk } from './disk.ts'
 import { EventFeed, type PassingEvent, type Topic } from './event-feed.ts'
 import type { LabConfig } from './lab-config.ts'
 import { previewsOf } from './pictures.ts'
@@ -32,27 +34,31 @@ const IDLE_CHECK_MS = 20
 /** A console and a watcher are sent readbacks. Only a console can answer a question. */
 type Follower = 'console' | 'watcher' | 'program'
 
-/** Connects a lab and opens its database, settling what a crash left behind. It moves nothing. */
+/**
+ * Opens a database and connects a lab, settling what a crash left behind. It moves nothing. The
+ * database comes first, since even connecting resets some instruments.
+ */
 export async function openEngine(
   config: LabConfig,
   database: string,
   extraWorkflows: readonly Workflow[] = [],
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
-  const lab = await connectLab(config, database, workflows)
-  let store: Store | undefined
+  mkdirSync(dirname(database), { recursive: true })
+  const store = new Store(database)
+  let lab: ConnectedLab | undefined
   let tracing: Tracing | undefined
 
   try {
-    store = new Store(database)
     store.frames.sweep()
+    lab = await connectLab(config, database, workflows)
     await recoverCalls(store, lab.toolbox)
     tracing = await Tracing.start(store, config.traces)
     return new Engine(config, lab, store, workflows, database, tracing)
   } catch (error) {
     await tracing?.close()
-    store?.close()
-    await lab.close()
+    store.close()
+    await lab?.close()
     throw error
   }
 }
@@ -114,6 +120,7 @@ export class Engine {
     })
     setMaxListeners(0, this.#closed.signal)
     void watchDisk(database, (text) => this.notify('disk', text), this.#closed.signal)
+    store.onFailure = atMostHourly((reason) => this.#webhook?.tell(reason))
     tracing.onProblems = (text) => this.notify('traces', text)
 
     const emitLog = () => emit({ kind: 'log', lines: lab.log.lines })

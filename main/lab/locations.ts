@@ -1,10 +1,13 @@
 /** Where a user's labs and databases are kept. Nothing here creates a file. */
 import { createHash } from 'node:crypto'
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync, readlinkSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, extname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import { readChoices } from './choices.ts'
+
+/** Links may lead in a circle. */
+const MOST_LINKS = 8
 
 /** A lab and a database as a user chose them, by `--lab` and `--db`. */
 export interface Choice {
@@ -81,13 +84,35 @@ export function labelOf(file: string): string {
 
 /** The one true spelling of a path, through any links, whether or not the file exists yet. */
 export function canonical(path: string): string {
-  const parent = dirname(path)
-  if (!existsSync(path)) return parent === path ? path : join(canonical(parent), basename(path))
+  return throughLinks(path, MOST_LINKS)
+}
+
+function throughLinks(path: string, linksLeft: number): string {
+  if (!existsSync(path)) return whereItWillBe(path, linksLeft)
 
   try {
     return realpathSync.native(path)
   } catch {
     return path // A pipe, such as a shell's <(...), exists but has no real path.
+  }
+}
+
+/** A link may be made before the file that it leads to. */
+function whereItWillBe(path: string, linksLeft: number): string {
+  if (dirname(path) === path) return path
+
+  const folder = throughLinks(dirname(path), linksLeft)
+  const target = linksLeft > 0 ? targetOf(path) : undefined
+  return target
+    ? throughLinks(resolve(folder, target), linksLeft - 1)
+    : join(folder, basename(path))
+}
+
+function targetOf(link: string): string | undefined {
+  try {
+    return readlinkSync(link)
+  } catch {
+    return undefined
   }
 }
 

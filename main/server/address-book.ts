@@ -4,6 +4,7 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { enginesFolder, labelOf } from '../lab/locations.ts'
+import { replaceFile } from '../lab/replace-file.ts'
 
 const Listing = z.object({
   /** With the token. */
@@ -20,11 +21,7 @@ export type Listing = z.infer<typeof Listing>
 /** Returns the function that takes the listing down. Only the database's owner may call either. */
 export function publish(listing: Listing): () => void {
   const file = join(enginesFolder(), `${labelOf(listing.database)}.json`)
-  const draft = `${file}.draft`
-
-  fs.mkdirSync(enginesFolder(), { recursive: true })
-  fs.writeFileSync(draft, JSON.stringify(listing), { mode: 0o600 })
-  fs.renameSync(draft, file)
+  replaceFile(file, JSON.stringify(listing))
 
   return () => fs.rmSync(file, { force: true })
 }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../instruments/errors.ts'
-import { enginesFolder, type Location, labelOf } from '../lab/locations.ts'
+import { dataFolder, enginesFolder, type Location, labelOf } from '../lab/locations.ts'
+import { DATA_FOLDER_ADVICE } from '../lab/replace-file.ts'
 import { tryLock } from './file-lock.ts'
 
 /** Another engine owns the database or the lab file. */
@@ -24,6 +25,7 @@ export class Claim {
 
   /** Takes another location too, so that nobody can slip in while the engine moves to it. */
   add(location: Location): void {
+    requireOneName(location.database)
     for (const [file, subject] of locksOf(location)) {
       if (!this.#unlocks.has(file)) this.#unlocks.set(file, lock(file, subject))
     }
@@ -69,9 +71,28 @@ function lock(file: string, subject: string): () => void {
     mkdirSync(dirname(file), { recursive: true })
     unlock = tryLock(file)
   } catch (error) {
-    throw new InputError(`${subject}: Can't write in ${dirname(file)} (${messageOf(error)}).`)
+    throw new InputError(
+      `${subject}: Can't write ${file} (${messageOf(error)}). ${adviceAbout(file)}`,
+    )
   }
 
   if (!unlock) throw new InUse(`${subject} is in use by another Fiducial.`)
   return unlock
+}
+
+function adviceAbout(lockFile: string): string {
+  if (existsSync(lockFile) && statSync(lockFile).size > 0) return 'It should be empty: delete it.'
+  if (dirname(dirname(lockFile)) === dataFolder()) return DATA_FOLDER_ADVICE
+  return 'Make that folder writable, or copy it to where you may write.'
+}
+
+/** Each name of a file has a lock and a log of its own, so two engines could write over each other. */
+function requireOneName(database: string): void {
+  const stats = existsSync(database) ? statSync(database) : undefined
+  if (!stats?.isFile() || stats.nlink <= 1) return
+
+  throw new InputError(
+    `${database} has a second name, a hard link, by which another Fiducial could open it. ` +
+      'Remove the other name, or use a copy.',
+  )
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
+import { explainFault, readFailure } from './file-faults.ts'
 import { closeSnapshot, openDatabase, openSnapshot } from './open-database.ts'
 
 /** The database could not be written, so nothing of that commit exists. */
@@ -7,10 +8,13 @@ export class WriteFailure extends Error {
   override readonly name = 'WriteFailure'
 }
 
-const RETRY_MS = 1000
+const FIRST_RETRY_MS = 20
+const LONGEST_RETRY_MS = 1000
 
 /** An open database: its statements, its transactions, and the log of what they changed. */
 export class Connection {
+  /** Hears why, each time that a commit fails. It must not throw. */
+  onFailure: (reason: string) => void = () => {}
   readonly #sqlite: Sqlite.Database
   readonly #isSnapshot: boolean
   readonly #statements = new Map<string, Sqlite.Statement>()
@@ -44,6 +48,15 @@ export class Connection {
     return statement as Sqlite.Statement<unknown[], Result>
   }
 
+  /** Names the file if `query` meets damage. Within a commit, that fails as a write. */
+  read<Result>(query: () => Result): Result {
+    try {
+      return query()
+    } catch (error) {
+      throw this.#isCommitting ? error : readFailure(this.file, error)
+    }
+  }
+
   /** Runs `work` as one transaction, which is on the disk when this returns. Commits nest. */
   commit<Result>(work: () => Result): Result {
     if (this.#sqlite.inTransaction) return work()
@@ -56,7 +69,10 @@ export class Connection {
       })
     } catch (error) {
       if (!(error instanceof Sqlite.SqliteError)) throw error
-      throw new WriteFailure(`The database can't be written: ${error.message}.`, { cause: error })
+
+      const reason = `${this.file} can't be written: ${explainFault(error)}`
+      this.onFailure(reason)
+      throw new WriteFailure(reason, { cause: error })
     }
 
     this.#deferred = []
@@ -66,15 +82,15 @@ export class Connection {
 
   /** For what must not be lost, such as an outcome: tries until it works or the database closes. */
   async insist<Result>(work: () => Result, onDelay: (reason: string) => void): Promise<Result> {
-    for (let isRetry = false; ; isRetry = true) {
+    for (let failures = 0; ; failures++) {
       try {
         const result = this.commit(work)
-        if (isRetry) onDelay('')
+        if (failures > 0) onDelay('')
         return result
       } catch (error) {
         if (!(error instanceof WriteFailure)) throw error
-        onDelay(`${error.message} Nothing will be sent until it can.`)
-        await sleep(RETRY_MS)
+        onDelay(`${error.message} Nothing will be sent until it can be written.`)
+        await sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS))
       }
     }
   }
@@ -97,5 +113,9 @@ export class Connection {
   close(): void {
     if (this.#isSnapshot) closeSnapshot(this.#sqlite)
     else this.#sqlite.close()
+  }
+
+  get #isCommitting(): boolean {
+    return this.#sqlite.inTransaction && !this.#isSnapshot
   }
 }

@@ -93,7 +93,7 @@ export class FrameTable extends Table<FrameRecord> {
 
     for (let offset = 0; offset < into.length; ) {
       if (offset > 0) await yieldThread()
-      const chunk = select.get(frame, channel, offset)
+      const chunk = this.connection.read(() => select.get(frame, channel, offset))
       if (!chunk) throw new Error(`Frame ${frame} is damaged: some of its pixels are missing.`)
 
       into.set(chunk.bytes, offset)

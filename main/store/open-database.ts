@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { InputError } from '../../instruments/errors.ts'
+import { explainFault, REPLACE_IT } from './file-faults.ts'
+import { isLogDamaged } from './log-damage.ts'
 import { migrations } from './migrations.ts'
 
 export interface FileFormat {
@@ -12,14 +14,19 @@ export interface FileFormat {
 
 const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations } // "Fidu"
 
+/** A larger file would hold up the start. Damage in it is reported when a read or a write meets it. */
+const MOST_CHECKED_BYTES = 16 * 2 ** 20
+
 /** Opens one of our files, or makes it, and brings its schema up to date. */
 export function openDatabase(file: string, format = EXPERIMENT): Sqlite.Database {
   let sqlite: Sqlite.Database | undefined
   try {
-    // Closing a writable connection would fold a newer version's log into its file.
-    if (existsSync(`${file}-wal`)) inspect(file, format)
+    const hasLog = existsSync(`${file}-wal`)
+    if (hasLog) inspect(file, (readOnly) => requireWhole(readOnly, format))
 
     sqlite = new Sqlite(file)
+    if (!hasLog) requireWhole(sqlite, format)
+
     const version = versionOf(sqlite, format)
     sqlite.pragma('journal_mode = WAL')
     sqlite.pragma('synchronous = FULL')
@@ -29,7 +36,7 @@ export function openDatabase(file: string, format = EXPERIMENT): Sqlite.Database
     return sqlite
   } catch (error) {
     sqlite?.close()
-    throw new InputError(`${file}: the database can't be opened: ${messageOf(error)}.`)
+    throw new InputError(`${file}: the database can't be opened: ${explainFault(error)}`)
   }
 }
 
@@ -39,7 +46,7 @@ export function openSnapshot(file: string, format = EXPERIMENT): Sqlite.Database
 
   let sqlite: Sqlite.Database | undefined
   try {
-    if (existsSync(`${file}-wal`)) inspect(file, format)
+    if (existsSync(`${file}-wal`)) inspect(file, (readOnly) => versionOf(readOnly, format))
 
     // One that was opened read-only could not fold in the log, and would leave it lying there.
     sqlite = new Sqlite(file, { fileMustExist: true })
@@ -51,7 +58,7 @@ export function openSnapshot(file: string, format = EXPERIMENT): Sqlite.Database
     return sqlite
   } catch (error) {
     sqlite?.close()
-    throw new InputError(`${file}: the database can't be opened: ${messageOf(error)}.`)
+    throw new InputError(`${file}: the database can't be opened: ${explainFault(error)}`)
   }
 }
 
@@ -65,13 +72,41 @@ export function closeSnapshot(sqlite: Sqlite.Database): void {
   sqlite.close()
 }
 
-function inspect(file: string, format: FileFormat): void {
+/** Looks at a file that has a log, which closing a writable connection would fold in and remove. */
+function inspect(file: string, check: (readOnly: Sqlite.Database) => void): void {
+  const log = `${file}-wal`
+  if (!sizeOf(file) && sizeOf(log)) {
+    throw new Error(
+      `it is empty or missing, but its log is there. Move ${log} away too. ${REPLACE_IT}`,
+    )
+  }
+  if (isLogDamaged(log)) {
+    throw new Error(
+      `its log, ${log}, is damaged. Nothing was changed. Move the log away to go on without it, ` +
+        'but then resume no run: it would have forgotten its latest actions, and send them again',
+    )
+  }
+
   const sqlite = new Sqlite(file, { readonly: true })
   try {
-    versionOf(sqlite, format)
+    check(sqlite)
   } finally {
     sqlite.close()
   }
+}
+
+/** Throws for a file that must not be written to. */
+function requireWhole(sqlite: Sqlite.Database, format: FileFormat): void {
+  versionOf(sqlite, format)
+  if (sizeOf(sqlite.name) > MOST_CHECKED_BYTES) return
+
+  if (sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok') {
+    throw new Sqlite.SqliteError('some of its pages fail their check', 'SQLITE_CORRUPT')
+  }
+}
+
+function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
 
 /** Throws for a file that this version must not touch. */

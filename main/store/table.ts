@@ -58,12 +58,14 @@ export class Table<Row extends { readonly id: number }> {
 
   /** `condition` is SQL of our own. Anything from outside goes in `parameters`. */
   first(condition: string, ...parameters: unknown[]): Row | undefined {
-    const columns = this.#select(`${condition} LIMIT 1`).get(...parameters)
+    const columns = this.connection.read(() =>
+      this.#select(`${condition} LIMIT 1`).get(...parameters),
+    )
     return columns && this.#decode(columns)
   }
 
   where(condition: string, ...parameters: unknown[]): Row[] {
-    const found = this.#select(condition).all(...parameters)
+    const found = this.connection.read(() => this.#select(condition).all(...parameters))
     return found.map((columns) => this.#decode(columns))
   }
 

@@ -1,9 +1,10 @@
 /** What an MCP client's settings hold, kept from one start of a lab to the next. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../../../instruments/errors.ts'
 import { dataFolder, type Location, labelOf } from '../../lab/locations.ts'
+import { replaceFile } from '../../lab/replace-file.ts'
 import { newToken } from '../trust.ts'
 
 const Saved = z.object({ token: z.string().min(32), port: z.int().min(0).max(65_535) })
@@ -25,9 +26,7 @@ export function savedAccess({ lab, database }: Location, inherited?: SavedAccess
   function save(port: number): void {
     if (saved?.port === port && saved.token === token) return
 
-    mkdirSync(dirname(file), { recursive: true })
-    writeFileSync(`${file}.draft`, JSON.stringify({ token, port }), { mode: 0o600 })
-    renameSync(`${file}.draft`, file)
+    replaceFile(file, JSON.stringify({ token, port }))
     saved = { token, port }
   }
 

@@ -55,7 +55,7 @@ test("no action is sent while the database can't be written", async () => {
     setTimeout(setReadOnly, 50, 0)
     return 1
   })
-  expect((await lab.call('rig.set', { z: 2 })).error).toContain("The database can't be written")
+  expect((await lab.call('rig.set', { z: 2 })).error).toContain("experiment.db can't be written")
   expect(lab.rig.ledger).toEqual(['z=1'])
 })
 
