@@ -43,32 +43,43 @@ function findDamage(file: number): number | undefined {
   const hasFrames = readSync(file, header, 0, header.length, 0) > HEADER_BYTES
   if (!hasFrames) return undefined
 
-  const isLittleEndian = header.readUInt32BE(0) === MAGIC
-  let sum = addUp([0, 0], header.subarray(0, 24), isLittleEndian)
-  if ((header.readUInt32BE(0) & ~1) !== MAGIC || !isStoredAt(header, 24, sum)) return 0
+  const isLog = (header.readUInt32BE(0) & ~1) === MAGIC
+  if (!isLog || !agree(addUp([0, 0], header.subarray(0, 24), header), storedAt(header, 24)))
+    return 0
 
-  const salts = header.subarray(16, 24)
-  const frame = Buffer.alloc(FRAME_HEADER_BYTES + header.readUInt32BE(8))
-  const readAt = (at: number) => readSync(file, frame, 0, frame.length, at) === frame.length
-  const isOfThisLog = () => frame.subarray(8, 16).equals(salts)
+  let damage: number | undefined
+  let commitsAfter = 0
 
-  let end = HEADER_BYTES
-  for (; readAt(end) && isOfThisLog(); end += frame.length) {
-    sum = addUp(sum, frame.subarray(0, 8), isLittleEndian)
-    sum = addUp(sum, frame.subarray(FRAME_HEADER_BYTES), isLittleEndian)
-    if (!isStoredAt(frame, 16, sum)) break
+  for (const { at, isWhole, endsCommit } of framesOf(file, header)) {
+    if (!isWhole) damage ??= at
+    else if (endsCommit && damage !== undefined) commitsAfter++
+
+    // Each commit is synced before the next begins, so only the very last can have been torn.
+    if (commitsAfter > 1) return damage
   }
-
-  // Each commit is synced before the next begins, so only the very last can have been torn.
-  let commits = 0
-  for (let at = end; commits < 2 && readAt(at); at += frame.length) {
-    const endsCommit = frame.readUInt32BE(4) > 0
-    if (endsCommit && isOfThisLog()) commits++
-  }
-  return commits < 2 ? undefined : end
+  return undefined
 }
 
-function addUp([first, second]: Checksum, bytes: Buffer, isLittleEndian: boolean): Checksum {
+/** A frame's checksum goes on from that of the one before. Other salts mark an earlier log's. */
+function* framesOf(file: number, header: Buffer) {
+  const frame = Buffer.alloc(FRAME_HEADER_BYTES + header.readUInt32BE(8))
+  const [start, page] = [frame.subarray(0, 8), frame.subarray(FRAME_HEADER_BYTES)]
+  let before = storedAt(header, 24)
+
+  for (let at = HEADER_BYTES; ; at += frame.length) {
+    if (readSync(file, frame, 0, frame.length, at) < frame.length) return
+
+    const stored = storedAt(frame, 16)
+    const hasSalts = frame.subarray(8, 16).equals(header.subarray(16, 24))
+    const isWhole = hasSalts && agree(addUp(addUp(before, start, header), page, header), stored)
+
+    yield { at, isWhole, endsCommit: frame.readUInt32BE(4) > 0 }
+    before = stored
+  }
+}
+
+function addUp([first, second]: Checksum, bytes: Buffer, header: Buffer): Checksum {
+  const isLittleEndian = header.readUInt32BE(0) === MAGIC
   const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
 
   for (let at = 0; at < bytes.length; at += 8) {
@@ -78,6 +89,10 @@ function addUp([first, second]: Checksum, bytes: Buffer, isLittleEndian: boolean
   return [first, second]
 }
 
-function isStoredAt(bytes: Buffer, at: number, [first, second]: Checksum): boolean {
-  return bytes.readInt32BE(at) === first && bytes.readInt32BE(at + 4) === second
+function storedAt(bytes: Buffer, at: number): Checksum {
+  return [bytes.readInt32BE(at), bytes.readInt32BE(at + 4)]
+}
+
+function agree(one: Checksum, other: Checksum): boolean {
+  return one[0] === other[0] && one[1] === other[1]
 }
