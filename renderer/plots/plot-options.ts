@@ -1,5 +1,6 @@
 import type uPlot from 'uplot'
 import { tickLabel } from '../../instruments/frames/ticks.ts'
+import { clamp } from '../../instruments/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Threshold } from './measured.ts'
 import { thresholdLines } from './threshold-lines.ts'
@@ -73,7 +74,7 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
         ...(isTime ? clock : { incrs: isCount ? STEPS.filter(Number.isInteger) : STEPS }),
         ...(xTitle && { label: xTitle }),
       },
-      { ...axis, incrs: STEPS, label: yTitle, size: 56, space: 24 },
+      { ...axis, incrs: STEPS, label: yTitle, size: 56, space: rowSpace },
     ],
     series: [
       {},
@@ -90,6 +91,11 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
 
 export function colourOfCurve(curve: number): string {
   return `var(--curve-${curve % 4})`
+}
+
+/** A step may be 2.5 times the least space, and even a low plot needs two ticks to have a scale. */
+function rowSpace(_plot: uPlot, _axis: number, _low: number, _high: number, height: number) {
+  return clamp(height / 5, 12, 24)
 }
 
 /** Without a margin, uPlot draws only the first of several points at the last x. */

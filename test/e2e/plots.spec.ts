@@ -28,6 +28,12 @@ test('a model, a drift and a readback are plotted', async ({ fiducial }) => {
   )
   await expect(plots).toHaveAccessibleName('drift (µm) against time, 3 points')
 
+  // At 720 pixels the image keeps its room, and the plot gives way to the trace.
+  await ui.button('Trace').click()
+  await expect(ui.plot).toBeHidden()
+  expect((await ui.frame.boundingBox()).height).toBeGreaterThan(200)
+  await ui.button('Trace').click()
+
   await ui.page.keyboard.press('ControlOrMeta+k')
   await ui.page.keyboard.type('Chart scope.z')
   await ui.page.getByRole('option', { name: 'Chart scope.z' }).click()
