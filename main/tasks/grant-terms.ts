@@ -102,7 +102,10 @@ export function describeTerm(lab: Toolbox, term: GrantTerm): string {
       : `${id} within ${formatRange(allowed, unit)}`
   })
 
-  const where = bounds.join(' and ')
+  const followsAll = bounds.length > 1 && follows?.length === bounds.length
+  const where = followsAll
+    ? `${follows.join(' and ')} wherever they then are`
+    : bounds.join(' and ')
   const action = lab.tool(tool).kind === 'set' ? `Set ${where}` : describeCall(tool, where)
   const clauses = [
     action,

@@ -109,6 +109,13 @@ test('after Stop, neither an approval nor a further run sets the queue going', a
   await expect(lab.api.queue.move({ run: first.id })).rejects.toThrow('is not in the queue')
 })
 
+test('the card of a field with no place names both axes at once', async () => {
+  const lab = await openLab()
+  const run = await lineUp(lab, visit(1, { imager: 'rig' }))
+
+  expect(cardOf(lab, run)).toContain('with rig.x and rig.y wherever they then are, up to 2 times.')
+})
+
 test('a queued run images where the run before it left the stage', async () => {
   const lab = await openLab()
   const across = {
