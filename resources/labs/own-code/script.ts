@@ -1,4 +1,4 @@
-// A script needs the package where it can find it: run `npm link fiducial` in this folder.
+// A script needs the package: run `npm install PATH` here, with the path of your copy of Fiducial.
 import { join } from 'node:path'
 import { openLab } from 'fiducial'
 
