@@ -17,11 +17,16 @@ export function createProgram(): Command {
     .helpCommand(true)
     .exitOverride()
 
-  const common = () => program.opts<CommonOptions>()
-  const finish = (code: number) => {
-    process.exitCode = code
-  }
+  addServerCommands(program)
+  addLabCommands(program)
+  addRunCommands(program)
+  addHaltCommands(program)
+  addRecordCommands(program)
+  addSkillCommands(program)
+  return program
+}
 
+function addServerCommands(program: Command): void {
   program
     .command('desktop', { isDefault: true, hidden: true })
     .allowExcessArguments()
@@ -29,9 +34,9 @@ export function createProgram(): Command {
       if (command.args.length > 0) return unknownCommand(program, command.args[0] ?? '')
 
       const { openDesktop } = await import('./desktop.ts')
-      await openDesktop(common(), async () => {
+      await openDesktop(common(program), async () => {
         const { serve } = await import('./commands/serve.ts')
-        finish(await serve(common()))
+        finish(await serve(common(program)))
       })
     })
 
@@ -44,7 +49,7 @@ export function createProgram(): Command {
     .option('--view-port <number>', 'the port of the view-only console', parsePort)
     .action(async (options) => {
       const { serve } = await import('./commands/serve.ts')
-      finish(await serve({ ...common(), ...options }))
+      finish(await serve({ ...common(program), ...options }))
     })
 
   program
@@ -52,15 +57,17 @@ export function createProgram(): Command {
     .description("serve the lab's tools and workflows to an MCP client, over stdio")
     .action(async () => {
       const { mcp } = await import('./commands/mcp.ts')
-      finish(await mcp(common()))
+      finish(await mcp(common(program)))
     })
+}
 
+function addLabCommands(program: Command): void {
   program
     .command('check')
     .description('validate the lab file and connect to everything in it, moving nothing')
     .action(async () => {
       const { check } = await import('./commands/check.ts')
-      finish(await check(common()))
+      finish(await check(common(program)))
     })
 
   program
@@ -68,9 +75,11 @@ export function createProgram(): Command {
     .description('list the tools and workflows, with their inputs')
     .action(async () => {
       const { tools } = await import('./commands/inspect.ts')
-      await tools(common())
+      await tools(common(program))
     })
+}
 
+function addRunCommands(program: Command): void {
   program
     .command('call')
     .description('make one tool call as the operator')
@@ -78,7 +87,7 @@ export function createProgram(): Command {
     .option('--input <json>', INPUT_HELP)
     .action(async (tool, options) => {
       const { call } = await import('./commands/operate.ts')
-      finish(await call(tool, { ...common(), ...options }))
+      finish(await call(tool, { ...common(program), ...options }))
     })
 
   program
@@ -90,7 +99,7 @@ export function createProgram(): Command {
     .addOption(approveOption())
     .action(async (workflow, options) => {
       const { run } = await import('./commands/operate.ts')
-      finish(await run(workflow, { ...common(), ...options }))
+      finish(await run(workflow, { ...common(program), ...options }))
     })
 
   program
@@ -104,15 +113,17 @@ export function createProgram(): Command {
     .option('--answer <text>', 'the answer to a question that the run asked in words')
     .action(async (id, options) => {
       const { resume } = await import('./commands/operate.ts')
-      finish(await resume(id, { ...common(), ...options }))
+      finish(await resume(id, { ...common(program), ...options }))
     })
+}
 
+function addHaltCommands(program: Command): void {
   program
     .command('stop')
     .description('stop everything that is running')
     .action(async () => {
       const { stop } = await import('./commands/stop.ts')
-      finish(await stop(common()))
+      finish(await stop(common(program)))
     })
 
   program
@@ -121,15 +132,17 @@ export function createProgram(): Command {
     .argument('<run>', 'its number', parseId)
     .action(async (id) => {
       const { cancel } = await import('./commands/operate.ts')
-      await cancel(id, common())
+      await cancel(id, common(program))
     })
+}
 
+function addRecordCommands(program: Command): void {
   program
     .command('runs')
     .description('list the runs')
     .action(async () => {
       const { runs } = await import('./commands/inspect.ts')
-      await runs(common())
+      await runs(common(program))
     })
 
   program
@@ -138,7 +151,7 @@ export function createProgram(): Command {
     .argument('<run>', 'its number', parseId)
     .action(async (id) => {
       const { show } = await import('./commands/inspect.ts')
-      await show(id, common())
+      await show(id, common(program))
     })
 
   program
@@ -148,7 +161,7 @@ export function createProgram(): Command {
     .requiredOption('--out <folder>', 'a new or empty folder', parsePath)
     .action(async (id, options) => {
       const { exportCommand } = await import('./commands/export.ts')
-      await exportCommand(id, { ...common(), ...options })
+      await exportCommand(id, { ...common(program), ...options })
     })
 
   program
@@ -157,19 +170,27 @@ export function createProgram(): Command {
     .requiredOption('--out <file>', 'a new file', parsePath)
     .action(async (options) => {
       const { backup } = await import('./commands/export.ts')
-      await backup({ ...common(), ...options })
+      await backup({ ...common(program), ...options })
     })
+}
 
+function addSkillCommands(program: Command): void {
   program
     .command('install-skills')
     .description('copy the bundled skills out for editing, keeping any that are there')
     .option('--destination <folder>', 'where to (default: your own skills folder)', parsePath)
     .action(async (options) => {
       const { install } = await import('./commands/install-skills.ts')
-      await install({ ...common(), ...options })
+      await install({ ...common(program), ...options })
     })
+}
 
-  return program
+function common(program: Command): CommonOptions {
+  return program.opts<CommonOptions>()
+}
+
+function finish(code: number): void {
+  process.exitCode = code
 }
 
 function unknownCommand(program: Command, word: string): never {

@@ -41,7 +41,7 @@ const api = implement(contract).use(async ({ next }) => {
 })
 
 export function createRouter(engine: Engine, served?: Served) {
-  const { store, tasks } = engine
+  const { store } = engine
   const fitModel = modelFitter(store)
 
   return api.router({
@@ -79,7 +79,13 @@ export function createRouter(engine: Engine, served?: Served) {
       close: api.viewOnly.close.handler(() => served?.viewOnly.close()),
     },
     setup: setupRoutes(served?.setup),
+    ...runRoutes(engine),
+  })
+}
 
+/** What the operator does with runs. */
+function runRoutes({ store, tasks }: Engine) {
+  return {
     start: api.start.handler(({ input: { workflow, input, folder, queue } }) => {
       return queue ? tasks.lineUp(workflow, input, folder) : tasks.start(workflow, input, folder)
     }),
@@ -109,5 +115,5 @@ export function createRouter(engine: Engine, served?: Served) {
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     stop: api.stop.handler(async () => ({ problems: await tasks.stop() })),
-  })
+  }
 }

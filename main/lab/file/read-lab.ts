@@ -1,18 +1,16 @@
 import { basename, dirname, extname, resolve } from 'node:path'
 import { drivers as builtInDrivers, type DriverCatalogue } from '../../../instruments/drivers.ts'
-import { suggest } from '../../../instruments/yaml/problems.ts'
 import { readText } from '../../../instruments/yaml/read-text.ts'
 import { validate } from '../../../instruments/yaml/validate.ts'
 import { parseSource, type Source } from '../../../instruments/yaml/yaml-source.ts'
 import type { Keychain } from '../../models/keychain.ts'
 import type { ModelConfig } from '../../models/model-config.ts'
 import { DelegationBounds } from '../../tasks/team/delegation.ts'
-import type { InstrumentConfig, LabConfig } from '../lab-config.ts'
+import type { LabConfig } from '../lab-config.ts'
 import { resolvePath, skillsFolder } from '../locations.ts'
+import { configureInstruments } from './instruments.ts'
 import { LabSchema } from './lab-schema.ts'
-import { configureServers } from './mcp-servers.ts'
-import { isModulePath, loadOwn, type OwnKind } from './own-modules.ts'
-import { configureRemoteAgents } from './remote-agents.ts'
+import { loadOwn, type OwnKind } from './own-modules.ts'
 import { withoutSecrets } from './secrets.ts'
 import { configureTraces } from './traces.ts'
 import { configureWorkspace } from './workspace-section.ts'
@@ -45,17 +43,7 @@ export async function parseLab(
 
   const catalogue = { ...builtInDrivers, ...options.drivers }
   const folder = file ? dirname(file) : process.cwd()
-  const instruments: InstrumentConfig[] = []
-  for (const [name, { driver }] of Object.entries(lab.instruments ?? {})) {
-    instruments.push(await configure({ name, driver }, source, catalogue, folder))
-  }
-  const servers = Object.keys(lab.mcpServers ?? {})
-  instruments.push(...(await configureServers(servers, instruments, source, folder)))
-  if (lab.web && instruments.some(({ name }) => name === 'web')) {
-    throw source.errorAt(['web'], 'An instrument is called web, as these tools are. Rename it.')
-  }
-  const agents = Object.keys(lab.remoteAgents ?? {})
-  instruments.push(...(await configureRemoteAgents(agents, instruments, source, folder)))
+  const instruments = await configureInstruments(lab, source, catalogue, folder)
 
   function loadEach<Kind extends OwnKind>(kind: Kind, key: string, paths?: string[] | null) {
     const load = (path: string, index: number) =>
@@ -112,32 +100,4 @@ function checkPrices(models: readonly ModelConfig[], source: Source): void {
     ['models', unpriced],
     `budget.cost can't count a model with no price. ${advice}`,
   )
-}
-
-async function configure(
-  { name, driver: driverName }: Omit<InstrumentConfig, 'connect'>,
-  source: Source,
-  catalogue: DriverCatalogue,
-  folder: string,
-): Promise<InstrumentConfig> {
-  const path = ['instruments', name]
-  const refuse = (problem: string) => source.errorAt([...path, 'driver'], problem)
-
-  const driver = isModulePath(driverName)
-    ? await loadOwn('Driver', resolvePath(driverName, folder), refuse)
-    : await loadListed(driverName, catalogue, refuse)
-  const options = validate(source, path, driver.options, 'driver')
-
-  return {
-    name,
-    driver: driverName,
-    connect: (context) =>
-      driver.connect(options, { ...context, name, resolvePath: (to) => resolvePath(to, folder) }),
-  }
-}
-
-function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: string) => Error) {
-  const load = Object.hasOwn(catalogue, name) ? catalogue[name] : undefined
-  if (load) return load()
-  throw refuse(`There is no driver "${name}". ${suggest(name, Object.keys(catalogue))}`)
 }

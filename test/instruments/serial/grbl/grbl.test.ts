@@ -4,8 +4,7 @@ import { grbl } from '../../../../instruments/serial/grbl/grbl.ts'
 import { grblBoard } from '../../../support/grbl-board.ts'
 import { openLab } from '../../../support/open-lab.ts'
 import { scriptedDevice } from '../../../support/pty.ts'
-
-const eventually = (look) => expect.poll(look, { timeout: 15_000, interval: 5 })
+import { eventually } from '../eventually.ts'
 
 async function labOn(path, keys = {}) {
   const instruments = { stage: { driver: 'grbl', path, ...keys } }

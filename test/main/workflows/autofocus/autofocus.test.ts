@@ -2,29 +2,9 @@ import { describe, expect, test } from 'vitest'
 import { killAndResume } from '../../../support/kill-and-resume.ts'
 import { openLab } from '../../../support/open-lab.ts'
 import { testData } from '../../../support/test-data.ts'
+import { empty, expectFocused, focus, INPUT, oneDisc } from './focus.ts'
 import { makeFocusRig, makeStackRig } from './focus-rig.ts'
-import { paintDisc, SCENE_SIDE, spots } from './optics.ts'
-
-const INPUT = { imager: 'rig', parameter: 'rig.z', range: [-10, 10] }
-
-const empty = () => new Float32Array(SCENE_SIDE ** 2)
-const oneDisc = (radius) => paintDisc(empty(), { x: 128, y: 128, radius }, 1)
-
-async function focus(options = {}, input = {}) {
-  const rig = options.driver ? options : makeFocusRig(options)
-  const lab = await openLab({ rig })
-  const run = await lab.approved('autofocus', { ...INPUT, ...input })
-  await lab.engine.idle()
-
-  const { status, error, result } = lab.store.runs.get(run.id)
-  expect({ status, error }).toEqual({ status: 'completed', error: null })
-  return { lab, rig, result }
-}
-
-function expectFocused({ rig, result }, at = 3, within = 0.5) {
-  expect(result).toMatchObject({ outcome: 'focused', value: rig.values.z })
-  expect(Math.abs(rig.carriage - at)).toBeLessThan(within)
-}
+import { paintDisc, spots } from './optics.ts'
 
 describe('by sharpness', () => {
   test('ends at the best value, not the last one tried, in 8 acquisitions or fewer', async () => {
@@ -197,61 +177,6 @@ describe('when focusing moves the image', () => {
     const { rig, result } = await focus({ shift: { x: 4, y: 2 } }, { follow: false })
     expectFocused({ rig, result })
     expect(rig.values).toMatchObject({ x: 0, y: 0 })
-  })
-})
-
-describe('by the width of a line', () => {
-  const method = 'line-width'
-
-  test.for([
-    ['a spot', oneDisc(2)],
-    ['an edge', empty().map((_, index) => Number(index % SCENE_SIDE > 128))],
-  ])('focuses on %s, and follows it', async ([_name, scene]) => {
-    const options = { scene, depth: 2, start: -4, shift: { x: 3, y: 0 } }
-    const { rig, result } = await focus(options, { method, line: { length: 80, step: 1 } })
-
-    expectFocused({ rig, result }, 3, 1)
-    expect(Math.abs(result.x - 10.5)).toBeLessThan(2)
-    expect(result.acquisitions).toBeLessThanOrEqual(8)
-    expect(result.confirmed).toBe(true)
-  })
-
-  test('confirms nothing, and says why, if the line crosses several features', async () => {
-    const scene = paintDisc(oneDisc(2), { x: 140, y: 128, radius: 3 }, 0.8)
-    const { result } = await focus({ scene }, { method, line: { length: 80, step: 1 } })
-    expect(result).toMatchObject({
-      confirmed: false,
-      note: expect.stringContaining('more than one'),
-    })
-  })
-
-  test('says no-focus on noise', async () => {
-    const { result } = await focus({ scene: empty() }, { method, budget: 8 })
-    expect(result).toMatchObject({ outcome: 'no-focus', value: 0 })
-  })
-})
-
-describe('by least contrast', () => {
-  const method = 'min-contrast'
-
-  test.for([10, 40])('finds where a transparent sample fades, within ±%d', async (end) => {
-    expectFocused(await focus({ blur: 'transparent', start: -7 }, { method, range: [-end, end] }))
-  })
-
-  test.for([-7, 0, 8])('is turned to unasked on a transparent sample, from %d', async (start) => {
-    const { rig, result } = await focus({ blur: 'transparent', start })
-    expectFocused({ rig, result })
-    expect(result.method).toBe(method)
-  })
-
-  test('is not turned to if sharpness was asked for', async () => {
-    const { result } = await focus({ blur: 'transparent' }, { method: 'sharpness' })
-    expect(result.method).toBe('sharpness')
-  })
-
-  test('says no-focus on noise', async () => {
-    const { result } = await focus({ scene: empty() }, { method, budget: 12 })
-    expect(result).toMatchObject({ outcome: 'no-focus', value: 0 })
   })
 })
 

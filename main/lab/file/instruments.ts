@@ -1,0 +1,62 @@
+import type { z } from 'zod'
+import type { DriverCatalogue } from '../../../instruments/drivers.ts'
+import { suggest } from '../../../instruments/yaml/problems.ts'
+import { validate } from '../../../instruments/yaml/validate.ts'
+import type { Source } from '../../../instruments/yaml/yaml-source.ts'
+import type { InstrumentConfig } from '../lab-config.ts'
+import { resolvePath } from '../locations.ts'
+import type { LabSchema } from './lab-schema.ts'
+import { configureServers } from './mcp-servers.ts'
+import { isModulePath, loadOwn } from './own-modules.ts'
+import { configureRemoteAgents } from './remote-agents.ts'
+
+/** The lab's instruments, and then its MCP servers and remote agents, which are instruments too. */
+export async function configureInstruments(
+  lab: z.infer<typeof LabSchema>,
+  source: Source,
+  catalogue: DriverCatalogue,
+  folder: string,
+): Promise<InstrumentConfig[]> {
+  const instruments: InstrumentConfig[] = []
+  for (const [name, { driver }] of Object.entries(lab.instruments ?? {})) {
+    instruments.push(await configure({ name, driver }, source, catalogue, folder))
+  }
+
+  const servers = Object.keys(lab.mcpServers ?? {})
+  instruments.push(...(await configureServers(servers, instruments, source, folder)))
+  if (lab.web && instruments.some(({ name }) => name === 'web')) {
+    throw source.errorAt(['web'], 'An instrument is called web, as these tools are. Rename it.')
+  }
+
+  const agents = Object.keys(lab.remoteAgents ?? {})
+  instruments.push(...(await configureRemoteAgents(agents, instruments, source, folder)))
+  return instruments
+}
+
+async function configure(
+  { name, driver: driverName }: Omit<InstrumentConfig, 'connect'>,
+  source: Source,
+  catalogue: DriverCatalogue,
+  folder: string,
+): Promise<InstrumentConfig> {
+  const path = ['instruments', name]
+  const refuse = (problem: string) => source.errorAt([...path, 'driver'], problem)
+
+  const driver = isModulePath(driverName)
+    ? await loadOwn('Driver', resolvePath(driverName, folder), refuse)
+    : await loadListed(driverName, catalogue, refuse)
+  const options = validate(source, path, driver.options, 'driver')
+
+  return {
+    name,
+    driver: driverName,
+    connect: (context) =>
+      driver.connect(options, { ...context, name, resolvePath: (to) => resolvePath(to, folder) }),
+  }
+}
+
+function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: string) => Error) {
+  const load = Object.hasOwn(catalogue, name) ? catalogue[name] : undefined
+  if (load) return load()
+  throw refuse(`There is no driver "${name}". ${suggest(name, Object.keys(catalogue))}`)
+}

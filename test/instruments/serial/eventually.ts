@@ -1,0 +1,3 @@
+import { expect } from 'vitest'
+
+export const eventually = (look) => expect.poll(look, { timeout: 15_000, interval: 5 })
