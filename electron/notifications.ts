@@ -41,8 +41,9 @@ export function operatorNotifier(window: BrowserWindow): (news: RunNews) => void
     }
 
     for (const { id, parent, title, error } of failed) {
-      if (parent === null)
+      if (parent === null) {
         show(`run ${id}`, 'A run has failed', error ? `${title}: ${error}` : title)
+      }
     }
   }
 }

@@ -5,7 +5,11 @@ import { Mounting } from './mounting.ts'
 
 /** An effect's strength. `false` turns it off, and `true` leaves it at its default. */
 function effect<Schema extends z.ZodType>(strength: Schema, off: z.input<Schema>) {
-  const interpret = (value: unknown) => (value === true ? undefined : value === false ? off : value)
+  function interpret(value: unknown) {
+    if (value === true) return undefined
+    return value === false ? off : value
+  }
+
   return z.preprocess(interpret, strength.optional()).optional()
 }
 

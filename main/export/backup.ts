@@ -19,8 +19,9 @@ export async function backUp(database: string, target: string): Promise<Backup> 
   const copies: { from: string; to: string; format?: FileFormat }[] = [
     { from: database, to: target },
   ]
-  if (existsSync(notebook))
+  if (existsSync(notebook)) {
     copies.push({ from: notebook, to: notebookFor(target), format: NOTEBOOK })
+  }
 
   // SQLite would apply an older file's log to the copy.
   const requireRoom = () => requireFree(copies.flatMap(({ to }) => [to, `${to}-wal`]))
@@ -43,8 +44,9 @@ function notebookFor(target: string): string {
 
 function requireFree(files: readonly string[]): void {
   const taken = files.find((file) => existsSync(file))
-  if (taken)
+  if (taken) {
     throw new InputError(`${taken} exists already, and was left as it is. Name a new file.`)
+  }
 }
 
 async function inDraftFolder(target: string, work: (folder: string) => Promise<void>) {

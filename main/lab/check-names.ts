@@ -63,8 +63,9 @@ export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: reado
 
 function checkOwnName(name: string, taken: readonly string[]): void {
   if (!/^[\w-]+$/.test(name)) throw new Error(`"${name}" may hold only letters, digits, _ and -.`)
-  if (taken.indexOf(name) !== taken.lastIndexOf(name))
+  if (taken.indexOf(name) !== taken.lastIndexOf(name)) {
     throw new Error(`The name "${name}" is taken.`)
+  }
 }
 
 function checkLimitKey(toolbox: Toolbox, key: string): void {

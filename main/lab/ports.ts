@@ -33,8 +33,9 @@ export async function describePorts(
 
     const found = ports.filter(await matcherFor(named))
     for (const port of found) port.instruments = [...port.instruments, name]
-    if (found.length === 0)
+    if (found.length === 0) {
       ports.push({ path, manufacturer: null, serialNumber, instruments: [name] })
+    }
   }
   return ports.toSorted((a, b) => b.instruments.length - a.instruments.length)
 }

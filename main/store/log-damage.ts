@@ -44,8 +44,9 @@ function findDamage(file: number): number | undefined {
   if (!hasFrames) return undefined
 
   const isLog = (header.readUInt32BE(0) & ~1) === MAGIC
-  if (!isLog || !agree(addUp([0, 0], header.subarray(0, 24), header), storedAt(header, 24)))
+  if (!isLog || !agree(addUp([0, 0], header.subarray(0, 24), header), storedAt(header, 24))) {
     return 0
+  }
 
   let damage: number | undefined
   let commitsAfter = 0

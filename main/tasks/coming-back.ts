@@ -65,8 +65,9 @@ function questionAbout(run: ActiveRun, changed: Changed): Question | undefined {
   const { store } = run.services
   const text = describeChanges(changed)
   const standing = store.questions.standing(run.id, QUESTION_KEY)
-  if (standing?.status === 'answered' || (standing && isAbout(run, standing, changed)))
+  if (standing?.status === 'answered' || (standing && isAbout(run, standing, changed))) {
     return standing
+  }
 
   if (standing) store.questions.withdraw(standing.id)
   if (!text) return undefined

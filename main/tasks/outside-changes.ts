@@ -33,8 +33,9 @@ export async function lookAround(run: ActiveRun): Promise<Changed & { readonly p
     const was = positions.find((position) => position.parameter === id)?.latest ?? null
 
     if (was === null) untracked.push({ parameter: id, origin: now, latest: now })
-    else if (!agrees(parameter, now, was))
+    else if (!agrees(parameter, now, was)) {
       differences.push({ parameter: id, unit: parameter.unit, was, now })
+    }
   }
 
   if (untracked.length > 0) {

@@ -58,8 +58,9 @@ export async function leaveSafeState(services: Services, before: Values, stopped
     const parameter = toolbox.parameter(id)
     const { [id]: now = Number.NaN } = await snapshotOf([parameter])
     stopped.throwIfAborted()
-    if (agrees(parameter, now, safe))
+    if (agrees(parameter, now, safe)) {
       await setAtOnce(services, 'Interlock over', id, earlier, stopped)
+    }
   }
 }
 

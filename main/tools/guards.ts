@@ -23,8 +23,9 @@ export function checkSteps(
 ): void {
   for (const { parameter, unit, from, to } of moves) {
     const most = maxStep[parameter]
-    if (most === undefined || isWithin(Number(to), [Number(from) - most, Number(from) + most]))
+    if (most === undefined || isWithin(Number(to), [Number(from) - most, Number(from) + most])) {
       continue
+    }
 
     const step = formatValue(Math.abs(Number(to) - Number(from)), unit)
     const largest = formatValue(most, unit)

@@ -12,13 +12,8 @@ const SLACK = 1e-9
  * along a side on which the area is the smaller: there it is centred.
  */
 export function planTiles(area: Area, size: Size, overlap: number): Point[] {
-  const columns = spreadTiles(area.x, size.width, overlap)
-  const rows = spreadTiles(area.y, size.height, overlap)
-
-  return rows.flatMap((y, row) => {
-    const ordered = row % 2 === 0 ? columns : columns.toReversed()
-    return ordered.map((x) => ({ x, y }))
-  })
+  const length = countTiles(area, size, overlap)
+  return Array.from({ length }, (_, index) => tileAt(area, size, overlap, index))
 }
 
 /** How many tiles `planTiles` would give. Use it to refuse a plan that is too large to list. */

@@ -77,31 +77,31 @@ export function Composer({ run }: { run: Run | undefined }) {
           <div className="row compose-options">
             <Segmented label="Mode" options={modes} value={mode} onChange={setMode} />
             <AttachButton attachments={attachments} />
-            {unattended && (
-              <label className="row muted small">
-                <input
-                  className="field"
-                  value={rounds}
-                  onChange={(event) => setRounds(event.target.value)}
-                />
-                rounds at most
-              </label>
-            )}
+            {unattended && <Rounds value={rounds} onChange={setRounds} />}
           </div>
         )}
 
         <AssistantMenu />
-        <button
-          type="button"
-          className="button primary send"
-          aria-label="Send"
-          disabled={!ready}
-          onClick={send}
-        >
-          <ArrowUp />
-        </button>
+        <SendButton disabled={!ready} onClick={send} />
       </div>
     </section>
+  )
+}
+
+function Rounds({ value, onChange }: { value: string; onChange(value: string): void }) {
+  return (
+    <label className="row muted small">
+      <input className="field" value={value} onChange={(event) => onChange(event.target.value)} />
+      rounds at most
+    </label>
+  )
+}
+
+function SendButton(props: { disabled: boolean; onClick(): void }) {
+  return (
+    <button type="button" className="button primary send" aria-label="Send" {...props}>
+      <ArrowUp />
+    </button>
   )
 }
 

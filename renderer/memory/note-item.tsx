@@ -67,19 +67,11 @@ export function NoteItem({ note, onChange }: { note: Note; onChange(): void }) {
             Cancel
           </button>
         ) : (
-          <>
-            {supersededBy && (
-              <Action name="Restore" onClick={change(() => api.memory.restore({ id }))}>
-                <ArchiveRestore />
-              </Action>
-            )}
-            <Action name="Edit" onClick={edit}>
-              <Pencil />
-            </Action>
-            <Action name="Delete" onClick={() => setDoing('deleting')}>
-              <Trash2 />
-            </Action>
-          </>
+          <Actions
+            onRestore={supersededBy ? change(() => api.memory.restore({ id })) : undefined}
+            onEdit={edit}
+            onDelete={() => setDoing('deleting')}
+          />
         )}
       </div>
       <Problem text={problem} onDismiss={dismiss} />
@@ -104,6 +96,26 @@ function Facts({ note: { id, at, keywords, links, supersededBy } }: { note: Note
       ))}
       {keywords.length > 0 && <span>{keywords.join(', ')}</span>}
     </p>
+  )
+}
+
+type ActionsProps = { onRestore?: () => void; onEdit(): void; onDelete(): void }
+
+function Actions({ onRestore, onEdit, onDelete }: ActionsProps) {
+  return (
+    <>
+      {onRestore && (
+        <Action name="Restore" onClick={onRestore}>
+          <ArchiveRestore />
+        </Action>
+      )}
+      <Action name="Edit" onClick={onEdit}>
+        <Pencil />
+      </Action>
+      <Action name="Delete" onClick={onDelete}>
+        <Trash2 />
+      </Action>
+    </>
   )
 }
 

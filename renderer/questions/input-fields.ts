@@ -30,7 +30,7 @@ export function fieldsOf(call: Pick<Call, 'tool' | 'sent'>, lab: LabDescription)
 
     return {
       name,
-      kind: typeof value === 'number' ? 'number' : typeof value === 'string' ? 'text' : 'json',
+      kind: kindOf(value),
       text: asText(value ?? null),
       unit: length ?? (parameter?.kind === 'number' ? parameter.unit : ''),
       choices: parameter?.kind === 'choice' ? parameter.choices : undefined,
@@ -53,4 +53,9 @@ function parseField({ name, kind }: InputField, text: string): Json {
   } catch {
     throw new Error(`${name}: this is not JSON.`)
   }
+}
+
+function kindOf(value: Json | undefined): InputField['kind'] {
+  if (typeof value === 'number') return 'number'
+  return typeof value === 'string' ? 'text' : 'json'
 }

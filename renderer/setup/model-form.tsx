@@ -25,7 +25,6 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
   const [draft, setDraft] = useState(draftOf({ provider: likeliest?.name, ...written }))
   const [verdict, setVerdict] = useState('')
   const request = useRequest()
-  const preset = presets.find(({ name }) => name === draft.provider)
 
   function change(changed: Partial<Draft>) {
     setDraft({ ...draft, ...changed })
@@ -56,7 +55,19 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
     await save(edit, key)
   }
 
-  const testing = (
+  const testing = <ConnectionTest request={request} verdict={verdict} test={test} />
+
+  return (
+    <Form request={request} action="Save" onSubmit={submit} beside={testing}>
+      <Fields {...{ draft, presets, hasKeychain, change }} />
+    </Form>
+  )
+}
+
+type TestProps = { request: ReturnType<typeof useRequest>; verdict: string; test(): Promise<void> }
+
+function ConnectionTest({ request, verdict, test }: TestProps) {
+  return (
     <>
       <button
         type="button"
@@ -73,9 +84,18 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
       </p>
     </>
   )
+}
+
+type FieldsProps = Pick<Providers, 'presets' | 'hasKeychain'> & {
+  draft: Draft
+  change(changed: Partial<Draft>): void
+}
+
+function Fields({ draft, presets, hasKeychain, change }: FieldsProps) {
+  const preset = presets.find(({ name }) => name === draft.provider)
 
   return (
-    <Form request={request} action="Save" onSubmit={submit} beside={testing}>
+    <>
       <Labelled label="Provider">
         {(id) => (
           <select
@@ -115,7 +135,7 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
         value={draft.key}
         onChange={(key) => change({ key })}
       />
-    </Form>
+    </>
   )
 }
 

@@ -16,8 +16,9 @@ export async function namesSkill(message: string): Promise<boolean> {
 export async function showSkill(text: string): Promise<void> {
   const message = `/skill ${text}`
   await namesSkill(message)
-  if (/\s/.test(text))
+  if (/\s/.test(text)) {
     throw new Error('There is no model to follow it. /skill NAME alone shows it.')
+  }
 
   openSkills(skillAskedFor(message))
 }

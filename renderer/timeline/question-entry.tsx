@@ -1,18 +1,22 @@
-import type { Answer, Question } from '../../main/store/records.ts'
+import type { Answer, Question, QuestionBody } from '../../main/store/records.ts'
 import { withSymbols } from '../ui/wording.ts'
 
 export function QuestionEntry({ question }: { question: Question }) {
   const { text, body, answer } = question
-  const lines = body.kind === 'grant' ? body.lines : body.kind === 'gate' ? [body.document] : []
 
   return (
     <article className="entry" aria-label="Answered question">
       <div className="settled small">
-        <p className="muted">{withSymbols([text, ...lines].join('\n'))}</p>
+        <p className="muted">{withSymbols([text, ...linesOf(body)].join('\n'))}</p>
         {answer && <p>{inWords(answer)}</p>}
       </div>
     </article>
   )
+}
+
+function linesOf(body: QuestionBody): readonly string[] {
+  if (body.kind === 'grant') return body.lines
+  return body.kind === 'gate' ? [body.document] : []
 }
 
 function inWords(answer: Answer): string {

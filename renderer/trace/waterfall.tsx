@@ -1,10 +1,10 @@
-import { type KeyboardEvent, useMemo, useState } from 'react'
+import { useMemo } from 'react'
 import type { Bar } from '../../main/export/traces/bars.ts'
-import { showCall, showRun } from '../screen.ts'
-import { keyOf, type Row, rowsOf } from './rows.ts'
+import { keyOf } from './rows.ts'
 import { SpanRow } from './span-row.tsx'
 import { durationInWords, periodOf } from './time.ts'
-import { ROW_PX, useRowsInView } from './use-rows-in-view.ts'
+import { ROW_PX } from './use-rows-in-view.ts'
+import { useSpanTree } from './use-span-tree.ts'
 
 export const SCALES = ['Whole run', 'Rows in view'] as const
 
@@ -13,56 +13,11 @@ export type Scale = (typeof SCALES)[number]
 type Props = { bars: readonly Bar[]; now: number; scale: Scale }
 
 export function Waterfall({ bars, now, scale }: Props) {
-  const [folded, setFolded] = useState<ReadonlySet<number>>(new Set())
-  const [chosen, setChosen] = useState<string>()
-  const rows = useMemo(() => rowsOf(bars, folded), [bars, folded])
-  const at = useMemo(() => rows.findIndex(({ bar }) => keyOf(bar) === chosen), [rows, chosen])
-  const { scroller, first, count, reveal } = useRowsInView(rows.length)
+  const { rows, first, inView, chosenInView, scroller, fold, open, onKeyDown } = useSpanTree(bars)
 
-  const inView = rows.slice(first, first + count)
   const whole = useMemo(() => periodOf(bars, now), [bars, now])
   const fitted = inView.filter(({ isExpanded }) => !isExpanded).map(({ bar }) => bar)
   const period = scale === 'Rows in view' && fitted.length > 0 ? periodOf(fitted, now) : whole
-
-  function fold({ bar, isExpanded }: Row, isFolded: boolean) {
-    if (isExpanded === undefined) return
-
-    const others = [...folded].filter((id) => id !== bar.id)
-    setFolded(new Set(isFolded ? [...others, bar.id] : others))
-  }
-
-  function choose(index: number) {
-    const within = Math.max(0, Math.min(index, rows.length - 1))
-    setChosen(rows[within] && keyOf(rows[within].bar))
-    reveal(within)
-  }
-
-  function open({ bar }: Row) {
-    setChosen(keyOf(bar))
-    if (bar.kind === 'run') showRun(bar.id)
-    else if (bar.call === null) showRun(bar.parent)
-    else showCall(bar.parent, bar.call)
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    const row = rows[at]
-    const actions: Record<string, () => void> = {
-      ArrowDown: () => choose(at < 0 ? first : at + 1),
-      ArrowUp: () => choose(at < 0 ? first : at - 1),
-      PageDown: () => choose(at + count - 2),
-      PageUp: () => choose(at - count + 2),
-      Home: () => choose(0),
-      End: () => choose(Infinity),
-      ArrowLeft: () => row && fold(row, true),
-      ArrowRight: () => row && fold(row, false),
-      Enter: () => row && open(row),
-    }
-    const action = actions[event.key]
-    if (!action) return
-
-    event.preventDefault()
-    action()
-  }
 
   return (
     <>
@@ -75,7 +30,7 @@ export function Waterfall({ bars, now, scale }: Props) {
         className="trace-rows"
         role="tree"
         aria-label="Spans"
-        aria-activedescendant={at >= first && at < first + count ? chosen : undefined}
+        aria-activedescendant={chosenInView}
         tabIndex={0}
         ref={scroller}
         onKeyDown={onKeyDown}
@@ -86,7 +41,7 @@ export function Waterfall({ bars, now, scale }: Props) {
               // Scrolling refills the rows, which is cheaper than making them.
               key={slot}
               {...{ row, period, now }}
-              isChosen={keyOf(row.bar) === chosen}
+              isChosen={keyOf(row.bar) === chosenInView}
               onOpen={() => open(row)}
               onFold={(isFolded) => fold(row, isFolded)}
             />

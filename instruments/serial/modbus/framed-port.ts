@@ -53,6 +53,7 @@ function replyIn(bytes: Buffer, unit: number, code: number): Buffer | undefined 
   if (start < 0) return undefined
 
   const [, answered = 0, count = 0] = bytes.subarray(start)
-  const length = answered & EXCEPTION ? 5 : WRITE_FUNCTIONS.includes(code) ? 8 : 5 + count
+  const usualLength = WRITE_FUNCTIONS.includes(code) ? 8 : 5 + count
+  const length = answered & EXCEPTION ? 5 : usualLength
   return start + length <= bytes.length ? bytes.subarray(start, start + length) : undefined
 }

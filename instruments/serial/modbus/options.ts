@@ -3,7 +3,7 @@ import { form } from '../../form-hints.ts'
 import { checkPort, portShape } from '../port.ts'
 import { type Coding, nearest, rangeOf, TYPES, WORD_ORDERS, wordCount } from './registers.ts'
 
-export const TABLES = ['holding', 'input', 'coil', 'discrete'] as const
+const TABLES = ['holding', 'input', 'coil', 'discrete'] as const
 
 export type Table = (typeof TABLES)[number]
 export type Place = { readonly table: Table; readonly address: number }
@@ -83,7 +83,7 @@ export function placeOf(where: z.infer<typeof Where>): Place {
   return place
 }
 
-export function isBit({ table }: Place): boolean {
+function isBit({ table }: Place): boolean {
   return table === 'coil' || table === 'discrete'
 }
 

@@ -1,4 +1,4 @@
-export const MAX_BLOCK_BYTES = 2 ** 26
+const MAX_BLOCK_BYTES = 2 ** 26
 
 const NOTHING = Buffer.alloc(0)
 

@@ -71,8 +71,9 @@ function fieldOf(header: readonly string[], name: string): string | undefined {
 
 function energyConversion({ header }: Table, { label, unit }: Column = { label: '', unit: '' }) {
   if (unit === 'kev') return (keV: number) => Number((keV * 1000).toPrecision(15))
-  if (/^(pixel|step)/.test(unit))
+  if (/^(pixel|step)/.test(unit)) {
     throw new InputError(`energies in ${unit} can't be converted to eV.`)
+  }
   if (label !== 'angle') return (eV: number) => eV
 
   const spacing = Number.parseFloat(fieldOf(header, 'mono.d_spacing') ?? '')

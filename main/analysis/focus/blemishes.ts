@@ -61,8 +61,9 @@ function highestOf({ values }: Plane): number {
 function takePatch(plane: Plane, seed: number, pixels: Set<number>): number[] {
   const patch = [seed]
   pixels.delete(seed)
-  for (const index of patch)
+  for (const index of patch) {
     patch.push(...neighboursOf(plane, index).filter((each) => pixels.delete(each)))
+  }
   return patch
 }
 

@@ -30,8 +30,9 @@ export function planValleySearch(probes: readonly Probe[], space: SearchSpace): 
   const [first, last] = [points[0], points.at(-1)]
   const hump = highestOf(points)
   const isFlat = !hump || !points.some((point) => isWorse(hump, point))
-  if (!first || !last || probes.length < 4 || isFlat)
+  if (!first || !last || probes.length < 4 || isFlat) {
     return { next: leastCovered(probes, space.range) }
+  }
 
   const end = space.range.find((each) => !probes.some(({ at }) => at === each))
   if (end !== undefined) return { next: end }

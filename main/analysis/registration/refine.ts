@@ -78,8 +78,9 @@ function climb(spectrum: CrossSpectrum, start: Point): Fit {
     const { slope, ...fit } = fitAt(spectrum, offset)
     const step = newtonStep(slope, fit.curvature, fit.bands)
     offset = { x: offset.x + step.x, y: offset.y + step.y }
-    if (Math.hypot(step.x, step.y) < 0.02 || steps === MOST_STEPS)
+    if (Math.hypot(step.x, step.y) < 0.02 || steps === MOST_STEPS) {
       return { ...fit, offset, spectrum }
+    }
   }
 }
 

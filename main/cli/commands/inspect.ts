@@ -31,8 +31,8 @@ export function show(id: number, options: CommonOptions): Promise<void> {
     const run = runs.find((candidate) => candidate.id === id)
     if (!run) throw new InputError(`There is no run ${id}.`)
 
-    if (options.json)
+    if (options.json) {
       printJson({ ...reportOf(run), input: run.input, usage: run.usage?.models ?? [], ...rows })
-    else print(recordLines(run, { runs, ...rows }))
+    } else print(recordLines(run, { runs, ...rows }))
   })
 }

@@ -26,8 +26,9 @@ async function relay(api: Api, output: Writable): Promise<number> {
   await relay.start()
 
   const code = await Promise.race([clientLeft, engineLeft])
-  if (code === EXIT.failed)
+  if (code === EXIT.failed) {
     tell('The Fiducial that this was using has ended. Connect again.', 'red')
+  }
 
   done.abort()
   await relay.close()

@@ -17,9 +17,9 @@ export async function stop(options: CommonOptions): Promise<number> {
 
   const problems = engines.flatMap((engine) => engine.problems)
   if (options.json) printJson({ stopped: engines.length > 0, problems, engines })
-  else if (engines.length === 0)
+  else if (engines.length === 0) {
     print([isBare ? 'Nothing is running.' : 'That lab is not running.'])
-  else print(engines.flatMap(describe))
+  } else print(engines.flatMap(describe))
 
   return problems.length > 0 ? EXIT.failed : EXIT.completed
 }

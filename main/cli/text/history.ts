@@ -47,8 +47,9 @@ export function messageLines(body: MessageBody): Span[][] {
   if (body.role === 'user' && body.caller) {
     return [entry('remote', 'yellow', `${body.caller}: ${text}`)]
   }
-  if (body.role === 'user' && (body.author || body.quotesOthers))
+  if (body.role === 'user' && (body.author || body.quotesOthers)) {
     return [entry('relayed', 'dim', text)]
+  }
   return text === '' ? [] : [entry(SPEAKERS[body.role], 'bold', text)]
 }
 

@@ -7,7 +7,7 @@ export type Span = { readonly low: number; readonly high: number }
 /** Places the values from `low` to `high` between two coordinates of the drawing. */
 export type Axis = Span & { readonly title: string; readonly from: number; readonly to: number }
 
-export const WIDTH = 440
+const WIDTH = 440
 export const AREA = { left: 68, right: WIDTH - 16, top: 10, bottom: 250 }
 
 const HEIGHT = AREA.bottom + 42

@@ -9,20 +9,19 @@ import {
 } from '../file-names.ts'
 import { flowTextOf } from '../flow.ts'
 import type { Content } from '../formats/markup.ts'
+import type { Series } from '../series.ts'
 import type { Snapshot } from '../snapshot.ts'
 import { facts } from './wording.ts'
 
 /** What else the folder holds, for a reader who has never seen Fiducial. */
 export function* files(snapshot: Snapshot): Generator<Content> {
   const { frameIds, series } = snapshot
-  const tables = series.map((each) => [
-    seriesFile(each),
-    `${countedWithCommas(each.points, 'point')}${each.marked > 0 ? '. One with a mark is bad, and the mark says why' : ''}.`,
-  ])
+  const tables = series.map((each) => [seriesFile(each), describeTable(each)])
+  const frames = countedWithCommas(frameIds.length, 'frame')
 
   yield facts({
     ...(frameIds.length > 0 && {
-      'frames/': `${countedWithCommas(frameIds.length, 'frame')} as OME-TIFF, at full depth, with pixel size and stage position.`,
+      'frames/': `${frames} as OME-TIFF, at full depth, with pixel size and stage position.`,
       [FRAME_LIST_FILE]: 'A list of the frames.',
     }),
     ...Object.fromEntries(tables),
@@ -33,4 +32,9 @@ export function* files(snapshot: Snapshot): Generator<Content> {
     [RECORD_FILE]: 'Every message, call, approval and note, as JSON Lines.',
     [TRACE_FILE]: 'When each run, call and wait began and ended, as spans in JSON Lines.',
   })
+}
+
+function describeTable({ points, marked }: Series): string {
+  const size = `${countedWithCommas(points, 'point')}.`
+  return marked > 0 ? `${size} One with a mark is bad, and the mark says why.` : size
 }

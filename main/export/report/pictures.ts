@@ -23,8 +23,9 @@ export async function* pictures(snapshot: Snapshot): AsyncGenerator<Content> {
 Measure from the files.</p>
 <div class="figures pictures">`
 
-  for (const id of chosen)
+  for (const id of chosen) {
     yield await figureOf(store.frames.get(id), results.includes(id), snapshot)
+  }
   yield markup`</div>`
 }
 

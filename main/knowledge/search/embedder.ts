@@ -46,8 +46,9 @@ export class Embedder {
   /** Rejects only if `signal` aborts. */
   async understand(query: string, signal: AbortSignal): Promise<Understanding> {
     const { model, minSimilarity } = this.#config
-    if (this.#resting && performance.now() < this.#resting.until)
+    if (this.#resting && performance.now() < this.#resting.until) {
       return { warning: this.#resting.warning }
+    }
 
     const began = performance.now()
     try {

@@ -11,8 +11,8 @@ export type SkillText = {
 
 export const SKILL_FILE = 'SKILL.md'
 export const MOST_SKILL_BYTES = 2 ** 18
-export const LONGEST_NAME = 64
-export const LONGEST_DESCRIPTION = 1024
+const LONGEST_NAME = 64
+const LONGEST_DESCRIPTION = 1024
 
 const NAME = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u
 const FRONT_MATTER = /^(\s*---)(\n.*?)??\n---(?:\n|$)/s

@@ -69,8 +69,9 @@ export function finishDraft(draft: Draft, names: ToolNames, prefix: string): Rep
 
 function extend(block: Block | undefined, delta: RawContentBlockDelta): void {
   if (block?.type === 'text' && delta.type === 'text_delta') block.text += delta.text
-  if (block && delta.type === 'input_json_delta')
+  if (block && delta.type === 'input_json_delta') {
     block.json = (block.json ?? '') + delta.partial_json
+  }
   if (block?.type !== 'thinking') return
 
   if (delta.type === 'thinking_delta') block.thinking += delta.thinking

@@ -17,8 +17,9 @@ export async function approach(run: FocusRun, target: number, previous?: number)
   const isTakenUp =
     previous !== undefined && previous <= target && agrees(parameter, present, previous)
   const hasOwnRunUp = parameter.driver.kind === 'number' && Boolean(parameter.driver.overshoot)
-  if (!isTakenUp && !hasOwnRunUp && from < Math.min(present, target))
+  if (!isTakenUp && !hasOwnRunUp && from < Math.min(present, target)) {
     await run.set(parameter.id, from)
+  }
 
   return Number(await run.set(parameter.id, target))
 }

@@ -28,8 +28,9 @@ export const byLineWidth: Method = {
     const step = frame.geometry ? pixelSizeOf(frame.geometry).x : Number(frame.settings.step)
     const { unit } = run.lab.imager(imager).driver
     const plotted = { name: 'width', unit, value: fit.width && fit.width * step }
-    if (fit.shape === 'none')
+    if (fit.shape === 'none') {
       return { looks: [...earlier, { ...newest, score: null, seen: null }], plotted }
+    }
 
     const width = Math.max(fit.width, NARROWEST_POINTS)
     const score = { value: width ** 2, error: 2 * width * Math.min(fit.widthError, width / 4) }

@@ -37,8 +37,9 @@ export async function centreOn(run: FocusRun, centre: Point): Promise<void> {
   if (!follows(run.input)) return
 
   for (const { axis, stage } of stagesOf(run.lab.imager(run.input.imager))) {
-    if (!agrees(stage, await run.position(stage.id), centre[axis]))
+    if (!agrees(stage, await run.position(stage.id), centre[axis])) {
       await run.set(stage.id, centre[axis])
+    }
   }
 }
 

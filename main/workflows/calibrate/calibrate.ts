@@ -95,8 +95,9 @@ async function probe(state: z.infer<typeof Probe>, run: CalibrateRun): Step {
   if (verdict.kind === 'again') {
     return next({ phase: 'probe', ...common, probing: verdict.probing }, note)
   }
-  if (verdict.kind !== 'found')
+  if (verdict.kind !== 'found') {
     return next({ phase: 'give-up', ...common, why: verdict.kind }, note)
+  }
   return next(
     { phase: 'loop', ...common, corner: verdict.corner, leg: verdict.leg, moves: [] },
     note,

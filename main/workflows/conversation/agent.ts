@@ -13,7 +13,7 @@ import { outputInstructions, readOutput } from './structured-output.ts'
 /** How often an answer that can't be used goes back to the model. */
 const MOST_CORRECTIONS = 2
 
-export const AgentInput = z.strictObject({
+const AgentInput = z.strictObject({
   prompt: MessageText.refine((prompt) => prompt.trim() !== '', 'is empty'),
   name: z.string().trim().min(1).max(80).default('agent').describe('What the console calls it'),
   role: z

@@ -36,8 +36,9 @@ export const chat = defineWorkflow({
 
     const reply = await nextReply(run, CHAT_INSTRUCTIONS)
     const rounds = (hasNews ? 0 : turn.rounds) + 1
-    if (reply.requests.length === 0)
+    if (reply.requests.length === 0) {
       return done({ reply: reply.text }, { rounds, reply: reply.text })
+    }
 
     await serveRequests(run, reply)
     return next({ rounds, reply: null })

@@ -27,8 +27,9 @@ export async function checkAgainstLab(flow: Flow, setting: Setting, refuse: Refu
   }
 
   for (const [index, task] of flow.tasks.entries()) {
-    if (task.workflow !== undefined)
+    if (task.workflow !== undefined) {
       await checkWorkflow(flow, task, setting, within(refuse, 'tasks', index))
+    }
   }
 }
 
@@ -38,8 +39,9 @@ async function checkAgent(name: string, agent: Agent, setting: Setting, refuse: 
     checkAdmitted('agent', { name, prompt: name, ...part }, setting, within(refuse, ...path))
 
   await check([], {})
-  for (const [at, tool] of agent.tools?.entries() ?? [])
+  for (const [at, tool] of agent.tools?.entries() ?? []) {
     await check(['tools', at], { tools: [tool] })
+  }
   for (const [key, value] of Object.entries(agent)) await check([key], { [key]: value })
 }
 

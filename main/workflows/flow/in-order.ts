@@ -10,8 +10,7 @@ export async function takeNextTask(state: Running, run: RunContext): Promise<Run
   const task = taskNamed(state.flow, name)
   const { output, to, returns } = await visit(run, state, task, valuesOf(state, run))
 
-  const names = namesIn(state.flow)
-  const pending = to === undefined ? rest : to === END ? [] : names.slice(names.indexOf(to))
+  const pending = to === undefined ? rest : namesFrom(to, namesIn(state.flow))
   for (const passed of rest.filter((each) => !pending.includes(each))) await skip(run, passed, name)
 
   return {
@@ -22,4 +21,8 @@ export async function takeNextTask(state: Running, run: RunContext): Promise<Run
     returns: { ...state.returns, ...returns },
     hasEnded: to === END,
   }
+}
+
+function namesFrom(first: string, names: readonly string[]): string[] {
+  return first === END ? [] : names.slice(names.indexOf(first))
 }

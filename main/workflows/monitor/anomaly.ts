@@ -20,10 +20,12 @@ export function faultOf(reading: Measured, { min, max, equals }: MonitorInput): 
 
   const read = `${name} read ${formatValue(value, unit)}`
   if (equals !== undefined && value !== equals) return `${read}, not ${equals}.`
-  if (min !== undefined && !(Number(value) >= min))
+  if (min !== undefined && !(Number(value) >= min)) {
     return `${read}, below ${formatValue(min, unit)}.`
-  if (max !== undefined && !(Number(value) <= max))
+  }
+  if (max !== undefined && !(Number(value) <= max)) {
     return `${read}, above ${formatValue(max, unit)}.`
+  }
   return null
 }
 

@@ -34,8 +34,9 @@ export const roiSearch = defineWorkflow({
     const search = { ...state, hits: recordedHits(run) }
     const bars = barsOf(run.input, search)
     const isSure = !run.input.all && (bestHit(search)?.score ?? 0) >= bars.sure
-    if (isSure || search.acquisitions >= ground.budget)
+    if (isSure || search.acquisitions >= ground.budget) {
       return done(await finish(run, ground, search))
+    }
 
     const tiles = tilesOf(ground, search)
     const tile = tiles[search.pass.searched]
@@ -46,8 +47,9 @@ export const roiSearch = defineWorkflow({
     }
     if (tile) return searchTile(run, ground, search, tile)
 
-    if (search.pass.zoom === 1 || search.hits.length > 0)
+    if (search.pass.zoom === 1 || search.hits.length > 0) {
       return done(await finish(run, ground, search))
+    }
     return next({ ...state, pass: FINE_PASS }, { label: 'Searching again, finely', progress: 0 })
   },
 })

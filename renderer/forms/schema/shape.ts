@@ -121,8 +121,9 @@ export function inputOf(schema: Schema, draft: Draft): Draft {
   const kind = kindOf(schema)
   const member = kind === 'union' && membersOf(schema).find((each) => hasShape(each, draft))
   if (member) return inputOf(member, draft)
-  if (Array.isArray(draft))
+  if (Array.isArray(draft)) {
     return draft.map((item) => inputOf(asSchema(schema.items), item) ?? null)
+  }
   if (!isJsonObject(draft)) return draft
 
   const entries = Object.entries(draft).flatMap(([key, value]) => {

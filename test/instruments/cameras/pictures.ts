@@ -1,6 +1,6 @@
 import sharp from 'sharp'
 
-export const SIZE = { width: 64, height: 48 }
+const SIZE = { width: 64, height: 48 }
 
 /** A file's bytes. The first pixel is `mark`, and no two marks give the same last pixels. */
 export async function picture(mark, format = 'png', { isDarkAtEnd = false } = {}) {

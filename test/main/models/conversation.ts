@@ -38,7 +38,7 @@ export function rounds(count, resultOf = (round) => [`result ${round}`]) {
 }
 
 /** Counts in `read` the messages that it hands out. */
-export function historyOf(bodies) {
+function historyOf(bodies) {
   const messages = bodies.map((body, index) => ({ id: index + 1, body }))
   const withFrames = messages.filter(({ body }) => body.frames?.length > 0)
 

@@ -111,8 +111,9 @@ export function codeTools(
 function shellProgram(command: string): Program {
   if (!IS_WINDOWS) return { command: ['/bin/sh', '-c', '--', command] }
 
-  if (command.trim().includes('\n'))
+  if (command.trim().includes('\n')) {
     throw new InputError('cmd.exe takes one line: join them with &&.')
+  }
   const shell = process.env.ComSpec ?? 'cmd.exe'
   return { command: [shell, '/d', '/s', '/c', `"${command.trim()}"`], isVerbatim: true }
 }

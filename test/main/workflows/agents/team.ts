@@ -9,7 +9,7 @@ export function calls(...requests) {
   return { calls: requests.map(([name, input]) => ({ name, arguments: input })) }
 }
 
-export function taskOf({ messages }) {
+function taskOf({ messages }) {
   const { content } = messages.find(({ role }) => role === 'user')
   const [line] = (typeof content === 'string' ? content : content[0].text).split('\n')
   const [, relayed] = line.split('writes:] ')

@@ -5,7 +5,7 @@ import { fft, inverseFft } from '../../../../main/analysis/fft.ts'
 export const SCENE_SIDE = 256
 
 /** Transfer functions of a frequency in radians a pixel, and a defocus in depths of focus. */
-export const BLURS = {
+const BLURS = {
   gaussian: (kx, ky, d) => Math.exp((-(kx * kx + ky * ky) * d * d) / 2),
   disc: (kx, ky, d) => jinc(2 * Math.abs(d) * Math.hypot(kx, ky)),
   'long-tailed': (kx, ky, d) => 1 / (1 + ((kx * kx + ky * ky) * d * d) / 2),
