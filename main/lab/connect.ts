@@ -36,7 +36,7 @@ export async function connectLab(
   const events = new EventEmitter<{ change: []; log: [] }>()
   const log = new InstrumentLog()
   const notebook = new Notebook(database)
-  const knowledge = new Knowledge(config.knowledge, notebook.file, labKey(config))
+  const knowledge = new Knowledge(config.knowledge, notebook.file, labKey(config, database))
   const misfits = new Map<string, string>()
   let toolbox: Toolbox | undefined
 
@@ -81,8 +81,8 @@ export async function connectLab(
         ...workspaceTools(config.workspace, database, privatePaths(config.file)),
       ],
       whyOffline: (name) => connections.offline.get(name) ?? misfits.get(name),
-      positions: notebook.positionsOf(labKey(config)),
-      calibrationsOf: (imager) => notebook.calibrationsOf(imagerKey(config, imager)),
+      positions: notebook.positionsOf(labKey(config, database)),
+      calibrationsOf: (imager) => notebook.calibrationsOf(imagerKey(config, database, imager)),
     })
     checkNames(config, toolbox, workflows)
     return {

@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path'
 import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
 import type { ImagerKey } from '../store/notebook.ts'
 import type { LabConfig } from './lab-config.ts'
@@ -7,8 +8,8 @@ import { canonical } from './locations.ts'
  * A calibration holds for one imager of one lab file, as long as its entry there is the same, and
  * that of any instrument which it names whole, such as its camera. The order of keys doesn't count.
  */
-export function imagerKey({ file, recorded }: LabConfig, imager: string): ImagerKey {
-  const entries = asObject(recorded.instruments)
+export function imagerKey(config: LabConfig, database: string, imager: string): ImagerKey {
+  const entries = asObject(config.recorded.instruments)
   const own = entries[imager]
   const mentioned = isJsonObject(own) ? Object.values(own) : []
   const parts = Object.entries(entries).filter(([name]) => {
@@ -16,12 +17,15 @@ export function imagerKey({ file, recorded }: LabConfig, imager: string): Imager
   })
 
   const setup = JSON.stringify(Object.fromEntries(parts), withSortedKeys)
-  return { lab: labKey({ file }), imager, setup }
+  return { lab: labKey(config, database), imager, setup }
 }
 
-/** What the notebook knows a lab by. */
-export function labKey({ file }: Pick<LabConfig, 'file'>): string {
-  return file ? canonical(file) : ''
+/** What the notebook knows a lab by: its path, or its name if the two can be moved as one folder. */
+export function labKey({ file }: Pick<LabConfig, 'file'>, database: string): string {
+  if (!file) return ''
+
+  const path = canonical(file)
+  return dirname(path) === canonical(dirname(database)) ? basename(path) : path
 }
 
 function withSortedKeys(_key: string, value: Json) {

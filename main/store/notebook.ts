@@ -37,7 +37,7 @@ export const NOTEBOOK: FileFormat = {
 
 /** Whose calibration it is. Labs share a notebook, and many call their imager `scope`. */
 export type ImagerKey = {
-  /** The lab file's path. Empty for the built-in lab. */
+  /** The lab file's path, or its name if it is beside the notebook. Empty for the built-in lab. */
   readonly lab: string
   readonly imager: string
   /** Its driver and that driver's options, as text. */

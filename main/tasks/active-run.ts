@@ -8,6 +8,7 @@ import { unlessAborted } from '../tools/deadline.ts'
 import { Forecast } from './forecast.ts'
 import type { Halt } from './halt.ts'
 import { type Holder, Holds } from './holds.ts'
+import { presentFolder } from './moved-folder.ts'
 import { holdInTurn } from './relatives.ts'
 import { type Remit, whyOutside } from './remit.ts'
 import { isRemote } from './remote-request.ts'
@@ -75,7 +76,7 @@ export class ActiveRun implements Caller, Holder {
 
   constructor(run: Run, workflow: Workflow, surroundings: Surroundings, parent?: ActiveRun) {
     this.id = run.id
-    this.folder = run.folder
+    this.folder = presentFolder(run.folder, surroundings.services.lab.folder)
     this.workflow = workflow
     this.surroundings = surroundings
     this.isNumerical = workflow.grant !== undefined && !workflow.background

@@ -5,6 +5,7 @@ import { settleDoubt } from '../tools/doubts.ts'
 import { isRange } from '../tools/grants.ts'
 import { matchesPattern } from '../tools/policy.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
+import { presentFolder } from './moved-folder.ts'
 import type { Services } from './services.ts'
 
 /** Checks the operator's answer against its question, and commits it with what follows from it. */
@@ -50,7 +51,8 @@ async function checkAnswer(
 
   const call = store.calls.get(question.call)
   const { tool } = call
-  const { sent } = await toolbox.plan(tool, answer.input, store.runs.get(question.run).folder)
+  const folder = presentFolder(store.runs.get(question.run).folder, services.lab.folder)
+  const { sent } = await toolbox.plan(tool, answer.input, folder)
   if (codeOf(call)?.isSandboxed && !codeOf({ tool, sent })?.isSandboxed) {
     throw new InputError('This code was shown as sandboxed, and there is now no sandbox.')
   }

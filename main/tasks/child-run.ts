@@ -5,6 +5,7 @@ import type { Run } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { admit } from './admit.ts'
 import type { Journal } from './journal.ts'
+import { presentFolder } from './moved-folder.ts'
 import { type Authorship, createRun, UNFINISHED, windDown } from './run-rows.ts'
 import { isDelegating, whyNoMoreSubagents } from './team/delegation.ts'
 
@@ -73,7 +74,7 @@ async function prepareChild(
     const barred = isSubagent ? undefined : parent.whyBarred(name)
     if (barred) throw new InputError(barred)
 
-    const admitted = await admit(services, name, raw, folder)
+    const admitted = await admit(services, name, raw, presentFolder(folder, services.lab.folder))
     if (admitted.workflow.isEndless?.(admitted.input)) {
       throw new InputError(`This ${name} would never return. Give it a count or a duration.`)
     }

@@ -49,7 +49,7 @@ test("a calibration belongs to one lab file's imager, as it was set up", async (
   async function calibrationsIn(name, entry, more = '') {
     const file = join(folder, name)
     const config = await parseLab(`instruments: { scope: { ${entry} } }\n${more}`, { file })
-    return notebook.calibrationsOf(imagerKey(config, 'scope'))
+    return notebook.calibrationsOf(imagerKey(config, notebook.file, 'scope'))
   }
   const driver = 'driver: simulated-microscope'
   const own = await calibrationsIn('a.yaml', `${driver}, seed: 2`)
