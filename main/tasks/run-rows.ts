@@ -1,7 +1,7 @@
 /** Making runs, and changing their status. */
 import type { Value } from '../../instruments/contract.ts'
 import type { Json, JsonObject } from '../../instruments/json.ts'
-import { withChildren } from '../store/lineage.ts'
+import { withChildren, withParents } from '../store/lineage.ts'
 import type { UserMessage } from '../store/message-records.ts'
 import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
@@ -18,6 +18,8 @@ export const UNFINISHED: readonly RunStatus[] = [
   'stopped',
   'interrupted',
 ]
+
+export const IS_BUSY = `status IN ('queued', 'running') AND turn IS NULL`
 
 /** Whose words a conversation's first message holds, if not the operator's alone. */
 export type Authorship = Pick<UserMessage, 'author' | 'quotesOthers'>
@@ -125,6 +127,18 @@ export function latestCheckpoint(store: Store, run: number): Checkpoint {
 export function setStatus(store: Store, id: number, status: RunStatus): void {
   if (store.runs.get(id).status === status) return
   store.runs.update(id, { status, turn: null, updatedAt: Date.now() })
+}
+
+/** Marks the runs that a dead engine was carrying out. One of them may just have had its answer. */
+export function markInterrupted(store: Store): void {
+  const asking = store.questions.open().flatMap(({ run }) => withParents(store, run))
+  const answered = store.runs
+    .where(`status = 'waiting' AND turn IS NULL`)
+    .filter((run) => !asking.some(({ id }) => id === run.id))
+
+  for (const { id } of [...store.runs.where(IS_BUSY), ...answered]) {
+    setStatus(store, id, 'interrupted')
+  }
 }
 
 /** Marks a run and its unfinished children, and skips the calls that they were waiting to make. */

@@ -19,7 +19,9 @@ import { refuseIfRemote } from './remote-request.ts'
 import {
   createBranch,
   createRun,
+  IS_BUSY,
   latestCheckpoint,
+  markInterrupted,
   type NewRun,
   setStatus,
   UNFINISHED,
@@ -34,8 +36,6 @@ const WIND_DOWN_MS = 15_000
 
 /** A child conversation in any other state might never read a message. */
 const LISTENING: readonly string[] = UNFINISHED.filter((status) => status !== 'stopped')
-
-const IS_BUSY = `status IN ('queued', 'running') AND turn IS NULL`
 
 /** Does what the operator asks of runs: start, answer, pause, stop, resume, branch and cancel. */
 export class TaskManager {
@@ -61,9 +61,7 @@ export class TaskManager {
     })
     this.queue = new Queue(services, (run) => this.#launch(run))
     this.agents = new Agents(this.#active, () => this.#stopAll())
-
-    const { store } = services
-    for (const { id } of store.runs.where(IS_BUSY)) setStatus(store, id, 'interrupted')
+    markInterrupted(services.store)
   }
 
   /** The run that has one of these instruments. */

@@ -91,6 +91,20 @@ test('an approval survives a restart, and answering it goes on with the run', as
   expect(lab.model.requests).toHaveLength(2)
 })
 
+test('a run whose engine died just after the answer is interrupted, not waiting for nothing', async () => {
+  const first = await openLab({ replies: [moves({ z: 1 }), DONE] })
+  const run = await first.settled(await first.chat())
+  const dying = await first.reopen()
+  dying.store.questions.answer((await dying.question()).id, { kind: 'approve' })
+
+  const lab = await dying.reopen()
+  expect(lab.store.runs.get(run.id).status).toBe('interrupted')
+  expect(lab.rig.ledger).toEqual([])
+
+  expect((await lab.resume(run)).status).toBe('completed')
+  expect(lab.rig.ledger).toEqual(['z=1'])
+})
+
 test('limits that were narrowed while a call waited are checked before it is sent', async () => {
   const first = await openLab({ replies: [moves({ z: 30 }), DONE] })
   const run = await first.settled(await first.chat())
