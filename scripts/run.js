@@ -38,6 +38,11 @@ const tasks = {
     await run(['scripts/test.js', ...args])
   },
 
+  async 'test:crash'(args) {
+    await ensureBuilt()
+    await run(['test/crash/main.ts', ...args])
+  },
+
   async bench(args) {
     await ensureBuilt()
     await run(['test/bench/main.ts', ...args])

@@ -1,0 +1,126 @@
+/** What the engine is asked to do, and what a right result of that is. */
+import { patternOf } from '../../instruments/simulated/pattern.ts'
+import { BEST_FOCUS, SAMPLE, signalAt } from './instrument.ts'
+
+/** The lab file's limits. The driver's own are far wider. */
+export const LIMITS = { x: [-130, 130], y: [-130, 130], z: [-20, 20] }
+
+/** The operator denies whatever has this number in it, and approves all else. */
+export const UNWANTED = 13
+
+const set = (targets) => ({ name: 'scope_set', arguments: targets })
+const dose = (amount) => ({ name: 'scope_dose', arguments: { amount } })
+const image = (field) => ({ name: 'scope_acquire_image', arguments: field })
+const sweep = (from, to) => ({
+  axes: [{ parameter: 'scope.z', from, to, points: 2 }],
+  measure: 'scope.signal',
+})
+
+export const SCRIPTS = {
+  Explore: [
+    [set({ z: { by: 2 } }), dose(1), set({ x: 5, y: -5 })],
+    [set({ z: 40 }), dose(2)],
+    [image({ x: 3, y: 4 }), dose(UNWANTED), set({ z: 9 })],
+    [set({ z: { by: 2 } }), set({ z: { by: 17 } })],
+    [{ name: 'scan', arguments: sweep(12, UNWANTED) }],
+    [dose(3), image({ x: 128, y: 0 })],
+  ],
+  Prepare: [[set({ z: { by: -1 } }), dose(4), set({ z: UNWANTED })], [set({ x: -200 })]],
+  Think: [],
+  Finish: [[image({ x: -2, y: 2 }), dose(5)]],
+}
+
+export const FLOW = {
+  agents: { worker: {} },
+  mode: 'parallel',
+  tasks: [
+    { name: 'think', agent: 'worker', prompt: 'Think' },
+    { name: 'prepare', agent: 'worker', prompt: 'Prepare' },
+    { name: 'check', gate: 'Scan now?', dependsOn: ['prepare'] },
+    { name: 'sweep', workflow: 'scan', input: sweep(1, 2), dependsOn: ['check'] },
+    { name: 'finish', agent: 'worker', prompt: 'Finish {sweep}', dependsOn: ['sweep', 'think'] },
+  ],
+}
+
+const { landmark } = patternOf(SAMPLE.seed)
+const ANYWHERE = ['first-write', 'write', 'commit', 'send', 'read', 'timer']
+const IMAGING = ['exposure', 'pixels']
+const TALKING = ['move', 'dose', 'reply', 'question']
+
+const isNear = (value, wanted, within) => Math.abs(value - wanted) < within
+const outcomesOf = (calls) => calls.map(({ status }) => status).join(' ')
+const dosesIn = (ledger) => ledger.flatMap(({ input }) => input.amount ?? []).join()
+
+/**
+ * `kinds` are the moments that a job has. `isRight` judges a run that was never killed, which the
+ * others must then equal. In a job that `minds` a move by hand, the stage is sometimes given one.
+ */
+export const JOBS = {
+  chat: {
+    input: { message: 'Explore' },
+    kinds: [...ANYWHERE, ...IMAGING, ...TALKING],
+    isRight: ({ result, calls, ledger }) =>
+      result.reply === 'Explore is done.' &&
+      dosesIn(ledger) === '1,3' &&
+      outcomesOf(calls.filter(({ status }) => status !== 'succeeded')) ===
+        'refused skipped denied skipped refused refused',
+  },
+
+  scan: {
+    input: {
+      axes: [
+        { parameter: 'scope.z', from: 1, to: 2, points: 2 },
+        { parameter: 'scope.x', from: -3, to: 3, points: 3 },
+      ],
+      measure: 'scope.signal',
+      imager: 'scope',
+      returnToStart: true,
+    },
+    kinds: [...ANYWHERE, ...IMAGING, 'move'],
+    minds: true,
+    isRight: ({ measurements }) =>
+      measurements.length === 6 &&
+      measurements.every(({ position: [z, x], values: [signal] }) => {
+        return signal.value === signalAt({ x: x.value, z: z.value })
+      }),
+  },
+
+  autofocus: {
+    input: { imager: 'scope', parameter: 'scope.z', range: [-10, 10] },
+    kinds: [...ANYWHERE, ...IMAGING, 'move'],
+    minds: true,
+    isRight: ({ result }) => result.outcome === 'focused' && isNear(result.value, BEST_FOCUS, 0.5),
+  },
+
+  'roi-search': {
+    input: {
+      imager: 'scope',
+      area: { x: [landmark.x - 30, landmark.x + 30], y: [landmark.y - 30, landmark.y + 30] },
+      field: { width: 25.6, step: 0.2 },
+      target: { image: 'example:cross-in-ring' },
+      zoomOut: 1,
+    },
+    kinds: [...ANYWHERE, ...IMAGING],
+    minds: true,
+    isRight: ({ result }) => isNear(result.x, landmark.x, 0.3) && isNear(result.y, landmark.y, 0.3),
+  },
+
+  optimize: {
+    input: {
+      parameters: { 'scope.z': [-10, 10] },
+      measure: 'scope.signal',
+      goal: 'max',
+      budget: 9,
+    },
+    kinds: [...ANYWHERE, 'move'],
+    minds: true,
+    isRight: ({ result }) => isNear(result.best['scope.z'], BEST_FOCUS, 0.5),
+  },
+
+  flow: {
+    input: { file: 'flow.yaml' },
+    kinds: [...ANYWHERE, ...IMAGING, ...TALKING],
+    isRight: ({ result, measurements, ledger }) =>
+      result.output === 'Finish is done.' && measurements.length === 2 && dosesIn(ledger) === '4,5',
+  },
+}
