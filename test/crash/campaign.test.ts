@@ -6,6 +6,9 @@ import { Tally } from './tally.ts'
 const KILLS = 3
 const LONG_TEST_MS = 300_000
 
+/** Even in so few kills, this seed deals every kind of moment. */
+const SEED = 15031
+
 test.each(Object.keys(JOBS))(
   '%s breaks no rule when its engine is killed at random moments',
   async (workflow) => {
@@ -14,7 +17,7 @@ test.each(Object.keys(JOBS))(
 
     await runCampaign({
       kills: KILLS,
-      seed: 1,
+      seed: SEED,
       workflows: [workflow],
       engines: 1,
       onTrial: (trial) => tally.add(trial),
