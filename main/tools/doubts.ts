@@ -1,5 +1,6 @@
 /** Calls that were sent, and of which nobody knows how they ended. */
 import { setTimeout as sleep } from 'node:timers/promises'
+import { withParents } from '../store/lineage.ts'
 import type { Call, DoubtChoice, Question, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { agrees, type LabParameter } from './lab-parameter.ts'
@@ -34,10 +35,19 @@ export function doubtOn(store: Store, instruments: readonly string[]): Call | un
 
 /** Writes the operator's verdict into the call. One that is to be repeated keeps its outcome. */
 export function settleDoubt(store: Store, id: number, choice: 'happened' | 'fail'): void {
-  const { reason } = store.calls.get(id)
+  const call = store.calls.get(id)
   const status = choice === 'happened' ? 'succeeded' : 'failed'
   const verdict = choice === 'happened' ? 'it happened' : 'it failed'
-  store.calls.update(id, { status, reason: `${reason} The operator says that ${verdict}.` })
+  store.calls.update(id, { status, reason: `${call.reason} The operator says that ${verdict}.` })
+  if (choice === 'fail') return
+
+  // The run now believes that it is on target, so to be anywhere else is a move from outside.
+  const runs = withParents(store, call.run).map((run) => run.id)
+  store.positions.update(runs, targetsOf(call))
+}
+
+function targetsOf({ moves }: Call): Values {
+  return Object.fromEntries(moves.map(({ parameter, to }) => [parameter, to]))
 }
 
 /** Reads a set back once at rest. Returns the readbacks if every parameter is at its target. */
@@ -45,7 +55,7 @@ export async function confirmSet(toolbox: Toolbox, call: Call): Promise<Values |
   const isSet = toolbox.tools.some(({ name, kind }) => name === call.tool && kind === 'set')
   if (!isSet) return undefined
 
-  const targets = Object.fromEntries(call.moves.map(({ parameter, to }) => [parameter, to]))
+  const targets = targetsOf(call)
   const moved = toolbox.parameters.filter(({ id }) => id in targets)
   if (moved.length < call.moves.length) return undefined
 

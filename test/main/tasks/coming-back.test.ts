@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { ContactLost } from '../../../instruments/errors.ts'
 import { moves, openLab, sweep } from '../../support/open-lab.ts'
 import { once, untilAborted } from '../../support/rig.ts'
 
@@ -27,6 +28,26 @@ test('a run waits if the stage was moved meanwhile, and can put it back before i
   await lab.settled(run)
 
   expect(lab.rig.ledger).toEqual(['z=1', 'z=2', 'z=20', 'z=2', 'z=3'])
+  expect(signalsOf(lab)).toEqual([2, 4, 6])
+})
+
+test('a move that the operator says happened is asked about if the stage is elsewhere', async () => {
+  const lab = await openLab()
+  const arriveAndBeMoved = async () => {
+    lab.rig.values.z = 20
+    throw new ContactLost('The line dropped.')
+  }
+  once(lab.rig, 'write', arriveAndBeMoved, 2)
+  const run = await lab.settled(await lab.approved('scan', sweep(3)))
+  await lab.answer('happened')
+
+  expect((await lab.settled(run)).status).toBe('waiting')
+  expect((await lab.question()).body.differences).toEqual([
+    { parameter: 'rig.z', unit: 'um', was: 2, now: 20 },
+  ])
+  await lab.answer('restore')
+  await lab.settled(run)
+
   expect(signalsOf(lab)).toEqual([2, 4, 6])
 })
 
