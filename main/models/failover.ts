@@ -1,6 +1,6 @@
-import { addAbortListener } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AssistantMessage } from '../store/message-records.ts'
+import { unlessAborted } from '../tools/deadline.ts'
 import type { Model, ModelRequest } from './model.ts'
 import { ModelFailure } from './model-failure.ts'
 
@@ -72,7 +72,8 @@ export function withFailover(models: readonly Model[], backOffMs = BACK_OFF_MS):
     name: models.map((model) => model.name).join(', '),
     vision: models.some((model) => model.vision),
     limits: models[0]?.limits ?? {},
-    reply: (request) => untilAborted(seekReply(request), request.signal),
+    // Stop doesn't wait for work that takes no signal, such as drawing a picture.
+    reply: (request) => unlessAborted(seekReply(request), request.signal),
   }
 }
 
@@ -98,16 +99,4 @@ function withWarnings(reply: AssistantMessage, passedOver: Candidate[]): Assista
 
   const warnings = passedOver.map(({ problem }) => `${problem} ${reply.model} answered instead.`)
   return { ...reply, warnings: [...warnings, ...(reply.warnings ?? [])] }
-}
-
-/** Stop doesn't wait for work that takes no signal, such as drawing a picture. */
-async function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const aborted = Promise.withResolvers<never>()
-  const listener = addAbortListener(signal, () => aborted.reject(signal.reason))
-
-  try {
-    return await Promise.race([work, aborted.promise])
-  } finally {
-    listener[Symbol.dispose]()
-  }
 }

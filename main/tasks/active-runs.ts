@@ -1,4 +1,5 @@
-import type { Run } from '../store/records.ts'
+import { rootOf } from '../store/lineage.ts'
+import type { Run, RunStatus } from '../store/records.ts'
 import { lookUp } from '../tools/nearest-name.ts'
 import { ActiveRun, type Surroundings } from './active-run.ts'
 import { carryOut } from './carry-out.ts'
@@ -35,6 +36,14 @@ export class ActiveRuns implements Surroundings {
 
   get all(): ActiveRun[] {
     return [...this.#entries.values()].map(({ run }) => run)
+  }
+
+  get underWay(): ActiveRun[] {
+    return this.#withStatus('queued', 'running')
+  }
+
+  get waiting(): ActiveRun[] {
+    return this.#withStatus('waiting')
   }
 
   get(id: number): ActiveRun | undefined {
@@ -83,5 +92,10 @@ export class ActiveRuns implements Surroundings {
 
   async ended(runs: readonly ActiveRun[]): Promise<void> {
     await Promise.all(runs.map(({ id }) => this.#entries.get(id)?.ended))
+  }
+
+  /** A child that is queued behind a waiting sibling is waiting too, as their root shows. */
+  #withStatus(...statuses: RunStatus[]): ActiveRun[] {
+    return this.all.filter(({ id }) => statuses.includes(rootOf(this.services.store, id).status))
   }
 }

@@ -109,11 +109,15 @@ export function describeTerm(lab: Toolbox, term: GrantTerm): string {
   const action = lab.tool(tool).kind === 'set' ? `Set ${where}` : describeCall(tool, where)
   const clauses = [
     action,
-    times === undefined ? '' : times === 1 ? 'once' : `up to ${times} times`,
+    times === undefined ? '' : describeTimes(times),
     retakes ? `retaking up to ${retakes} if in doubt` : '',
     returns ? 'and back to where it began' : '',
   ]
   return `${clauses.filter(Boolean).join(', ')}.`
+}
+
+function describeTimes(times: number): string {
+  return times === 1 ? 'once' : `up to ${times} times`
 }
 
 function describeCall(tool: string, where: string): string {

@@ -19,6 +19,7 @@ export const UNFINISHED: readonly RunStatus[] = [
   'interrupted',
 ]
 
+/** The condition for a run that has begun, and is neither halted nor waiting for the operator. */
 export const IS_BUSY = `status IN ('queued', 'running') AND turn IS NULL`
 
 /** Whose words a conversation's first message holds, if not the operator's alone. */
@@ -56,14 +57,12 @@ export function createRun({ store, lab }: Services, details: NewRun): Run {
     const { author, quotesOthers } = details
     const signed = { ...(author && { author }), ...(quotesOthers && { quotesOthers }) }
     const beforeStart = { run: run.id, step: -1 }
-    if (opening)
+    if (opening) {
       store.messages.append(beforeStart, { body: { role: 'user', ...signed, ...opening } })
-    saveCheckpoint(
-      store,
-      workflow,
-      { run: run.id, step: 0 },
-      details.state ?? workflow.start(input),
-    )
+    }
+
+    const state = details.state ?? workflow.start(input)
+    saveCheckpoint(store, workflow, { run: run.id, step: 0 }, state)
     return run
   })
 }
@@ -154,6 +153,18 @@ export function windDown(store: Store, id: number, halt: 'stopped' | 'cancelled'
     for (const each of affected) {
       dropPendingWork(store, each.id)
       setStatus(store, each.id, status)
+    }
+  })
+}
+
+/** As `windDown` to `cancelled`, and withdraws the doubts too. */
+export function giveUp(store: Store, run: Run): void {
+  const tree = withChildren(store, run).map(({ id }) => id)
+
+  store.commit(() => {
+    windDown(store, run.id, 'cancelled')
+    for (const question of store.questions.open()) {
+      if (tree.includes(question.run)) store.questions.withdraw(question.id)
     }
   })
 }

@@ -1,11 +1,9 @@
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { InputError } from '../../instruments/errors.ts'
 import type { JsonObject } from '../../instruments/json.ts'
-import { lineageOf, rootOf, withChildren } from '../store/lineage.ts'
-import type { Answer, Run, RunStatus } from '../store/records.ts'
+import { lineageOf, rootOf } from '../store/lineage.ts'
+import type { Answer, Run } from '../store/records.ts'
 import type { Brakes } from '../tools/brakes.ts'
-import { withDeadline } from '../tools/deadline.ts'
 import { parseInput } from '../tools/parse-input.ts'
-import type { ActiveRun } from './active-run.ts'
 import { ActiveRuns } from './active-runs.ts'
 import { admit } from './admit.ts'
 import { agentRun } from './agent/agent-run.ts'
@@ -13,26 +11,22 @@ import { Agents } from './agent/agents.ts'
 import { recordAnswer } from './answers.ts'
 import { NO_MODEL } from './ask-model.ts'
 import { Halt } from './halt.ts'
+import { Halting } from './halting.ts'
 import { operatorCall } from './operator-call.ts'
 import { Queue } from './queue.ts'
 import { refuseIfRemote } from './remote-request.ts'
 import {
   createBranch,
   createRun,
-  IS_BUSY,
+  giveUp,
   latestCheckpoint,
   markInterrupted,
   type NewRun,
-  setStatus,
   UNFINISHED,
-  windDown,
 } from './run-rows.ts'
 import { Safety } from './safety.ts'
 import type { Services } from './services.ts'
 import { questionAhead } from './workflow-grant.ts'
-
-/** Long enough for a stopped call to be read back at rest. */
-const WIND_DOWN_MS = 15_000
 
 /** A child conversation in any other state might never read a message. */
 const LISTENING: readonly string[] = UNFINISHED.filter((status) => status !== 'stopped')
@@ -44,14 +38,14 @@ export class TaskManager {
   readonly #services: Services
   readonly #safety: Safety
   readonly #active: ActiveRuns
-  #stops = 0
+  readonly #halting: Halting
   #isClosing = false
 
   /** Marks the runs that a dead engine left as interrupted. Nothing resumes by itself. */
   constructor(services: Services, brakes: Brakes) {
     this.#services = services
     this.#safety = new Safety(services, brakes, () => {
-      return this.#underWay.some(({ workflow, hasMetTrip, halted }) => {
+      return this.#active.underWay.some(({ workflow, hasMetTrip, halted }) => {
         return workflow !== operatorCall && hasMetTrip && !halted.aborted
       })
     })
@@ -60,7 +54,8 @@ export class TaskManager {
       onEnd: (id) => this.queue.afterRun(id),
     })
     this.queue = new Queue(services, (run) => this.#launch(run))
-    this.agents = new Agents(this.#active, () => this.#stopAll())
+    this.#halting = new Halting(this.#active, this.queue)
+    this.agents = new Agents(this.#active, () => this.#halting.stopAll())
     markInterrupted(services.store)
   }
 
@@ -74,29 +69,20 @@ export class TaskManager {
   }
 
   get isBusy(): boolean {
-    return this.#underWay.length > 0
+    return this.#active.underWay.length > 0
   }
 
   /** As `isBusy`, but for what `pauseBackground` can set aside. */
   get isBusyInForeground(): boolean {
-    return this.#underWay.some(({ workflow }) => !workflow.background)
+    return this.#active.underWay.some(({ workflow }) => !workflow.background)
   }
 
-  /** Pauses the monitors and loops that are under way, so that closing is no Stop. Returns them. */
-  async pauseBackground(): Promise<number[]> {
-    const runs = this.#underWay.filter(({ workflow, halted }) => {
-      return workflow.background && !halted.aborted
-    })
-    for (const run of runs) run.halt(new Halt('paused'))
-
-    await this.#active.ended(runs)
-    return runs
-      .map(({ id }) => id)
-      .filter((id) => this.#services.store.runs.get(id).status === 'paused')
+  pauseBackground(): Promise<number[]> {
+    return this.#halting.pauseBackground()
   }
 
   async start(name: string, raw: unknown = {}, folder = this.#services.lab.folder): Promise<Run> {
-    const stopsBefore = this.#stops
+    const stopsBefore = this.#halting.stops
     const admitted = await admit(this.#services, name, raw, folder)
     this.#checkNotStopped(name, stopsBefore)
     return this.#launch(createRun(this.#services, admitted))
@@ -104,7 +90,7 @@ export class TaskManager {
 
   /** As `start`, but the run waits for those before it to complete. */
   async lineUp(name: string, raw: unknown = {}, folder = this.#services.lab.folder): Promise<Run> {
-    const stopsBefore = this.#stops
+    const stopsBefore = this.#halting.stops
     const admitted = await admit(this.#services, name, raw, folder)
     const question = await questionAhead(this.#services, admitted)
     this.#checkNotStopped(name, stopsBefore)
@@ -193,20 +179,8 @@ export class TaskManager {
     return this.#launch(createBranch(this.#services, checkpoint))
   }
 
-  /** Pauses a run with its parent and children, or every run that is under way. */
   pause(id?: number): void {
-    const { store } = this.#services
-    const underWay = store.runs.where(`parent IS NULL AND (${IS_BUSY} OR status = 'waiting')`)
-    const root = id === undefined ? undefined : rootOf(store, id).id
-    if (root === undefined || underWay.some((run) => run.id === root)) {
-      this.queue.hold('Pause was pressed.')
-    }
-
-    for (const run of underWay.filter((each) => each.id === (root ?? each.id))) {
-      const active = this.#active.get(run.id)
-      if (active) active.halt(new Halt('paused'))
-      else if (run.status === 'waiting') setStatus(store, run.id, 'paused')
-    }
+    this.#halting.pause(id)
   }
 
   /** Gives a run up for good, with any doubt about its calls. A running call is stopped. */
@@ -219,13 +193,7 @@ export class TaskManager {
     const run = store.runs.get(id)
     if (run.status === 'completed') throw new InputError(`Run ${id} has already completed.`)
 
-    const tree = withChildren(store, run).map((each) => each.id)
-    store.commit(() => {
-      windDown(store, id, 'cancelled')
-      for (const question of store.questions.open()) {
-        if (tree.includes(question.run)) store.questions.withdraw(question.id)
-      }
-    })
+    giveUp(store, run)
     if (run.status === 'waiting') {
       this.#endWait(id)
       this.queue.afterRun(id)
@@ -234,18 +202,13 @@ export class TaskManager {
     return store.runs.get(id)
   }
 
-  /** As `cancel`, on a remote caller's word. A doubt stays open, since only the operator settles one. */
-  async cancelForCaller(id: number): Promise<void> {
-    const active = this.#active.get(id)
-    active?.halt(new Halt('cancelled'))
-
-    if (active) await this.#active.ended([active])
-    else windDown(this.#services.store, id, 'cancelled')
+  cancelForCaller(id: number): Promise<void> {
+    return this.#halting.cancelForCaller(id)
   }
 
-  /** Halts every run, stops every instrument and applies the safe state. Returns what it couldn't. */
+  /** The operator's Stop, which also holds outside agents. Returns what it couldn't make safe. */
   stop(reason?: string): Promise<string[]> {
-    const stopping = this.#stopAll(reason)
+    const stopping = this.#halting.stopAll(reason)
     this.agents.hold()
     return stopping
   }
@@ -255,48 +218,14 @@ export class TaskManager {
     this.#isClosing = true
     this.queue.hold('Fiducial is closing.')
     const isBusy = this.isBusy
-    const waiting = this.#active.all.filter((run) => this.#statusOfRoot(run) === 'waiting')
+    const waiting = this.#active.waiting
     for (const run of waiting) run.halt(new Halt('detached'))
     this.agents.close()
 
     this.#services.interlocks.close()
-    if (isBusy) await this.#stopAll()
+    if (isBusy) await this.#halting.stopAll()
     await this.#safety.settled()
     await this.#active.ended(waiting)
-  }
-
-  get #underWay(): ActiveRun[] {
-    return this.#active.all.filter((run) => ['queued', 'running'].includes(this.#statusOfRoot(run)))
-  }
-
-  /** A child that is queued behind a waiting sibling is waiting too, as their root shows. */
-  #statusOfRoot({ id }: ActiveRun): RunStatus {
-    return rootOf(this.#services.store, id).status
-  }
-
-  async #stopAll(reason = 'Stop was pressed.'): Promise<string[]> {
-    const running = this.#active.all
-    this.#stops++
-    this.queue.hold(reason)
-    for (const run of running) run.halt(new Halt('stopped'))
-
-    const [unsafe, unfinished] = await Promise.all([this.#safety.stop(), this.#windDown(running)])
-    return [...unsafe, ...unfinished]
-  }
-
-  async #windDown(running: readonly ActiveRun[]): Promise<string[]> {
-    const { store } = this.#services
-    try {
-      const dormant = store.runs
-        .where(`status = 'waiting'`)
-        .filter(({ id }) => !this.#active.get(id))
-      for (const { id } of dormant) windDown(store, id, 'stopped')
-
-      await withDeadline(this.#active.ended(running), WIND_DOWN_MS, 'The stopped runs')
-      return []
-    } catch (error) {
-      return [messageOf(error)]
-    }
   }
 
   #latestUnfinished(): Run {
@@ -313,7 +242,9 @@ export class TaskManager {
 
   #checkNotStopped(name: string, stopsBefore: number): void {
     this.#checkOpen()
-    if (this.#stops !== stopsBefore) throw new InputError(`${name} was stopped before it began.`)
+    if (this.#halting.stops !== stopsBefore) {
+      throw new InputError(`${name} was stopped before it began.`)
+    }
   }
 
   #checkResumable({ id, status, conversational }: Run): void {

@@ -1,11 +1,11 @@
 /** Who may call. Each has a token in a file of its own, kept from one start of the lab to the next. */
 import { existsSync } from 'node:fs'
-import { mkdir, rename, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { readToken } from '../../../instruments/a2a/token-file.ts'
 import { InputError } from '../../../instruments/errors.ts'
 import type { A2aConfig } from '../../lab/file/a2a-schema.ts'
 import { dataFolder, labelOf, resolvePath } from '../../lab/locations.ts'
+import { replaceFile } from '../../lab/replace-file.ts'
 import { newToken } from '../trust.ts'
 
 const SHORTEST_TOKEN = 24
@@ -29,11 +29,7 @@ export async function callersOf(config: A2aConfig, labFile: string): Promise<Cal
 }
 
 async function tokenIn(file: string): Promise<string> {
-  if (!existsSync(file)) {
-    await mkdir(dirname(file), { recursive: true })
-    await writeFile(`${file}.draft`, `${newToken()}\n`, { mode: 0o600 })
-    await rename(`${file}.draft`, file)
-  }
+  if (!existsSync(file)) replaceFile(file, `${newToken()}\n`)
 
   const token = await readToken(file)
   if (token.length >= SHORTEST_TOKEN) return token
