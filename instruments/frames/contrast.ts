@@ -21,6 +21,15 @@ export function autoContrast(pixels: Pixels): Contrast {
   return low < high ? { low, high } : fullRange(pixels)
 }
 
+/** One stretch for several channels, which keeps the colours of a photograph true. */
+export function sharedContrast(channels: readonly Pixels[]): Contrast {
+  const each = channels.map(autoContrast)
+  return {
+    low: Math.min(...each.map(({ low }) => low)),
+    high: Math.max(...each.map(({ high }) => high)),
+  }
+}
+
 /** A frame that `image.render` made holds grey levels, which must not be stretched again. */
 export function fixedContrastOf({ settings }: { readonly settings: object }): Contrast | undefined {
   return 'rendering' in settings ? { low: 0, high: 255 } : undefined

@@ -24,6 +24,10 @@ export function pixelSizeOf({ perColumn, perRow }: Pick<Geometry, 'perColumn' | 
   return { x: Math.hypot(perColumn.x, perColumn.y), y: Math.hypot(perRow.x, perRow.y) }
 }
 
+export function difference(a: Point, b: Point): Point {
+  return { x: a.x - b.x, y: a.y - b.y }
+}
+
 export function distance(a: Point, b: Point): number {
   return Math.hypot(a.x - b.x, a.y - b.y)
 }

@@ -18,3 +18,9 @@ export function seededRandom(...keys: readonly (string | number)[]): Random {
     between: (low, high) => low + ((generator.next() >>> 0) / 2 ** 32) * (high - low),
   }
 }
+
+/** A draw from the standard normal distribution, by Box and Muller's method. */
+export function normalFrom({ between }: Random): number {
+  const radius = Math.sqrt(-2 * Math.log(1 - between(0, 1)))
+  return radius * Math.cos(between(0, 2 * Math.PI))
+}

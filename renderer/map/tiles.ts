@@ -1,7 +1,7 @@
 /** The small pictures of frames that the map is drawn from. */
 import { LRUCache } from 'lru-cache'
 import { messageOf } from '../../instruments/errors.ts'
-import type { Contrast } from '../../instruments/frames/contrast.ts'
+import { type Contrast, sharedContrast } from '../../instruments/frames/contrast.ts'
 import {
   MOST_REDUCED,
   REDUCED_SIDES,
@@ -11,7 +11,7 @@ import {
 import type { FrameRecord } from '../../main/store/records.ts'
 import { fetchReduced } from '../engine/frames.ts'
 import { COLOUR_MAPS, PRIMARIES } from '../viewer/colour-maps.ts'
-import { paint, sharedContrast } from '../viewer/paint.ts'
+import { paint } from '../viewer/paint.ts'
 
 /** A frame, and how long its longer side is on the screen. */
 export type Wish = { readonly frame: FrameRecord; readonly length: number }

@@ -1,11 +1,16 @@
 /** Which channels of a frame are shown, and how each is painted. */
 import { COLOUR_CHANNELS } from '../../instruments/frames/channels.ts'
-import { autoContrast, type Contrast, fixedContrastOf } from '../../instruments/frames/contrast.ts'
+import {
+  autoContrast,
+  type Contrast,
+  fixedContrastOf,
+  sharedContrast,
+} from '../../instruments/frames/contrast.ts'
 import type { Channel } from '../../instruments/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { COLOUR_MAPS, DIVERGING, PRIMARIES, TINTS } from './colour-maps.ts'
 import type { Display } from './display.ts'
-import { type Layer, sharedContrast } from './paint.ts'
+import type { Layer } from './paint.ts'
 
 export type Mix = 'single' | 'colour' | 'overlay' | 'difference'
 

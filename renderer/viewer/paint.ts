@@ -1,5 +1,5 @@
 /** Stored values as colours. */
-import { autoContrast, type Contrast } from '../../instruments/frames/contrast.ts'
+import type { Contrast } from '../../instruments/frames/contrast.ts'
 import type { Pixels } from '../../instruments/frames/frame.ts'
 import type { Colours } from './colour-maps.ts'
 
@@ -21,15 +21,6 @@ export function paint(layers: readonly Layer[]): Uint8ClampedArray<ArrayBuffer> 
     for (let i = 0; i < sum.length; i++) sum[i] = (sum[i] ?? 0) + (other[i] ?? 0)
   }
   return sum
-}
-
-/** One stretch for several channels, which keeps the colours of a photograph true. */
-export function sharedContrast(channels: readonly Pixels[]): Contrast {
-  const each = channels.map(autoContrast)
-  return {
-    low: Math.min(...each.map(({ low }) => low)),
-    high: Math.max(...each.map(({ high }) => high)),
-  }
 }
 
 function paintOne({ pixels, contrast: { low, high }, log, colours }: Layer) {

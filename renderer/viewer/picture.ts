@@ -1,10 +1,10 @@
-import { fixedContrastOf } from '../../instruments/frames/contrast.ts'
+import { fixedContrastOf, sharedContrast } from '../../instruments/frames/contrast.ts'
 import { thinnedSizeOf, wholeOf } from '../../instruments/frames/thin.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { fetchPixels } from '../engine/frames.ts'
 import { COLOUR_MAPS, PRIMARIES } from './colour-maps.ts'
 import { isInColour } from './layers.ts'
-import { paint, sharedContrast } from './paint.ts'
+import { paint } from './paint.ts'
 
 /** A whole frame, stretched, in colour if it has any. Only the pixels that it shows are fetched. */
 export async function fetchPicture(

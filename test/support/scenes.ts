@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import { decodeImage } from '../../instruments/frames/decode-image.ts'
 import { pixelToStage } from '../../instruments/frames/geometry.ts'
+import { normalFrom } from '../../instruments/simulated/random.ts'
 
 export const SAMPLES = ['sem-axons.png', 'ihc-colon.png', 'fluo-nuclei.tif', 'phase-cell.png']
 
@@ -27,7 +28,7 @@ export const mapped = (scene, change) => ({ ...scene, values: scene.values.map(c
 
 /** Random texture whose grains are about `sigma` pixels in radius. */
 export function texture(side, sigma, random) {
-  const noise = sceneOf(side, side, () => normal(random))
+  const noise = sceneOf(side, side, () => normalFrom(random))
   return mapped(blurred(noise, sigma), (value) => 0.5 + 0.4 * sigma * value)
 }
 
@@ -75,7 +76,7 @@ export function blurred(scene, sigma) {
 export function counted(scene, counts, random) {
   return mapped(scene, (value) => {
     const mean = Math.max(0, value * counts)
-    if (mean > 30) return Math.round(mean + Math.sqrt(mean) * normal(random))
+    if (mean > 30) return Math.round(mean + Math.sqrt(mean) * normalFrom(random))
 
     let count = 0
     for (let rest = Math.exp(mean) * random.between(0, 1); rest > 1; count++)
@@ -122,12 +123,6 @@ function bilinear({ width, height, values }, x, y) {
   const along = (at) => values[at] + (x % 1) * (values[at + 1] - values[at])
   const at = Math.floor(y) * width + Math.floor(x)
   return along(at) + (y % 1) * (along(at + width) - along(at))
-}
-
-function normal(random) {
-  return (
-    Math.sqrt(-2 * Math.log(1 - random.between(0, 1))) * Math.cos(random.between(0, 2 * Math.PI))
-  )
 }
 
 const sinc = (x) => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x))

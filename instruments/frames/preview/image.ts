@@ -1,4 +1,4 @@
-import { autoContrast, type Contrast, toGrey } from '../contrast.ts'
+import { sharedContrast, toGrey } from '../contrast.ts'
 import type { Frame, Geometry } from '../frame.ts'
 import { pixelSizeOf, pixelToStage, stageToPixel } from '../geometry.ts'
 import { formatNumber } from '../units.ts'
@@ -21,7 +21,10 @@ export const PIXEL_GEOMETRY: Geometry = {
  * Draws one channel in grey, or three in colour. The frame is laid out as it lies on the stage,
  * so that the ticks hold everywhere in the picture even if the camera is rotated or flipped.
  */
-export function drawImage(frame: Frame, contrast = sharedContrast(frame)): Drawing {
+export function drawImage(
+  frame: Frame,
+  contrast = sharedContrast(frame.channels.map(({ pixels }) => pixels)),
+): Drawing {
   const geometry = frame.geometry ?? PIXEL_GEOMETRY
   const { x, y } = axesAround(frame, geometry)
   const { canvas, area } = drawAxes(x, y, frame.channels.length === 3 ? 3 : 1)
@@ -69,13 +72,4 @@ function axesAround({ width, height }: Frame, geometry: Geometry): { x: Axis; y:
 function zoomFor(side: number): number {
   if (side > LONGEST_SIDE) return LONGEST_SIDE / side
   return Math.min(Math.ceil(LEGIBLE_SIDE / side), Math.floor(LONGEST_SIDE / side))
-}
-
-/** One stretch for all channels keeps the colours' balance. */
-function sharedContrast({ channels }: Frame): Contrast {
-  const each = channels.map(({ pixels }) => autoContrast(pixels))
-  return {
-    low: Math.min(...each.map(({ low }) => low)),
-    high: Math.max(...each.map(({ high }) => high)),
-  }
 }

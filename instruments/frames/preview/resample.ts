@@ -1,4 +1,5 @@
 import type { Point } from '../frame.ts'
+import { difference } from '../geometry.ts'
 import type { Box, Canvas } from './canvas.ts'
 
 type Source = { readonly width: number; readonly height: number; readonly grey: Uint8ClampedArray }
@@ -44,8 +45,4 @@ function addLine(sums: Int32Array, { width, height, grey }: Source, start: Point
 function sampleOffsets(step: Point): number[] {
   const count = Math.max(Math.ceil(Math.hypot(step.x, step.y) - 0.01), 1)
   return Array.from({ length: count }, (_, i) => (i + 0.5) / count)
-}
-
-function difference(a: Point, b: Point): Point {
-  return { x: a.x - b.x, y: a.y - b.y }
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import modbusSerial from 'modbus-serial'
 import { ContactLost, messageOf } from '../../errors.ts'
 import type { ByteLink } from '../port.ts'
+import { takingTurns } from '../turns.ts'
 import { exceptionCode, explainException } from './exceptions.ts'
 import { FramedPort } from './framed-port.ts'
 import type { ModbusOptions, Place } from './options.ts'
@@ -34,7 +35,7 @@ export class Bus {
   readonly #client: Client
   readonly #units = new Map<number, Unit>()
   readonly #waitingReads = new Map<string, Promise<number[]>>()
-  #queue: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = takingTurns()
   #giveUp: ((why: Error) => void) | undefined
   #isClosed = false
 
@@ -158,12 +159,6 @@ export class Bus {
     const unit = this.#units.get(unitId) ?? { isInStep: false, answersMarker: false, losses: 0 }
     this.#units.set(unitId, unit)
     return unit
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work)
-    this.#queue = result.catch(() => undefined)
-    return result
   }
 }
 

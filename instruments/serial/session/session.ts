@@ -1,5 +1,6 @@
 import { ContactLost } from '../../errors.ts'
 import type { Profile } from '../profile/schema.ts'
+import { takingTurns } from '../turns.ts'
 import { BlockReader } from './block-reader.ts'
 import { type SessionEvents, type StepKeeper, stepKeeper } from './step-keeper.ts'
 import type { Token } from './tokenizer.ts'
@@ -21,7 +22,8 @@ export class Session {
 
   readonly #wire: Wire
   readonly #step: StepKeeper
-  #queue: Promise<unknown> = Promise.resolve()
+  /** Gives `work` the line to itself. Every exchange but `stop` belongs in a turn. */
+  readonly turn = takingTurns()
   #actingSince = Number.POSITIVE_INFINITY
 
   constructor(wire: Wire, profile: Profile, events: SessionEvents) {
@@ -29,13 +31,6 @@ export class Session {
     this.log = events.log
     this.#wire = wire
     this.#step = stepKeeper(wire, profile, events)
-  }
-
-  /** Gives `work` the line to itself. Every exchange but `stop` belongs in a turn. */
-  turn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work)
-    this.#queue = result.catch(() => undefined)
-    return result
   }
 
   /** A turn that may be too long for a reading to wait behind. */

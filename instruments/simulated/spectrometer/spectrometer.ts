@@ -4,7 +4,7 @@ import { defineDriver, type Operation } from '../../contract.ts'
 import { form } from '../../form-hints.ts'
 import { clamp } from '../../numbers.ts'
 import { goodReading } from '../../reading.ts'
-import { seededRandom } from '../random.ts'
+import { normalFrom, seededRandom } from '../random.ts'
 import { readState, saveState } from '../state.ts'
 import { DETECTIONS } from './columns.ts'
 import { ironOxide } from './iron-oxide.ts'
@@ -86,9 +86,7 @@ export const spectrometer = defineDriver({
   },
 })
 
-/** Box and Muller's transform. */
+/** The same for the same move, however often it is read. */
 function normal(seed: number, move: number): number {
-  const random = seededRandom(seed, 'spectrum', move)
-  const radius = Math.sqrt(-2 * Math.log(1 - random.between(0, 1)))
-  return radius * Math.cos(random.between(0, 2 * Math.PI))
+  return normalFrom(seededRandom(seed, 'spectrum', move))
 }

@@ -1,5 +1,5 @@
 import type { Frame, Point } from '../../../instruments/frames/frame.ts'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, difference, pixelToStage } from '../../../instruments/frames/geometry.ts'
 import { align } from './align.ts'
 import { commonGrid, pointInUnit } from './common-grid.ts'
 import { RELIABLE } from './confidence.ts'
@@ -47,10 +47,8 @@ function inStageUnits(reference: Frame, image: Frame, pixel: Point) {
   const now = pixelToStage(image.geometry, pixel)
   const before = pixelToStage(reference.geometry, centrePixelOf(reference))
   return {
-    shift: minus(now, pointInUnit(before, reference.geometry.unit, unit)),
-    offset: minus(now, pixelToStage(image.geometry, centrePixelOf(image))),
+    shift: difference(now, pointInUnit(before, reference.geometry.unit, unit)),
+    offset: difference(now, pixelToStage(image.geometry, centrePixelOf(image))),
     unit,
   }
 }
-
-const minus = (a: Point, b: Point): Point => ({ x: a.x - b.x, y: a.y - b.y })

@@ -5,6 +5,7 @@ import { validate } from '../../../instruments/yaml/validate.ts'
 import type { Source } from '../../../instruments/yaml/yaml-source.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { resolvePath } from '../locations.ts'
+import { connectorOf } from './connector.ts'
 import type { LabSchema } from './lab-schema.ts'
 import { configureServers } from './mcp-servers.ts'
 import { isModulePath, loadOwn } from './own-modules.ts'
@@ -47,12 +48,7 @@ async function configure(
     : await loadListed(driverName, catalogue, refuse)
   const options = validate(source, path, driver.options, 'driver')
 
-  return {
-    name,
-    driver: driverName,
-    connect: (context) =>
-      driver.connect(options, { ...context, name, resolvePath: (to) => resolvePath(to, folder) }),
-  }
+  return { name, driver: driverName, connect: connectorOf(driver, options, name, folder) }
 }
 
 function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: string) => Error) {

@@ -1,7 +1,7 @@
 import { validate } from '../../../instruments/yaml/validate.ts'
 import type { Source } from '../../../instruments/yaml/yaml-source.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
-import { resolvePath } from '../locations.ts'
+import { connectorOf } from './connector.ts'
 
 /** Each of these entries of `mcpServers` as an instrument, unless it is disabled. */
 export async function configureServers(
@@ -22,9 +22,7 @@ export async function configureServers(
       throw source.errorAt(path, `An instrument is also named ${name}. Rename one of the two.`)
     }
 
-    const own = { name, resolvePath: (to: string) => resolvePath(to, folder) }
-    const connect: InstrumentConfig['connect'] = (context) =>
-      mcpServer.connect(options, { ...context, ...own })
+    const connect = connectorOf(mcpServer, options, name, folder)
     return [{ name, driver: 'mcp-server', connect }]
   })
 }

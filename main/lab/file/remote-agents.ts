@@ -1,7 +1,7 @@
 import { validate } from '../../../instruments/yaml/validate.ts'
 import type { Source } from '../../../instruments/yaml/yaml-source.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
-import { resolvePath } from '../locations.ts'
+import { connectorOf } from './connector.ts'
 
 export const REMOTE_AGENT = 'remote-agent'
 
@@ -22,9 +22,7 @@ export async function configureRemoteAgents(
       throw source.errorAt(path, `An instrument or a server is also named ${name}. Rename one.`)
     }
 
-    const own = { name, resolvePath: (to: string) => resolvePath(to, folder) }
-    const connect: InstrumentConfig['connect'] = (context) =>
-      remoteAgent.connect(options, { ...context, ...own })
+    const connect = connectorOf(remoteAgent, options, name, folder)
     return { name, driver: REMOTE_AGENT, connect }
   })
 }

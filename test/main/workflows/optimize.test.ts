@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, distance, pixelToStage } from '../../../instruments/frames/geometry.ts'
 import { seededRandom } from '../../../instruments/simulated/random.ts'
 import { gaussian } from '../../bench/optimize/objectives.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
@@ -208,16 +208,15 @@ test('with tracking, the measure follows a feature that focusing moves out of th
   })
 
   const expectedAt = (z) => ({ x: field.x + focusShift.x * z, y: field.y + focusShift.y * z })
-  const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y)
   expect(rows.map(({ mark }) => mark)).toEqual(Array(8).fill(null))
 
   for (const { position, frame } of rows) {
     const shape = lab.store.frames.get(frame)
     const { x, y } = pixelToStage(shape.geometry, centrePixelOf(shape))
-    expect(apart({ x: x - 1, y }, expectedAt(position[0].value))).toBeLessThan(0.3)
+    expect(distance({ x: x - 1, y }, expectedAt(position[0].value))).toBeLessThan(0.3)
   }
   expect(Math.abs(result.best['scope.z'] - 4)).toBeLessThan(1)
-  expect(apart(result.tracked, expectedAt(result.best['scope.z']))).toBeLessThan(0.3)
+  expect(distance(result.tracked, expectedAt(result.best['scope.z']))).toBeLessThan(0.3)
 })
 
 test('a point at which the feature is lost is marked, and not measured', async () => {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { decodeImage } from '../../../../instruments/frames/decode-image.ts'
 import { shapeOfField, shapeOfLine } from '../../../../instruments/frames/geometry.ts'
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
+import { normalFrom, seededRandom } from '../../../../instruments/simulated/random.ts'
 import { opticsOf, spots } from './optics.ts'
 
 /**
@@ -15,8 +15,7 @@ export function makeFocusRig(options = {}) {
   const { light = () => 1, spoil = () => {}, flipped = false } = options
   const optics = opticsOf(scene, blur, sharpest)
   const random = seededRandom('noise', seed)
-  const bell = () =>
-    Math.sqrt(-2 * Math.log(1 - random.between(0, 1))) * Math.cos(random.between(0, 2 * Math.PI))
+  const bell = () => normalFrom(random)
 
   function expose(rig, centre, shape) {
     const moved = (axis) => (shift[axis] * (rig.carriage - start)) / depth - centre[axis] / step
