@@ -82,6 +82,8 @@ export class Connection {
 
   /** For what must not be lost, such as an outcome: tries until it works or the database closes. */
   async insist<Result>(work: () => Result, onDelay: (reason: string) => void): Promise<Result> {
+    let told = ''
+
     for (let failures = 0; ; failures++) {
       try {
         const result = this.commit(work)
@@ -89,7 +91,9 @@ export class Connection {
         return result
       } catch (error) {
         if (!(error instanceof WriteFailure)) throw error
-        onDelay(`${error.message} Nothing will be sent until it can be written.`)
+
+        if (error.message !== told) onDelay(`${error.message} Nothing will be sent meanwhile.`)
+        told = error.message
         await sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS))
       }
     }

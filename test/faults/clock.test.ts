@@ -103,12 +103,14 @@ test("a monitor's readings keep their order and their times while the clock is s
 test('--in-doubt retry is one retry, though the clock is set back under it', async () => {
   const lab = await openLab()
   lab.rig.on.expose = async () => {
-    setClock(-HOUR_MS)
     if (lab.rig.ledger.length < 5) throw new ContactLost('The line went dead.')
   }
   const run = await lab.call('rig.dose', { amount: 1 })
 
-  const resume = () => lab.api.resume({ run: run.id })
+  function resume() {
+    setClock(-YEAR_MS)
+    return lab.api.resume({ run: run.id })
+  }
   expect((await follow(lab.api, resume, { inDoubt: 'retry' })).run.status).toBe('waiting')
   expect(lab.rig.ledger).toEqual(['dose 1', 'dose 1'])
 })

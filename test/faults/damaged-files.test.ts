@@ -51,9 +51,9 @@ async function expectRefusedUntouched(database, message) {
   rig.driver.connect = () => expect.unreachable('An instrument was connected.')
   const before = digestsIn(dirname(database))
 
-  const { message: said } = await openLab({ rig, database }).catch((error) => error)
-  expect(said).toContain(database)
-  expect(said).toMatch(message)
+  const opening = openLab({ rig, database })
+  await expect(opening).rejects.toThrow(database)
+  await expect(opening).rejects.toThrow(message)
   expect(digestsIn(dirname(database))).toEqual(before)
 }
 

@@ -5,6 +5,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { follow } from '../../main/cli/follow/follow.ts'
 import { clientFor } from '../../main/server/reach.ts'
 import { workbench } from '../main/cli/workbench.ts'
 import { needsSandbox } from '../main/workspace/support.ts'
@@ -113,6 +114,23 @@ test('Stop still reaches the instrument, and the webhook hears of the disk once'
   await lab.engine.close()
   expect(lab.rig.ledger).toEqual(['z=1', 'image@0,0'])
   expect(posts.filter((line) => !line.includes('Run '))).toHaveLength(1)
+})
+
+test('Ctrl-C gets out of a command whose disk stays full, which has said so once', async (context) => {
+  const disk = ownDisk(context)
+  const lab = await openLab()
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
+  onTestFinished(() => stderr.mockRestore())
+  const warnings = () => stderr.mock.calls.filter(([text]) => text.includes('Nothing will be sent'))
+
+  once(lab.rig, 'expose', disk.fill)
+  const dose = () => lab.api.call({ tool: 'rig.dose', input: { amount: 1 } })
+  const following = follow(lab.api, dose, {})
+  await expect.poll(warnings).toHaveLength(1)
+
+  process.emit('SIGINT')
+  expect((await following.finally(disk.free)).run.status).toBe('interrupted')
+  expect(warnings()).toHaveLength(1)
 })
 
 /** A workbench with a folder that, for a command, is a disk of so many bytes. */

@@ -41,7 +41,7 @@ export async function follow(
   const over = new AbortController()
   let stopping: Promise<void> | undefined
   void interrupted.then(() => {
-    if (!over.signal.aborted) stopping = stopAndTell(api)
+    if (!over.signal.aborted) stopping = stopAndTell(api).then(() => giveUpIfRunning(api, tree))
   })
 
   try {
@@ -62,6 +62,14 @@ export async function follow(
   }
 
   return { run: tree.root, questions: tree.questions, lastCall: tree.lastCall }
+}
+
+/** A run outlasts Stop if its end can't be recorded, as on a full disk. Ctrl-C must still get out. */
+async function giveUpIfRunning(api: Api, tree: RunTree): Promise<void> {
+  const { runs } = await api.overview().catch(() => ({ runs: [] }))
+  if (!runs.some(({ id, status }) => id === tree.root.id && status === 'running')) return
+
+  tree.root = { ...tree.root, status: 'interrupted', error: 'Its end has not been recorded.' }
 }
 
 async function watch(
