@@ -40,6 +40,7 @@ const tasks = {
 
   async 'test:crash'(args) {
     await ensureBuilt()
+    if (args.length === 0) await run([toolScript('vitest'), 'run', 'test/faults'])
     await run(['test/crash/main.ts', ...args])
   },
 
