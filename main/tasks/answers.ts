@@ -6,6 +6,7 @@ import { isRange } from '../tools/grants.ts'
 import { matchesPattern } from '../tools/policy.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
 import { presentFolder } from './moved-folder.ts'
+import { shareHalt } from './run-rows.ts'
 import type { Services } from './services.ts'
 
 /** Checks the operator's answer against its question, and commits it with what follows from it. */
@@ -21,7 +22,10 @@ export async function recordAnswer(services: Services, id: number, given: Answer
     if (call && (answer.kind === 'happened' || answer.kind === 'fail')) {
       settleDoubt(store, call, answer.kind)
     }
-    return store.questions.answer(id, answer)
+
+    const answered = store.questions.answer(id, answer)
+    shareHalt(store, run)
+    return answered
   })
 }
 

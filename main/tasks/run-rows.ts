@@ -1,7 +1,7 @@
 /** Making runs, and changing their status. */
 import type { Value } from '../../instruments/contract.ts'
 import type { Json, JsonObject } from '../../instruments/json.ts'
-import { withChildren, withParents } from '../store/lineage.ts'
+import { rootOf, withChildren, withParents } from '../store/lineage.ts'
 import type { UserMessage } from '../store/message-records.ts'
 import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
@@ -130,14 +130,28 @@ export function setStatus(store: Store, id: number, status: RunStatus): void {
 
 /** Marks the runs that a dead engine was carrying out. One of them may just have had its answer. */
 export function markInterrupted(store: Store): void {
-  const asking = store.questions.open().flatMap(({ run }) => withParents(store, run))
-  const answered = store.runs
-    .where(`status = 'waiting' AND turn IS NULL`)
-    .filter((run) => !asking.some(({ id }) => id === run.id))
-
-  for (const { id } of [...store.runs.where(IS_BUSY), ...answered]) {
+  for (const { id } of [...store.runs.where(IS_BUSY), ...answeredRuns(store)]) {
     setStatus(store, id, 'interrupted')
   }
+}
+
+/** Below a run that needs Resume, a child that has had its answers is waiting for that alone. */
+export function shareHalt(store: Store, child: number): void {
+  const root = rootOf(store, child)
+  if (root.status !== 'interrupted' && root.status !== 'paused') return
+
+  const family = withParents(store, child).map(({ id }) => id)
+  for (const { id } of answeredRuns(store)) {
+    if (family.includes(id)) setStatus(store, id, root.status)
+  }
+}
+
+/** Those marked as waiting, with no open question of their own or below them. */
+function answeredRuns(store: Store): Run[] {
+  const asking = store.questions.open().flatMap(({ run }) => withParents(store, run))
+  return store.runs
+    .where(`status = 'waiting' AND turn IS NULL`)
+    .filter((run) => !asking.some(({ id }) => id === run.id))
 }
 
 /** Marks a run and its unfinished children, and skips the calls that they were waiting to make. */
