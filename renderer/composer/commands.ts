@@ -22,10 +22,8 @@ export async function parseCommand(text: string): Promise<Command> {
 }
 
 async function parseInput(text: string): Promise<unknown> {
-  const { parseDocument } = await import('yaml')
-  const document = parseDocument(text, { prettyErrors: false })
+  if (text.trim() === '') return {}
 
-  const [error] = document.errors
-  if (error) throw new Error(`The input is neither JSON nor YAML: ${error.message}`)
-  return document.toJS() ?? {}
+  const { parseTypedInput } = await import('../../instruments/yaml/typed-input.ts')
+  return parseTypedInput(text, 'The input')
 }

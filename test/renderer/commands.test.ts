@@ -22,8 +22,9 @@ test('a message may begin with a path', () => {
 test.each([
   ['/cal scope.read', 'There is no command /cal'],
   ['/run', '/run needs a workflow'],
-  ['/call scope.set { z: 3', 'neither JSON nor YAML'],
-  ['/call scope.set { z: 3, z: 4 }', 'unique'],
+  ['/call scope.set { z: 3', 'must end with a }'],
+  ['/call scope.set { z: 3, z: 4 }', 'given twice'],
+  ['/call scope.set { z: 1,5 }', 'Write decimals with a point'],
 ])('says what is wrong with %s', async (text, message) => {
   await expect(parseCommand(text)).rejects.toThrow(message)
 })
