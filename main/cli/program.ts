@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { MANIFEST } from '../server/manifest.ts'
+import { packageVersion } from '../../instruments/own-package.ts'
 import type { CommonOptions } from './connection.ts'
 
 const INPUT_HELP = 'JSON or YAML text, or @file'
@@ -9,7 +8,7 @@ const INPUT_HELP = 'JSON or YAML text, or @file'
 export function createProgram(): Command {
   const program = new Command('fiducial')
     .description('Runs experiments at scientific instruments. With no command, opens the app.')
-    .version(JSON.parse(readFileSync(MANIFEST, 'utf8')).version)
+    .version(packageVersion())
     .option('--lab <file>', 'the lab file (default: your saved lab, or a simulated one)', parsePath)
     .option('--db <file>', 'the database (default: one for each lab)', parsePath)
     .option('--json', 'print one JSON value; progress goes to standard error')

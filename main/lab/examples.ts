@@ -1,16 +1,16 @@
 /** The example labs that come with Fiducial. What is opened is always the user's own copy. */
 import { existsSync } from 'node:fs'
 import { cp, readdir, readFile } from 'node:fs/promises'
-import { findPackageJSON } from 'node:module'
 import { dirname, join } from 'node:path'
 import { InputError } from '../../instruments/errors.ts'
+import { packagePath } from '../../instruments/own-package.ts'
 import { unsetVariablesIn } from '../../instruments/yaml/variables.ts'
 import { lookUp } from '../tools/nearest-name.ts'
 import { updateChoices } from './choices.ts'
 import { contentOf } from './edit/rewrite.ts'
 import { dataFolder } from './locations.ts'
 
-const ORIGINALS = join(dirname(findPackageJSON(import.meta.url) ?? '.'), 'resources', 'labs')
+const ORIGINALS = packagePath('resources', 'labs')
 
 export type Example = {
   readonly name: string

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { serveStatic } from '@hono/node-server/serve-static'
 import type { MiddlewareHandler } from 'hono'
-import { MANIFEST } from './manifest.ts'
+import { packagePath } from '../../instruments/own-package.ts'
 import { UNBUILT_PAGE } from './pages.ts'
 
-export const CONSOLE_FOLDER = join(dirname(MANIFEST), 'out', 'renderer')
+export const CONSOLE_FOLDER = packagePath('out', 'renderer')
 
 /** The built console. It may be built while the engine runs. */
 export function consoleFiles(root: string): MiddlewareHandler {

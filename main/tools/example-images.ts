@@ -1,6 +1,5 @@
-import { findPackageJSON } from 'node:module'
-import { dirname, join } from 'node:path'
 import { InputError } from '../../instruments/errors.ts'
+import { packagePath } from '../../instruments/own-package.ts'
 
 const PREFIX = 'example:'
 
@@ -13,5 +12,5 @@ export function locateExample(source: string): string | undefined {
 
   const file = EXAMPLES.get(source)
   if (!file) throw new InputError(`There is no ${source}. Try ${[...EXAMPLES.keys()].join(', ')}.`)
-  return join(dirname(findPackageJSON(import.meta.url) ?? '.'), 'resources', file)
+  return packagePath('resources', file)
 }

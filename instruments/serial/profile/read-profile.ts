@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises'
-import { findPackageJSON } from 'node:module'
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { DriverContext } from '../../contract.ts'
 import { InputError } from '../../errors.ts'
+import { packagePath } from '../../own-package.ts'
 import { nameOf, suggest } from '../../yaml/problems.ts'
 import { readText } from '../../yaml/read-text.ts'
 import { validate } from '../../yaml/validate.ts'
@@ -33,7 +33,7 @@ export function parseProfile(text: string, file: string): Profile {
 }
 
 async function bundled(name: string, instrument: string): Promise<string> {
-  const folder = join(dirname(findPackageJSON(import.meta.url) ?? '.'), 'resources', 'profiles')
+  const folder = packagePath('resources', 'profiles')
   const names = (await readdir(folder)).map((file) => basename(file, '.yaml'))
   if (names.includes(name)) return join(folder, `${name}.yaml`)
 

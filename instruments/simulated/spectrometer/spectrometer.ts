@@ -56,7 +56,8 @@ export const spectrometer = defineDriver({
 
     /** The noise is drawn once a move, so that watching the signal doesn't change a run. */
     function detect(): number {
-      const scatter = Number(noise) * spectrum.height * normal(seed, state.moves)
+      const draw = normalFrom(seededRandom(seed, 'spectrum', state.moves))
+      const scatter = Number(noise) * spectrum.height * draw
       return spectrum.signalAt(energy()) + scatter
     }
 
@@ -85,8 +86,3 @@ export const spectrometer = defineDriver({
     }
   },
 })
-
-/** The same for the same move, however often it is read. */
-function normal(seed: number, move: number): number {
-  return normalFrom(seededRandom(seed, 'spectrum', move))
-}

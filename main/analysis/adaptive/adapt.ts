@@ -1,4 +1,5 @@
 import type { Range } from '../../../instruments/contract.ts'
+import { clamp } from '../../../instruments/numbers.ts'
 import { offThread } from '../../../instruments/worker/off-thread.ts'
 import { extentOf, type Sample, sumOf } from '../profile/samples.ts'
 import { choosePoints } from './choose-points.ts'
@@ -47,7 +48,7 @@ export function planPassHere({ range, budget, visits, largestMiss }: ScanSoFar):
 
   const { curve } = learn(readingsOf(visits), scale)
   return choosePoints(curve, { visited, count, budget, finestGap }).map((share) =>
-    Math.min(Math.max(low + share * (high - low), low), high),
+    clamp(low + share * (high - low), low, high),
   )
 }
 

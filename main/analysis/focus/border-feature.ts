@@ -3,6 +3,7 @@
  * and a small shift of the image takes it out.
  */
 import type { Frame, Point } from '../../../instruments/frames/frame.ts'
+import { medianOf } from '../../../instruments/numbers.ts'
 import { offThread } from '../../../instruments/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
 import { clean, planeOf } from './blemishes.ts'
@@ -22,8 +23,8 @@ export const borderFeatureOf = offThread(import.meta.url, findBorderFeature)
 export function findBorderFeature(frame: Frame): Point | null {
   const plane = clean(planeOf(frame))
   const blocks = blocksOf(plane)
-  const ground = medianOf(blocks.map(({ level }) => level))
-  const noise = medianOf(blocks.map(({ error }) => error))
+  const ground = medianOf(blocks.map(({ level }) => level)) ?? Number.NaN
+  const noise = medianOf(blocks.map(({ error }) => error)) ?? Number.NaN
 
   const sum = { weight: 0, x: 0, y: 0 }
   for (const { x, y, level } of blocks) {
@@ -58,8 +59,4 @@ function blocksOf({ width, height, values }: Plane) {
     const [level, error] = [total / (across * down), Math.sqrt(variance / (across * down))]
     return { x: x + 0.5 / BLOCKS, y: y + 0.5 / BLOCKS, level, error }
   })
-}
-
-function medianOf(values: readonly number[]): number {
-  return Number(values.toSorted((a, b) => a - b)[values.length >> 1])
 }

@@ -1,5 +1,6 @@
 /** A transparent sample is bright on one side of the focus where it is dark on the other. */
 import type { Frame } from '../../../instruments/frames/frame.ts'
+import { dot } from '../../../instruments/numbers.ts'
 import { offThread } from '../../../instruments/worker/off-thread.ts'
 import { clean, planeOf } from './blemishes.ts'
 
@@ -17,8 +18,4 @@ function deviationsOf(frame: Frame): Float32Array {
   const { values } = clean(planeOf(frame))
   const mean = values.reduce((sum, value) => sum + value, 0) / values.length
   return values.map((value) => value - mean)
-}
-
-function dot(a: Float32Array, b: Float32Array): number {
-  return a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0)
 }

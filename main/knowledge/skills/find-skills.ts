@@ -1,12 +1,12 @@
 import { readdir } from 'node:fs/promises'
-import { findPackageJSON } from 'node:module'
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { InputError, messageOf } from '../../../instruments/errors.ts'
+import { packagePath } from '../../../instruments/own-package.ts'
 import { readText } from '../../../instruments/yaml/read-text.ts'
 import { MOST_SKILL_BYTES, parseSkill, SKILL_FILE, type SkillText } from './skill-file.ts'
 import { fileIn, isSkillFile } from './skill-folder.ts'
 
-export const BUNDLED_SKILLS = join(dirname(findPackageJSON(import.meta.url) ?? '.'), 'skills')
+export const BUNDLED_SKILLS = packagePath('skills')
 
 /** Absolute paths. Each is a folder of skills, or one skill's own. */
 export type SkillPlaces = { readonly lab: readonly string[]; readonly user: string }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../instruments/json.ts'
+import { shortened } from '../../../instruments/text/shorten.ts'
 import type { ToolOffer } from '../model.ts'
 import { portableSchema } from '../tool-schema.ts'
 import { textTokens } from './tokens.ts'
@@ -79,6 +80,5 @@ function withOthers(full: readonly ToolOffer[], entries: readonly string[]): Too
 
 function lineOf({ name, description }: ToolOffer): string {
   const [sentence = ''] = description.trim().split(/\.\s|\n/)
-  const line = sentence.length > LONGEST_LINE ? `${sentence.slice(0, LONGEST_LINE)}…` : sentence
-  return `${name}: ${line.toWellFormed()}`
+  return `${name}: ${shortened(sentence, LONGEST_LINE)}`
 }
