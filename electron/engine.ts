@@ -1,8 +1,10 @@
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { app } from 'electron'
 import type { Api } from 'fiducial'
 import type { LabChoice } from './instance.ts'
 import { systemKeychain } from './keychain.ts'
+import { PACKAGE_FOLDER } from './package-folder.ts'
 
 export type Engine = {
   readonly address: string
@@ -16,7 +18,8 @@ export async function connectEngine(choice: LabChoice): Promise<Engine> {
   // sharp's native build brings a GLib that collides with the one that Electron loads on Linux.
   if (process.platform === 'linux') process.env.FIDUCIAL_SHARP = 'wasm'
 
-  const { findEngine, hostEngine } = await import('fiducial')
+  const entry = pathToFileURL(join(PACKAGE_FOLDER, 'dist', 'main', 'index.js')).href
+  const { findEngine, hostEngine }: typeof import('fiducial') = await import(entry)
   const running = await findEngine(choice)
   if (running) return { address: running.address, api: running.api }
 

@@ -1,13 +1,20 @@
+import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { confine } from './confine.ts'
+import { PACKAGE_FOLDER } from './package-folder.ts'
+
+/** As in electron-builder.yml, from which the installer gives it to the app's shortcut. */
+const APP_ID = 'org.fiducial.desktop'
 
 /** A window that can show the console at `address`, and nothing else. */
 export function createWindow(address: string): BrowserWindow {
   // Windows shows notifications only for a known id. An app with no installer has its path as one.
-  if (process.platform === 'win32') app.setAppUserModelId(process.execPath)
+  if (process.platform === 'win32')
+    app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
 
   const window = new BrowserWindow({
     title: 'Fiducial',
+    icon: join(PACKAGE_FOLDER, 'resources', 'icon.png'),
     width: 1440,
     height: 900,
     minWidth: 960,

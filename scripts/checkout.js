@@ -43,11 +43,16 @@ const TARGETS = [
 
 /** @typedef {(typeof TARGETS)[number]} Target */
 
-export async function ensureInstalled() {
-  if (isInstalled()) return
+/** Overrides what an npm above this one leaves in the environment, such as --global or --dry-run. */
+const INSTALL_FLAGS =
+  '--include=dev --global=false --location=project --dry-run=false --no-audit --no-fund'
+
+/** @param {string} folder Of a package.json and its lockfile. */
+export async function ensureInstalled(folder = root) {
+  if (isInstalled(folder)) return
 
   await withLock(LOCK, async () => {
-    if (!isInstalled()) await install()
+    if (!isInstalled(folder)) await install(folder)
   })
 }
 
@@ -73,29 +78,31 @@ export function removeBuild() {
   for (const { folder } of TARGETS) rmSync(join(root, folder), { recursive: true, force: true })
 }
 
-function isInstalled() {
+/** @param {string} folder */
+function isInstalled(folder) {
   // npm writes this file last.
-  if (!existsSync(join(root, 'node_modules', '.package-lock.json'))) return false
+  if (!existsSync(join(folder, 'node_modules', '.package-lock.json'))) return false
 
-  const { packages } = readJson(join(root, 'package-lock.json'))
+  const { packages } = readJson(join(folder, 'package-lock.json'))
   return Object.entries(packages).every(([path, { version, optional, link, resolved }]) => {
     if (!path || optional) return true
 
     const wanted = link ? packages[resolved].version : version
-    const manifest = join(root, path, 'package.json')
+    const manifest = join(folder, path, 'package.json')
     return existsSync(manifest) && readJson(manifest).version === wanted
   })
 }
 
-async function install() {
+/** @param {string} folder */
+async function install(folder) {
   console.error('Installing packages...')
 
   // `npm ci` empties node_modules first, even while a program is running from it.
-  const verb = existsSync(join(root, 'node_modules')) ? ['install', '--no-save'] : ['ci']
-  await runSetupStep('npm', [...verb, '--include=dev', '--no-audit', '--no-fund'], {
-    ...toolOptions(await findNode()),
-    shell: process.platform === 'win32',
-  })
+  const verb = existsSync(join(folder, 'node_modules')) ? 'install --no-save' : 'ci'
+
+  // On Windows npm is a batch file, which only a shell can run.
+  const options = { ...toolOptions(await findNode()), cwd: folder, shell: true }
+  await runSetupStep(`npm ${verb} ${INSTALL_FLAGS}`, [], options)
 }
 
 /** @param {Target} target */

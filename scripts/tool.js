@@ -9,9 +9,10 @@ export const root = fileURLToPath(new URL('..', import.meta.url))
  *
  * @param {string} name
  * @param {string} command
+ * @param {string} project The folder in which the package is installed.
  */
-export function toolScript(name, command = name) {
-  const folder = join(root, 'node_modules', name)
+export function toolScript(name, command = name, project = root) {
+  const folder = join(project, 'node_modules', name)
   return join(folder, readJson(join(folder, 'package.json')).bin[command])
 }
 
