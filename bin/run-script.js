@@ -34,7 +34,7 @@ export async function runScript(script, args, { startedByNpm, cwd }) {
     lastSignalAt = performance.now()
     if (!isWindows) child.kill(signal)
   }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, forward)
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, forward)
 
   if (startedByNpm) {
     watchNpm((signal) => {

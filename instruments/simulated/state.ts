@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { z } from 'zod'
 import { InputError } from '../errors.ts'
+import { whenFreeSync } from '../when-free.ts'
 import { emptyFaultLog, FaultLog } from './faults.ts'
 
 /** The readback comes from the motor. The sample rides on the carriage, which lags by backlash. */
@@ -50,5 +51,5 @@ export function readState<Saved>(file: string, schema: z.ZodType<Saved>, initial
 /** The rename is atomic, so a process that is killed leaves either the old state or the new. */
 export function saveState(file: string, state: object): void {
   writeFileSync(`${file}.new`, JSON.stringify(state))
-  renameSync(`${file}.new`, file)
+  whenFreeSync(() => renameSync(`${file}.new`, file))
 }

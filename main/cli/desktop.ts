@@ -7,9 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../instruments/errors.ts'
 import { environmentWithoutKeys } from '../../instruments/secrets.ts'
 import type { Choice } from '../lab/locations.ts'
+import { SIGNALS } from './signals.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 180_000
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 const require = createRequire(import.meta.url)
 
@@ -82,7 +82,7 @@ async function runApp(binary: string, choice: Choice): Promise<number> {
     stopped = true
     if (app.connected) app.send('stop')
   }
-  for (const signal of STOP_SIGNALS) process.on(signal, stop)
+  for (const signal of SIGNALS) process.on(signal, stop)
 
   try {
     const code = await exitCodeOf(app)
@@ -92,7 +92,7 @@ async function runApp(binary: string, choice: Choice): Promise<number> {
     const lastWords = complaints.trim().split('\n').at(-1)?.trim() || `exit code ${code}`
     throw new Error(`Electron did not start (${lastWords})`)
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop)
+    for (const signal of SIGNALS) process.off(signal, stop)
   }
 }
 
@@ -106,8 +106,13 @@ function spawnApp(binary: string, { lab, db }: Choice): ChildProcess {
     stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
     // Out of the terminal's reach, where Ctrl-C would make it ask instead of stopping.
     detached: process.platform !== 'win32',
-    // Editors built on Electron leave this set in their terminals.
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+    env: {
+      ...process.env,
+      // The same for Windows, where Ctrl-C would end it with nothing stopped.
+      ELECTRON_NO_ATTACH_CONSOLE: '1',
+      // Editors built on Electron leave this set in their terminals.
+      ELECTRON_RUN_AS_NODE: undefined,
+    },
   })
 }
 

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util'
 import { tell } from './output.ts'
 
-export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+/** The last is Ctrl-Break on Windows, and never arrives elsewhere. */
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK'] as const
 
 /**
  * Resolves at Ctrl-C, or when the process is told to end or loses its terminal. From this call on

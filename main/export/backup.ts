@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, open, rename, stat } from 'node:fs/promises'
 import { basename, dirname, extname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { InputError, messageOf } from '../../instruments/errors.ts'
+import { whenFree } from '../../instruments/when-free.ts'
 import { NOTEBOOK, Notebook } from '../store/notebook.ts'
 import { closeSnapshot, type FileFormat, openSnapshot } from '../store/open-database.ts'
 
@@ -32,7 +33,7 @@ export async function backUp(database: string, target: string): Promise<Backup> 
     for (const { from, to, format } of copies) await copy(from, draftOf(to), format)
 
     requireRoom()
-    for (const { to } of copies.toReversed()) await rename(draftOf(to), to)
+    for (const { to } of copies.toReversed()) await whenFree(() => rename(draftOf(to), to))
   })
   return { database: target, notebook: copies[1]?.to ?? null, bytes: (await stat(target)).size }
 }

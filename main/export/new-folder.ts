@@ -2,6 +2,7 @@ import { rmdirSync, rmSync } from 'node:fs'
 import { mkdir, readdir, rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { InputError, messageOf } from '../../instruments/errors.ts'
+import { whenFree } from '../../instruments/when-free.ts'
 import { REPORT_FILE } from './file-names.ts'
 
 /** Holds the files until all are whole, so that not even a power cut leaves them looking so. */
@@ -57,7 +58,7 @@ async function publish(draft: string, folder: string): Promise<void> {
   requireEmpty(folder, inTheWay)
 
   names.sort((a, b) => Number(a === REPORT_FILE) - Number(b === REPORT_FILE))
-  for (const name of names) await rename(join(draft, name), join(folder, name))
+  for (const name of names) await whenFree(() => rename(join(draft, name), join(folder, name)))
   rmdirSync(draft)
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { InputError, messageOf } from '../../instruments/errors.ts'
+import { whenFreeSync } from '../../instruments/when-free.ts'
 
 export const DATA_FOLDER_ADVICE =
   'Fiducial needs a data folder that it can write in, with some room. FIDUCIAL_HOME names another.'
@@ -12,7 +13,7 @@ export function replaceFile(file: string, text: string): void {
   try {
     mkdirSync(dirname(file), { recursive: true })
     writeFileSync(draft, text, { mode: 0o600, flush: true })
-    renameSync(draft, file)
+    whenFreeSync(() => renameSync(draft, file))
   } catch (error) {
     throw new InputError(`${file} can't be written: ${messageOf(error)}. ${DATA_FOLDER_ADVICE}`)
   }

@@ -5,7 +5,8 @@ import { delimiter, join } from 'node:path'
 export function findPeer(program) {
   const { FIDUCIAL_TEST_PEERS: prefix, PATH = '' } = process.env
   const folders = [...(prefix ? [join(prefix, 'bin')] : []), ...PATH.split(delimiter)]
-  return folders.map((folder) => join(folder, program)).find(existsSync)
+  const name = process.platform === 'win32' ? `${program}.exe` : program
+  return folders.map((folder) => join(folder, name)).find(existsSync)
 }
 
 /** The path of an outside program. Skips the test, and says why, where it is absent. */

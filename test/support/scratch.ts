@@ -6,6 +6,6 @@ import { onTestFinished } from 'vitest'
 /** An empty folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'fiducial-'))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
   return folder
 }

@@ -55,7 +55,7 @@ export const commandCamera = defineDriver({
 
     const found = await keepConnected(context, async () => {
       const wanted = program === command ? command : context.resolvePath(command)
-      const path = await findProgram(wanted, given.PATH ?? process.env.PATH ?? '')
+      const path = await findProgram(wanted, env.PATH ?? '')
       return { path, close: async () => {} }
     })
 

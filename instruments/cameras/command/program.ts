@@ -34,9 +34,16 @@ const INHERITED = new RegExp(
   'i',
 )
 
-export function environmentWith(given: Readonly<Record<string, string>>): NodeJS.ProcessEnv {
+/** To Windows, Path and PATH are one variable, so there each name is put in capitals. */
+export function environmentWith(
+  given: Readonly<Record<string, string>>,
+  platform = process.platform,
+): NodeJS.ProcessEnv {
+  const spelt = (name: string) => (platform === 'win32' ? name.toUpperCase() : name)
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name))
-  return { ...Object.fromEntries(inherited), ...given }
+  const variables = [...inherited, ...Object.entries(given)]
+
+  return Object.fromEntries(variables.map(([name, value]) => [spelt(name), value]))
 }
 
 /** `command` is an absolute path, or a name to look for in the folders of `searchPath`. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { whenFree } from '../../../instruments/when-free.ts'
 import type { Run } from '../../store/records.ts'
 import type { ToolContext } from '../tool.ts'
 import { copyFiles } from './files/listing.ts'
@@ -35,7 +36,7 @@ export class Workspaces {
     const draft = await mkdtemp(`${own}-`)
     try {
       await copyFiles(original, draft, signal)
-      await rename(draft, own)
+      await whenFree(() => rename(draft, own))
     } catch (error) {
       if (!existsSync(own)) throw error
     } finally {

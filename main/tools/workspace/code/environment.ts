@@ -3,7 +3,8 @@ import { delimiter, isAbsolute } from 'node:path'
 /** What programs need in order to start, on POSIX and then on Windows. No key is among them. */
 const PASSED_ON = [
   ...['HOME', 'USER', 'LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'TMPDIR'],
-  ...['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP', 'USERPROFILE', 'APPDATA'],
+  ...['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP'],
+  ...['USERPROFILE', 'APPDATA', 'LOCALAPPDATA'],
 ]
 
 /** All the variables that code is given. */

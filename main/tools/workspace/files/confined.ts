@@ -4,6 +4,7 @@ import { constants, type Stats } from 'node:fs'
 import { type FileHandle, lstat, mkdir, open, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { InputError } from '../../../../instruments/errors.ts'
+import { whenFree } from '../../../../instruments/when-free.ts'
 import { namesIn } from './workspace-path.ts'
 
 /** Windows has none of the last three, and reads them as 0. */
@@ -76,7 +77,7 @@ export function replaceFile(
 
     try {
       await writeFile(draft, content, { flag: 'wx', mode })
-      await rename(draft, located)
+      await whenFree(() => rename(draft, located))
     } finally {
       await rm(draft, { force: true })
     }
