@@ -4,8 +4,6 @@ import { defineConfig } from 'electron-vite'
 export default defineConfig({
   main: {
     build: {
-      // The engine has a build of its own, beside which its workers find their modules.
-      externalizeDeps: { include: ['fiducial'] },
       rolldownOptions: { input: { index: 'electron/index.ts' } },
     },
   },

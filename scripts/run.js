@@ -1,12 +1,11 @@
-/** Every npm script: `node scripts/run.js TASK [ARGUMENTS]`. Each works in a fresh clone. */
+/** The npm scripts for a developer: `node scripts/run.js TASK [ARGUMENTS]`. Each works in a fresh clone. */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { realpathSync } from 'node:fs'
 import { findNode } from '../bin/find-node.js'
 import { exitCodeOf, runScript } from '../bin/run-script.js'
 import { exitWith, SetupError } from '../bin/setup.js'
 import { ensureBuilt, ensureInstalled, removeBuild } from './checkout.js'
-import { root, toolOptions, toolScript } from './tool.js'
+import { toolOptions, toolScript } from './tool.js'
 
 const TYPESCRIPT_PROJECTS = ['.', 'electron', 'renderer', 'scripts', 'resources']
 
@@ -22,11 +21,6 @@ const tasks = {
   },
 
   build: ensureBuilt,
-
-  /** npm builds a package that it takes from git only by this script, which also follows an install. */
-  async prepare() {
-    if (!isOwnInstall()) await ensureBuilt()
-  },
 
   async prepack() {
     removeBuild()
@@ -71,12 +65,6 @@ try {
   await task(args)
 } catch (error) {
   exitWith(error)
-}
-
-/** Whether npm is working on this checkout, and not on a project that depends on it. */
-function isOwnInstall() {
-  const project = process.env.npm_config_local_prefix
-  return project !== undefined && realpathSync.native(project) === realpathSync.native(root)
 }
 
 /**

@@ -10,7 +10,7 @@ function refused(code, times) {
   return Object.assign(rename, { tries: 0 })
 }
 
-describe.for([whenFree, whenFreeSync])('$name', (patiently) => {
+describe.for(Object.entries({ whenFree, whenFreeSync }))('%s', ([, patiently]) => {
   const attempt = async (rename, platform) => patiently(rename, platform)
 
   test.for(['EPERM', 'EBUSY', 'EACCES'])('waits out %s on Windows', async (code) => {

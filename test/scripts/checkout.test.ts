@@ -1,8 +1,10 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import manifest from '../../package.json' with { type: 'json' }
 import { copyOf, smallClone } from '../bin/probe.ts'
-import { runProgram, writeFiles } from '../support/child-process.ts'
+import { needsPosix, runProgram, writeFiles } from '../support/child-process.ts'
+import { scratchFolder } from '../support/scratch.ts'
 
 const launch = (clone) => runProgram(process.execPath, [join(clone, 'bin/fiducial.js')])
 const built = ({ stderr }) => stderr.match(/(?<=Building the )\w+/g) ?? []
@@ -47,10 +49,12 @@ test('runs nothing after a failed build, however often it is asked', async () =>
 
 test('installs when packages are missing or behind the lockfile, and only then', async () => {
   const clone = copyOf(['bin', 'scripts'])
+  // It must neither install in turn, nor build: this clone has no source.
+  const scripts = { prepare: manifest.scripts.prepare }
   const lockVersion = async (version) => {
     const dependencies = { part: `file:part-${version}` }
     writeFiles(clone, {
-      'package.json': JSON.stringify({ type: 'module', dependencies }),
+      'package.json': JSON.stringify({ type: 'module', dependencies, scripts }),
       [`part-${version}/package.json`]: JSON.stringify({ name: 'part', version }),
     })
     const shell = process.platform === 'win32'
@@ -71,4 +75,23 @@ test('installs when packages are missing or behind the lockfile, and only then',
   await lockVersion('2.0.0')
   expect(await install()).toEqual({ stdout: '', installed: true, version: '2.0.0' })
   expect(existsSync(join(clone, 'node_modules/.in-use'))).toBe(true)
+})
+
+test('refuses a global install from git that would leave a dead link', async (context) => {
+  needsPosix(context)
+  const cwd = copyOf(['bin', 'scripts'])
+  const scripts = { prepare: manifest.scripts.prepare }
+  writeFiles(cwd, {
+    'package.json': JSON.stringify({ name: 'app', version: '1.0.0', type: 'module', scripts }),
+  })
+
+  const commit = 'git -c user.name=Test -c user.email=test@example.com commit --no-gpg-sign -m Now'
+  await runProgram('sh', ['-c', `git init && git add . && ${commit}`], { cwd })
+
+  const prefix = scratchFolder()
+  const args = ['install', '--global', '--offline', '--prefix', prefix, `git+file://${cwd}`]
+  const { code, stderr } = await runProgram('npm', args)
+
+  expect(code).toBe(1)
+  expect(stderr).toContain('Run `npm pack` with the same URL')
 })
