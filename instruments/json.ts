@@ -1,3 +1,5 @@
+import { InputError } from './errors.ts'
+
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject
 
 /** An `undefined` member is allowed, and is dropped when the object is stored or sent. */
@@ -24,4 +26,20 @@ export function valueAt(value: Json | undefined, path: string): Json | undefined
     if (Array.isArray(inner)) return inner[Number(key)]
     return isJsonObject(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined
   }, value)
+}
+
+/** Checking, storing and sending a value each recurse, and run out of stack at some thousand levels. */
+export const MOST_LEVELS = 100
+
+/** Throws if a value from outside is nested too deep. `subject` is what to call it. */
+export function checkDepth(value: unknown, subject: string): void {
+  if (!isDeeperThan(MOST_LEVELS, value)) return
+  throw new InputError(`${subject} is nested over the limit of ${MOST_LEVELS} levels.`)
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false
+
+  const members = Array.isArray(value) ? value : Object.values(value)
+  return levels === 0 || members.some((member) => isDeeperThan(levels - 1, member))
 }

@@ -1,8 +1,9 @@
 import { Agent, fetch } from 'undici'
 import { messageOf } from '../errors.ts'
+import { limitedReply } from '../limited-reply.ts'
 import { type Hide, secretHider } from '../secrets.ts'
 
-const MAX_RESPONSE_BYTES = 100 * 2 ** 20
+const REPLY_LIMITS = { messageMb: 100, wholeMb: 100 }
 
 /** With these, no connection was made. */
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SIGNATURE/
@@ -18,11 +19,7 @@ export class Line {
   readonly #token: () => Promise<string | undefined>
 
   /** Node's own fetch gives up after five silent minutes, and an approval may take longer. */
-  readonly #dispatcher = new Agent({
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    maxResponseSize: MAX_RESPONSE_BYTES,
-  })
+  readonly #dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 })
 
   constructor(url: string, token: () => Promise<string | undefined>) {
     this.origin = new URL(url).origin
@@ -42,7 +39,7 @@ export class Line {
     })
 
     const refusal = refusalFor(response.status)
-    if (!refusal) return response as Response
+    if (!refusal) return limitedReply(response as Response, REPLY_LIMITS)
 
     await response.body?.cancel()
     throw new NotDelivered(`${target.href} ${refusal} (HTTP ${response.status}).`)

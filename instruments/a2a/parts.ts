@@ -8,7 +8,7 @@ export const MOST_IMAGES = 8
 export const MAX_IMAGE_BYTES = 8 * 2 ** 20
 
 /** A small file can unpack into a huge image. */
-const MAX_IMAGE_PIXELS = 25_000_000
+const MOST_MEGAPIXELS = 25
 
 export function textPart(text: string): Part {
   return Part.fromJSON({ text })
@@ -44,11 +44,8 @@ export async function imageIn({ content, filename }: Part): Promise<Uint8Array> 
   }
 
   const bytes = new Uint8Array(content.value)
-  const { width, height } = await inspectImage(bytes, { name }).catch((error: unknown) => {
+  await inspectImage(bytes, { name, mostMegapixels: MOST_MEGAPIXELS }).catch((error: unknown) => {
     throw new InputError(messageOf(error))
   })
-  if (width * height > MAX_IMAGE_PIXELS) {
-    throw new InputError(`${name} is over the limit of ${MAX_IMAGE_PIXELS / 1e6} megapixels.`)
-  }
   return bytes
 }

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises'
 import { InputError, messageOf } from '../errors.ts'
-import type { Decoder, Raster } from './formats/raster.ts'
+import { type Decoder, type Raster, type SizeCheck, sizeCheck } from './formats/raster.ts'
 import { type Frame, type Geometry, MAX_FRAME_BYTES } from './frame.ts'
 
 export type PixelSize = { readonly x: number; readonly y: number; readonly unit: 'um' }
@@ -16,6 +16,8 @@ export type ImageOptions = {
   readonly page?: number
   /** What to call the image in an error. The default is its path. */
   readonly name?: string
+  /** A lower limit than that of any frame. */
+  readonly mostMegapixels?: number
 }
 
 type Format = { readonly name: string; readonly starts: string[]; load(): Promise<Decoder> }
@@ -40,11 +42,13 @@ const FORMATS: readonly Format[] = [
 /** Works on the calling thread, so it is for workers. The engine's thread calls `readImage`. */
 export async function decodeImage(
   source: string | Uint8Array,
-  { page = 0, name = typeof source === 'string' ? source : 'The image' }: ImageOptions = {},
+  options: ImageOptions = {},
 ): Promise<ImageFile> {
+  const { page = 0, name = typeof source === 'string' ? source : 'The image' } = options
+
   try {
     const bytes = typeof source === 'string' ? await readBytes(source) : source
-    return imageFileOf(await decode(bytes, page))
+    return imageFileOf(await decode(bytes, page, sizeCheck(options.mostMegapixels)))
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error
   }
@@ -71,7 +75,7 @@ function checkFileSize(size: number): void {
   }
 }
 
-async function decode(bytes: Uint8Array, page: number): Promise<Raster> {
+async function decode(bytes: Uint8Array, page: number, checkSize: SizeCheck): Promise<Raster> {
   checkFileSize(bytes.length)
   const head = String.fromCharCode(...bytes.subarray(0, 8))
   const format = FORMATS.find(({ starts }) => starts.some((start) => head.startsWith(start)))
@@ -79,7 +83,7 @@ async function decode(bytes: Uint8Array, page: number): Promise<Raster> {
 
   const decoder = await format.load()
   try {
-    return await decoder(bytes, page)
+    return await decoder(bytes, page, checkSize)
   } catch (error) {
     if (error instanceof InputError) throw error
 

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http'
 import type { ToolOperation } from '../contract.ts'
 import { readImage } from '../frames/read-image.ts'
-import type { Json } from '../json.ts'
+import { checkDepth, type Json } from '../json.ts'
 import { type Hide, hideIn, startOf } from '../secrets.ts'
 import { oneLine } from '../text/shorten.ts'
 
@@ -27,8 +27,11 @@ export async function resultOf(
 
   const text = hide(new TextDecoder().decode(await bodyOf(reply, MOST_TEXT_BYTES)))
 
+  const body = parsed(text)
+  checkDepth(body, 'It')
+
   // JSON may have escaped a secret's characters, as PHP does a slash.
-  return { status, body: hideIn(parsed(text), hide) }
+  return { status, body: hideIn(body, hide) }
 }
 
 /** The start of an error's body, on one line. Empty if it can't be had. */

@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
 import type { Options, Tinypool } from 'tinypool'
 import { InputError } from '../errors.ts'
+import { withinMemory } from './memory-watch.ts'
 import type { Job, JobResult } from './run-job.ts'
 
 /** Left alone, V8 keeps enlarging its space for new objects for as long as a thread is busy. */
@@ -52,15 +53,20 @@ export async function openThread() {
   }
 }
 
-/** As `onOwnThread`, but a signal ends the thread in mid-work, so `work` may run no native code. */
+/**
+ * As `onOwnThread`, but a signal or too much memory ends the thread in mid-work, so `work` may run
+ * no native code.
+ */
 export function onStoppableThread<Args extends unknown[], Result>(
   moduleUrl: string,
   work: (...args: Args) => Result,
 ): (signal: AbortSignal, ...args: Args) => Promise<Awaited<Result>> {
   return async (signal, ...args): Promise<Awaited<Result>> => {
-    const own = await startPool()
+    const starting = startPool()
+    const own = await starting
     try {
-      return await runIn<Awaited<Result>>(own, { moduleUrl, name: work.name, args }, signal)
+      const job = { moduleUrl, name: work.name, args }
+      return await withinMemory(starting, runIn<Awaited<Result>>(own, job, signal))
     } finally {
       await own.destroy()
     }

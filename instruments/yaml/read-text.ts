@@ -13,12 +13,15 @@ const REASONS: Readonly<Record<string, string>> = {
 export async function readText(file: string, maxBytes: number): Promise<string> {
   try {
     const bytes = await buffer(createReadStream(file, { end: maxBytes }))
-    if (bytes.length > maxBytes)
-      throw new Error(`It is over the limit of ${maxBytes / 2 ** 20} MB.`)
+    if (bytes.length > maxBytes) throw new Error(`It is over the limit of ${sizeOf(maxBytes)}.`)
 
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
   } catch (error) {
     const code = errorCode(error)
     throw new InputError(`${file}: ${REASONS[code] ?? messageOf(error)}`)
   }
+}
+
+function sizeOf(bytes: number): string {
+  return bytes < 2 ** 20 ? `${bytes / 2 ** 10} kB` : `${bytes / 2 ** 20} MB`
 }

@@ -11,7 +11,8 @@ import {
   type YAMLError,
 } from 'yaml'
 import { InputError, messageOf } from '../errors.ts'
-import { isJsonObject, type JsonObject } from '../json.ts'
+import { checkDepth, isJsonObject, type JsonObject } from '../json.ts'
+import { excessIn } from './bounds.ts'
 import { maskVariables, unmaskVariables } from './variables.ts'
 
 export type Path = readonly PropertyKey[]
@@ -36,7 +37,6 @@ const STAR = 'A pattern that begins with * needs quotes, as in "*.set".'
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BAD_DQ_ESCAPE: BACKSLASH,
-  DUPLICATE_KEY: 'This key is given twice. Keep one.',
   MULTIPLE_DOCS: 'A second document begins here. The file may hold only one.',
   TAB_AS_INDENT: 'This line is indented with a tab. YAML needs spaces.',
 }
@@ -44,16 +44,22 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
 export function parseSource(text: string, name: string, kind: FileKind = LAB_FILE): Source {
   const lineCounter = new LineCounter()
   const masked = maskVariables(withPlainSpacing(text))
-  const document = parseDocument(masked, { lineCounter, merge: true, prettyErrors: false })
+  const excess = excessIn(masked)
+  if (excess) throw new InputError(`${name}: ${excess}`)
+
+  // The library's own checks of keys and aliases take a time that grows as the square of their number.
+  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false }
+  const document = parseDocument(masked, options)
   const errorOn = (offset: number, message: string) =>
     new InputError(`${name}, line ${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`)
 
   const fence = masked.search(/^```/m)
   if (fence >= 0) throw errorOn(fence, 'Remove the ``` lines around the text.')
 
+  const anchors = anchorsIn(document)
   visit(document, {
     Alias(_, alias) {
-      if (!alias.resolve(document)) throw errorOn(alias.range?.[0] ?? 0, STAR)
+      if (!anchors.has(alias.source)) throw errorOn(alias.range?.[0] ?? 0, STAR)
     },
     Scalar(_, scalar) {
       // "C:\temp\new.tif" is valid YAML, for a name with a tab and a line break in it.
@@ -67,6 +73,9 @@ export function parseSource(text: string, name: string, kind: FileKind = LAB_FIL
   const [fault] = [...document.errors, ...document.warnings]
   if (fault) throw errorOn(fault.pos[0], ADVICE[fault.code] ?? `${fault.message}.`)
 
+  const repeat = offsetOfRepeatedKey(document)
+  if (repeat !== undefined) throw errorOn(repeat, 'This key is given twice. Keep one.')
+
   return {
     written: contentOf(document, name, kind),
     textAt(path) {
@@ -75,6 +84,27 @@ export function parseSource(text: string, name: string, kind: FileKind = LAB_FIL
     },
     errorAt: (path, message) => errorOn(locate(document, path).offset, message),
   }
+}
+
+function anchorsIn(document: Document): Set<string | undefined> {
+  const anchors = new Set<string | undefined>()
+  visit(document, { Value: (_, { anchor }) => void anchors.add(anchor) })
+  return anchors
+}
+
+function offsetOfRepeatedKey(document: Document): number | undefined {
+  let offset: number | undefined
+
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>()
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) offset ??= key.range?.[0] ?? 0
+        seen.add(key.value)
+      }
+    },
+  })
+  return offset
 }
 
 /** Text pasted from a web page has no-break spaces, which to YAML are letters. */
@@ -93,6 +123,7 @@ function contentOf(document: Document, name: string, { noun, key }: FileKind): J
     throw new InputError(`${name}: ${messageOf(error).split('\n')[0]}.`)
   }
 
+  checkDepth(content, `${name}: It`)
   if (isJsonObject(content)) return content
   const found = content === null ? 'It is empty' : `This isn't a ${noun}`
   throw new InputError(`${name}: ${found}. A ${noun} has keys such as "${key}:".`)

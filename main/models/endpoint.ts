@@ -1,3 +1,4 @@
+import { limitedReply } from '../../instruments/limited-reply.ts'
 import type { ModelConfig } from './model-config.ts'
 import { type Preset, type Protocol, presetOf } from './presets.ts'
 
@@ -29,6 +30,9 @@ const ADDED_PATH: Record<Protocol, RegExp> = {
   messages: /\/v1(\/messages)?\/?$/,
 }
 
+/** The longest replies, of some 128,000 tokens, take about 400 bytes a token as events. */
+const REPLY_LIMITS = { messageMb: 4, wholeMb: 64 }
+
 export function endpointOf(config: ModelConfig): Endpoint {
   const preset = presetOf(config.provider)
   const protocol = config.protocol ?? preset.protocol
@@ -56,7 +60,9 @@ export function clientOptions(endpoint: Endpoint, protocolHeaders: Record<string
 
   // On a redirect to another host, fetch withholds a key only if it is in `authorization`.
   const redirect = endpoint.apiKey && !('authorization' in headers) ? 'manual' : 'follow'
-  const send: typeof fetch = (url, init) => fetch(url, { ...init, headers, redirect })
+  const send: typeof fetch = async (url, init) => {
+    return limitedReply(await fetch(url, { ...init, headers, redirect }), REPLY_LIMITS)
+  }
 
   return {
     baseURL: endpoint.baseUrl,

@@ -1,5 +1,6 @@
 import { ZodError } from 'zod'
 import { messageOf } from '../../instruments/errors.ts'
+import { OverLimit } from '../../instruments/limited-reply.ts'
 import { secretHider } from '../../instruments/secrets.ts'
 import type { Endpoint } from './endpoint.ts'
 import { ModelFailure } from './model-failure.ts'
@@ -35,6 +36,9 @@ export function failureOf(
 
   if (error instanceof sdk.APIConnectionError && !hasBegun) {
     return new ModelFailure(`Can't reach ${host} (${cause}).`, { transient: true })
+  }
+  if (error instanceof OverLimit) {
+    return new ModelFailure(`${host} sent too much. ${error.message}`, { transient: false })
   }
   if (error instanceof ZodError || error instanceof SyntaxError) {
     return new ModelFailure(`${host} sent something other than a reply.`, { transient: true })

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { MAX_LAB_FILE_BYTES } from '../lab/file/size-limit.ts'
 import { enginesFolder, labelOf } from '../lab/locations.ts'
 import { replaceFile } from '../lab/replace-file.ts'
 
@@ -38,7 +39,9 @@ export function listings(): Listing[] {
 
 /** Changes when a lab file is edited. */
 export function fingerprintOf(lab: string | null): string | null {
-  if (lab === null || !fs.statSync(lab, { throwIfNoEntry: false })?.isFile()) return null
+  const file = lab === null ? undefined : fs.statSync(lab, { throwIfNoEntry: false })
+  if (lab === null || !file?.isFile() || file.size > MAX_LAB_FILE_BYTES) return null
+
   return createHash('sha256').update(fs.readFileSync(lab)).digest('hex')
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { InputError } from '../../instruments/errors.ts'
 import { FORM_KEYWORD } from '../../instruments/form-hints.ts'
 import { givenSchemas } from '../../instruments/given-schema.ts'
-import { isJsonObject, type JsonObject } from '../../instruments/json.ts'
+import { checkDepth, isJsonObject, type JsonObject } from '../../instruments/json.ts'
 import { shortened } from '../../instruments/text/shorten.ts'
 
 const LONGEST_QUOTE = 60
@@ -10,6 +10,8 @@ const MOST_PROBLEMS = 3
 
 /** Parses the input of the tool or workflow `name` strictly: nothing is coerced or dropped. */
 export function parseInput<Input>(name: string, schema: z.ZodType<Input>, input: unknown): Input {
+  checkDepth(input, `${name}: the input`)
+
   const parsed = schema.safeParse(input, { reportInput: true })
   if (parsed.success) return parsed.data
 

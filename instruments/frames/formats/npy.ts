@@ -1,7 +1,7 @@
 import { getFloat16 } from '@petamoriken/float16'
 import { InputError } from '../../errors.ts'
 import { type DType, pixelArrays } from '../frame.ts'
-import { checkPage, checkSize, nameChannels, type Raster } from './raster.ts'
+import { checkPage, nameChannels, type Raster, type SizeCheck } from './raster.ts'
 
 type Element = {
   readonly dtype: DType
@@ -24,7 +24,7 @@ const ELEMENTS: Readonly<Record<string, Element>> = {
   f8: { dtype: 'float64', read: (view, at, little) => view.getFloat64(at, little) },
 }
 
-export function decodeNpy(bytes: Uint8Array, page: number): Raster {
+export function decodeNpy(bytes: Uint8Array, page: number, checkSize: SizeCheck): Raster {
   const { element, elementBytes, littleEndian, isFortran, shape, data } = parseHeader(bytes)
   const [pages, height, width, samples] = axesOf(shape)
   const channels = samples === 4 ? 3 : samples

@@ -1,9 +1,13 @@
 import { pixelArrays } from '../frame.ts'
 import { loadSharp } from '../sharp.ts'
-import { checkPage, checkSize, nameChannels, type Raster } from './raster.ts'
+import { checkPage, nameChannels, type Raster, type SizeCheck } from './raster.ts'
 
 /** Stored values, upright as EXIF says. Alpha is dropped, and a colour profile isn't applied. */
-export async function decodePngOrJpeg(bytes: Uint8Array, page: number): Promise<Raster> {
+export async function decodePngOrJpeg(
+  bytes: Uint8Array,
+  page: number,
+  checkSize: SizeCheck,
+): Promise<Raster> {
   checkPage(page, 1)
 
   const sharp = await loadSharp()

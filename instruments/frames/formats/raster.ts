@@ -19,10 +19,26 @@ export type Raster = Omit<Frame, 'geometry'> & {
 }
 
 /** Its InputErrors give the cause alone. The caller adds the file's name. */
-export type Decoder = (bytes: Uint8Array, page: number) => Promise<Raster> | Raster
+export type Decoder = (
+  bytes: Uint8Array,
+  page: number,
+  checkSize: SizeCheck,
+) => Promise<Raster> | Raster
 
 /** To be called with the header's figures, before anything is allocated. */
-export function checkSize(width: number, height: number, channels: number, dtype: DType): void {
+export type SizeCheck = (width: number, height: number, channels: number, dtype: DType) => void
+
+/** The limits of any frame, after a lower one if that is given. */
+export function sizeCheck(mostMegapixels = Number.POSITIVE_INFINITY): SizeCheck {
+  return (width, height, channels, dtype) => {
+    if (width * height > mostMegapixels * 1e6) {
+      throw new InputError(`it is over the limit of ${mostMegapixels} megapixels.`)
+    }
+    checkSize(width, height, channels, dtype)
+  }
+}
+
+function checkSize(width: number, height: number, channels: number, dtype: DType): void {
   const size = `${width} x ${height} pixels`
   if (!(width * height * channels > 0)) throw new InputError(`the image is empty: ${size}.`)
   if (width * height > MAX_FRAME_PIXELS) {

@@ -1,7 +1,8 @@
 import { fromArrayBuffer, type GeoTIFF, type GeoTIFFImage } from 'geotiff'
 import { InputError } from '../../errors.ts'
-import type { DType, Pixels } from '../frame.ts'
-import { checkPage, checkSize, nameChannels, type Raster } from './raster.ts'
+import { type DType, type Pixels, pixelArrays } from '../frame.ts'
+import { checkPage, nameChannels, type Raster, type SizeCheck } from './raster.ts'
+import { isSupported, limitedDecoders } from './tiff-blocks.ts'
 import { pixelSizeOfTiff } from './tiff-calibration.ts'
 import { readPlanes } from './tiff-planes.ts'
 
@@ -9,8 +10,12 @@ const PHOTOMETRIC = { rgb: 2, yCbCr: 6 }
 const ALPHA_KINDS = [1, 2]
 const BITS_PER_SAMPLE_TAG = 258
 
-/** None, LZW, JPEG, Deflate, PackBits, the older Deflate code, and Zstandard. */
-const COMPRESSIONS = [1, 5, 7, 8, 32773, 32946, 50000]
+/** geotiff keeps an entry in memory for each channel of each strip or tile. */
+const MOST_BLOCKS = 2 ** 20
+
+/** Tiles reach past an image's edges, and some writers fill out the last strip. */
+const MOST_PADDING_BYTES = 2 ** 28
+const SPARE_BYTES = 2 ** 24
 
 /** By sample format (unsigned, signed, floating) and bits. */
 const DTYPES: Readonly<Record<string, DType>> = {
@@ -24,7 +29,11 @@ const DTYPES: Readonly<Record<string, DType>> = {
 }
 
 /** Stored values: min-is-white isn't inverted, and a palette image gives its indices. */
-export async function decodeTiff(bytes: Uint8Array, page: number): Promise<Raster> {
+export async function decodeTiff(
+  bytes: Uint8Array,
+  page: number,
+  checkSize: SizeCheck,
+): Promise<Raster> {
   const tiff = await fromArrayBuffer(wholeBufferOf(bytes))
   // geotiff takes the arrays that it loads lazily, such as strip offsets, to be little-endian.
   tiff.parser.eager = !tiff.littleEndian
@@ -41,13 +50,16 @@ export async function decodeTiff(bytes: Uint8Array, page: number): Promise<Raste
   const height = image.getHeight()
   const dtype = dtypeOf(image)
   checkSize(width, height, image.getSamplesPerPixel(), dtype)
-  await checkBlocks(image, bytes.length)
+
+  const mostBytes = blockBytesOf(image, pixelArrays[dtype].BYTES_PER_ELEMENT) + SPARE_BYTES
+  await checkBlocks(image, bytes.length, mostBytes)
+  const pool = limitedDecoders(mostBytes)
 
   const photometric = await directory.loadValue('PhotometricInterpretation')
   const planes: Pixels[] =
     photometric === PHOTOMETRIC.yCbCr
-      ? (await image.readRGB({ interleave: false })).map((plane) => Uint8Array.from(plane))
-      : await readPlanes(image, await dataSamplesOf(image))
+      ? (await image.readRGB({ interleave: false, pool })).map((plane) => Uint8Array.from(plane))
+      : await readPlanes(image, await dataSamplesOf(image), pool)
   const isColour = photometric === PHOTOMETRIC.rgb || photometric === PHOTOMETRIC.yCbCr
   const pixelSize = await pixelSizeOfTiff(await tiff.getImage(0), page)
 
@@ -82,27 +94,49 @@ function dtypeOf(image: GeoTIFFImage): DType {
   throw new InputError(`TIFF files with ${bits}-bit ${kind} samples are not supported.`)
 }
 
+function blocksPerPlane(image: GeoTIFFImage): number {
+  const across = Math.ceil(image.getWidth() / image.getTileWidth())
+  return across * Math.ceil(image.getHeight() / image.getTileHeight())
+}
+
+/** What all the strips or tiles come to, unpacked. Throws if they are out of all proportion. */
+function blockBytesOf(image: GeoTIFFImage, sampleBytes: number): number {
+  const blocks = blocksPerPlane(image) * image.getSamplesPerPixel()
+  if (blocks > MOST_BLOCKS) {
+    throw new InputError(`its strips or tiles are over the limit of ${MOST_BLOCKS}.`)
+  }
+
+  const total = blocks * image.getTileWidth() * image.getTileHeight() * sampleBytes
+  const own = image.getWidth() * image.getHeight() * image.getSamplesPerPixel() * sampleBytes
+  if (total > 2 * own + MOST_PADDING_BYTES) {
+    throw new InputError('its tiles are far larger than the image.')
+  }
+  return total
+}
+
 /** A decoder that is given half a strip may fill in the rest without complaint. */
-async function checkBlocks(image: GeoTIFFImage, fileSize: number): Promise<void> {
+async function checkBlocks(image: GeoTIFFImage, fileSize: number, mostBytes: number) {
   const directory = image.fileDirectory
   const compression = (await directory.loadValue('Compression')) ?? 1
-  if (!COMPRESSIONS.includes(compression)) {
+  if (!isSupported(compression)) {
     throw new InputError(`TIFF compression ${compression} is not supported. Save it with Deflate.`)
   }
 
   const block = image.isTiled ? 'Tile' : 'Strip'
-  const blocks =
-    Math.ceil(image.getWidth() / image.getTileWidth()) *
-    Math.ceil(image.getHeight() / image.getTileHeight()) *
-    (image.planarConfiguration === 2 ? image.getSamplesPerPixel() : 1)
+  const planes = image.planarConfiguration === 2 ? image.getSamplesPerPixel() : 1
+  let stored = 0
 
-  for (let i = 0; i < blocks; i++) {
+  for (let i = 0; i < blocksPerPlane(image) * planes; i++) {
     const offset = Number(await directory.loadValueIndexed(`${block}Offsets`, i))
     const length = Number(await directory.loadValueIndexed(`${block}ByteCounts`, i))
     if (!(offset + length <= fileSize)) {
       throw new InputError('the file is truncated: its pixels run past its end.')
     }
+    stored += length
   }
+
+  // Each is copied, so many that share their bytes would come to far more than the file.
+  if (stored > fileSize + mostBytes) throw new InputError('its strips or tiles overlap.')
 }
 
 /** Every sample but alpha. */

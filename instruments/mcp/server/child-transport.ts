@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
@@ -8,6 +7,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import spawn from 'cross-spawn'
 import { OWN_FAMILY, signalFamily } from '../../process-family.ts'
+import { onCutLines } from './cut-lines.ts'
 
 export interface Program {
   readonly command: string
@@ -54,7 +54,7 @@ export class ChildTransport implements Transport {
       source?.on('error', (error: Error) => this.onerror?.(error))
     }
     child.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk))
-    if (child.stderr) createInterface(child.stderr).on('line', onStderr)
+    if (child.stderr) onCutLines(child.stderr, onStderr)
 
     child.on('exit', () => setTimeout(this.#ended.resolve, DRAIN_MS).unref())
     child.on('close', () => {

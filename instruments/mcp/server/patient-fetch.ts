@@ -1,9 +1,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { limitedReply } from '../../limited-reply.ts'
 
 type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 
 /** Time for the last of a stream to be parsed. */
 const DRAIN_MS = 1000
+
+const REPLY_LIMITS = { messageMb: 256 }
 
 const watchers = new AsyncLocalStorage<() => void>()
 
@@ -18,7 +21,7 @@ export async function patientFetch(): Promise<{ fetch: Fetch; release(): Promise
 
     async fetch(url, init) {
       const onEnd = watchers.getStore()
-      const response = (await fetch(url, init)) as Response
+      const response = limitedReply((await fetch(url, init)) as Response, REPLY_LIMITS)
       const isStream = response.headers.get('content-type')?.includes('text/event-stream')
       return onEnd && isStream && init?.method === 'POST' ? watched(response, onEnd) : response
     },

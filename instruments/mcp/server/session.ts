@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs'
-import { findPackageJSON } from 'node:module'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js'
@@ -13,7 +11,8 @@ import {
 import { z } from 'zod'
 import type { Operation } from '../../contract.ts'
 import { ContactLost, messageOf } from '../../errors.ts'
-import type { JsonObject } from '../../json.ts'
+import { checkDepth, type JsonObject } from '../../json.ts'
+import { packageVersion } from '../../own-package.ts'
 import { startOf } from '../../secrets.ts'
 import { ToolResult } from '../results/tool-result.ts'
 import { whenStreamEnds } from './patient-fetch.ts'
@@ -36,11 +35,9 @@ const MOST_PAGES = 100
 /** Each tool is judged later by itself. The SDK would refuse the whole list for one odd entry. */
 const ToolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
 
-const { version } = JSON.parse(readFileSync(findPackageJSON(import.meta.url) ?? '', 'utf8'))
-
 /** One connection to a server, from its greeting to its end. It never sends a call twice. */
 export class Session {
-  readonly #client = new Client({ name: 'fiducial', version })
+  readonly #client = new Client({ name: 'fiducial', version: packageVersion() })
   readonly #calls = new Set<AbortController>()
   readonly #wire: Wire
   readonly #events: SessionEvents
@@ -103,11 +100,13 @@ export class Session {
     this.#calls.add(pending)
 
     try {
-      return await this.#request({ name, arguments: input }, pending, {
+      const result = await this.#request({ name, arguments: input }, pending, {
         timeout: silenceMs,
         resetTimeoutOnProgress: true,
         onprogress: (progress) => this.#onProgress(progress, operation),
       })
+      checkDepth(result, 'Its answer')
+      return result
     } catch (error) {
       operation?.signal.throwIfAborted()
       const message = pending.signal.reason ?? this.#explain(error, silenceMs)

@@ -102,6 +102,10 @@ function explainHttp(error: unknown, address: string): string | undefined {
     return `${address} can't be reached (${'code' in cause ? cause.code : cause.message}).`
   }
 
+  // The SDK passes on only the words of an error that ends a stream.
+  const [excess] = /A message is over the limit.*/.exec(messageOf(error)) ?? []
+  if (excess) return excess
+
   // The stream on which a server may speak unasked is optional, and some refuse it oddly.
   if (!(error instanceof StreamableHTTPError) || !error.message.includes('POST')) return undefined
 

@@ -111,7 +111,8 @@ export class Library {
     this.#reader ??= openReader()
 
     try {
-      return await withDeadline(this.#reader.call('read', file), LONGEST_READ_MS, 'Reading it')
+      const reading = this.#reader.callWithinMemory('read', file)
+      return await withDeadline(reading, LONGEST_READ_MS, 'Reading it')
     } catch (error) {
       await this.#dismissReader()
       return skipped(messageOf(error))

@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
 import type { Tinypool } from 'tinypool'
 import { InputError } from '../../../instruments/errors.ts'
+import { withinMemory } from '../../../instruments/worker/memory-watch.ts'
 import type { Job, JobResult } from '../../../instruments/worker/run-job.ts'
 
 type Method = (...args: never[]) => unknown
@@ -35,6 +36,15 @@ export class OwnThread<Hosted extends object, Args extends unknown[] = unknown[]
 
     this.#pool ??= startPool()
     return this.#send(await this.#pool, String(method), args)
+  }
+
+  /** As `call`, for work on a file that may unpack without end. If that rejects, `kill` it. */
+  async callWithinMemory<Name extends MethodName<Hosted>[keyof Hosted]>(
+    method: Name,
+    ...args: ArgumentsOf<Hosted[Name]>
+  ): Promise<ResultOf<Hosted[Name]>> {
+    const calling = this.call(method, ...args)
+    return this.#pool ? withinMemory(this.#pool, calling) : calling
   }
 
   /** Lets the calls under way finish, and then the object's own `close`. */

@@ -1,6 +1,7 @@
 /** The two requests that a search may make of a model's server. */
 import { z } from 'zod'
 import { messageOf } from '../../../instruments/errors.ts'
+import { limitedBytes } from '../../../instruments/limited-reply.ts'
 import { secretHider, startOf } from '../../../instruments/secrets.ts'
 import { firstOf } from '../../../instruments/text/shorten.ts'
 import type { ServiceConfig } from './settings.ts'
@@ -9,6 +10,8 @@ export type Patience = { readonly signal: AbortSignal; readonly seconds: number 
 
 /** About the 512 tokens that the smallest models take. */
 const MOST_CHARACTERS = 2000
+
+const MOST_REPLY_MB = 32
 
 const Embeddings = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
@@ -74,14 +77,23 @@ async function post<Reply>(
       body: JSON.stringify({ model, ...request }),
       signal: AbortSignal.any([signal, timeout]),
     })
-    if (!response.ok) throw new Error(`It answered ${response.status}: ${await response.text()}`)
+    const text = new TextDecoder().decode(await limitedBytes(response.body, MOST_REPLY_MB))
+    if (!response.ok) throw new Error(`It answered ${response.status}: ${text}`)
 
-    const reply = schema.safeParse(await response.json().catch(() => undefined))
+    const reply = schema.safeParse(jsonIn(text))
     if (!reply.success) throw new Error(`Its answer is not that of a /${route} route.`)
     return reply.data
   } catch (error) {
     if (timeout.aborted) throw new Error(`${url.host} gave no answer within ${seconds} s.`)
     if (error instanceof TypeError) throw new Error(`${url.host} can't be reached.`)
     throw new Error(startOf(hide(messageOf(error)), 200))
+  }
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
   }
 }

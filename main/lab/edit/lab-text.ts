@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { InputError, messageOf } from '../../../instruments/errors.ts'
+import { whenFreeSync } from '../../../instruments/when-free.ts'
 import { readText } from '../../../instruments/yaml/read-text.ts'
-import { MAX_LAB_FILE_BYTES } from '../file/read-lab.ts'
+import { MAX_LAB_FILE_BYTES } from '../file/size-limit.ts'
 import { canonical } from '../locations.ts'
 
 export const CHANGED_MEANWHILE =
@@ -37,7 +38,7 @@ export function replaceLabText(file: string, expected: string | null, text: stri
     if (textOf(target) !== expected) return false
 
     if (text === null) fs.rmSync(target)
-    else fs.renameSync(draft, target)
+    else whenFreeSync(() => fs.renameSync(draft, target))
     return true
   } catch (error) {
     throw new InputError(`${file} can't be written: ${messageOf(error)}.`)

@@ -12,10 +12,9 @@ import { configureInstruments } from './instruments.ts'
 import { LabSchema } from './lab-schema.ts'
 import { loadOwn, type OwnKind } from './own-modules.ts'
 import { withoutSecrets } from './secrets.ts'
+import { MAX_LAB_FILE_BYTES } from './size-limit.ts'
 import { configureTraces } from './traces.ts'
 import { configureWorkspace } from './workspace-section.ts'
-
-export const MAX_LAB_FILE_BYTES = 2 ** 20
 
 export const BUILT_IN_LAB = 'instruments:\n  scope:\n    driver: simulated-microscope\n'
 

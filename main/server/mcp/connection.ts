@@ -1,19 +1,18 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { randomUUID } from 'node:crypto'
-import { readFileSync } from 'node:fs'
-import type { Json } from '../../../instruments/json.ts'
+import { checkDepth, type Json } from '../../../instruments/json.ts'
+import { packageVersion } from '../../../instruments/own-package.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { EngineEvent } from '../../lab/event-feed.ts'
 import type { AgentSession } from '../../tasks/agent/session.ts'
 import type { EngineSlot } from '../engine-slot.ts'
 import { MAX_REQUEST_BYTES } from '../limits.ts'
-import { MANIFEST } from '../manifest.ts'
 import { findOffer, instructionsFor, listTools, STOP } from './listing.ts'
 import { Progress } from './progress.ts'
 import { resultOf, resultOfStop } from './results.ts'
 import { CallToolRequestSchema, HttpTransport, ListToolsRequestSchema, Server } from './sdk.ts'
 
-const { version } = JSON.parse(readFileSync(MANIFEST, 'utf8'))
+const version = packageVersion()
 const LONGEST_NAME = 60
 
 /** The HTTP request on which a call arrived, and on which alone its reply can leave. */
@@ -73,6 +72,7 @@ export class Connection {
 
       // The lab is not reopened before the reply, even while the call only waits for approval.
       const input = (params.arguments ?? {}) as Json
+      checkDepth(input, 'The input')
       return slot.use(() => this.#call(params.name, input, extra.signal, progress))
     })
     return this.#server.connect(this.#transport)

@@ -1,6 +1,6 @@
 import type { InstrumentTool } from '../../../instruments/contract.ts'
 import type { Frame } from '../../../instruments/frames/frame.ts'
-import type { JsonObject } from '../../../instruments/json.ts'
+import { checkDepth, type Json, type JsonObject } from '../../../instruments/json.ts'
 import type { LabParameter } from '../lab-parameter.ts'
 import { snapshotOf } from '../snapshot.ts'
 import { HOUR_MS, type Tool } from '../tool.ts'
@@ -49,7 +49,9 @@ export function ownTool(
         context.readBack(await snapshotOf(moved))
 
         // A result that can't be stored must fail here, and not in the commit of its outcome.
-        return JSON.parse(JSON.stringify(result ?? null))
+        const storable: Json = JSON.parse(JSON.stringify(result ?? null))
+        checkDepth(storable, 'Its result')
+        return storable
       },
     }),
   }

@@ -1,6 +1,7 @@
 /** A page's main text, as Markdown. No script is run, and nothing that it links to is fetched. */
 import { MIMEType } from 'node:util'
 import { InputError } from '../../../instruments/errors.ts'
+import { oneLine } from '../../../instruments/text/shorten.ts'
 import { onStoppableThread } from '../../../instruments/worker/off-thread.ts'
 
 export type Download = { readonly url: string; readonly type: string; readonly bytes: Uint8Array }
@@ -64,8 +65,4 @@ async function textOfPdf(bytes: Uint8Array): Promise<string> {
     await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }),
   )
   return text.map((page, index) => `## Page ${index + 1}\n\n${page}`).join('\n\n')
-}
-
-function oneLine(text: string): string {
-  return text.trim().replace(/\s+/g, ' ')
 }

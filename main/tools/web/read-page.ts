@@ -1,8 +1,9 @@
 import { fetch } from 'undici'
 import { z } from 'zod'
 import { InputError, messageOf } from '../../../instruments/errors.ts'
+import { limitedBytes } from '../../../instruments/limited-reply.ts'
 import { guardedAgent } from './guard.ts'
-import { limitedBytes } from './limits.ts'
+import { MOST_DOWNLOAD_MB } from './limits.ts'
 import { type Download, type Page, pageOffThread } from './page-text.ts'
 import { ask, type Service } from './service.ts'
 import type { ReadConfig } from './settings.ts'
@@ -56,7 +57,7 @@ async function download(url: URL, config: ReadConfig, signal: AbortSignal): Prom
     if (!response.ok) throw new Error(`It answered ${response.status}.`)
 
     const type = response.headers.get('content-type') ?? 'text/html'
-    return { url: response.url, type, bytes: await limitedBytes(response.body) }
+    return { url: response.url, type, bytes: await limitedBytes(response.body, MOST_DOWNLOAD_MB) }
   } catch (error) {
     signal.throwIfAborted()
     throw new Error(`${url.href}: ${explain(error)}`)

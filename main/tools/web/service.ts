@@ -2,8 +2,9 @@
 import type { z } from 'zod'
 import { messageOf } from '../../../instruments/errors.ts'
 import type { JsonObject } from '../../../instruments/json.ts'
+import { limitedBytes } from '../../../instruments/limited-reply.ts'
 import { secretHider, startOf } from '../../../instruments/secrets.ts'
-import { limitedBytes } from './limits.ts'
+import { MOST_DOWNLOAD_MB } from './limits.ts'
 
 export interface Service<Question, Answer> {
   readonly title: string
@@ -55,7 +56,7 @@ export async function ask<Question, Answer>(
       redirect: 'manual', // Following one would hand the key to another host.
       signal,
     })
-    const text = new TextDecoder().decode(await limitedBytes(response.body))
+    const text = new TextDecoder().decode(await limitedBytes(response.body, MOST_DOWNLOAD_MB))
     if (!response.ok) throw new Error(`It answered ${response.status}. ${text}`)
 
     return understand(text, service.answer)

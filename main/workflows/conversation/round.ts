@@ -1,6 +1,6 @@
 /** A round: the model's reply, and a result for each of its requests. */
 import { InputError, messageOf } from '../../../instruments/errors.ts'
-import type { Json } from '../../../instruments/json.ts'
+import { checkDepth, type Json } from '../../../instruments/json.ts'
 import { OTHER_TOOLS } from '../../models/context/fit-tools.ts'
 import type { ToolOffer } from '../../models/model.ts'
 import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
@@ -93,9 +93,12 @@ async function delegate(run: RunContext, asked: Json): Promise<Run> {
 
 function parseArguments(request: ToolRequest): { input: Json; problem?: NotSent } {
   try {
-    return { input: JSON.parse(request.arguments) }
+    const input: Json = JSON.parse(request.arguments)
+    checkDepth(input, 'the text')
+    return { input }
   } catch (error) {
-    const problem = new NotSent('refused', `The arguments are not JSON: ${messageOf(error)}`)
+    const fault = error instanceof SyntaxError ? 'are not JSON' : "can't be used"
+    const problem = new NotSent('refused', `The arguments ${fault}: ${messageOf(error)}`)
     return { input: request.arguments, problem }
   }
 }

@@ -31,6 +31,9 @@ async function call({ name, arguments: input, _meta }) {
 
   for (const message of does.sends ?? []) send(message)
   if (does.stderr) console.error(does.stderr)
+  for (let megabytes = 0; megabytes < (does.mutters ?? 0); megabytes++) {
+    await new Promise((resolve) => process.stderr.write(Buffer.alloc(2 ** 20, 'a'), resolve))
+  }
   if (does.stdout) console.log(does.stdout)
   if (does.spawns) spawn(process.execPath, ['-e', ORPHAN, folder], { stdio: 'inherit' })
   if (does.exits) process.exit(1)

@@ -31,7 +31,7 @@ test('a call is a run, which runs and show then report', async () => {
 test.each([
   [['rnu'], /unknown command 'rnu'/],
   [['run', 'scan', '--approve', 'yes'], /ask, all, none/],
-  [['call', 'scope.set', '--input', '{ z: '], /isn't valid JSON or YAML/],
+  [['call', 'scope.set', '--input', '{ z: '], /must end with a }/],
   [['call', 'scope.set', '--input', '@missing.json'], /missing\.json: There is no such file/],
   [['call', 'scope.set', '--input', '{ zz: 1 }'], /zz/],
   [['run', 'scna'], /scna/],
