@@ -1,12 +1,13 @@
 import { z } from 'zod'
+import { webAddress } from '../web-options.ts'
 
 /** A header that fetch refuses would be quoted, secret and all, in its error. */
 export const Token = z.string().regex(/^[!-~]+$/, 'A token is one word of ASCII text.')
 
-export const Address = z.url({ protocol: /^https?$/ }).refine((url) => {
-  const { username, password, search } = URL.parse(url) ?? {}
-  return !username && !password && !search
-}, 'This address takes no user, password or query.')
+export const Address = webAddress('A token has a key of its own.').refine(
+  (url) => !URL.parse(url)?.search,
+  'This address takes no query.',
+)
 
 /** One entry of `remoteAgents`. */
 export const RemoteAgentOptions = z

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { form } from '../form-hints.ts'
+import { AddressWithHeaders, Headers } from '../web-options.ts'
 
 export const PLACEHOLDER = /\{([^{}]*)\}/g
 
@@ -7,16 +8,9 @@ const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const
 
 const Name = z.string().regex(/^[A-Za-z][\w-]*$/, 'Use letters, digits, "_" and "-" in a name.')
 
-const BaseUrl = z
-  .url({ protocol: /^https?$/, error: 'Write an address that begins with http:// or https://.' })
-  .refine((text) => !/[@?#]/.test(text), 'Leave out any user, password or query. Use `headers`.')
-
-const Headers = z.record(
-  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'This is not the name of a header.'),
-  z
-    .string()
-    .trim()
-    .refine((text) => /^[\t -~]*$/.test(text), 'A header is one line of plain ASCII.'),
+const BaseUrl = AddressWithHeaders.refine(
+  (text) => !/[?#]/.test(text),
+  'Leave out any query. Use `headers`.',
 )
 
 const Argument = z

@@ -41,15 +41,22 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'This line is indented with a tab. YAML needs spaces.',
 }
 
+const PARSING = {
+  merge: true,
+  prettyErrors: false,
+  // The library's own check takes a time that grows as the square of the number of keys.
+  uniqueKeys: false,
+  // It would print its warnings, which quote the file, straight to the terminal.
+  logLevel: 'error',
+} as const
+
 export function parseSource(text: string, name: string, kind: FileKind = LAB_FILE): Source {
   const lineCounter = new LineCounter()
   const masked = maskVariables(withPlainSpacing(text))
   const excess = excessIn(masked)
   if (excess) throw new InputError(`${name}: ${excess}`)
 
-  // The library's own checks of keys and aliases take a time that grows as the square of their number.
-  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false }
-  const document = parseDocument(masked, options)
+  const document = parseDocument(masked, { ...PARSING, lineCounter })
   const errorOn = (offset: number, message: string) =>
     new InputError(`${name}, line ${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`)
 

@@ -6,7 +6,9 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../instruments/errors.ts'
 import { environmentWithoutKeys } from '../../instruments/secrets.ts'
+import { harmless } from '../../instruments/text/harmless.ts'
 import type { Choice } from '../lab/locations.ts'
+import { tell } from './output.ts'
 import { SIGNALS } from './signals.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 180_000
@@ -22,7 +24,7 @@ export async function openDesktop(
     if (!hasDisplay()) throw new Error('there is no display')
     process.exitCode = await runApp(await obtainElectron(), choice)
   } catch (error) {
-    console.error(`No window, because ${messageOf(error)}. Serving the console for a browser.`)
+    tell(`No window, because ${messageOf(error)}. Serving the console for a browser.`)
     await serveInstead()
   }
 }
@@ -51,7 +53,7 @@ function installedBinary(folder: string): string | undefined {
 }
 
 async function download(folder: string): Promise<void> {
-  const notice = setTimeout(() => console.error('Downloading Electron...'), 3000)
+  const notice = setTimeout(() => tell('Downloading Electron...'), 3000)
   const installer = spawn(process.execPath, [join(folder, 'install.js')], {
     stdio: 'ignore',
     env: environmentWithoutKeys(),
@@ -69,12 +71,12 @@ async function runApp(binary: string, choice: Choice): Promise<number> {
   let started = false
   let complaints = ''
   app.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    if (started) process.stderr.write(text)
+    if (started) process.stderr.write(harmless(text))
     else complaints += text
   })
   app.once('message', () => {
     started = true
-    process.stderr.write(complaints)
+    process.stderr.write(harmless(complaints))
   })
 
   let stopped = false

@@ -3,15 +3,13 @@
  * instrument can send the terminal an escape sequence.
  */
 import { styleText } from 'node:util'
+import { harmless } from '../../instruments/text/harmless.ts'
 
 export type Tone = 'bold' | 'dim' | 'green' | 'yellow' | 'red'
 
 export type Span = string | { readonly text: string; readonly tone: Tone | undefined }
 
 export type Line = string | readonly Span[]
-
-/** Control characters but tab and line feed, and the marks that reorder text on screen. */
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 export function toned(tone: Tone | undefined, text: string): Span {
   return { text, tone }
@@ -44,10 +42,4 @@ function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
   }
 
   stream.write(lines.map((line) => `${[line].flat().map(render).join('').trimEnd()}\n`).join(''))
-}
-
-/** Spelt as JSON spells them, so that JSON text keeps its meaning. */
-function harmless(text: string): string {
-  const spell = (mark: string) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return text.replaceAll('\r\n', '\n').replace(UNSAFE, spell)
 }

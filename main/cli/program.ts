@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { packageVersion } from '../../instruments/own-package.ts'
+import { harmless } from '../../instruments/text/harmless.ts'
 import type { CommonOptions } from './connection.ts'
 
 const INPUT_HELP = 'JSON or YAML text, or @file'
@@ -13,6 +14,7 @@ export function createProgram(): Command {
     .option('--db <file>', 'the database (default: one for each lab)', parsePath)
     .option('--json', 'print one JSON value; progress goes to standard error')
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(harmless(text)) })
     .helpCommand(true)
     .exitOverride()
 

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { ServiceAddress } from '../../instruments/web-options.ts'
 import { PRESETS, PROTOCOLS, presetOf } from './presets.ts'
 
 const PerMillion = z.number().nonnegative()
@@ -16,10 +17,7 @@ export const ModelConfig = z
   .strictObject({
     provider: z.enum(PRESETS.map(({ name }) => name)),
     model: z.string().min(1),
-    baseUrl: z
-      .url({ protocol: /^https?$/ })
-      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put the key in apiKey, not in the address')
-      .optional(),
+    baseUrl: ServiceAddress.optional(),
     apiKey: z.string().optional(),
     protocol: z.enum(PROTOCOLS).optional(),
     vision: z.boolean().optional(),

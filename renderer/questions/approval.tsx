@@ -1,6 +1,7 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
 import { codeOf } from '../../instruments/text/code-call.ts'
+import { harmless } from '../../instruments/text/harmless.ts'
 import type { Call } from '../../main/store/records.ts'
 import { CodeToApprove } from '../code/code.tsx'
 import { AnswerButton } from './answering.tsx'
@@ -24,7 +25,7 @@ export function Approval({ call }: { call: Call }) {
       {code && <CodeToApprove code={code} />}
       <details className="small">
         <summary className="muted">Exact input</summary>
-        <pre>{`${call.tool} ${JSON.stringify(call.sent, null, 2)}`}</pre>
+        <pre>{harmless(`${call.tool} ${JSON.stringify(call.sent, null, 2)}`)}</pre>
       </details>
 
       <div className="row answers">

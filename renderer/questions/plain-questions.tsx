@@ -1,5 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
+import { harmless } from '../../instruments/text/harmless.ts'
 import type { Call, Difference, DoubtChoice } from '../../main/store/records.ts'
 import { withSymbols } from '../ui/wording.ts'
 import { AnswerButton, AnswerForm } from './answering.tsx'
@@ -32,13 +33,13 @@ export function Consent({ lines }: { lines: readonly string[] }) {
   )
 }
 
-/** The text is shown exactly as it is, since a model may have written it. */
+/** The text is shown as plain text, since a model may have written it. */
 export function Gate({ document }: { document: string }) {
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <section className="gate-document" aria-label="To read first" tabIndex={0}>
-        {document}
+        {harmless(document)}
       </section>
       <Consent lines={[]} />
     </>

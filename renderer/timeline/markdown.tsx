@@ -8,11 +8,14 @@ import { withDoubleDollars } from './formulas.ts'
 const components: Components = {
   // Loading an image would send its address, which a model chose, to someone else's server.
   img: ({ alt }) => <span className="muted">[image{alt && `: ${alt}`}]</span>,
-  a: ({ href, children }) => (
-    <a href={href} title={href} target="_blank" rel="noreferrer">
-      {children}
-    </a>
-  ),
+  a: ({ href = '', children }) => {
+    if (!/^https?:/i.test(href)) return children
+    return (
+      <a href={href} title={href} target="_blank" rel="noreferrer">
+        {children}
+      </a>
+    )
+  },
 }
 
 // "~5 um to ~8 um" means roughly, and is not struck through.

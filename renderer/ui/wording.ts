@@ -1,12 +1,13 @@
 import type { Value } from '../../instruments/contract.ts'
 import { displayUnit, formatValue } from '../../instruments/frames/units.ts'
+import { harmless } from '../../instruments/text/harmless.ts'
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
 const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })
 
 /** "12.5 µm" */
 export function quantity(value: Value, unit: string): string {
-  return formatValue(value, displayUnit(unit))
+  return harmless(formatValue(value, displayUnit(unit)))
 }
 
 /** "scope.z (µm)" */
@@ -16,7 +17,8 @@ export function axisTitle(name: string, unit: string): string {
 
 /** The engine writes "12 um" for any terminal. Here it reads "12 µm", and never breaks in two. */
 export function withSymbols(sentence: string): string {
-  return sentence.replace(/(?<=\d) ([umn][msAV])\b/g, (_, unit) => `\u00a0${displayUnit(unit)}`)
+  const symbolOf = (_: string, unit: string) => `\u00a0${displayUnit(unit)}`
+  return harmless(sentence).replace(/(?<=\d) ([umn][msAV])\b/g, symbolOf)
 }
 
 /** The time of day, with the date unless it is today's. */

@@ -1,7 +1,12 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import sharp from 'sharp'
 import { calls, expect, labWith, test } from './fixtures.ts'
 
 const allowed = { 'scope.*': 'allow' }
+
+const SERVER = fileURLToPath(import.meta.resolve('../instruments/mcp/scripted-server.js'))
 
 test('the model acts, sees the frame, and its reply streams in', async ({ fiducial, model }) => {
   const content = `The field is **slightly blurred**. ${'It needs focusing. '.repeat(12)}The end.`
@@ -63,6 +68,46 @@ test('pasted and dropped images reach the model', async ({ fiducial, model }) =>
   await expect(reply.locator('.markdown')).toHaveText('<b>Both</b> seen. [image: plot]')
   await expect(reply.locator('b, img')).toHaveCount(0)
   expect(model.lastHeard().match(/data:image\//g)).toHaveLength(2)
+})
+
+test('odd text from a model or a tool stays text', async ({ fiducial, model }, { outputDir }) => {
+  const odd = '<i>x</i><img src=x>'
+  const tools = {
+    [odd]: { listed: { description: `Says ${odd}` } },
+    look: { result: { content: [{ type: 'text', text: `Saw ${odd}` }] } },
+    mark: { error: { code: -1, message: `Broke ${odd}` } },
+  }
+  mkdirSync(outputDir, { recursive: true })
+  writeFileSync(join(outputDir, 'tools.json'), JSON.stringify(tools))
+
+  // Left as it is, this mark would show the dose as 01.
+  const marking = calls(['rig_look'], ['rig_mark', { label: `${odd}\u202e`, dose: 10 }])
+  const content = '[run](javascript:void(0)) [manual](http://127.0.0.1/) $$\\href{/}{y}$$'
+  model.script([marking, { content }])
+
+  const mcpServers = { rig: { command: process.execPath, args: [SERVER, outputDir] } }
+  const approval = { 'rig.look': 'allow' }
+  const ui = await fiducial.open(labWith({ models: [model.config], mcpServers, approval }))
+  const madeOfText = ui.page.locator('i:text-is("x"), img[src="x"]')
+  const card = ui.region('Approval needed')
+
+  await ui.say(odd)
+  await expect(card).toContainText(`label "${odd}\\u202e", dose 10`)
+  await expect(card).not.toContainText('\u202e')
+  await expect(madeOfText).toHaveCount(0)
+  await ui.button('Approve').click()
+
+  const reply = ui.timeline.getByRole('article', { name: 'Reply from' }).last()
+  await expect(reply.locator('.katex')).toBeVisible()
+  await expect(reply.locator('a')).toHaveText(['manual'])
+
+  await ui.call('rig.look').getByRole('button').click()
+  await ui.say('/help')
+  await expect(ui.call('rig.look')).toContainText(`Saw ${odd}`)
+  await expect(ui.call('rig.mark')).toContainText(`Broke ${odd}`)
+  await expect(ui.region('Command output')).toContainText(`rig.${odd} Says ${odd}`)
+  await expect(ui.runs).toContainText(odd)
+  await expect(madeOfText).toHaveCount(0)
 })
 
 test('unattended work asks the operator, and ends with a summary', async ({ fiducial, model }) => {

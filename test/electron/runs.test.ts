@@ -40,13 +40,17 @@ test('notifies of a question until it is answered, and a click brings the window
   await expect.poll(() => shell.seen('notification closed')).toEqual(notifications)
 })
 
-test('notifies of a failed run', async () => {
+test('notifies of a failed run, in plain text', async () => {
   const shell = await openShell()
   await shell.api.call({ tool: 'scope.set', input: { z: 1e6 } })
 
   await expect
     .poll(() => shell.seen('notification'))
     .toEqual([{ title: 'A run has failed', body: expect.stringContaining('outside the limits') }])
+
+  await shell.api.call({ tool: 'calculate', input: { expression: '<b>' } })
+  const shown = process.platform === 'linux' ? '&lt;b&gt;' : '<b>'
+  await expect.poll(() => shell.seen('notification')[1]?.body).toContain(shown)
 })
 
 test("notifies of a monitor's anomaly", async () => {

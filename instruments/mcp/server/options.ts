@@ -1,18 +1,8 @@
 import { z } from 'zod'
 import { type Setting, settingsOfArguments } from '../../secrets.ts'
+import { AddressWithHeaders, Headers } from '../../web-options.ts'
 
 const Texts = z.record(z.string(), z.string())
-
-/** A header that fetch refuses would be quoted, secret and all, in its error. */
-const Headers = z.record(
-  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "A header's name holds no spaces and no colon."),
-  z.string().regex(/^[\t -~]*$/, "A header's value is one line of ASCII text."),
-)
-
-const Address = z.url({ protocol: /^https?$/ }).refine((url) => {
-  const parsed = URL.parse(url)
-  return !parsed?.username && !parsed?.password
-}, 'An address takes no user or password. Give an Authorization header under "headers".')
 
 const Transport = z
   .string()
@@ -28,7 +18,7 @@ const Block = z.strictObject({
   args: z.array(z.string()).optional(),
   env: Texts.optional(),
   cwd: z.string().optional(),
-  url: Address.optional(),
+  url: AddressWithHeaders.optional(),
   headers: Headers.optional(),
   transport: Transport.optional(),
   type: Transport.optional(),

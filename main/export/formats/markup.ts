@@ -22,13 +22,16 @@ export function sourceOf(content: Content): string {
   return printable(String(content)).replace(/[&<>"'\t\n\r]/g, referenceTo)
 }
 
-/** XML has no way to hold most control characters, so each becomes its symbol, such as ␛. */
+/**
+ * XML has no way to hold most control characters, so each becomes its symbol, such as ␛. The marks
+ * that would reorder the text around them go too.
+ */
 export function printable(text: string): string {
   const symbolOf = (control: string) => {
     const code = control.charCodeAt(0)
     return code < 0x20 ? String.fromCharCode(0x2400 + code) : '\ufffd'
   }
-  return text.replace(/[^\P{Cc}\t\n\r]|[\p{Cs}\ufffe\uffff]/gu, symbolOf)
+  return text.replace(/[^\P{Cc}\t\n\r]|[\p{Cs}\ufffe\uffff\u202a-\u202e\u2066-\u2069]/gu, symbolOf)
 }
 
 export function referenceTo(character: string): string {

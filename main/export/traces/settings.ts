@@ -1,18 +1,11 @@
 /** The lab file's `traces` section. */
 import { z } from 'zod'
+import { AddressWithHeaders, Headers } from '../../../instruments/web-options.ts'
 import type { Recorder } from './recorder.ts'
 
-const Address = z.url({ protocol: /^https?$/ }).refine((url) => {
-  const parsed = URL.parse(url)
-  return !parsed?.username && !parsed?.password
-}, 'put the key in headers, not in the address')
-
-const HeaderName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "This can't be a header's name.")
-const HeaderValue = z.string().regex(/^[\t -~]*$/, 'A header holds one line of ASCII text.')
-
 const OtlpSection = z.strictObject({
-  url: Address,
-  headers: z.record(HeaderName, HeaderValue).default({}),
+  url: AddressWithHeaders,
+  headers: Headers.default({}),
 })
 
 export const TracesSection = z

@@ -1,12 +1,8 @@
 /** The lab file's sections for memory and search, and what a search may be asked. */
 import { z } from 'zod'
+import { ServiceAddress } from '../../../instruments/web-options.ts'
 
-const Address = z.url({ protocol: /^https?$/ }).refine((url) => {
-  const parsed = URL.parse(url)
-  return !parsed?.username && !parsed?.password
-}, 'put the key in apiKey, not in the address')
-
-const service = { baseUrl: Address, model: z.string().min(1), apiKey: z.string().optional() }
+const service = { baseUrl: ServiceAddress, model: z.string().min(1), apiKey: z.string().optional() }
 
 export const RerankerConfig = z.strictObject(service)
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { harmless } from '../../../instruments/text/harmless.ts'
 import type { Store } from '../../store/store.ts'
 import { News } from './news.ts'
 import { post } from './post.ts'
@@ -53,7 +54,7 @@ export class Webhook {
     while (this.#unsent.length > 0 && !this.#problem)
 
     // No console or command is following the engine any more.
-    if (this.#problem) process.stderr.write(`${this.#problem}\n`)
+    if (this.#problem) process.stderr.write(`${harmless(this.#problem)}\n`)
   }
 
   async #work(): Promise<void> {

@@ -1,13 +1,9 @@
 /** The lab file's `web` section. */
 import { isIP } from 'node:net'
 import { z } from 'zod'
+import { ServiceAddress } from '../../../instruments/web-options.ts'
 
-const Address = z.url({ protocol: /^https?$/ }).refine((url) => {
-  const parsed = URL.parse(url)
-  return !parsed?.username && !parsed?.password
-}, 'put the key in apiKey, not in the address')
-
-const service = { apiKey: z.string().optional(), baseUrl: Address.optional() }
+const service = { apiKey: z.string().optional(), baseUrl: ServiceAddress.optional() }
 
 const Allowed = z
   .string()

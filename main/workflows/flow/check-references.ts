@@ -26,6 +26,7 @@ export function checkReferences(flow: Flow, input: Json | undefined, refuse: Ref
     const visible = visibleTo(flow, task)
     const refuseTask = within(refuse, 'tasks', index)
     check(placeholdersIn({ prompt, gate, input }), visible, refuseTask)
+    if (task.workflow === 'agent') checkInstructions(input, within(refuseTask, 'input'))
 
     for (const [at, { when }] of task.routes.entries()) {
       const refuseRoute = within(refuseTask, 'routes', at, 'when')
@@ -34,6 +35,16 @@ export function checkReferences(flow: Flow, input: Json | undefined, refuse: Ref
   }
 
   check(testsIn(flow.until), new Set(names), within(refuse, 'until'))
+}
+
+/** An agent's role and output schema reach its model as the system's words. */
+function checkInstructions(input: Json | undefined, refuse: Refuse): void {
+  for (const { reference, path } of placeholdersIn(input)) {
+    const isInstruction = path.length === 0 || path[0] === 'role' || path[0] === 'output'
+    if (!isInstruction || sourceOf(reference) === 'input') continue
+
+    refuse(path, `A task's output can't go in an agent's instructions. Put it in "prompt".`)
+  }
 }
 
 const ADVICE = { linear: 'Move it up.', parallel: 'Add it to dependsOn.', loop: '' }

@@ -224,7 +224,7 @@ test.for([
   [{ stop: { tool: 'halt' } }, /no tool "halt"/],
   [{ stop: { tool: 'dispense' } }, /volume/],
   [{ headers: { 'X-Key': `${SECRET}\nHost: other` } }, /one line/],
-  [{ baseUrl: `http://me:${SECRET}@127.0.0.1` }, /Use `headers`/],
+  [{ baseUrl: `http://me:${SECRET}@127.0.0.1` }, /no user or password/],
 ])('names what is wrong with %j', async ([options, message]) => {
   const error = await pumpLab(undefined, options).catch((error) => error)
 

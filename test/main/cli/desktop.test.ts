@@ -74,17 +74,17 @@ test('serves instead when Electron dies at start, and gives its last words', asy
   await expectFallback(open({ binary }), 'Electron did not start (Missing X server)')
 })
 
-test('gives the app its lab, and passes on its message and exit code', async () => {
+test('gives the app its lab, and passes on its message, as text, and exit code', async () => {
   const program = open({
     env: { ELECTRON_RUN_AS_NODE: '1' },
     binary: `
       console.log(JSON.stringify([...process.argv.slice(2), process.env.ELECTRON_RUN_AS_NODE]))
-      console.error('A bad lab file')
+      console.error('A bad \\x1b[2Jlab file')
       process.send('started', () => process.exit(2))`,
   })
 
   expect(await program.ended).toBe(2)
-  expect(program.stderr).toBe('A bad lab file\n')
+  expect(program.stderr).toBe('A bad \\u001b[2Jlab file\n')
   expect(JSON.parse(program.stdout)).toEqual([resolve(checkout), '--lab=my lab.yaml', null])
 })
 

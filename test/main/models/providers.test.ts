@@ -83,9 +83,15 @@ test('sends the temperature only if it is set, and no empty list of tools', asyn
   ])
 })
 
-test('refuses an address that holds a password', () => {
-  const config = { provider: 'openai-compatible', model: 'm', baseUrl: 'http://a:b@127.0.0.1/v1' }
-  expect(ModelConfig.safeParse(config).error.message).toContain('put the key in apiKey')
+test.for([
+  ['a password', 'http://a:b@127.0.0.1/v1'],
+  ['a user name', 'http://key@127.0.0.1/v1'],
+  ['a user name after a third slash', 'http:///key@127.0.0.1/v1'],
+])('refuses an address that holds %s', ([, baseUrl]) => {
+  const config = { provider: 'openai-compatible', model: 'm', baseUrl }
+  expect(ModelConfig.safeParse(config).error.message).toContain(
+    'no user or password. Put the key in',
+  )
 })
 
 test("loads a protocol's SDK at its first request, and no other", () => {

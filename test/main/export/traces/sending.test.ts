@@ -135,7 +135,7 @@ test.each([
   ['traces: { content: true }', 'Say where traces go'],
   ['traces: { otpl: { url: "http://127.0.0.1" } }', 'otlp'],
   ['traces: { otlp: { url: "localhost:4318" } }', 'url'],
-  ['traces: { otlp: { url: "http://me:pw@127.0.0.1" } }', 'put the key in headers'],
+  ['traces: { otlp: { url: "http://me:pw@127.0.0.1" } }', 'no user or password'],
   ['traces: { otlp: { url: "http://127.0.0.1", headers: { a: "b\\nc" } } }', 'one line'],
   ['traces: { recorders: [./missing.ts] }', 'There is no file'],
 ])('refuses %s', async (text, problem) => {

@@ -76,7 +76,7 @@ describe('the address', () => {
     ['a2a: { prot: 1 }', 'Did you mean "port"'],
     ['a2a: { basePath: "/a b" }', 'A base path is like'],
     ['a2a: { callers: { ../x: } }', "A caller's name"],
-    ['remoteAgents: { far: { url: "http://me:pw@127.0.0.1" } }', 'no user, password'],
+    ['remoteAgents: { far: { url: "http://me:pw@127.0.0.1" } }', 'no user or password'],
   ])('refuses %s', async ([text, problem]) => {
     await expect(parseLab(text)).rejects.toThrow(problem)
   })

@@ -61,6 +61,25 @@ test.each([
   expect(lab.store.runs.where('true')).toEqual([])
 })
 
+test.for([
+  { prompt: 'Go', role: 'Be {plan}' },
+  { prompt: 'Go', output: { description: '{plan}' } },
+  '{plan}',
+])("keeps a task's output out of an agent's instructions, in %j", async (input) => {
+  const lab = await openFlowLab({ replies: () => ({ text: 'Done' }) })
+  const flowWith = (input) => ({
+    tasks: [
+      { name: 'plan', workflow: 'agent', input: { prompt: 'Plan' } },
+      { name: 'act', workflow: 'agent', input },
+    ],
+  })
+
+  await expect(lab.start(flowWith(input))).rejects.toThrow(/tasks\[1\].input.*Put it in "prompt"/)
+
+  const allowed = await lab.run(flowWith({ prompt: '{plan.reply}', role: 'Be {input}' }), 'brief')
+  expect(allowed.status).toBe('completed')
+})
+
 test('names the first agent in a lab without a model', async () => {
   const lab = await openFlowLab()
 
