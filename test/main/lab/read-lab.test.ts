@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { z } from 'zod'
 import { InputError } from '../../../instruments/errors.ts'
-import { MAX_LAB_FILE_BYTES, parseLab, readLab } from '../../../main/lab/file/read-lab.ts'
+import { parseLab, readLab } from '../../../main/lab/file/read-lab.ts'
+import { MAX_LAB_FILE_BYTES } from '../../../main/lab/file/size-limit.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 
 /** A driver whose instrument is what it was given. */
