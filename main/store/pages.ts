@@ -7,8 +7,8 @@ import type { Changes, Rows } from './rows.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
 
-/** Of each kind. */
-const PAGE_ROWS = 150
+/** Of each kind. More would load a long run sooner, but a page could then delay Stop by 50 ms. */
+const PAGE_ROWS = 50
 
 const NEXT_OLDER = `run = @run AND step <= @step AND (step < @step OR id < @id)
   ORDER BY step DESC, id DESC LIMIT ${PAGE_ROWS}`
