@@ -5,17 +5,25 @@ const END = 257
 const FIRST_ENTRY = 258
 const MOST_ENTRIES = 4096
 
-/** Goes through the codes twice, so that the size is known before anything is allocated. */
-export function unpackLzw(packed: Uint8Array, mostBytes: number): Uint8Array | undefined {
-  const size = followLzw(packed)
-  if (size > mostBytes) return undefined
+/** Returns the unpacked size, and fills `bytes` if they are given. */
+type Follow = (packed: Uint8Array, bytes?: Uint8Array) => number
 
-  const bytes = new Uint8Array(size)
-  followLzw(packed, bytes)
-  return bytes
+export const unpackLzw = bounded(followLzw)
+export const unpackBits = bounded(followBits)
+
+/** Goes through the codes twice, so that the size is known before anything is allocated. */
+function bounded(follow: Follow) {
+  return (packed: Uint8Array, mostBytes: number): Uint8Array | undefined => {
+    const size = follow(packed)
+    if (size > mostBytes) return undefined
+
+    const bytes = new Uint8Array(size)
+    follow(packed, bytes)
+    return bytes
+  }
 }
 
-/** Returns the unpacked size. Each entry of the table is a stretch of what has been unpacked. */
+/** Each entry of the table is a stretch of what has been unpacked. */
 function followLzw(packed: Uint8Array, bytes?: Uint8Array): number {
   const starts = new Float64Array(MOST_ENTRIES)
   const lengths = new Uint16Array(MOST_ENTRIES).fill(1, 0, CLEAR)
@@ -51,15 +59,6 @@ function bitsAt(packed: Uint8Array, bit: number, width: number): number {
   const at = Math.floor(bit / 8)
   const three = ((packed[at] ?? 0) << 16) | ((packed[at + 1] ?? 0) << 8) | (packed[at + 2] ?? 0)
   return (three >> (24 - width - (bit % 8))) & ((1 << width) - 1)
-}
-
-export function unpackBits(packed: Uint8Array, mostBytes: number): Uint8Array | undefined {
-  const size = followBits(packed)
-  if (size > mostBytes) return undefined
-
-  const bytes = new Uint8Array(size)
-  followBits(packed, bytes)
-  return bytes
 }
 
 /** A header below 128 is followed by so many bytes and one, and one above by a byte to repeat. */
