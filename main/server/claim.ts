@@ -1,17 +1,22 @@
 import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs'
+import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../instruments/errors.ts'
-import { dataFolder, enginesFolder, type Location, labelOf } from '../lab/locations.ts'
+import { canonical, dataFolder, enginesFolder, type Location, labelOf } from '../lab/locations.ts'
 import { DATA_FOLDER_ADVICE } from '../lab/replace-file.ts'
 import { tryLock } from './file-lock.ts'
+import { type Holder, lockOnMachine, type MachineLock } from './machine-lock.ts'
 
-/** Another engine owns the database or the lab file. */
+/** Another engine of this data folder owns the database or the lab file. It can be joined. */
 export class InUse extends InputError {}
 
-/** The sole right to a database and to a lab file's instruments. */
+/**
+ * The sole right to a database and to a lab file's instruments. If another account or data folder
+ * has either, the error is a plain InputError, since there is nothing to join or to wait for.
+ */
 export class Claim {
   /** By lock file. */
-  readonly #unlocks = new Map<string, () => void>()
+  readonly #locks = new Map<string, MachineLock>()
   readonly #newDatabases = new Set<string>()
 
   constructor(location: Location) {
@@ -27,7 +32,7 @@ export class Claim {
   add(location: Location): void {
     requireOneName(location.database)
     for (const [file, subject] of locksOf(location)) {
-      if (!this.#unlocks.has(file)) this.#unlocks.set(file, lock(file, subject))
+      if (!this.#locks.has(file)) this.#locks.set(file, lock(file, subject, holderOf(location)))
     }
 
     if (existsSync(location.database)) this.#newDatabases.delete(location.database)
@@ -36,6 +41,7 @@ export class Claim {
 
   keepOnly(location: Location): void {
     this.#releaseAllBut(locksOf(location))
+    for (const lock of this.#locks.values()) lock.describe(holderOf(location))
   }
 
   /** Removes the database, if it was made under this claim. It must be closed. */
@@ -49,23 +55,69 @@ export class Claim {
   }
 
   #releaseAllBut(kept: ReadonlyMap<string, string>): void {
-    for (const [file, unlock] of this.#unlocks) {
+    for (const [file, lock] of this.#locks) {
       if (kept.has(file)) continue
-      this.#unlocks.delete(file)
-      unlock()
+      this.#locks.delete(file)
+      lock.release()
     }
   }
 }
 
 /** Each lock file, with what it stands for. */
 function locksOf({ lab, database }: Location): Map<string, string> {
-  const locks = new Map([[`${database}.lock`, database]])
+  const locks = new Map<string, string>()
   // The built-in lab is no hardware: each database has a simulator of its own.
   if (lab !== null) locks.set(join(enginesFolder(), `${labelOf(lab)}.lock`), lab)
-  return locks
+  return locks.set(`${database}.lock`, database)
 }
 
-function lock(file: string, subject: string): () => void {
+function holderOf({ database }: Location): Holder {
+  return { user: userName(), pid: process.pid, dataFolder: canonical(dataFolder()), database }
+}
+
+function userName(): string {
+  try {
+    return userInfo().username
+  } catch {
+    return `user ${process.getuid?.()}` // An account in a container may have no name.
+  }
+}
+
+/** The lock file also holds between computers that share its folder. */
+function lock(file: string, subject: string, claimant: Holder): MachineLock {
+  const onMachine = lockOnMachine(canonical(subject), claimant)
+  if (onMachine.kind === 'held') throw refusal(subject, claimant, onMachine.holder)
+
+  try {
+    const unlock = lockFile(file, subject)
+    const release = () => {
+      unlock()
+      onMachine.release()
+    }
+    return { ...onMachine, release }
+  } catch (error) {
+    onMachine.release()
+    throw error
+  }
+}
+
+function refusal(subject: string, claimant: Holder, holder: Holder | undefined): InputError {
+  if (!holder) return inUse(subject)
+
+  const { user, pid, database } = holder
+  if (user === claimant.user && holder.dataFolder === claimant.dataFolder) return inUse(subject)
+
+  return new InputError(
+    `${subject} is in use by ${user}'s Fiducial (process ${pid}, database ${database}, ` +
+      `data folder ${holder.dataFolder}). Use that one, or close it first.`,
+  )
+}
+
+function inUse(subject: string): InUse {
+  return new InUse(`${subject} is in use by another Fiducial.`)
+}
+
+function lockFile(file: string, subject: string): () => void {
   let unlock: (() => void) | undefined
   try {
     mkdirSync(dirname(file), { recursive: true })
@@ -76,13 +128,13 @@ function lock(file: string, subject: string): () => void {
     )
   }
 
-  if (!unlock) throw new InUse(`${subject} is in use by another Fiducial.`)
+  if (!unlock) throw inUse(subject)
   return unlock
 }
 
-function adviceAbout(lockFile: string): string {
-  if (existsSync(lockFile) && statSync(lockFile).size > 0) return 'It should be empty: delete it.'
-  if (dirname(dirname(lockFile)) === dataFolder()) return DATA_FOLDER_ADVICE
+function adviceAbout(file: string): string {
+  if (existsSync(file) && statSync(file).size > 0) return 'It should be empty: delete it.'
+  if (dirname(dirname(file)) === dataFolder()) return DATA_FOLDER_ADVICE
   return 'Make that folder writable, or copy it to where you may write.'
 }
 

@@ -17,7 +17,7 @@ export function tryLock(file: string): (() => void) | undefined {
     database.exec('BEGIN EXCLUSIVE')
   } catch (error) {
     database.close()
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined
+    if (isBusy(error)) return undefined
     throw error
   }
 
@@ -32,6 +32,24 @@ export function tryLock(file: string): (() => void) | undefined {
     if (process.platform !== 'win32') rmSync(file, { force: true })
     database.close()
   }
+}
+
+/** Whether someone holds the lock. To find out needs only the right to read the file. */
+export function isLocked(file: string): boolean {
+  let database: Database.Database | undefined
+  try {
+    database = new Database(file, { readonly: true, timeout: 0 })
+    database.pragma('user_version')
+    return false
+  } catch (error) {
+    return isBusy(error)
+  } finally {
+    database?.close()
+  }
+}
+
+function isBusy(error: unknown): boolean {
+  return error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY'
 }
 
 function identityOf(file: string): bigint | undefined {
