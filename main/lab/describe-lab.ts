@@ -30,8 +30,9 @@ export function describeLab(
     tools: lab.toolbox.tools.map(({ name, description, effect, operatorOnly, input }) => {
       return { name, description, effect, operatorOnly, schema: formSchemaOf(input) }
     }),
-    workflows: startable(workflows).map(({ name, description, opening, input }) => {
-      return { name, description, conversational: !!opening, schema: formSchemaOf(input) }
+    workflows: startable(workflows).map(({ name, description, opening, grant, input }) => {
+      const kind = { conversational: !!opening, numerical: !!grant }
+      return { name, description, ...kind, schema: formSchemaOf(input) }
     }),
     models: config.models.map(({ model }) => model),
   }

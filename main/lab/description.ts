@@ -54,6 +54,8 @@ export type ToolDescription = {
 
 export type WorkflowDescription = Omit<ToolDescription, 'effect' | 'operatorOnly'> & {
   readonly conversational: boolean
+  /** It is approved once, before it begins. Any other asks as it goes. */
+  readonly numerical: boolean
 }
 
 export type LabDescription = {

@@ -15,7 +15,7 @@ const RECOUNT_MS = 500
 const LIVE: readonly RunStatus[] = ['queued', 'running', 'waiting', 'paused']
 
 export interface FollowFlags extends AnswerFlags {
-  /** Stays only until the run has its approval. */
+  /** Stays only until the run has all the approval that this command can give it. */
   readonly queue?: boolean
 }
 
@@ -46,7 +46,8 @@ export async function follow(
 
   try {
     tree.apply(await api.overview())
-    const isLeft = () => flags.queue === true && (tree.questions.length === 0 || questioner.isStuck)
+    const mayLeave = flags.queue === true && !(await staysToAnswer(api, tree.root, flags))
+    const isLeft = () => mayLeave && (tree.questions.length === 0 || questioner.isStuck)
     await watch(api, seq, tree, questioner, isLeft, over.signal)
   } catch (error) {
     const isUnderWay = tree.root.status === 'queued' || tree.root.status === 'running'
@@ -62,6 +63,17 @@ export async function follow(
   }
 
   return { run: tree.root, questions: tree.questions, lastCall: tree.lastCall }
+}
+
+/** A flow or a chat asks as it goes, and `--approve` answers only while its command is there. */
+async function staysToAnswer(api: Api, run: Run, { approve = 'ask' }: AnswerFlags) {
+  if (approve === 'ask') return false
+
+  const { workflows } = await api.lab()
+  if (workflows.some(({ name, numerical }) => name === run.workflow && numerical)) return false
+
+  tell(`Run ${run.id} asks for approval as it goes, so this command stays to answer.`, 'dim')
+  return true
 }
 
 /** A run outlasts Stop if its end can't be recorded, as on a full disk. Ctrl-C must still get out. */

@@ -1,17 +1,22 @@
-import type { Call, Question, Run } from '../../store/records.ts'
+import type { Call, CallStatus, Question, Run } from '../../store/records.ts'
 import type { Rows } from '../../store/rows.ts'
 
-/** A run and its descendants, kept up to date from the feed of all runs. */
+/** The operator may yet be asked about a call that stands so. */
+const UNSETTLED: readonly CallStatus[] = ['awaiting-approval', 'started', 'in-doubt']
+
+/** How a run and its descendants stand, from the feed of all runs. It keeps none of their history. */
 export class RunTree {
   root: Run
   isQueueHeld = false
-  readonly #members = new Map<number, Run>()
+  lastCall: Call | undefined
+  /** Each run of the tree, with the title of the nearest agent's turn that it is part of. */
+  readonly #members = new Map<number, string | undefined>()
   readonly #calls = new Map<number, Call>()
   readonly #open = new Map<number, Question>()
 
   constructor(root: Run) {
     this.root = root
-    this.#members.set(root.id, root)
+    this.#add(root)
   }
 
   /** It goes on only if the operator lets it. */
@@ -29,18 +34,13 @@ export class RunTree {
     return [...this.#open.values()]
   }
 
-  get lastCall(): Call | undefined {
-    return [...this.#calls.values()].at(-1)
-  }
-
   includes(run: number): boolean {
     return this.#members.has(run)
   }
 
   /** The title of the nearest agent's turn that a run is part of, which names the agent. */
   agentBehind(id: number | null): string | undefined {
-    const run = id === null ? undefined : this.#members.get(id)
-    return run && (run.workflow === 'agent' ? run.title : this.agentBehind(run.parent))
+    return id === null ? undefined : this.#members.get(id)
   }
 
   callOf(question: Question): Call | undefined {
@@ -49,15 +49,31 @@ export class RunTree {
 
   apply({ runs, calls, questions }: Rows): void {
     for (const run of runs.toSorted((a, b) => a.id - b.id)) {
-      if (run.parent !== null && this.includes(run.parent)) this.#members.set(run.id, run)
+      if (run.parent !== null && this.includes(run.parent)) this.#add(run)
       if (run.id === this.root.id) this.root = run
     }
 
-    for (const call of calls) if (this.includes(call.run)) this.#calls.set(call.id, call)
+    for (const call of calls.filter(({ run }) => this.includes(run))) {
+      this.#calls.set(call.id, call)
+      if (call.id >= (this.lastCall?.id ?? 0)) this.lastCall = call
+    }
 
     for (const question of questions.filter(({ run }) => this.includes(run))) {
       if (question.status === 'open') this.#open.set(question.id, question)
       else this.#open.delete(question.id)
+    }
+
+    this.#forgetSettledCalls()
+  }
+
+  #add(run: Run): void {
+    this.#members.set(run.id, run.workflow === 'agent' ? run.title : this.agentBehind(run.parent))
+  }
+
+  #forgetSettledCalls(): void {
+    const askedAbout = new Set(this.questions.map(({ call }) => call))
+    for (const { id, status } of this.#calls.values()) {
+      if (!UNSETTLED.includes(status) && !askedAbout.has(id)) this.#calls.delete(id)
     }
   }
 }

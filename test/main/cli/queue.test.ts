@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { SCAN, workbench } from './workbench.ts'
 
@@ -19,3 +21,26 @@ test('runs are lined up from the command line, and resuming the first starts the
     .poll(async () => (await api.overview()).runs.map(({ status }) => status))
     .toEqual(['completed', 'completed', 'completed'])
 })
+
+const FLOW = `tasks:
+  - { name: first, workflow: scan, input: ${SCAN} }
+  - { name: ok, gate: Well? }
+  - { name: second, workflow: scan, input: ${SCAN} }
+`
+
+test.for(['its own engine', 'a running engine'])(
+  'a flow that is lined up with --approve all completes, in %s',
+  async (engine) => {
+    const { folder, serve, fiducial } = workbench()
+    writeFileSync(join(folder, 'flow.yaml'), FLOW)
+    if (engine === 'a running engine') await serve()
+
+    const flags = ['--queue', '--approve', 'all', '--json']
+    expect(await fiducial('run', 'flow', '--input', '{ file: flow.yaml }', ...flags)).toMatchObject(
+      {
+        code: 0,
+        json: { status: 'completed', result: { tasks: { second: { points: 3 } } } },
+      },
+    )
+  },
+)
