@@ -7,7 +7,7 @@ export const WorkspaceSection = z.strictObject({
     .string()
     .min(1)
     .default(process.platform === 'win32' ? 'python' : 'python3'),
-  sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
+  sandbox: z.enum(['auto', 'required', 'off']).default('required'),
   timeoutMs: z
     .int()
     .min(100)

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { z } from 'zod'
 import { questionLines } from '../../../main/cli/text/history.ts'
 import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
+import { openLab } from '../../support/open-lab.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 import { asks, needsLinux, needsSandbox, openWorkspace } from './support.ts'
 
@@ -49,6 +50,20 @@ test('the lab file allows or denies a code tool by its name', async () => {
 
   expect(lab.outcomes(await lab.settled(await lab.chat()))).toEqual(['succeeded'])
   expect(lab.outcomes(await lab.python('print(1)'))).toEqual(['denied'])
+})
+
+test('without bubblewrap, code is refused with the remedy, unless the lab file opts in', async (context) => {
+  needsLinux(context)
+  uninstallBubblewrap()
+  const mark = join(scratchFolder(), 'ran')
+  const command = `: > ${mark}`
+
+  const refused = await (await openLab()).call('run_command', { command })
+  expect(refused.error).toMatch(/not installed.*apt install bubblewrap.*sandbox: auto/)
+  expect(existsSync(mark)).toBe(false)
+
+  await (await openWorkspace({ workspace: { sandbox: 'auto' } })).sh(command)
+  expect(existsSync(mark)).toBe(true)
 })
 
 test('the terminal shows every line, and says that there is no sandbox', async (context) => {

@@ -22,7 +22,7 @@ export function needsLinux(context) {
 export async function openWorkspace({ workspace = {}, keys = {}, ...options } = {}) {
   const lab = await openLab({
     ...options,
-    keys: { workspace: { python: PYTHON, ...workspace }, ...keys },
+    keys: { workspace: { python: PYTHON, sandbox: 'auto', ...workspace }, ...keys },
   })
 
   return {

@@ -13,6 +13,13 @@ import { SourceText } from './source-text.ts'
 
 const IS_WINDOWS = process.platform === 'win32'
 
+const OPT_IN = 'write `workspace: { sandbox: auto }` in a lab file that is not read-only'
+
+const REMEDY =
+  process.platform === 'linux'
+    ? `Install bubblewrap (apt install bubblewrap) and allow it user namespaces. To run code with all your rights instead, ${OPT_IN}.`
+    : `To run code with all your rights, ${OPT_IN}.`
+
 /** For frames to go in and pictures to come back. The code's own time is limited apart. */
 const EXCHANGE_MS = 10 * MINUTE_MS
 
@@ -55,7 +62,8 @@ export function codeTools(
   async function planJob({ input, subject, program, needs }: Job): Promise<Plan> {
     const obstacle = await sandbox.whyUnavailable()
     if (obstacle && (input.requireSandbox || isAlwaysSandboxed)) {
-      throw new InputError(`This code may run only in the sandbox, and ${obstacle}.`)
+      const remedy = isAlwaysSandboxed ? ` ${REMEDY}` : ''
+      throw new InputError(`This code may run only in the sandbox, and ${obstacle}.${remedy}`)
     }
 
     return {
