@@ -1,17 +1,13 @@
 /** A server may repeat a secret that it was given, in a result, an error or a log line. */
 import { isJsonObject, type Json } from './json.ts'
+import { isSecret, SECRET_ENDING } from './secret-names.ts'
 
 export type Setting = readonly [name: string, value: string]
 export type Hide = (text: string) => string
 
-const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|(?<![a-z])pass(?![a-z])/i
-
-/** The end of a name whose value is a secret, and not a mere `author` or `keyword`. */
-export const SECRET_ENDING = 'key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|cookie'
-
 /** Such as `?token=abc`, `--key=abc` or `Authorization: Bearer abc`. */
 const NAMED_WITHIN = new RegExp(
-  String.raw`((?:${SECRET_ENDING})(?:=|: ?(?!//)))((?:Bearer |Basic |Token )?[^&\s]+)`,
+  String.raw`(?<![\w-])([\w-]*(?:${SECRET_ENDING}))(=|: ?(?!//))((?:Bearer |Basic |Token )?[^&\s]+)`,
   'gi',
 )
 
@@ -62,18 +58,28 @@ export function isLogin(flag: string, value: string): boolean {
 
 /** Changes the secrets that stand inside a longer text, such as an address or a header's line. */
 export function replaceSecretsWithin(text: string, replace: (secret: string) => string): string {
-  return text
-    .replace(LOGIN_WITHIN, (login) => replace(login))
-    .replace(NAMED_WITHIN, (_, name: string, value: string) => name + replace(value))
+  return replaceNamed(
+    text.replace(LOGIN_WITHIN, (login) => replace(login)),
+    replace,
+  )
+}
+
+function replaceNamed(text: string, replace: (secret: string) => string): string {
+  return text.replace(NAMED_WITHIN, (_, name: string, sign: string, value: string) => {
+    // A bare colon may join the parts of a PV's name, as in `BL1:PIN:current`.
+    const isHidden = isSecret(name, sign === ':' ? null : value)
+    return name + sign + (isHidden ? replace(value) : replaceNamed(value, replace))
+  })
 }
 
 /** The environment for a program that needs most of it, and none of its keys. */
 export function environmentWithoutKeys(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRET_NAME.test(name)))
+  const kept = Object.entries(process.env).filter(([name, value]) => !isSecret(name, value))
+  return Object.fromEntries(kept)
 }
 
 function isSecretSetting(name: string, value: string): boolean {
-  return SECRET_NAME.test(name) || isLogin(name, value)
+  return isSecret(name, value) || isLogin(name, value)
 }
 
 function secretsWithin(text: string): string[] {

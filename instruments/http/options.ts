@@ -66,7 +66,7 @@ export const HttpOptions = z.strictObject({
   baseUrl: BaseUrl.describe('http:// or https://, with no user, password or query').meta(
     form({ label: 'Base URL' }),
   ),
-  headers: Headers.default({}).describe('Sent with every request'),
+  headers: Headers.default({}).describe('Sent with every request').meta({ secret: true }),
   tools: z
     .record(Name, Endpoint)
     .refine((tools) => Object.keys(tools).length > 0, 'Declare at least one tool.')

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import type { Point } from '../../instruments/frames/frame.ts'
 import type { Matrix } from '../../instruments/frames/matrix.ts'
+import { withoutEarlierSecrets } from './earlier-secrets.ts'
 import { NamedPositions } from './named-positions.ts'
 import { type FileFormat, openDatabase } from './open-database.ts'
 import { NOTE_TABLES } from './search-schema.ts'
@@ -100,8 +101,23 @@ export class Notebook {
       `SELECT id, at, measured FROM calibrations
        WHERE lab = @lab AND imager = @imager AND setup = @setup ORDER BY id DESC LIMIT 1`,
     )
-    const row = select?.get(key)
+    const row = select?.get(key) ?? (this.#scrubSetups(key) ? select?.get(key) : undefined)
     return row?.measured ? { ...JSON.parse(row.measured), id: row.id, at: row.at } : undefined
+  }
+
+  /** Whether any calibration was kept under this very setup, but with a secret still in it. */
+  #scrubSetups({ lab, imager, setup }: ImagerKey): boolean {
+    const select = this.#existing()?.prepare<[string, string], { setup: string }>(
+      'SELECT DISTINCT setup FROM calibrations WHERE lab = ? AND imager = ?',
+    )
+    const earlier = select?.all(lab, imager).map((row) => row.setup) ?? []
+    const same = earlier.filter((each) => withoutEarlierSecrets(each, setup) === setup)
+
+    for (const each of same) {
+      const update = 'UPDATE calibrations SET setup = ? WHERE lab = ? AND imager = ? AND setup = ?'
+      this.#open().prepare(update).run(setup, lab, imager, each)
+    }
+    return same.length > 0
   }
 
   #append(key: ImagerKey, measured: string | null): void {

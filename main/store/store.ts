@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../instruments/json.ts'
 import { Connection } from './connection.ts'
+import { withoutEarlierSecrets } from './earlier-secrets.ts'
 import { type Experiment, experimentOf } from './experiment.ts'
 import { FrameTable } from './frame-table.ts'
 import type { InboxItem, Message } from './message-records.ts'
@@ -98,9 +99,28 @@ export class Store extends Connection {
   /** The id under which this lab is recorded. Each distinct lab is kept once. */
   labId(lab: JsonObject): number {
     const content = JSON.stringify(lab)
-    const known = this.sql<{ id: number }>('SELECT id FROM labs WHERE content = ?').get(content)
+    return this.#findLab(content) ?? this.commit(() => this.#addLab(content))
+  }
+
+  #findLab(content: string): number | undefined {
+    return this.sql<{ id: number }>('SELECT id FROM labs WHERE content = ?').get(content)?.id
+  }
+
+  /** A lab may be new only in that more of it is known to be secret. */
+  #addLab(content: string): number {
+    const labs = this.sql<{ id: number; content: string }>('SELECT id, content FROM labs').all()
+
+    for (const earlier of labs) {
+      let scrubbed = withoutEarlierSecrets(earlier.content, content)
+      if (scrubbed === earlier.content.trimEnd()) continue
+
+      // Labs that differed only in a secret keep their own rows, and the column is unique.
+      while (this.#findLab(scrubbed) !== undefined) scrubbed += ' '
+      this.sql('UPDATE labs SET content = ? WHERE id = ?').run(scrubbed, earlier.id)
+    }
+
     const insert = this.sql('INSERT INTO labs (content) VALUES (?)')
-    return known?.id ?? Number(this.commit(() => insert.run(content)).lastInsertRowid)
+    return this.#findLab(content) ?? Number(insert.run(content).lastInsertRowid)
   }
 
   lab(id: number): JsonObject {

@@ -29,7 +29,11 @@ const Options = z
       .enum(['png', 'jpg', 'jpeg', 'tif', 'tiff', 'npy'])
       .default('png')
       .describe('The kind of file that it saves'),
-    env: z.record(z.string(), Text).default({}).describe('Environment variables for the program'),
+    env: z
+      .record(z.string(), Text)
+      .default({})
+      .describe('Environment variables for the program')
+      .meta({ secret: true }),
     timeoutMs: z
       .int()
       .positive()

@@ -1,18 +1,11 @@
 /** Secrets that someone wrote into the lab file never reach a page, and a page adds none. */
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../../../instruments/errors.ts'
-import { isJsonObject, type Json } from '../../../instruments/json.ts'
-import {
-  flagIn,
-  isLogin,
-  replaceSecretsWithin,
-  SECRET_ENDING,
-} from '../../../instruments/secrets.ts'
+import { asObject, isJsonObject, type Json } from '../../../instruments/json.ts'
+import { isSecret, MASK } from '../../../instruments/secret-names.ts'
+import { flagIn, isLogin, replaceSecretsWithin } from '../../../instruments/secrets.ts'
 import { isInKeychain } from '../../models/keychain.ts'
-
-const MASK = '••••••'
-
-const SECRET_NAME = new RegExp(`(${SECRET_ENDING})$`, 'i')
+import { replaceMarked } from '../file/secret-options.ts'
 
 /** `${NAME}`, perhaps after a scheme such as `Bearer`, or after a user's name. */
 const REFERENCE = /^(\w+ |[^:]*:)?\$\{\w+\}$/
@@ -20,34 +13,49 @@ const REFERENCE = /^(\w+ |[^:]*:)?\$\{\w+\}$/
 /** Any name at all may hold a secret in these. */
 const OPAQUE = /^(env|headers)$/i
 
-/** Decides by a value's name, and the name of what holds it, whether it is hidden. */
-type Rule = (name: string, holder: string, value: string) => boolean
+/** Decides what is hidden: by a value's name and the name of what holds it, or by a driver's mark. */
+type Rule = {
+  named(name: string, holder: string, value: string): boolean
+  marked(secret: Json): Json
+}
 
-const isSecret: Rule = (name) => SECRET_NAME.test(name)
-const mayBeSecret: Rule = (name, holder, value) =>
-  SECRET_NAME.test(name) || OPAQUE.test(holder) || isLogin(name, value)
+const EVERYTHING: Rule = { named: () => true, marked: (secret) => secret }
+
+/** What a page may not see. */
+const POSSIBLE: Rule = {
+  named: (name, holder, value) => {
+    return isSecret(name, value) || OPAQUE.test(holder) || isLogin(name, value)
+  },
+  marked: (secret) => hide(secret, EVERYTHING),
+}
+
+/** What a page may not add. A marked list or record, such as `headers`, also holds plain settings. */
+const CERTAIN: Rule = {
+  named: (name, _holder, value) => isSecret(name, value),
+  marked: (secret) => (typeof secret === 'object' ? secret : hide(secret, EVERYTHING)),
+}
 
 export function masked(value: Json): Json {
-  return hide(value, mayBeSecret)
+  return hide(value, POSSIBLE)
 }
 
 /** What a form sent back, with each mask that it left alone replaced by what the file has there. */
 export function unmasked(sent: Json, written: Json | undefined): Json {
-  return restore(sent, written ?? null, masked(written ?? null), hide(sent, isSecret), 'It')
+  return restore(sent, written ?? null, masked(written ?? null), hide(sent, CERTAIN), 'It')
 }
 
 function hide(value: Json, rule: Rule, name = '', holder = ''): Json {
   if (Array.isArray(value)) {
     // On a command line, a value is named by the flag before it.
-    return value.map((item, index) => hide(item, rule, flagIn(value[index - 1]), name))
+    return value.map((item, index) => hide(item, rule, flagIn(value[index - 1]) || name, name))
   }
   if (isJsonObject(value)) {
-    const entries = Object.entries(value)
+    const entries = Object.entries(asObject(replaceMarked(value, rule.marked)))
     return Object.fromEntries(entries.map(([key, it]) => [key, hide(it ?? null, rule, key, name)]))
   }
 
   if (value === null || value === '' || isReference(String(value))) return value
-  if (rule(name, holder, String(value))) return MASK
+  if (rule.named(name, holder, String(value))) return MASK
   if (typeof value !== 'string') return value
 
   return replaceSecretsWithin(value, (secret) => (isReference(secret) ? secret : MASK))

@@ -1,15 +1,18 @@
 import type { z } from 'zod'
 import type { DriverCatalogue } from '../../../instruments/drivers.ts'
+import { asObject } from '../../../instruments/json.ts'
 import { suggest } from '../../../instruments/yaml/problems.ts'
 import { validate } from '../../../instruments/yaml/validate.ts'
 import type { Source } from '../../../instruments/yaml/yaml-source.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { resolvePath } from '../locations.ts'
 import { connectorOf } from './connector.ts'
+import { hidingSecrets } from './hide-secrets.ts'
 import type { LabSchema } from './lab-schema.ts'
 import { configureServers } from './mcp-servers.ts'
 import { isModulePath, loadOwn } from './own-modules.ts'
 import { configureRemoteAgents } from './remote-agents.ts'
+import { noteOptionsOf } from './secret-options.ts'
 
 /** The lab's instruments, and then its MCP servers and remote agents, which are instruments too. */
 export async function configureInstruments(
@@ -46,9 +49,12 @@ async function configure(
   const driver = isModulePath(driverName)
     ? await loadOwn('Driver', resolvePath(driverName, folder), refuse)
     : await loadListed(driverName, catalogue, refuse)
+  noteOptionsOf(driverName, driver.options)
   const options = validate(source, path, driver.options, 'driver')
 
-  return { name, driver: driverName, connect: connectorOf(driver, options, name, folder) }
+  // The built-in drivers hide their own.
+  const discreet = isModulePath(driverName) ? hidingSecrets(driver, asObject(options)) : driver
+  return { name, driver: driverName, connect: connectorOf(discreet, options, name, folder) }
 }
 
 function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: string) => Error) {

@@ -1,19 +1,22 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { isSecret } from '../../../instruments/secret-names.ts'
 import { masked } from '../edit/masks.ts'
 
-const SECRET_KEY =
-  /(key|token|secret|password|credentials?|authorization|webhook)$|^(env|headers)$/i
+/** A webhook's address is a secret, and any name at all may hold one in the others. */
+const NEVER_RECORDED = /webhook$|^(env|headers)$/i
 
 /**
  * Drops the keys that hold secrets, and the user, password and query of every address. A secret
- * that is part of something else, such as a program's arguments, is masked.
+ * that a driver marks, or that is part of something else, such as a program's arguments, is masked.
  */
 export function withoutSecrets(content: JsonObject): JsonObject {
   return masked(withoutSecretKeys(content)) as JsonObject
 }
 
 function withoutSecretKeys(content: JsonObject): JsonObject {
-  const kept = Object.entries(content).filter(([key]) => !SECRET_KEY.test(key))
+  const kept = Object.entries(content).filter(([key, value]) => {
+    return !NEVER_RECORDED.test(key) && !isSecret(key, value)
+  })
   return Object.fromEntries(kept.map(([key, value]) => [key, scrub(value ?? null)]))
 }
 

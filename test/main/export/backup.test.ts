@@ -11,7 +11,7 @@ import { workbench } from '../cli/workbench.ts'
 test('a copy made in mid-run can be opened, and has its notebook', async () => {
   const lab = await openLab()
   const notebook = new Notebook(lab.database)
-  notebook.calibrationsOf({ lab: '', imager: 'rig', setup: '' }).keep({ residual: 0.25 })
+  notebook.calibrationsOf({ lab: '', imager: 'rig', setup: '{}' }).keep({ residual: 0.25 })
   await lab.approved(
     'scan',
     sweep(50, { imager: 'rig', field: { width: 8, height: 8, step: 0.05 } }),
