@@ -1,4 +1,5 @@
-import { app, dialog, Menu } from 'electron'
+import { app, Menu } from 'electron'
+import { createEnding, type Ending } from './ending.ts'
 import { connectEngine, type Engine } from './engine.ts'
 import { followRuns } from './follow-runs.ts'
 import { claimInstance, readLabChoice } from './instance.ts'
@@ -6,8 +7,12 @@ import { linkToLauncher } from './launcher.ts'
 import { menuTemplate } from './menu.ts'
 import { operatorNotifier } from './notifications.ts'
 import { guardQuit } from './quit.ts'
+import { catchKeys } from './run-controls.ts'
 import { sleepBlocker } from './sleep.ts'
+import { watchProcess, watchSession } from './system-events.ts'
 import { bringForward, createWindow } from './window.ts'
+
+const ENGINE_GONE = 'The engine that this window was showing has ended. Open Fiducial again.'
 
 const launcher = linkToLauncher()
 const choice = readLabChoice(process.argv)
@@ -15,20 +20,29 @@ const choice = readLabChoice(process.argv)
 if (claimInstance(choice)) {
   app.enableSandbox()
   // Not awaited: Electron becomes ready only after this module has finished loading.
-  app.whenReady().then(start).catch(fail)
+  void app.whenReady().then(start)
 } else {
   app.quit()
 }
 
-async function start(): Promise<void> {
-  const engine = await connectEngine(choice)
+function start(): void {
+  const connecting = connectEngine(choice)
+  const ending = createEnding(connecting, launcher.reportStarted)
+
+  watchProcess(ending)
+  launcher.onStop(ending.quit)
+  connecting.then((engine) => ending.hasBegun() || show(engine, ending)).catch(ending.fail)
+}
+
+function show(engine: Engine, ending: Ending): void {
   const window = createWindow(engine.address)
 
   Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(engine.api, window)))
+  catchKeys(engine.api, window)
   app.on('second-instance', () => bringForward(window))
 
-  const quitting = guardQuit(engine, window)
-  launcher.onStop(quitting.stopAndQuit)
+  guardQuit(engine, window, ending)
+  watchSession(ending, window)
 
   const notify = operatorNotifier(window)
   const blockSleep = sleepBlocker()
@@ -36,30 +50,10 @@ async function start(): Promise<void> {
     blockSleep(news.underWay.length > 0)
     notify(news)
   }).catch((error: unknown) => {
-    if (!quitting.hasBegun()) return loseEngine(engine, error)
+    if (!ending.hasBegun()) ending.fail(engine.close ? error : new Error(ENGINE_GONE))
   })
 
   // A reload or a quit during the first load rejects it, and is no failure.
   window.webContents.once('did-finish-load', launcher.reportStarted)
   window.loadURL(engine.address).catch(console.error)
-}
-
-async function loseEngine(engine: Engine, cause: unknown): Promise<void> {
-  if (!engine.close) {
-    return fail(
-      new Error('The engine that this window was showing has ended. Open Fiducial again.'),
-    )
-  }
-  await engine.close().catch(console.error)
-  fail(cause)
-}
-
-function fail(error: unknown): void {
-  const message = error instanceof Error ? error.message : String(error)
-  const isBadInput = error instanceof Error && error.name === 'InputError'
-
-  launcher.reportStarted()
-  console.error(message)
-  dialog.showErrorBox(isBadInput ? "Fiducial can't open this lab" : "Fiducial can't go on", message)
-  app.exit(isBadInput ? 2 : 1)
 }

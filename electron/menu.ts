@@ -2,7 +2,7 @@ import type { BrowserWindow, MenuItemConstructorOptions } from 'electron'
 import type { Api } from 'fiducial'
 import { pause, stop } from './run-controls.ts'
 
-/** Stop and Pause go straight to the engine, so they work even if the page has hung. */
+/** Stop and Pause go straight to the engine. Their keys are only shown here: `catchKeys` has them first. */
 export function menuTemplate(api: Api, window: BrowserWindow): MenuItemConstructorOptions[] {
   return [
     { role: process.platform === 'darwin' ? 'appMenu' : 'fileMenu' },

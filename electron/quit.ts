@@ -1,44 +1,24 @@
 import { app, type BrowserWindow, dialog, type Event } from 'electron'
+import type { Ending } from './ending.ts'
 import type { Engine } from './engine.ts'
 import { isUnderWay } from './follow-runs.ts'
 import { stop } from './run-controls.ts'
 
-export type Quitting = {
-  /** Asks nothing. */
-  stopAndQuit(): void
-  hasBegun(): boolean
-}
-
 /** Quitting, or closing the window, asks first if a run is under way, and closes the engine. */
-export function guardQuit(engine: Engine, window: BrowserWindow): Quitting {
-  let state: 'open' | 'asking' | 'closing' = 'open'
-
-  const stopAndQuit = async () => {
-    if (state === 'closing') return
-    state = 'closing'
-
-    try {
-      await engine.close?.()
-      app.exit(0)
-    } catch (error) {
-      console.error(error)
-      app.exit(1)
-    }
-  }
+export function guardQuit(engine: Engine, window: BrowserWindow, ending: Ending): void {
+  let isAsking = false
 
   const askToQuit = async (event: Event) => {
     event.preventDefault()
-    if (state !== 'open') return
+    if (isAsking || ending.hasBegun()) return
 
-    state = 'asking'
-    if (await prepareToQuit(engine, window)) await stopAndQuit()
-    else if (state === 'asking') state = 'open'
+    isAsking = true
+    if (await prepareToQuit(engine, window)) ending.quit()
+    isAsking = false
   }
 
   app.on('before-quit', askToQuit)
   window.on('close', askToQuit)
-
-  return { stopAndQuit, hasBegun: () => state === 'closing' }
 }
 
 /** False if the operator would rather keep running. */

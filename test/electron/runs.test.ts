@@ -80,6 +80,20 @@ test.for([
   expect(shell.seen('notification'), 'the window had the focus').toEqual([])
 })
 
+test.for([
+  [{ key: '.', control: true }, 'stopped'],
+  [{ key: 'ю', code: 'Period', control: true }, 'stopped'],
+  [{ key: 'F8' }, 'paused'],
+])('takes the key %j before the page can', async ([input, status]) => {
+  const shell = await openShell()
+  const run = await startScan(shell)
+
+  expect(await shell.act('pressKey', { key: '.', code: 'Period' }), 'typing').toBe(false)
+  expect(await shell.act('pressKey', { key: 'v', code: 'Period', control: true })).toBe(false)
+  expect(await shell.act('pressKey', input)).toBe(true)
+  await expect.poll(() => statusOf(shell, run)).toBe(status)
+})
+
 test('quits without a question when nothing runs', async () => {
   const shell = await openShell()
   shell.child.send({ action: 'closeWindow', args: [] })

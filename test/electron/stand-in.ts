@@ -7,12 +7,12 @@ import { EventEmitter } from 'node:events'
 const report = (name, detail = null) => process.send({ name, detail })
 
 /** Emits an event that can be prevented, and tells whether it was. */
-function isPrevented(emitter, name, fields) {
+function isPrevented(emitter, name, fields, ...more) {
   let prevented = false
   const preventDefault = () => {
     prevented = true
   }
-  emitter.emit(name, { ...fields, preventDefault })
+  emitter.emit(name, { ...fields, preventDefault }, ...more)
   return prevented
 }
 
@@ -85,7 +85,11 @@ export const Menu = {
 }
 
 export const dialog = {
-  showErrorBox: (title, content) => report('error box', { title, content }),
+  showErrorBox(title, content) {
+    report('error box', { title, content })
+    // The real one blocks the process until it is dismissed.
+    if (process.env.STAND_IN_BLOCKS) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)
+  },
   showMessageBox(_window, options) {
     report('message box', options)
     return new Promise((resolve) => {
@@ -101,6 +105,8 @@ export const powerSaveBlocker = {
   },
   stop: (id) => report('sleep', id === 0 ? 'allowed' : 'unknown blocker'),
 }
+
+export const powerMonitor = new EventEmitter()
 
 export const shell = { openExternal: async (url) => report('external', url) }
 
@@ -128,6 +134,14 @@ const actions = {
       .find((item) => item.label === label)
       .click(),
   isPrevented: (name, fields) => isPrevented(state.window.webContents, name, fields),
+  pressKey: (input) =>
+    isPrevented(state.window.webContents, 'before-input-event', {}, { type: 'keyDown', ...input }),
+  endSession: (name) => isPrevented(name === 'shutdown' ? powerMonitor : state.window, name),
+  throwFromTimer: () =>
+    void setTimeout(() => {
+      throw new Error('A driver slipped')
+    }),
+  rejectUnheard: () => void Promise.reject(new Error('A driver slipped')),
   openPopup: (url) => state.onOpen({ url }),
   checkPermission: (name) => state.onCheck(null, name),
   requestPermission: (name) => new Promise((resolve) => state.onRequest(null, name, resolve)),

@@ -1,0 +1,72 @@
+import { app, dialog } from 'electron'
+import type { Engine } from './engine.ts'
+
+/** The ways in which the app ends. Whichever comes first is carried out, and none asks anything. */
+export type Ending = {
+  /** Closes the engine, which stops whatever is running. */
+  quit(): void
+  /** Presses Stop first, which sends the safe state even if nothing is running. */
+  stopAndQuit(): void
+  /** The same, also for another process's engine, which is about to be ended too. */
+  endSession(): void
+  /** Presses Stop and closes the engine. Only then does it tell the operator. */
+  fail(error: unknown): void
+  hasBegun(): boolean
+}
+
+type Stops = 'nothing' | 'own-engine' | 'any-engine'
+
+/** `onBoxShown` comes before the error box, which blocks the process until it is dismissed. */
+export function createEnding(connecting: Promise<Engine>, onBoxShown: () => void): Ending {
+  const failures: unknown[] = []
+  let hasBegun = false
+
+  async function end(stops: Stops): Promise<void> {
+    if (hasBegun) return
+    hasBegun = true
+
+    const engine = await connecting.catch(() => undefined)
+    const problems = engine ? await shutDown(engine, stops) : []
+    for (const problem of problems) console.error(problem)
+    if (failures.length === 0) return app.exit(problems.length > 0 ? 1 : 0)
+
+    onBoxShown()
+    tellAndExit(failures[0], problems)
+  }
+
+  return {
+    quit: () => void end('nothing'),
+    stopAndQuit: () => void end('own-engine'),
+    endSession: () => void end('any-engine'),
+    fail(error) {
+      failures.push(error)
+      void end('own-engine')
+    },
+    hasBegun: () => hasBegun,
+  }
+}
+
+/** Never rejects. Resolves with what could not be stopped or closed. */
+async function shutDown({ api, close }: Engine, stops: Stops): Promise<string[]> {
+  const problems: string[] = []
+  const note = (error: unknown) => void problems.push(messageOf(error))
+
+  if (stops === 'any-engine' || (stops === 'own-engine' && close)) {
+    await api.stop().then((stopped) => problems.push(...stopped.problems), note)
+  }
+  await close?.().catch(note)
+  return problems
+}
+
+function tellAndExit(error: unknown, problems: readonly string[]): void {
+  const isBadInput = error instanceof Error && error.name === 'InputError'
+  const title = isBadInput ? "Fiducial can't open this lab" : "Fiducial can't go on"
+
+  console.error(isBadInput ? messageOf(error) : error)
+  dialog.showErrorBox(title, [messageOf(error), ...problems].join('\n\n'))
+  app.exit(isBadInput ? 2 : 1)
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
