@@ -24,6 +24,15 @@ export function printJson(value: unknown): void {
   write(process.stdout, [JSON.stringify(value, null, 2)])
 }
 
+/** A long result. Each piece is asked for only once the reader has taken the one before. */
+export async function printPieces(pieces: AsyncIterable<readonly Line[]>): Promise<void> {
+  for await (const lines of pieces) {
+    print(lines)
+    const hasReaderLeft = await new Promise((resolve) => process.stdout.write('', resolve))
+    if (hasReaderLeft) return
+  }
+}
+
 /** Progress and advice, on standard error. */
 export function tell(line: Line, tone?: Tone): void {
   write(process.stderr, [typeof line === 'string' ? [toned(tone, line)] : line])

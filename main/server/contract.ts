@@ -18,6 +18,7 @@ import type { PortDescription } from '../lab/ports.ts'
 import type { Checkpoint, FrameRecord, Remark, Run, Values } from '../store/records.ts'
 import type { Changes } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
+import { KINDS } from '../store/steps.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
 import type { ListedPosition } from '../tools/named-position.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
@@ -45,6 +46,12 @@ const OneRun = z.object({ run: Id })
 /** `folder` is where relative paths in the input start. The default is the lab file's folder. */
 const Request = z.object({ input: z.unknown().optional(), folder: z.string().optional() })
 
+const SomeRows = OneRun.extend({
+  kinds: z.array(z.enum(KINDS)).max(KINDS.length),
+  from: z.int().optional(),
+  to: z.int().optional(),
+})
+
 export const contract = {
   lab: watchable.output(type<LabDescription>()),
 
@@ -62,6 +69,18 @@ export const contract = {
 
   /** The same rows in pages, newest first. Unlike `record`, it suits a run of any length. */
   pages: watchable.input(OneRun).output(type<AsyncIteratorObject<Changes, unknown, void>>()),
+
+  /** A run and those below it, its inbox and grants, and its latest checkpoint. */
+  outline: watchable.input(OneRun).output(type<Changes>()),
+
+  /** Some kinds of its rows in pages, oldest first, from step `from` and before step `to`. */
+  rows: watchable.input(SomeRows).output(type<AsyncIteratorObject<Changes, unknown, void>>()),
+
+  /** Its notes and named checkpoints, and a flow's log. */
+  landmarks: watchable.input(OneRun).output(type<Changes>()),
+
+  /** Of the frames that it took or refers to, in rising order. */
+  frameIds: watchable.input(OneRun).output(type<number[]>()),
 
   /** The runs in whose notes, checkpoint names or conversation any of these words stands. */
   mentions: watchable

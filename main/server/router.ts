@@ -3,8 +3,10 @@ import { InputError, messageOf } from '../../instruments/errors.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
 import { mapRowsOf } from '../store/map-rows.ts'
+import { frameIdsOf, landmarksOf, outlineOf } from '../store/outline.ts'
 import { pagesOf } from '../store/pages.ts'
 import { findMentions } from '../store/search.ts'
+import { rowsOf } from '../store/steps.ts'
 import { wholeRecord } from '../store/whole-record.ts'
 import { addRemark, nameCheckpoint } from '../tasks/annotate.ts'
 import { originOf } from '../tasks/run-rows.ts'
@@ -49,8 +51,6 @@ export function createRouter(engine: Engine, served?: Served) {
     ports: api.ports.handler(() => engine.ports()),
     reconnect: api.reconnect.handler(({ input }) => engine.reconnect(input.instrument)),
     overview: api.overview.handler(() => overviewOf(store)),
-    record: api.record.handler(({ input }) => wholeRecord(pagesOf(store, input.run))),
-    pages: api.pages.handler(({ input }) => pagesOf(store, store.runs.get(input.run).id)),
     mentions: api.mentions.handler(({ input, signal }) => findMentions(store, input.words, signal)),
     frame: api.frame.handler(({ input }) => store.frames.get(input.id)),
     mapRows: api.mapRows.handler(({ input }) => mapRowsOf(store, input.run)),
@@ -79,8 +79,23 @@ export function createRouter(engine: Engine, served?: Served) {
       close: api.viewOnly.close.handler(() => served?.viewOnly.close()),
     },
     setup: setupRoutes(served?.setup),
+    ...recordRoutes(engine),
     ...runRoutes(engine),
   })
+}
+
+/** The ways to read one run. */
+function recordRoutes({ store }: Engine) {
+  return {
+    record: api.record.handler(({ input }) => wholeRecord(pagesOf(store, input.run))),
+    pages: api.pages.handler(({ input }) => pagesOf(store, store.runs.get(input.run).id)),
+    outline: api.outline.handler(({ input }) => outlineOf(store, input.run)),
+    rows: api.rows.handler(({ input: { run, kinds, ...steps } }) => {
+      return rowsOf(store, store.runs.get(run).id, kinds, steps)
+    }),
+    landmarks: api.landmarks.handler(({ input }) => landmarksOf(store, input.run)),
+    frameIds: api.frameIds.handler(({ input }) => frameIdsOf(store, input.run)),
+  }
 }
 
 /** What the operator does with runs. */

@@ -39,6 +39,15 @@ export class Board {
     return select.all({ stretches: this.#stretches })
   }
 
+  /** Every write, oldest first. */
+  *pages(count: number): Generator<BoardWrite[]> {
+    const condition = `${SEEN} AND id > @id ORDER BY id LIMIT @count`
+    const after = (id: number) =>
+      this.#store.boardWrites.where(condition, { stretches: this.#stretches, id, count })
+
+    for (let page = after(0); page.length > 0; page = after(page.at(-1)?.id ?? 0)) yield page
+  }
+
   /** Each call gives the next page of writes back, oldest first. */
   reader(count: number): () => BoardWrite[] {
     const condition = `${SEEN} AND id < @id ORDER BY id DESC LIMIT @count`

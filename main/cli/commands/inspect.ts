@@ -1,10 +1,9 @@
 /** The commands that only look. */
-import { InputError } from '../../../instruments/errors.ts'
-import { wholeRecord } from '../../store/whole-record.ts'
 import { type CommonOptions, withEngine } from '../connection.ts'
-import { print, printJson } from '../output.ts'
+import { print, printJson, printPieces } from '../output.ts'
+import { recordAsJson, recordAsText } from '../record.ts'
 import { reportOf } from '../run-report.ts'
-import { recordLines, runsLines } from '../text/runs.ts'
+import { runsLines } from '../text/runs.ts'
 import { toolsLines } from '../text/tools.ts'
 
 export function tools(options: CommonOptions): Promise<void> {
@@ -26,13 +25,7 @@ export function runs(options: CommonOptions): Promise<void> {
 }
 
 export function show(id: number, options: CommonOptions): Promise<void> {
-  return withEngine(options, 'read', async (api) => {
-    const { seq: _, runs, ...rows } = await wholeRecord(await api.pages({ run: id }))
-    const run = runs.find((candidate) => candidate.id === id)
-    if (!run) throw new InputError(`There is no run ${id}.`)
-
-    if (options.json) {
-      printJson({ ...reportOf(run), input: run.input, usage: run.usage?.models ?? [], ...rows })
-    } else print(recordLines(run, { runs, ...rows }))
+  return withEngine(options, 'read', (api) => {
+    return printPieces(options.json ? recordAsJson(api, id) : recordAsText(api, id))
   })
 }

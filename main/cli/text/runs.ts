@@ -43,7 +43,8 @@ export function endingLines(run: Run): Line[] {
   ]
 }
 
-export function recordLines(run: Run, rows: Rows): Line[] {
+/** What comes before a run's history. */
+export function openingLines(run: Run): Line[] {
   const facts = `${run.workflow}, started ${timestamp(run.createdAt)}`
 
   return [
@@ -51,27 +52,29 @@ export function recordLines(run: Run, rows: Rows): Line[] {
     [toned('dim', run.simulated ? `${facts}, in a lab with a simulated instrument` : facts)],
     ...valueLines(run.input),
     '',
-    ...historyLines(run, rows),
-    '',
-    ...usageLines(run.usage?.models ?? []),
-    ...endingLines(run),
   ]
 }
 
-function historyLines(run: Run, rows: Rows): Line[] {
+export function closingLines(run: Run): Line[] {
+  return ['', ...usageLines(run.usage?.models ?? []), ...endingLines(run)]
+}
+
+/** One row of a run's history, with its place among the others. */
+export type Entry = { readonly seq: number; readonly lines: readonly Line[] }
+
+export function entriesIn(run: Run, rows: Rows): Entry[] {
   const { checkpoints, messages, calls, questions, remarks } = rows
-  const entries = [
-    ...checkpoints.map((row) => ({ row, lines: [checkpointLine(row)] })),
-    ...messages.map((row) => ({ row, lines: saidIn(run, row) })),
-    ...calls.map((row) => ({ row, lines: [callLine(row)] })),
-    ...remarks.map((row) => ({ row, lines: [entry('note', 'bold', row.text)] })),
+
+  return [
+    ...checkpoints.map((row) => ({ seq: row.seq, lines: [checkpointLine(row)] })),
+    ...messages.map((row) => ({ seq: row.seq, lines: saidIn(run, row) })),
+    ...calls.map((row) => ({ seq: row.seq, lines: [callLine(row)] })),
+    ...remarks.map((row) => ({ seq: row.seq, lines: [entry('note', 'bold', row.text)] })),
     ...questions.map((row) => ({
-      row,
+      seq: row.seq,
       lines: [...questionLines(row, undefined), ...(row.answer ? [answerLine(row.answer)] : [])],
     })),
   ]
-
-  return entries.sort((a, b) => a.row.seq - b.row.seq).flatMap(({ lines }) => lines)
 }
 
 /** A child conversation's first message is its parent's, and not the operator's. */
