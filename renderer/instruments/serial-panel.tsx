@@ -4,7 +4,7 @@ import { PortList } from './port-list.tsx'
 import { showSerial, useSerialView } from './serial-view.ts'
 import { Terminal } from './terminal.tsx'
 
-/** A panel and not a dialog: Esc is Stop here too, and the readbacks stay in sight. */
+/** A panel and not a dialog: Esc stays Stop, and the readbacks stay in sight. */
 export function SerialPanel() {
   const view = useSerialView((state) => state.view)
   if (!view) return null

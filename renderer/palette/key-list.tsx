@@ -4,6 +4,7 @@ import { Sheet } from './sheet.tsx'
 
 /** The keys that are no command's. */
 const OTHER_KEYS = [
+  { keys: 'Esc', title: 'While a dialog or a menu is open: close it, and stop nothing' },
   { keys: PALETTE_KEYS, title: 'Open or close the palette' },
   { keys: 'F2', title: 'Go to the first open question' },
   { keys: 'Enter', title: 'Send a message, a setpoint or a form' },

@@ -7,7 +7,7 @@ type Props = { title: string; onClose: () => void; wide?: boolean; children: Rea
 
 /**
  * A sheet over the middle of the screen. It isn't modal, so Stop, the readbacks and any question
- * stay in reach, and Esc is Stop here too.
+ * stay in reach.
  */
 export function Dialog({ title, onClose, wide = false, children }: Props) {
   return (
@@ -16,7 +16,7 @@ export function Dialog({ title, onClose, wide = false, children }: Props) {
         <Primitive.Content
           className={wide ? 'dialog wide' : 'dialog'}
           aria-describedby={undefined}
-          onEscapeKeyDown={(event) => event.preventDefault()}
+          onEscapeKeyDown={keepIfMeantForAnother}
           onInteractOutside={(event) => event.preventDefault()}
         >
           <Primitive.Title className="dialog-title truncate">{title}</Primitive.Title>
@@ -28,4 +28,10 @@ export function Dialog({ title, onClose, wide = false, children }: Props) {
       </Primitive.Portal>
     </Primitive.Root>
   )
+}
+
+/** An Esc that is held down, or that closes a field's own list, leaves the dialog open. */
+export function keepIfMeantForAnother(event: KeyboardEvent): void {
+  const hasOpenList = document.querySelector(':is(select:open)') !== null
+  if (event.repeat || event.isComposing || hasOpenList) event.preventDefault()
 }

@@ -75,7 +75,7 @@ test('forms are filled from the lab, keep refused input, and send only what was 
   await expect(ui.run).toContainText('completed')
 })
 
-test('a burst of jogs leaves nothing behind, and the palette says what Esc would stop', async ({
+test('a burst of jogs leaves nothing behind, and Esc closes what is open before it stops', async ({
   fiducial,
 }) => {
   const { instruments } = labWith({ scope: { travelMs: 600 } })
@@ -106,12 +106,36 @@ test('a burst of jogs leaves nothing behind, and the palette says what Esc would
   await expect(ui.run).toContainText('waiting')
   const palette = page.getByRole('dialog', { name: 'Commands' })
   await page.keyboard.press('Control+k')
-  await expect(palette).toContainText('Esc does not close this. It stops “Scan')
+  await expect(palette).toBeVisible()
   await page.keyboard.press('Backspace')
   await expect(palette).toHaveCount(0)
   await expect(ui.run).toContainText('waiting')
 
-  await page.getByRole('button', { name: /^Commands/ }).click()
+  let stops = 0
+  page.on('request', (request) => (stops += Number(request.url().endsWith('/rpc/stop'))))
+
+  await ui.button('Assistant').click()
+  await expect(page.getByRole('menu')).toBeVisible()
+  await page.keyboard.press('Escape')
+  await expect(page.getByRole('menu')).toHaveCount(0)
+
+  await page.getByLabel('scope.x step').click()
+  await page.keyboard.press('Escape')
+  await expect(page.locator('select:open')).toHaveCount(0)
+
+  const form = await openForm(ui, 'survey')
+  await page.keyboard.press('Control+k')
+  await page.getByRole('button', { name: /^Stop/ }).click({ trial: true })
+  await page.keyboard.down('Escape')
+  await page.keyboard.down('Escape')
+  await page.keyboard.up('Escape')
+  await expect(palette).toHaveCount(0)
+  await expect(form).toBeVisible()
+  await page.keyboard.press('Escape')
+  await expect(form).toHaveCount(0)
+  await expect(ui.run).toContainText('waiting')
+
   await page.keyboard.press('Escape')
   await expect(ui.run).toContainText('stopped')
+  expect(stops).toBe(1)
 })
