@@ -1,6 +1,6 @@
-import { statfs } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { freeBytesFor } from '../store/free-space.ts'
 
 /** About 250 frames of 2048 x 2048 pixels at 16 bits. */
 const LOW_BYTES = 2e9
@@ -17,7 +17,7 @@ export async function watchDisk(
   let last = ''
 
   while (!signal.aborted) {
-    const warning = await warningFor(dirname(database))
+    const warning = await warningFor(database)
     if (warning !== last) report(warning)
     last = warning
 
@@ -36,15 +36,13 @@ export function atMostHourly(tell: (reason: string) => void): (reason: string) =
   }
 }
 
-/** Some network drives give no figures, or only zeros. */
-async function warningFor(folder: string): Promise<string> {
-  const disk = await statfs(folder).catch(() => undefined)
-  const free = disk?.blocks ? disk.bavail * disk.bsize : Infinity
+async function warningFor(database: string): Promise<string> {
+  const free = await freeBytesFor(database)
   if (free >= LOW_BYTES) return ''
 
   const left = free < 1e9 ? `${Math.floor(free / 1e6)} MB` : `${(free / 1e9).toFixed(1)} GB`
   return (
-    `The disk is nearly full: ${left} left in ${folder}. Free some space, ` +
+    `The disk is nearly full: ${left} left in ${dirname(database)}. Free some space, ` +
     "since nothing is sent to an instrument once it can't be recorded."
   )
 }

@@ -6,6 +6,7 @@ import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { exactDuration } from '../../tools/duration.ts'
+import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { grantToMeasure, type Measured, quantityOf, takeMeasure } from '../measure.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
 import { checkThresholds, MonitorInput, tempoOf } from './monitor-input.ts'
@@ -47,7 +48,7 @@ export const monitor = defineWorkflow({
   needsModel: ({ onAnomaly }) => onAnomaly === 'model',
   isEndless: ({ count, duration }) => count === undefined && duration === undefined,
   powers: describeResponse,
-  estimate: (input) => [describeSpan(input)],
+  estimate: async (input, lab) => [describeSpan(input), ...(await describeFrames(input, lab))],
   start: () => UNBEGUN,
 
   async grant(input, lab, folder) {
@@ -132,4 +133,14 @@ function subjectOf({ measure }: MonitorInput): string {
 function describeSpan({ count, duration }: MonitorInput): string {
   const ends = [count && `${count} readings`, duration].filter(Boolean).join(' or ')
   return ends ? `It ends after ${ends}.` : 'It goes on until it is cancelled.'
+}
+
+/** Also refuses a monitor that only its count would end, if so many frames can't fit. */
+async function describeFrames(input: MonitorInput, lab: Lab): Promise<string[]> {
+  const likely = framesOf(lab, callsFor(input.measure), input.count ?? 0)
+  if (input.count === undefined || likely.length === 0) return []
+
+  const mayEndEarly = input.duration !== undefined || input.onAnomaly === 'stop'
+  const certain = mayEndEarly ? [] : likely
+  return [await describeDisk(lab.store, { name: 'monitor', input }, certain, likely)]
 }

@@ -5,6 +5,7 @@ import type { Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { agrees } from '../../tools/lab-parameter.ts'
+import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { type Measured, takeMeasure } from '../measure.ts'
 import { fieldAt, scanGrant } from './scan-grant.ts'
 import { type Axis, countPoints, measuresOf, ScanInput } from './scan-input.ts'
@@ -22,6 +23,7 @@ export const scan = defineWorkflow({
   state: z.object({ index: z.int() }),
   title: ({ axes }) => `Scan ${axes.map(describeAxis).join(' × ')}`,
   grant: scanGrant,
+  estimate: estimateScan,
   start: () => ({ index: 0 }),
 
   async step({ index }, run) {
@@ -38,6 +40,16 @@ export const scan = defineWorkflow({
     return next({ index: index + 1 }, { label: label.join(', '), progress, pace: 'even' })
   },
 })
+
+/** Also refuses a scan whose frames can't fit on the disk. */
+async function estimateScan(input: ScanInput, lab: Lab): Promise<string[]> {
+  const { imager, field = {}, axes } = input
+  const calls = measuresOf(input).flatMap(callsFor)
+  if (imager) calls.push({ tool: `${imager}.acquire_image`, input: field })
+
+  const frames = framesOf(lab, calls, countPoints(axes))
+  return frames.length > 0 ? [await describeDisk(lab.store, { name: 'scan', input }, frames)] : []
+}
 
 /** An axis that keeps its target is left alone, unless it has been moved off it. */
 async function moveTo(run: ScanRun, index: number): Promise<Quantity[]> {

@@ -1,8 +1,4 @@
 /** What a survey will cost, going by the images that this database already holds. */
-import { statfs } from 'node:fs/promises'
-import { dirname } from 'node:path'
-import { InputError } from '../../../instruments/errors.ts'
-import { pixelArrays } from '../../../instruments/frames/frame.ts'
 import { isJsonObject, type Json } from '../../../instruments/json.ts'
 import { medianOf } from '../../../instruments/numbers.ts'
 import { counted } from '../../../instruments/text/counted.ts'
@@ -12,7 +8,7 @@ import type { Store } from '../../store/store.ts'
 import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
 import type { LabImager } from '../../tools/lab-imager.ts'
 import { MINUTE_MS } from '../../tools/tool.ts'
-import type { Toolbox } from '../../tools/toolbox.ts'
+import { bytesPerPixelOf, describeDisk, type Lab } from '../disk-space.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
 import type { SurveyInput } from './survey-input.ts'
 
@@ -26,7 +22,7 @@ const CALLS_TIMED = 20
 /** Also refuses a survey that can't fit on the disk, and a mosaic that can't fit in a frame. */
 export async function estimateSurvey(
   survey: SurveyInput,
-  { toolbox, store }: { readonly toolbox: Toolbox; readonly store: Store },
+  { toolbox, store }: Lab,
 ): Promise<string[]> {
   const imager = toolbox.imager(survey.imager)
   const tile = expectedTile(survey, imager)
@@ -43,7 +39,7 @@ export async function estimateSurvey(
   return [
     `${places}: ${counted(sites * times, 'image')}${extra}.`,
     ...describeTime(survey, perRound, alike),
-    await describeDisk(survey, { store, tile, sites, perRound, earlier, alike }),
+    await describeFrames(survey, { store, tile, sites, perRound, earlier, alike }),
   ]
 }
 
@@ -93,32 +89,21 @@ interface Basis {
   readonly alike: readonly Call[]
 }
 
-async function describeDisk(survey: SurveyInput, basis: Basis): Promise<string> {
+function describeFrames(survey: SurveyInput, basis: Basis): Promise<string> {
   const { store, tile, sites, perRound } = basis
   const [latest, latestAlike] = [basis.earlier, basis.alike].map(([call]) => {
     return call?.frames[0] === undefined ? undefined : store.frames.get(call.frames[0])
   })
-  const depth = latest && latest.channels.length * pixelArrays[latest.dtype].BYTES_PER_ELEMENT
+  const depth = latest && bytesPerPixelOf(latest)
 
   // A camera's frames have their own size, whatever is asked.
   const { width, height } = latestAlike ?? tile
   const mosaic = mosaicPixels(survey, tile, depth ?? 1)
-  const pixelsOf = (images: number) => survey.times * (images * width * height + mosaic)
+  const framesOf = (images: number) => [
+    { pixels: survey.times * (images * width * height + mosaic), bytesPerPixel: depth },
+  ]
 
-  const { bavail, bsize } = await statfs(dirname(store.file))
-  const free = bavail * bsize
-  const least = pixelsOf(sites) * (depth ?? 1)
-  if (least > free) {
-    throw new InputError(
-      `The survey needs at least ${formatBytes(least)}, and the disk of ${store.file} has ` +
-        `${formatBytes(free)} free. Nothing was sent.`,
-    )
-  }
-
-  const likely = pixelsOf(perRound) * (depth ?? 2)
-  const ground = depth ? "going by the imager's last frame" : 'if frames have one 16-bit channel'
-  const warning = likely > free ? ' It may not fit.' : ''
-  return `Disk: about ${formatBytes(likely)} of ${formatBytes(free)} free, ${ground}.${warning}`
+  return describeDisk(store, { name: 'survey', input: survey }, framesOf(sites), framesOf(perRound))
 }
 
 function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: number): number {
@@ -143,10 +128,4 @@ function formatDuration(ms: number): string {
   ] as const
   const [unit, , size] = units.find(([, from]) => ms >= from) ?? ['s', 0, 1000]
   return `${Number((ms / size).toPrecision(2))} ${unit}`
-}
-
-function formatBytes(bytes: number): string {
-  const units = ['B', 'kB', 'MB', 'GB', 'TB']
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1)
-  return `${Number((bytes / 1000 ** power).toPrecision(2))} ${units[power]}`
 }

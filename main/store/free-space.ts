@@ -1,0 +1,8 @@
+import { statfs } from 'node:fs/promises'
+import { dirname } from 'node:path'
+
+/** On a database's disk. Infinity if it isn't known: some network drives give none, or zeros. */
+export async function freeBytesFor(database: string): Promise<number> {
+  const disk = await statfs(dirname(database)).catch(() => undefined)
+  return disk?.blocks ? disk.bavail * disk.bsize : Infinity
+}

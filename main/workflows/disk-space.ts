@@ -1,0 +1,121 @@
+/** Whether the frames that a run is certain to store can fit on the database's disk. */
+import { InputError } from '../../instruments/errors.ts'
+import { pixelArrays } from '../../instruments/frames/frame.ts'
+import type { JsonObject } from '../../instruments/json.ts'
+import { freeBytesFor } from '../store/free-space.ts'
+import type { FrameRecord } from '../store/records.ts'
+import type { Store } from '../store/store.ts'
+import { fieldSizeOf } from '../tools/built-in/acquire-image.ts'
+import { usualFieldOf } from '../tools/lab-camera.ts'
+import type { LabImager } from '../tools/lab-imager.ts'
+import type { Toolbox } from '../tools/toolbox.ts'
+import { FieldInput, LineInput } from './field-input.ts'
+import { exposureOf } from './image-measure.ts'
+import { isImageMeasure, type Measure } from './measure.ts'
+
+export type Lab = { readonly toolbox: Toolbox; readonly store: Store }
+
+/** Frames that are all alike. What isn't known of them until one has been taken is undefined. */
+export type Frames = { readonly pixels: number; readonly bytesPerPixel: number | undefined }
+
+/** A call that a run makes again and again. */
+export type Repeated = { readonly tool: string; readonly input: object }
+
+const FRAMES_SEARCHED = 10_000
+
+/** A branch, or a run whose approval has lapsed, is asked about with some of its frames stored. */
+const BEGUN = `id IN (SELECT (SELECT max(id) FROM checkpoints WHERE run = runs.id) FROM runs
+  WHERE status = 'running' AND input = ?
+  AND NOT EXISTS (SELECT 1 FROM grants WHERE run = runs.id AND NOT lapsed))
+  ORDER BY progress DESC`
+
+/** The line for an approval card. Throws InputError if the `certain` frames can't fit. */
+export async function describeDisk(
+  store: Store,
+  run: { readonly name: string; readonly input: JsonObject },
+  certain: readonly Frames[],
+  likely: readonly Frames[] = certain,
+): Promise<string> {
+  const free = await freeBytesFor(store.file)
+  const left = 1 - (store.checkpoints.first(BEGUN, JSON.stringify(run.input))?.progress ?? 0)
+
+  const least = left * bytesOf(certain, 1)
+  if (least > free) {
+    throw new InputError(
+      `The ${run.name} needs at least ${formatBytes(least, 3)}, and the disk of ${store.file} ` +
+        `has ${formatBytes(free, 3)} free. Nothing was sent.`,
+    )
+  }
+
+  const expected = left * bytesOf(likely, 2)
+  const room = Number.isFinite(free) ? ` of ${formatBytes(free)} free` : ''
+  const ground = likely.every(({ bytesPerPixel }) => bytesPerPixel)
+    ? "going by the imager's last frame"
+    : 'if frames have one 16-bit channel'
+  const warning = expected > free ? ' It may not fit.' : ''
+  return `Disk: about ${formatBytes(expected)}${room}, ${ground}.${warning}`
+}
+
+/** The call that a measure makes, unless it only reads a parameter. */
+export function callsFor(measure: Measure): Repeated[] {
+  if (typeof measure === 'string') return []
+  return [isImageMeasure(measure) ? exposureOf(measure) : measure]
+}
+
+/** What these calls store, if each is made so many times. */
+export function framesOf({ toolbox, store }: Lab, calls: readonly Repeated[], times: number) {
+  return calls.flatMap(({ tool, input }): Frames[] => {
+    const imager = toolbox.imagers.find(({ name }) => {
+      return tool === `${name}.acquire_image` || tool === `${name}.line_scan`
+    })
+    if (!imager) return []
+
+    const isLine = tool.endsWith('.line_scan')
+    const last = lastFrameOf(store, imager, isLine)
+    const each = isLine ? pixelsOfLine(imager, input) : pixelsOfImage(imager, input, last)
+    return each > 0 ? [{ pixels: times * each, bytesPerPixel: last && bytesPerPixelOf(last) }] : []
+  })
+}
+
+export function bytesPerPixelOf({ channels, dtype }: FrameRecord): number {
+  return channels.length * pixelArrays[dtype].BYTES_PER_ELEMENT
+}
+
+function lastFrameOf(store: Store, { name }: LabImager, isLine: boolean) {
+  return store.frames.first(
+    `id > (SELECT max(id) FROM frames) - ? AND source = ? AND run IS NOT NULL AND (height = 1) = ?
+     ORDER BY id DESC`,
+    FRAMES_SEARCHED,
+    name,
+    Number(isLine),
+  )
+}
+
+/** A camera's frames have their own size, whatever is asked. 0 if nobody knows it yet. */
+function pixelsOfImage(imager: LabImager, input: object, last: FrameRecord | undefined): number {
+  const { isCamera } = imager.driver
+  if (isCamera && last) return last.width * last.height
+
+  const size = isCamera
+    ? usualFieldOf(imager)
+    : fieldSizeOf(imager, FieldInput.loose().parse(input))
+  return size ? Math.round(size.width / size.step) * Math.round(size.height / size.step) : 0
+}
+
+function pixelsOfLine({ driver: { defaultField: usual } }: LabImager, input: object): number {
+  const { length = usual.width, step } = LineInput.loose().parse(input)
+  return Math.round(step ? length / step : usual.width / usual.step)
+}
+
+function bytesOf(frames: readonly Frames[], assumed: number): number {
+  return frames.reduce(
+    (sum, { pixels, bytesPerPixel = assumed }) => sum + pixels * bytesPerPixel,
+    0,
+  )
+}
+
+function formatBytes(bytes: number, digits = 2): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB']
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1)
+  return `${Number((bytes / 1000 ** power).toPrecision(digits))} ${units[power]}`
+}
