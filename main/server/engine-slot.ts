@@ -9,6 +9,7 @@ export class EngineSlot {
   #engine: Engine
   #replacing: Promise<void> | undefined
   #requests = 0
+  readonly #listeners: ((engine: Engine) => void)[] = []
 
   constructor(engine: Engine) {
     this.#engine = engine
@@ -65,8 +66,14 @@ export class EngineSlot {
     this.#replacing = next(this.#engine).then((engine) => {
       this.#engine = engine
       this.#replacing = undefined
+      for (const listener of this.#listeners) listener(engine)
     })
     return this.#replacing
+  }
+
+  /** Hears of each successor before any request reaches it. */
+  onReplaced(listener: (engine: Engine) => void): void {
+    this.#listeners.push(listener)
   }
 
   /** Serves HTTP with an app for each engine in turn. */

@@ -11,6 +11,7 @@ import { createRouter } from '../router.ts'
 import { contentPolicy, neverCached, type Site, sameSiteOnly, tokenOnly } from '../trust.ts'
 
 const VIEW_ONLY = 'This address is view-only. Ask the operator.'
+const ENDED = 'This experiment is no longer shared. Ask the operator for a new address.'
 
 /** The console's page, its frames and its watchable routes, and nothing else. */
 export function createViewOnlyApp(engine: Engine, { host, port, token }: Site): Hono {
@@ -32,6 +33,11 @@ export function createViewOnlyApp(engine: Engine, { host, port, token }: Site): 
   app.notFound((context) => refuse(context, 404, 'There is nothing at this address.'))
   app.onError(refuseForError)
   return app
+}
+
+/** For the requests that were waiting while another experiment was opened. */
+export function createEndedApp(): Hono {
+  return new Hono().all('*', (context) => refuse(context, 403, ENDED))
 }
 
 function watchableRoutes(engine: Engine) {
