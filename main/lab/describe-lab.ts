@@ -30,10 +30,12 @@ export function describeLab(
     tools: lab.toolbox.tools.map(({ name, description, effect, operatorOnly, input }) => {
       return { name, description, effect, operatorOnly, schema: formSchemaOf(input) }
     }),
-    workflows: startable(workflows).map(({ name, description, opening, grant, input }) => {
-      const kind = { conversational: !!opening, numerical: !!grant }
-      return { name, description, ...kind, schema: formSchemaOf(input) }
-    }),
+    workflows: startable(workflows).map(
+      ({ name, description, opening, grant, background, input }) => {
+        const kind = { conversational: !!opening, numerical: !!grant, background: !!background }
+        return { name, description, ...kind, schema: formSchemaOf(input) }
+      },
+    ),
     models: config.models.map(({ model }) => model),
   }
 }

@@ -56,6 +56,8 @@ export type WorkflowDescription = Omit<ToolDescription, 'effect' | 'operatorOnly
   readonly conversational: boolean
   /** It is approved once, before it begins. Any other asks as it goes. */
   readonly numerical: boolean
+  /** It mostly sleeps beside other runs, as a monitor does. */
+  readonly background: boolean
 }
 
 export type LabDescription = {

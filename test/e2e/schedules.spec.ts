@@ -31,7 +31,7 @@ test('a monitor and a loop recur beside the operator, until stopped or cancelled
   )
   await expectAccessible(page)
 
-  await page.keyboard.press('Escape')
+  await page.getByRole('button', { name: /^Stop/ }).click()
   await ui.button('Resume #3').press('Enter')
   await expect(tasks.getByRole('listitem')).toContainText(['stopped', 'running'])
   await ui.button('Cancel #3').press('Enter')
@@ -42,4 +42,23 @@ test('a monitor and a loop recur beside the operator, until stopped or cancelled
   await ui.say('/cancel #1')
   await expect(tasks).toContainText('Nothing recurs')
   expect(model.requests).toHaveLength(1)
+})
+
+test('a new experiment asks before it ends a monitor', async ({ fiducial }) => {
+  const ui = await fiducial.open(labWith())
+  const { page } = ui
+  await ui.say('/run monitor { measure: scope.z, interval: 1h }')
+  await expect(ui.plot).toContainText('1 point')
+
+  await page.keyboard.press('Control+k')
+  await page.keyboard.type('New experiment')
+  await page.keyboard.press('Enter')
+  await page.getByLabel('Name', { exact: true }).fill('Second wafer')
+  await page.keyboard.press('Enter')
+
+  const question = page.getByRole('alert').filter({ hasText: 'would end #1 “Monitor scope.z' })
+  await expect(question).toBeVisible()
+  await expect(ui.run).toContainText('running')
+  await ui.button('Go ahead', question).click()
+  await expect(page.getByRole('banner')).toContainText('Second wafer')
 })

@@ -1,12 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { InputError, messageOf } from '../../../instruments/errors.ts'
 import type { Engine } from '../../lab/engine.ts'
+import type { Topic } from '../../lab/event-feed.ts'
 import type { LabOptions } from '../../lab/file/read-lab.ts'
+import type { LabConfig } from '../../lab/lab-config.ts'
 import type { Location } from '../../lab/locations.ts'
+import type { Run } from '../../store/records.ts'
 import { readPlan, type Tenancy } from '../tenancy.ts'
 import type { Outcome } from './contract.ts'
+import { runsEndedBy } from './ended-runs.ts'
 
 const CHECK_MS = 20
+
+const WAITING = 'is waiting until nothing is running.'
 
 /** Something that needs the engine to be reopened. */
 export interface Change {
@@ -14,18 +20,26 @@ export interface Change {
   readonly title: string
   readonly kind: 'file' | 'experiment' | 'lab'
   readonly to: Location
+  /** What a changed file says, if it can be read. */
+  readonly config?: LabConfig
   onOpen?(engine: Engine): void
   /** Takes back what was done in advance, if the change fails or is cancelled. */
   undo?(): void
 }
 
-/** Holds changes until nothing is running or in flight, and then makes them. */
+/**
+ * Holds changes until nothing is running or in flight, and the operator has agreed to the end of
+ * any loop or monitor that they would end. Then it makes them.
+ */
 export class Changes {
   readonly #tenancy: Tenancy
   readonly #options: LabOptions
   /** Changes to the file add up. Any other waits alone. */
   #waiting: readonly Change[] = []
   #making: Promise<void> | undefined
+  /** The runs that the operator is being asked about, and those that they have given up. */
+  #askedAbout: readonly Run[] = []
+  #givenUp: readonly Run[] = []
   #isClosed = false
 
   constructor(tenancy: Tenancy, options: LabOptions) {
@@ -49,7 +63,7 @@ export class Changes {
     this.#waiting = [...this.#waiting, change]
     this.#announce('change-failed', '')
 
-    const isAwaited = !this.#making && !slot.isAtWork
+    const isAwaited = !this.#making && !slot.isAtWork && this.#atStake(change).length === 0
     if (isAwaited) return slot.aside(this.#begin()).then(() => 'applied')
 
     if (!this.#making) this.#begin().catch((error) => this.#announceFailure(change, error))
@@ -57,11 +71,15 @@ export class Changes {
     return 'waiting'
   }
 
+  /** Agrees to the end of the runs that the operator was asked about. They go on until then. */
+  confirm(): void {
+    this.#givenUp = [...this.#givenUp, ...this.#askedAbout]
+  }
+
   /** Gives up what is waiting, and forgets the last failure. */
   cancel(): void {
     undo(this.#waiting)
-    this.#waiting = []
-    this.#announce('change-waiting', '')
+    this.#clear()
     this.#announce('change-failed', '')
   }
 
@@ -83,8 +101,8 @@ export class Changes {
       for (let change = this.#waiting.at(-1); change; change = this.#waiting.at(-1)) {
         // The runs of a queue follow a changed file, but all belong to their experiment.
         if (change.kind === 'file') slot.engine.tasks.queue.defer()
-        if (slot.isAtWork) this.#announceWait(change)
-        await (slot.isQuiet ? this.#make(change) : sleep(CHECK_MS))
+        this.#announceWait(change)
+        await (this.#isDue(change) ? this.#make(change) : sleep(CHECK_MS))
       }
     } finally {
       this.#making = undefined
@@ -102,27 +120,51 @@ export class Changes {
   }
 
   /** Does nothing if a run or another change has come while the file was being read. */
-  async #make({ to, kind }: Change): Promise<void> {
+  async #make(change: Change): Promise<void> {
+    const { to, kind } = change
     const changes = this.#waiting
 
     try {
       const plan = await readPlan(to, this.#options)
-      if (changes !== this.#waiting || !this.#tenancy.slot.isQuiet) return
+      if (changes !== this.#waiting || !this.#isDue(change)) return
 
-      this.#waiting = []
+      this.#clear()
       await this.#tenancy.reopen(plan, kind !== 'lab', (engine) => {
         for (const { onOpen } of changes) onOpen?.(engine)
       })
     } catch (error) {
       undo(new Set([...changes, ...this.#waiting]))
-      this.#waiting = []
-      this.#announce('change-waiting', '')
+      this.#clear()
       throw error
     }
   }
 
-  #announceWait({ title }: Change): void {
-    this.#announce('change-waiting', `${title} is waiting until nothing is running.`)
+  #isDue(change: Change): boolean {
+    return this.#tenancy.slot.isQuiet && this.#atStake(change).length === 0
+  }
+
+  /** The runs that it would end without the operator's word. */
+  #atStake({ to, config }: Change): Run[] {
+    const ended = runsEndedBy(this.#tenancy, to.database, config)
+    return ended.filter((run) => !this.#givenUp.some(({ id }) => id === run.id))
+  }
+
+  #clear(): void {
+    this.#waiting = []
+    this.#askedAbout = []
+    this.#givenUp = []
+    this.#announce('change-waiting', '')
+    this.#announce('change-asking', '')
+  }
+
+  #announceWait(change: Change): void {
+    this.#askedAbout = this.#atStake(change)
+    const names = this.#askedAbout.map(({ id, title }) => `#${id} “${title}”`).join(' and ')
+    const question = names && `${change.title} would end ${names}.`
+    const isWaiting = !question && this.#tenancy.slot.isAtWork
+
+    this.#announce('change-asking', question)
+    this.#announce('change-waiting', isWaiting ? `${change.title} ${WAITING}` : '')
   }
 
   #announceFailure({ title }: Change, error: unknown): void {
@@ -130,7 +172,7 @@ export class Changes {
     this.#announce('change-failed', text)
   }
 
-  #announce(topic: 'change-waiting' | 'change-failed', text: string): void {
+  #announce(topic: Topic, text: string): void {
     this.#tenancy.slot.engine.notify(topic, text)
   }
 }

@@ -7,7 +7,7 @@ import type { Preset } from '../../models/presets.ts'
 import type { ModelTrial } from '../../models/try-model.ts'
 import type { ExperimentSummary } from '../../store/experiment.ts'
 
-/** `waiting` is for the runs to end. What fails after that is told as a notice. */
+/** `waiting` is for the runs to end, or for `confirm`. A notice tells which, and of any failure. */
 export type Outcome = 'applied' | 'waiting'
 
 export type LabFile = {
@@ -70,6 +70,9 @@ export const setupContract = {
 
   /** With null, goes back to the user's own lab. */
   openExample: change.input(z.object({ name: z.string().nullable() })),
+
+  /** Lets the waiting change end the loops and monitors that its notice names. */
+  confirm: oc.output(type<void>()),
 
   /** Gives up the change that is waiting, or dismisses the notice of one that failed. */
   cancel: oc.output(type<void>()),

@@ -10,7 +10,7 @@ import {
 } from '../../lab/edit/lab-text.ts'
 import { contentOf, rewrite } from '../../lab/edit/rewrite.ts'
 import { inheritExperiments } from '../../lab/experiments.ts'
-import { BUILT_IN_LAB, parseLab } from '../../lab/file/read-lab.ts'
+import { BUILT_IN_LAB, parseLab, readLab } from '../../lab/file/read-lab.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import { savedLab, savedLabFile } from '../../lab/locations.ts'
 import { type Keychain, keychainName } from '../../models/keychain.ts'
@@ -18,7 +18,7 @@ import { modelOf } from '../../models/providers.ts'
 import { type ModelTrial, tryModel } from '../../models/try-model.ts'
 import { fingerprintOf } from '../address-book.ts'
 import type { Tenancy } from '../tenancy.ts'
-import type { Changes } from './changes.ts'
+import type { Change, Changes } from './changes.ts'
 import type { LabFile, Outcome, Proposal } from './contract.ts'
 
 /** Changes the open lab's file. The built-in lab's first change makes the user's saved lab. */
@@ -68,6 +68,7 @@ export class Editor {
     }
 
     return this.#reopen('The change to the lab file', file, {
+      config,
       onOpen: () => this.#forget(dropped),
       undo: () => replaceLabText(file, after, before) && this.#forget(added),
     })
@@ -83,9 +84,13 @@ export class Editor {
     return this.#tenancy.slot.aside(tryModel(model))
   }
 
-  reload(): Promise<Outcome> {
+  async reload(): Promise<Outcome> {
+    const lab = this.#tenancy.plan.location.lab ?? savedLab()
+    // The change itself reads the file again, and tells what is wrong with it.
+    const config = await readLab(lab, { keychain: this.#keychain }).catch(() => undefined)
+
     this.#changes.checkRoomFor('file')
-    return this.#reopen('Reloading the lab file', this.#tenancy.plan.location.lab ?? savedLab())
+    return this.#reopen('Reloading the lab file', lab, { config })
   }
 
   get #file(): string {
@@ -104,17 +109,17 @@ export class Editor {
   }
 
   /** Commands look for a new saved lab as soon as it exists, and must then find this engine. */
-  #reopen(title: string, lab: string | null, hooks?: { onOpen(): void; undo(): void }) {
+  #reopen(title: string, lab: string | null, details: Pick<Change, 'config' | 'onOpen' | 'undo'>) {
     const { location } = this.#tenancy.plan
     const disinherit = lab !== null && location.lab === null ? inheritExperiments(lab) : undefined
 
     return this.#changes.request({
+      ...details,
       title,
       kind: 'file',
       to: { ...location, lab },
-      onOpen: hooks?.onOpen,
       undo() {
-        hooks?.undo()
+        details.undo?.()
         if (savedLab() === null) disinherit?.()
       },
     })

@@ -50,6 +50,7 @@ export function setupRoutes(hosted: Setup | undefined) {
       setup().tenancy.slot.engine.nameExperiment(input)
     }),
     openExample: api.openExample.handler(({ input }) => setup().chooser.openExample(input.name)),
+    confirm: api.confirm.handler(() => setup().changes.confirm()),
     cancel: api.cancel.handler(() => setup().changes.cancel()),
   }
 }

@@ -278,3 +278,103 @@ test('tests a model before it is saved, with the key that a variable holds', asy
   await expect(api.setup.edit({ ...proposal, key: 'hunter2' })).rejects.toThrow(/no keychain/)
   expect(text()).toBe(LAB)
 })
+
+const MONITOR = { workflow: 'monitor', input: { measure: 'scope.z', interval: '1h' } }
+const NEXT = { name: 'Next', sample: null }
+
+async function openWatching() {
+  const bench = await open(`${LAB}  spare: { driver: simulated-microscope }\n`)
+  await bench.api.start(MONITOR)
+  await expect.poll(async () => (await bench.api.record({ run: 1 })).measurements).toHaveLength(1)
+  return bench
+}
+
+test.for([
+  ['a new experiment', ({ api }) => api.setup.newExperiment(NEXT)],
+  [
+    'another lab',
+    async ({ api }) => api.setup.openExample({ name: (await api.setup.labs()).examples[0].name }),
+  ],
+  [
+    'removing its instrument',
+    ({ edit }) => edit({ action: 'remove', section: 'instruments', name: 'scope' }),
+  ],
+])('%s asks before it ends a monitor, which goes on if the answer is no', async ([, change]) => {
+  const bench = await openWatching()
+  const { api, status, text } = bench
+  const before = { lab: await api.lab(), text: text() }
+
+  expect(await change(bench)).toBe('waiting')
+  expect(await noticeOn(api, 'change-asking')).toContain('would end #1 “Monitor scope.z every')
+
+  await api.setup.cancel()
+  expect({ lab: await api.lab(), text: text() }).toEqual(before)
+  expect(await status(1)).toBe('running')
+})
+
+test('a yes covers only the monitors that were named, which then stay behind', async () => {
+  const { api, status } = await openWatching()
+  const { database } = await api.lab()
+  const scan = { ...SCAN, input: { ...SCAN.input, axes: [{ ...SCAN.input.axes[0], points: 1e6 }] } }
+  const { id } = await api.start(scan)
+  await expect.poll(() => status(id)).toBe('waiting')
+  const [question] = (await api.overview()).questions
+  await api.answer({ question: question.id, answer: { kind: 'approve' } })
+
+  await api.setup.newExperiment(NEXT)
+  await api.setup.confirm()
+  expect(await noticeOn(api, 'change-waiting')).toMatch(/until nothing is running/)
+  expect(await status(1)).toBe('running')
+
+  await api.start({ ...MONITOR, input: { ...MONITOR.input, measure: 'spare.z' } })
+  await api.cancel({ run: id })
+  expect(await noticeOn(api, 'change-asking')).toMatch(/^The new experiment would end #3 [^#]*$/)
+
+  await api.setup.confirm()
+  await expect.poll(async () => (await api.lab()).experiment).toEqual(NEXT)
+  await api.setup.openExperiment({ database })
+  expect([await status(1), await status(3)]).toEqual(['paused', 'paused'])
+})
+
+test('a change that a monitor outlives asks nothing', async () => {
+  const { edit, status } = await openWatching()
+
+  expect(await edit({ action: 'remove', section: 'instruments', name: 'spare' })).toBe('applied')
+  expect(await status(1)).toBe('running')
+})
+
+test.for([
+  ['experiment', (api) => api.setup.newExperiment(NEXT)],
+  [
+    'lab',
+    async (api) => api.setup.openExample({ name: (await api.setup.labs()).examples[0].name }),
+  ],
+])('a view-only address ends for good when another %s is opened', async ([kind, change]) => {
+  const { api } = await open()
+  const { database } = await api.lab()
+  const [address] = await api.viewOnly.open({ host: '127.0.0.1' })
+  const watcher = clientFor(address)
+
+  // It asks all the while, so that one request waits out the reopening.
+  const seen = new Set([(await watcher.lab()).database])
+  const watching = (async () => {
+    for (;;) seen.add((await watcher.lab()).database)
+  })().catch(() => seen)
+
+  await change(api)
+  expect(await api.viewOnly.addresses()).toEqual([])
+  expect([...(await watching)]).toEqual([database])
+
+  await (kind === 'lab'
+    ? api.setup.openExample({ name: null })
+    : api.setup.openExperiment({ database }))
+  await expect(watcher.lab()).rejects.toThrow()
+})
+
+test("a view-only address outlasts the built-in lab's first change", async () => {
+  const { api, edit } = await open(null)
+  const [address] = await api.viewOnly.open({ host: '127.0.0.1' })
+
+  await edit(limit('scope.z', [-5, 5]))
+  expect((await clientFor(address).lab()).file).toMatch(/lab\.yaml$/)
+})
