@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
 import { explainFault, readFailure } from './file-faults.ts'
+import { HighWaterMark } from './high-water-mark.ts'
 import { closeSnapshot, openDatabase, openSnapshot } from './open-database.ts'
 
 /** The database could not be written, so nothing of that commit exists. */
@@ -17,6 +18,7 @@ export class Connection {
   onFailure: (reason: string) => void = () => {}
   readonly #sqlite: Sqlite.Database
   readonly #isSnapshot: boolean
+  readonly #mark: HighWaterMark
   readonly #statements = new Map<string, Sqlite.Statement>()
   readonly #listeners = new Set<() => void>()
   readonly #transaction: (work: () => void) => void
@@ -27,6 +29,8 @@ export class Connection {
     this.#isSnapshot = snapshot
     this.#sqlite = snapshot ? openSnapshot(file) : openDatabase(file)
     this.#transaction = this.#sqlite.transaction((work: () => void) => work()).immediate
+    this.#mark = new HighWaterMark(file)
+    if (!snapshot) this.#mark.set(this.seq)
   }
 
   get file(): string {
@@ -76,6 +80,7 @@ export class Connection {
     }
 
     this.#deferred = []
+    this.#mark.set(this.seq)
     for (const listener of this.#listeners) listener()
     return result
   }
@@ -117,6 +122,7 @@ export class Connection {
   close(): void {
     if (this.#isSnapshot) closeSnapshot(this.#sqlite)
     else this.#sqlite.close()
+    this.#mark.close()
   }
 
   get #isCommitting(): boolean {

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { InputError } from '../../instruments/errors.ts'
 import { explainFault, REPLACE_IT } from './file-faults.ts'
+import { markOf, requireNothingLost } from './high-water-mark.ts'
 import { isLogDamaged } from './log-damage.ts'
 import { migrations } from './migrations.ts'
 
@@ -14,7 +15,7 @@ export interface FileFormat {
 
 const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations } // "Fidu"
 
-/** A larger file would hold up the start. Damage in it is reported when a read or a write meets it. */
+/** To read all of a larger file would hold up the start. Of an experiment's, all but the pixels is read. */
 const MOST_CHECKED_BYTES = 16 * 2 ** 20
 
 /** Opens one of our files, or makes it, and brings its schema up to date. */
@@ -73,7 +74,7 @@ export function closeSnapshot(sqlite: Sqlite.Database): void {
 }
 
 /** Looks at a file that has a log, which closing a writable connection would fold in and remove. */
-function inspect(file: string, check: (readOnly: Sqlite.Database) => void): void {
+function inspect(file: string, look: (readOnly: Sqlite.Database) => void): void {
   const log = `${file}-wal`
   if (!sizeOf(file) && sizeOf(log)) {
     throw new Error(
@@ -82,14 +83,14 @@ function inspect(file: string, check: (readOnly: Sqlite.Database) => void): void
   }
   if (isLogDamaged(log)) {
     throw new Error(
-      `its log, ${log}, is damaged. Nothing was changed. Move the log away to go on without it, ` +
-        'but then resume no run: it would have forgotten its latest actions, and send them again',
+      `its log, ${log}, is damaged. Nothing was changed. To go on without it, move it away with ` +
+        `any ${markOf(file)}, but then resume no run: it would send its forgotten actions again`,
     )
   }
 
   const sqlite = new Sqlite(file, { readonly: true })
   try {
-    check(sqlite)
+    look(sqlite)
   } finally {
     sqlite.close()
   }
@@ -98,11 +99,25 @@ function inspect(file: string, check: (readOnly: Sqlite.Database) => void): void
 /** Throws for a file that must not be written to. */
 function requireWhole(sqlite: Sqlite.Database, format: FileFormat): void {
   versionOf(sqlite, format)
-  if (sizeOf(sqlite.name) > MOST_CHECKED_BYTES) return
+  const size = sizeOf(sqlite.name)
 
-  if (sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok') {
+  if (size <= MOST_CHECKED_BYTES) check(sqlite, '1')
+  else if (format === EXPERIMENT)
+    for (const table of recordTables(sqlite)) check(sqlite, `"${table}"`)
+
+  if (format === EXPERIMENT && size > 0) requireNothingLost(sqlite)
+}
+
+/** `scope` is a table, or else the number of faults after which a check of the whole file ends. */
+function check(sqlite: Sqlite.Database, scope: string): void {
+  if (sqlite.pragma(`quick_check(${scope})`, { simple: true }) !== 'ok') {
     throw new Sqlite.SqliteError('some of its pages fail their check', 'SQLITE_CORRUPT')
   }
+}
+
+function recordTables(sqlite: Sqlite.Database): string[] {
+  const stored = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0"
+  return sqlite.prepare<[], string>(`${stored} AND name != 'pixels'`).pluck().all()
 }
 
 function sizeOf(file: string): number {

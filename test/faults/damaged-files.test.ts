@@ -39,10 +39,10 @@ async function closedDatabase() {
 }
 
 /** The files as a crash leaves them, with the latest commits in the log. */
-async function crashedDatabase() {
+async function crashedDatabase(suffixes = ['', '-wal']) {
   const { database } = await usedLab()
   const copy = join(scratchFolder(), 'experiment.db')
-  for (const suffix of ['', '-wal']) fs.copyFileSync(database + suffix, copy + suffix)
+  for (const suffix of suffixes) fs.copyFileSync(database + suffix, copy + suffix)
   return copy
 }
 
@@ -100,12 +100,46 @@ test.for([
   expect(store.runs.get(1).status).toBe('completed')
 })
 
-test('a file too large to check at the start is named when its damage is met', async () => {
-  const database = await closedDatabase()
-  const damaged = sizeOf(database) - 10 * PAGE
+test.for([
+  ['was deleted', (log) => fs.rmSync(log)],
+  ['was cut short', (log) => fs.truncateSync(log, Math.floor(sizeOf(log) * 0.8))],
+])('a log that %s after its commits were made is refused, until told', async ([, lose]) => {
+  const database = await crashedDatabase(['', '-wal', '.mark'])
+  lose(`${database}-wal`)
+  await expectRefusedUntouched(database, /lost its latest commits.*delete .*\.mark.*resume no run/)
+
+  fs.rmSync(`${database}.mark`)
+  const { engine } = await openLab({ database })
+  await engine.close()
+  expect(fs.readdirSync(dirname(database))).not.toContain('experiment.db.mark')
+})
+
+test('a database that was moved away after a crash makes room for a new one', async () => {
+  const database = await crashedDatabase(['.mark'])
+  const lab = await (await openLab({ database })).reopen()
+
+  expect((await lab.call('rig.set', { z: 1 })).id).toBe(1)
+})
+
+function enlarge(database) {
   const padded = new Store(database)
   padded.sql('INSERT INTO cachedReplies VALUES (?, 0, 0, ?)').run('padding', 'x'.repeat(17e6))
+  const { rootpage } = padded.sql("SELECT rootpage FROM sqlite_schema WHERE name = 'calls'").get()
   padded.close()
+  return { callsAt: (rootpage - 1) * PAGE }
+}
+
+test('a large file with a damaged record is refused too', async () => {
+  const database = await closedDatabase()
+  overwrite(database, enlarge(database).callsAt, Buffer.alloc(PAGE))
+
+  await expectRefusedUntouched(database, /damaged\. Put a backup in its place/)
+})
+
+test("damage among a large file's pixels is named when it is met", async () => {
+  const database = await closedDatabase()
+  const damaged = sizeOf(database) - 10 * PAGE
+  enlarge(database)
   zeroPages(database, damaged)
 
   const { store } = await openLab({ database })
