@@ -63,5 +63,5 @@ test('lists ports, and a terminal sends recorded commands that Esc stops', async
   await ui.page.reload()
   await ui.button('stage terminal').click()
   await expect(exchanges).toHaveCount(4)
-  expect(board.lines).toEqual(['$$', 'G0 X-5', '$H', '$I', 'G1 X-90 F60'])
+  expect(board.lines).toEqual(['$$', '$N', 'G0 X-5', '$H', '$I', 'G1 X-90 F60'])
 })

@@ -11,7 +11,7 @@ const DEFAULTS = {
 /** What GRBL 1.1 does with its bytes. Call `receive` with them, and `tick` every few ms. */
 export function firmware(
   print,
-  { bootMs = 300, homingMs = 30, version = '1.1h', settings, workOffset },
+  { bootMs = 300, homingMs = 30, version = '1.1h', settings, workOffset, startup = ['', ''] },
 ) {
   const splitter = new LineSplitter()
   let waiting = []
@@ -180,6 +180,8 @@ export function firmware(
 
     if (line === '$$')
       for (const each of Object.entries(board.settings)) print(`$${each.join('=')}`)
+    else if (line === '$N') for (const [n, code] of startup.entries()) print(`$N${n}=${code}`)
+    else if (/^\$N[01]=/.test(line)) startup[line[2]] = line.slice(4)
     else if (line === '$I') print(`[VER:${version}.20190830:]\r\n[OPT:V,15,128]`)
     else if (line === '$X') board.state = 'Idle'
     else if (number) {

@@ -17,6 +17,7 @@ import {
   shiftsPosition,
   toMicrometre,
 } from './reports.ts'
+import { startupMove } from './startup-lines.ts'
 import { within } from './within.ts'
 
 /** GRBL asks not to be polled much faster than this. */
@@ -33,6 +34,7 @@ export class Stage {
   /** What is added to the board's machine position. An axis that has none is unreferenced. */
   #origin: Partial<Position> = {}
   #halting: Promise<void> | undefined
+  #startupMove: string | undefined
 
   constructor(link: ByteLink, context: DriverContext) {
     const { name, log } = context
@@ -44,6 +46,7 @@ export class Stage {
   async start(): Promise<void> {
     await awaitBoot(this.#board)
     await this.#readSettings()
+    await this.#readStartupLines()
     await this.#board.report()
   }
 
@@ -60,6 +63,7 @@ export class Stage {
 
   /** A jog, which a feed hold cancels, in machine coordinates, which no work offset can shift. */
   async move(axis: Axis, target: number, feed: number | undefined, signal: AbortSignal) {
+    this.#requireStillAfterReset()
     await this.#expect(['Idle'], signal)
     const origin = this.#origin[axis]
     const rate = feed ?? maxFeed(axis, this.settings)
@@ -71,6 +75,7 @@ export class Stage {
   }
 
   async home(signal: AbortSignal): Promise<void> {
+    this.#requireStillAfterReset()
     await this.#clearSuspension(signal)
     await this.#expect(['Idle', 'Alarm'], signal)
     await this.#readSettings()
@@ -78,6 +83,7 @@ export class Stage {
   }
 
   async unlock(signal: AbortSignal): Promise<void> {
+    this.#requireStillAfterReset()
     await this.#clearSuspension(signal)
     await this.#expect(['Idle', 'Alarm'], signal)
     await this.#run('$X', signal, ANSWER_MS)
@@ -107,6 +113,7 @@ export class Stage {
 
     const replies = await this.#run(line, signal, isHoming(line) ? undefined : answerMs)
     if (parsed === '$H') this.#origin = eachAxis(() => 0)
+    if (/^\$(N\d+|RST)=/.test(parsed)) await this.#readStartupLines()
     if (setting) {
       await this.#readSettings()
       // Has the lab read the tolerances again, which follow the size of a step.
@@ -188,6 +195,27 @@ export class Stage {
     const silence = `${this.#name} did not list its settings.`
     const lines = await within(this.#board.command('$$'), silence, { ms: ANSWER_MS })
     this.settings = parseSettings(lines)
+  }
+
+  /** Firmware that doesn't know the command has no such lines. */
+  async #readStartupLines(): Promise<void> {
+    const silence = `${this.#name} did not list its startup lines.`
+    const listed = this.#board.command('$N').catch((error: unknown) => {
+      if (/ with error 3:/.test(messageOf(error))) return []
+      throw error
+    })
+    this.#startupMove = startupMove(await within(listed, silence, { ms: ANSWER_MS }))
+  }
+
+  /** Homing ends with the startup lines, and unlocking or a Stop may need a reset. */
+  #requireStillAfterReset(): void {
+    if (!this.#startupMove) return
+
+    const clear = this.#startupMove.replace(/=.*/, '=')
+    throw new Error(
+      `${this.#name} has the startup line "${this.#startupMove}", which would move it past any ` +
+        `limit after homing or a Stop. Clear it: send "${clear}" in its terminal. Nothing was sent.`,
+    )
   }
 
   #notIdle(state: string): Error {

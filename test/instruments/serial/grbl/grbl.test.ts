@@ -48,10 +48,23 @@ describe('connecting', () => {
     const { board, call, read } = await bench(context, { bootMs: 2000, isHomed: false })
     expect(await read()).toMatchObject(unreferenced)
     expect(await call('set', { x: -5 })).toMatchObject({ status: 'refused' })
-    expect([board.lines, board.signals]).toEqual([['$$'], []])
+    expect([board.lines, board.signals]).toEqual([['$$', '$N'], []])
 
     expect((await call('home')).result).toEqual({ x: -1, y: -1, z: -1 })
     expect(await read()).toEqual({ x: -1, y: -1, z: -1 })
+  })
+
+  test('neither homes nor unlocks a board whose startup line moves, until that is cleared', async (context) => {
+    const startup = ['G21 G92 X0 Y0', 'G0 X-150']
+    const { board, call } = await bench(context, { startup, isHomed: false })
+
+    for (const tool of ['home', 'unlock']) {
+      expect((await call(tool)).reason).toMatch(/"\$N1=G0 X-150".*send "\$N1="/)
+    }
+    expect([board.lines, board.signals]).toEqual([['$$', '$N'], []])
+
+    await call('send', { command: '$N1=' })
+    expect(await call('home')).toMatchObject({ status: 'succeeded' })
   })
 
   test('finds a board that does not reset, whose next offset is reports away', async (context) => {
@@ -277,7 +290,7 @@ describe('send', () => {
     for (const command of ['~', 'G0 X1 (about ~1)', '$X\nG0 X1', '\x18']) {
       await expect(begin('send', { command })).rejects.toThrow(/command/)
     }
-    expect([board.lines, board.signals]).toEqual([['$$'], []])
+    expect([board.lines, board.signals]).toEqual([['$$', '$N'], []])
   })
 
   test('a setting that changes what a position means needs homing again', async (context) => {
