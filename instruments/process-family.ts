@@ -1,5 +1,5 @@
 /** A child process, with all that it starts in turn. */
-import { type ChildProcess, execFile } from 'node:child_process'
+import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import { join } from 'node:path'
 
 const IS_WINDOWS = process.platform === 'win32'
@@ -28,6 +28,22 @@ export function signalFamily(
   } catch {
     // The whole group has already ended.
   }
+}
+
+/** Waits for its input to close, as it does however this process dies. */
+const WATCHER = 'read -r _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
+
+/** Has such a child's family ended if this process is killed. Returns the function that calls that off. */
+export function endWithUs({ pid }: ChildProcess): () => void {
+  if (IS_WINDOWS || pid === undefined) return () => {}
+
+  const watcher = spawn('/bin/sh', ['-c', WATCHER, 'sh', `${pid}`], {
+    ...OWN_FAMILY,
+    env: { PATH: process.env.PATH },
+    stdio: ['pipe', 'ignore', 'ignore'],
+  })
+  watcher.on('error', () => undefined)
+  return () => void watcher.kill('SIGKILL')
 }
 
 /** By its full path, since Windows looks for a program in the current folder first. */

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { access, constants, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { OWN_FAMILY, signalFamily } from '../../process-family.ts'
+import { endWithUs, OWN_FAMILY, signalFamily } from '../../process-family.ts'
 
 export interface Program {
   readonly path: string
@@ -67,6 +67,7 @@ export async function runProgram(program: Program, signal: AbortSignal): Promise
     stdio: ['ignore', 'ignore', 'pipe'],
     ...OWN_FAMILY,
   })
+  const stopWatching = endWithUs(child)
   const closed = new Promise((resolve) => child.once('close', resolve))
 
   let stderr = ''
@@ -82,6 +83,7 @@ export async function runProgram(program: Program, signal: AbortSignal): Promise
     signalFamily(child, how)
     await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })])
   }
+  stopWatching()
   child.stderr.destroy()
   return { failure, stderr }
 }

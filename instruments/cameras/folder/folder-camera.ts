@@ -24,7 +24,11 @@ const Options = z.strictObject({
     .regex(/^[^/\\]+$/, 'A pattern is a file name with * and ?, and has no folder in it.')
     .optional()
     .describe('Which files to take, such as scan_*.tif'),
-  skip: z.int().nonnegative().default(0).describe('How many new pictures to pass over'),
+  skip: z
+    .int()
+    .nonnegative()
+    .default(1)
+    .describe('How many new pictures to pass over. 0 if you take each by hand'),
   timeoutMs: Time.default(60_000)
     .describe('How long to wait for a picture')
     .meta(form({ label: 'Timeout', unit: 'ms' })),
@@ -43,6 +47,7 @@ export const folderCamera = defineDriver({
   async connect({ pattern, timeoutMs, ...options }, context) {
     const folder = context.resolvePath(options.folder)
     const names = pattern ? expressionOf(pattern) : ANY_PICTURE
+    const isWanted = (name: string) => names.test(name)
     let previous: Fingerprint | undefined
 
     const link = await keepConnected(context, async (onLost) => {
@@ -51,7 +56,7 @@ export const folderCamera = defineDriver({
     })
 
     async function waitForPicture(signal: AbortSignal): Promise<Frame> {
-      const watch = new FolderWatch({ ...options, folder, isWanted: (name) => names.test(name) })
+      const watch = new FolderWatch({ ...options, folder, isWanted, log: context.log })
       await watch.begin(previous)
       context.log(`Waiting for a picture in ${folder}`)
 

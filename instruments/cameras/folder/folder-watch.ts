@@ -8,6 +8,7 @@ export interface WatchOptions extends Patience {
   readonly folder: string
   readonly skip: number
   isWanted(name: string): boolean
+  log(text: string): void
 }
 
 export type Picture = { readonly name: string; readonly frame: Frame; readonly print: Fingerprint }
@@ -76,7 +77,8 @@ export class FolderWatch {
     file.turn = undefined
     if (turn >= this.#options.skip) return { name, ...found }
 
-    this.hint = `${name} was skipped.`
+    this.hint = `${name} was skipped, as its exposure may have begun too early. If you take each picture by hand, set skip: 0.`
+    this.#options.log(this.hint)
     return undefined
   }
 

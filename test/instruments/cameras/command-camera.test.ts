@@ -2,6 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
+import { workbench } from '../../main/cli/workbench.ts'
+import { needsPosix } from '../../support/child-process.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { peer } from '../../support/peers.ts'
 import { scratchFolder } from '../../support/scratch.ts'
@@ -112,6 +114,20 @@ test('ends the program and its children at Stop', async () => {
 
   expect(outcomes(run)).toEqual(['stopped'])
   await expect.poll(() => notes().filter(isRunning)).toEqual([])
+})
+
+test('ends the program and its children if Fiducial is killed', async (context) => {
+  needsPosix(context)
+  const file = join(scratchFolder(), 'notes')
+  const args = ['-e', `const notes = process.argv[1];${HANG}`, file, '{file}']
+  const instruments = { cam: { driver: 'command-camera', command: process.execPath, args } }
+  const running = () => JSON.parse(readFileSync(file, 'utf8')).filter(isRunning)
+
+  const { child } = workbench({ instruments }).start(['call', 'cam.acquire_image'])
+  await expect.poll(running).toHaveLength(2)
+  child.kill('SIGKILL')
+
+  await expect.poll(running).toEqual([])
 })
 
 test('ends a program that overruns, and leaves the picture in doubt', async () => {

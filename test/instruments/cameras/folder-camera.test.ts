@@ -15,7 +15,7 @@ async function openFolder(options = {}) {
   const folder = scratchFolder()
   const log = []
   const camera = await folderCamera.connect(
-    folderCamera.options.parse({ folder, quietMs: 50, pauseMs: 30_000, ...options }),
+    folderCamera.options.parse({ folder, skip: 0, quietMs: 50, pauseMs: 30_000, ...options }),
     {
       name: 'cam',
       stateFile: join(scratchFolder(), 'state.json'),
@@ -177,6 +177,17 @@ test('takes a new file that replaces a deleted one', async () => {
   save('2.png', fresh)
 
   await gives(fresh)
+})
+
+test('by default passes over the first picture, which may be from before the move', async () => {
+  const { save, begin } = await openFolder({ skip: undefined })
+  const [moving, still] = [await picture(10), await picture(20)]
+  const { gives } = await begin()
+
+  save('1.png', moving)
+  save('2.png', still)
+
+  await gives(still)
 })
 
 test('skips files that match the pattern in the order they were begun', async () => {
