@@ -6,6 +6,7 @@ import { parseSource, type Source } from '../../../instruments/yaml/yaml-source.
 import type { Keychain } from '../../models/keychain.ts'
 import type { ModelConfig } from '../../models/model-config.ts'
 import { DelegationBounds } from '../../tasks/team/delegation.ts'
+import { webApproval } from '../../tools/web/settings.ts'
 import type { LabConfig } from '../lab-config.ts'
 import { resolvePath, skillsFolder } from '../locations.ts'
 import { configureInstruments } from './instruments.ts'
@@ -61,10 +62,10 @@ export async function parseLab(
     budget: lab.budget ?? {},
     delegation: lab.delegation ?? DelegationBounds.parse({}),
     readOnly: lab.readOnly ?? false,
-    approval: Object.entries(lab.approval ?? {}).map(([pattern, verdict]) => ({
-      pattern,
-      verdict,
-    })),
+    approval: [
+      ...Object.entries(lab.approval ?? {}).map(([pattern, verdict]) => ({ pattern, verdict })),
+      ...webApproval(lab.web),
+    ],
     models: lab.models ?? [],
     a2a: lab.a2a ?? undefined,
     keychain: options.keychain,

@@ -2,6 +2,7 @@
 import { isIP } from 'node:net'
 import { z } from 'zod'
 import { ServiceAddress } from '../../../instruments/web-options.ts'
+import type { ApprovalRule } from '../policy.ts'
 
 const service = { apiKey: z.string().optional(), baseUrl: ServiceAddress.optional() }
 
@@ -39,6 +40,14 @@ export const WebConfig = z.strictObject({
 export type WebConfig = z.infer<typeof WebConfig>
 export type SearchConfig = z.infer<typeof SearchConfig>
 export type ReadConfig = z.infer<typeof ReadConfig>
+
+/**
+ * What holds where the lab file's own rules say nothing. An address can carry the lab's data to any
+ * host, and a page can talk a model into making one. A query goes only to the lab's chosen service.
+ */
+export function webApproval(web: WebConfig | null | undefined): ApprovalRule[] {
+  return web?.read ? [{ pattern: 'web.read', verdict: 'ask' }] : []
+}
 
 function isHostOrRange(text: string): boolean {
   const [, address = '', bits = '0'] = /^(.*?)(?:\/(\d+))?$/.exec(text) ?? []

@@ -64,6 +64,19 @@ test('a private address is allowed by its host, itself or its range', () => {
   ]).not.toContain(true)
 })
 
+test.for([
+  [undefined, 'awaiting-approval', 0],
+  [{ 'web.*': 'allow' }, 'succeeded', 1],
+])("with the rules %j, a model's reading of a page is %s", async ([approval, outcome, sent]) => {
+  const { url, requests } = await serve(() => typed('text/plain', 'Iron'))
+  const web = { read: { provider: 'direct', allowPrivate: ['127.0.0.1'] } }
+  const replies = [{ calls: [{ name: 'web_read', arguments: { url } }] }, { text: 'Done' }]
+  const lab = await openLab({ keys: { web, approval }, replies })
+
+  expect(lab.outcomes(await lab.settled(await lab.chat()))).toEqual([outcome])
+  expect(requests).toHaveLength(sent)
+})
+
 test('the tools are off until they are configured', async () => {
   const names = ({ engine }) => engine.description.tools.map(({ name }) => name).join()
   expect(names(await openLab())).not.toContain('web.')
