@@ -39,6 +39,13 @@ describe.for(['required', 'off'])('with sandbox: %s', (sandbox) => {
     )
   })
 
+  test('is the first to be killed when memory runs out', async (context) => {
+    needs(context)
+    const lab = await open()
+
+    expect((await lab.sh('cat /proc/self/oom_score_adj')).result.output).toBe('1000\n')
+  })
+
   test('its children die when it ends, at the time limit and on Stop', async (context) => {
     needs(context)
     const { command, count } = sleeper()

@@ -28,6 +28,9 @@ const DRAIN_MS = 1000
  */
 const TETHER = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1'
 
+/** When memory runs out, Linux then kills the code, and not the engine that watches the lab. */
+const EXPENDABLE = '{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null'
+
 /** Resolves with what the program printed, once it and its children have ended. A failure has it too. */
 export async function runProgram(program: Program, bounds: Bounds): Promise<string> {
   const { folder, timeoutMs, signal } = bounds
@@ -84,7 +87,7 @@ function start({ command, isVerbatim = false }: Program, cwd: string) {
     return spawn(command[0], command.slice(1), { ...options, windowsVerbatimArguments: isVerbatim })
   }
 
-  return spawn('/bin/sh', ['-c', TETHER, 'sh', ...command], {
+  return spawn('/bin/sh', ['-c', `${EXPENDABLE}; ${TETHER}`, 'sh', ...command], {
     ...options,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
   })
