@@ -51,6 +51,7 @@ test('a long chat uses every ability, and outlasts a failover and a kill', async
     }),
     skills: ['./procedures'],
     documents: ['./manuals'],
+    workspace: { sandbox: 'auto' },
   })
   Object.assign(env, { OPENAI_API_KEY: KEY })
   writeFiles(folder, { 'procedures/align/SKILL.md': SKILL, 'manuals/empty.md': '' })
