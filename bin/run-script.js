@@ -34,12 +34,18 @@ export async function runScript(script, args, { startedByNpm, cwd }) {
     lastSignalAt = performance.now()
     if (!isWindows) child.kill(signal)
   }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, forward)
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGBREAK']) process.on(signal, forward)
+
+  // A terminal that closes takes npm with it, and must not take a night's run.
+  let hasHungUp = false
+  process.on('SIGHUP', () => {
+    hasHungUp = true
+  })
 
   if (startedByNpm) {
     watchNpm((signal) => {
       const isStopping = Number.isFinite(lastSignalAt)
-      if (signal === 'SIGKILL' || !isStopping) child.kill(signal)
+      if (!hasHungUp && (signal === 'SIGKILL' || !isStopping)) child.kill(signal)
     })
   }
 

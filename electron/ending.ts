@@ -3,9 +3,9 @@ import type { Engine } from './engine.ts'
 
 /** The ways in which the app ends. Whichever comes first is carried out, and none asks anything. */
 export type Ending = {
-  /** Closes the engine, which stops whatever is running. */
+  /** Closes the engine, which stops whatever is running and sends the safe state. */
   quit(): void
-  /** Presses Stop first, which sends the safe state even if nothing is running. */
+  /** Presses Stop first, which halts every instrument even if nothing is running. */
   stopAndQuit(): void
   /** The same, also for another process's engine, which is about to be ended too. */
   endSession(): void
@@ -15,6 +15,9 @@ export type Ending = {
 }
 
 type Stops = 'nothing' | 'own-engine' | 'any-engine'
+
+const EXIT_UNSAFE = 4
+const NOTHING_AMISS = { problems: [], unsafe: [] }
 
 /** `onBoxShown` comes before the error box, which blocks the process until it is dismissed. */
 export function createEnding(connecting: Promise<Engine>, onBoxShown: () => void): Ending {
@@ -26,12 +29,16 @@ export function createEnding(connecting: Promise<Engine>, onBoxShown: () => void
     hasBegun = true
 
     const engine = await connecting.catch(() => undefined)
-    const problems = engine ? await shutDown(engine, stops) : []
-    for (const problem of problems) console.error(problem)
-    if (failures.length === 0) return app.exit(problems.length > 0 ? 1 : 0)
+    const { problems, unsafe } = engine ? await shutDown(engine, stops) : NOTHING_AMISS
+    const all = [...new Set([...problems, ...unsafe])]
+    for (const problem of all) console.error(problem)
+    if (failures.length + unsafe.length === 0) return app.exit(all.length > 0 ? 1 : 0)
 
     onBoxShown()
-    tellAndExit(failures[0], problems)
+    if (unsafe.length === 0) return tellAndExit(failures[0], all)
+
+    dialog.showErrorBox('The lab is not safe', [...failures.map(messageOf), ...all].join('\n\n'))
+    app.exit(EXIT_UNSAFE)
   }
 
   return {
@@ -46,16 +53,17 @@ export function createEnding(connecting: Promise<Engine>, onBoxShown: () => void
   }
 }
 
-/** Never rejects. Resolves with what could not be stopped or closed. */
-async function shutDown({ api, close }: Engine, stops: Stops): Promise<string[]> {
+/** Never rejects. Resolves with what could not be stopped or closed, and what is not safe. */
+async function shutDown({ api, close }: Engine, stops: Stops) {
   const problems: string[] = []
   const note = (error: unknown) => void problems.push(messageOf(error))
 
   if (stops === 'any-engine' || (stops === 'own-engine' && close)) {
     await api.stop().then((stopped) => problems.push(...stopped.problems), note)
   }
-  await close?.().catch(note)
-  return problems
+  const safeBecause = 'The app was closed.'
+  const unsafe = await close?.({ safeBecause }).catch(note)
+  return { problems, unsafe: unsafe ?? [] }
 }
 
 function tellAndExit(error: unknown, problems: readonly string[]): void {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { app } from 'electron'
-import type { Api } from 'fiducial'
+import type { Api, Host } from 'fiducial'
 import type { LabChoice } from './instance.ts'
 import { systemKeychain } from './keychain.ts'
 import { PACKAGE_FOLDER } from './package-folder.ts'
@@ -10,7 +10,7 @@ export type Engine = {
   readonly address: string
   readonly api: Api
   /** Stops everything and ends the engine. Absent if it belongs to another process. */
-  readonly close?: () => Promise<void>
+  readonly close?: Host['close']
 }
 
 /** The engine that already runs this lab, or else a new one in this process. */

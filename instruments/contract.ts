@@ -38,6 +38,8 @@ interface ParameterBase<V extends Value> {
   readonly settleMs?: number
   /** How long a write may take before it is in doubt. The default is a minute. */
   readonly timeoutMs?: number
+  /** `read` measures nothing: it gives what was last written, or a stale reading before that. */
+  readonly noReadback?: boolean
   /** May be called at any time, also during a write. */
   read(): Promise<Reading>
   /** Goes to an absolute target, and resolves when motion has ended. Absent if read-only. */
@@ -117,6 +119,11 @@ export interface Instrument {
   readonly tools?: readonly InstrumentTool[]
   /** Other instruments that its calls go through, such as its server. They are held with it. */
   readonly reaches?: readonly string[]
+  /**
+   * It answers a reading however long a call takes. Otherwise a call may occupy its line, so during
+   * one, a stale reading or a ContactLost trips no interlock.
+   */
+  readonly readsDuringCalls?: boolean
   /** The serial port that the lab file gives it, for the console's list of ports. */
   readonly port?: { readonly path?: string; readonly serialNumber?: string }
   /** Halts all motion and exposure at once. Absent if the hardware can't be stopped. */

@@ -5,7 +5,7 @@ import { useHistory } from './engine/use-history.ts'
 import { FormSheet } from './forms/form-sheet.tsx'
 import { ConnectionBanner } from './header/connection-banner.tsx'
 import { Header } from './header/header.tsx'
-import { InterlockBanner } from './header/interlock-banner.tsx'
+import { InterlockBanner, UnsafeBanner } from './header/safety-banners.tsx'
 import { InstrumentPanel } from './instruments/instrument-panel.tsx'
 import { SerialPanel } from './instruments/serial-panel.tsx'
 import { DataViews } from './map/data-views.tsx'
@@ -33,6 +33,7 @@ export function App() {
 
   return (
     <div className="app">
+      <UnsafeBanner />
       {loaded && <Header />}
       <ConnectionBanner />
       <InterlockBanner />

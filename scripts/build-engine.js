@@ -9,6 +9,7 @@ import { build } from 'rolldown'
 import { readJson, root, toolScript } from './tool.js'
 
 const DIST = join(root, 'dist')
+const ENTRIES = ['main/index.ts', 'main/cli/main.ts', 'main/server/watchdog/main.ts']
 const OWN_URL = 'import.meta.url'
 const CHUNKS_KEPT_MS = 7 * 24 * 3_600_000
 
@@ -22,7 +23,10 @@ const selfNaming = globSync('{main,instruments}/**/*.ts', { cwd: root })
   .map((path) => join(root, path))
   .filter((file) => readFileSync(file, 'utf8').includes(OWN_URL))
 
-await bundle('engine', [join(root, 'main/index.ts'), join(root, 'main/cli/main.ts')])
+await bundle(
+  'engine',
+  ENTRIES.map((entry) => join(root, entry)),
+)
 await bundle('workers', [join(root, 'instruments/worker/run-job.ts'), ...selfNaming])
 removeOldChunks()
 process.exitCode = declareTypes()

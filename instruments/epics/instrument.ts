@@ -20,6 +20,7 @@ const REVIEW_MS = 50
 /** A lab file's PVs as an instrument, whose description follows their records. */
 export class EpicsInstrument implements Instrument {
   readonly description = 'EPICS process variables, over Channel Access'
+  readonly readsDuringCalls = true
   readonly tools: readonly InstrumentTool[]
   parameters: Record<string, Parameter> = {}
   imager: Imager | undefined

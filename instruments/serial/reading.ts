@@ -1,4 +1,5 @@
 import type { Reading, Value } from '../contract.ts'
+import { ContactLost } from '../errors.ts'
 import { goodReading } from '../reading.ts'
 import type { Session } from './session/session.ts'
 
@@ -41,7 +42,8 @@ export function readerOf(
     const timer = setInterval(() => {
       if (!session.hasBeenOccupiedFor(LONGEST_WAIT_MS)) return
       if (memory.last) resolve({ ...memory.last, quality: 'stale' })
-      else reject(new Error('It has not been read yet, and a long command occupies the line.'))
+      else
+        reject(new ContactLost('It has not been read yet, and a long command occupies the line.'))
     }, LONGEST_WAIT_MS / 3)
 
     return Promise.race([memory.queued, stale]).finally(() => clearInterval(timer))

@@ -33,6 +33,7 @@ export const microscope = defineDriver({
     return {
       description: 'A simulated scanning microscope, with a signal and a transmission channel.',
       simulated: true,
+      readsDuringCalls: true,
       parameters: { ...stageOf(simulation, sample, options), ...illuminationOf(simulation) },
       imager: {
         ...imagerOf(simulation, sample, name, options.mounting),

@@ -9,7 +9,7 @@ import { type Visit, visitEngine } from '../server/reach.ts'
 import { isBadInput } from './exit-codes.ts'
 import { tell } from './output.ts'
 import { interruption } from './signals.ts'
-import { stopIfBusy } from './stopping.ts'
+import { closeHost, stopIfBusy } from './stopping.ts'
 
 export interface CommonOptions extends Choice {
   readonly json?: boolean
@@ -86,7 +86,7 @@ async function asHost<T>(host: Host, work: (api: Api) => Promise<T>): Promise<T>
     discard = isBadInput(error)
     throw error
   } finally {
-    await stayForOthers(host).finally(() => host.close({ discard }))
+    await stayForOthers(host).finally(() => closeHost(host, discard))
   }
 }
 

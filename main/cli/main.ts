@@ -1,12 +1,14 @@
 /** The `fiducial` command. */
 import { CommanderError } from 'commander'
 import { messageOf } from '../../instruments/errors.ts'
-import { EXIT, exitCodeOfError } from './exit-codes.ts'
+import { EXIT, exitCodeOfError, verdictOn } from './exit-codes.ts'
 import { flush, printJson, tell } from './output.ts'
 import { createProgram } from './program.ts'
+import { outliveTerminal } from './signals.ts'
 
 // A reader that goes away, such as `head` or a closed terminal, must not end a run mid-move.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+outliveTerminal()
 
 try {
   await createProgram().parseAsync()
@@ -14,9 +16,12 @@ try {
   process.exitCode = report(error)
 }
 
+const { code, lines } = verdictOn(Number(process.exitCode ?? EXIT.completed))
+for (const line of lines) tell(line, 'red')
+
 // A driver's stray handle must not keep the process alive, nor an exit cut off what is in a pipe.
 await flush()
-process.exit()
+process.exit(code)
 
 function report(error: unknown): number {
   const isUsage = error instanceof CommanderError

@@ -2,7 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../instruments/errors.ts'
 import type { Api } from '../server/contract.ts'
 import type { Host } from '../server/host.ts'
+import { noteUnsafe } from './exit-codes.ts'
 import { tell } from './output.ts'
+import { whyInterrupted } from './signals.ts'
 
 /** How long other commands have to learn that their runs were stopped. */
 const FAREWELL_MS = 2000
@@ -14,7 +16,7 @@ export async function stopAndTell(api: Api): Promise<void> {
   for (const problem of problems) tell(problem, 'red')
 }
 
-/** What an interrupted host does before it closes. An idle lab is left as it is. */
+/** What an interrupted host does before it closes. Runs that wait are left waiting. */
 export async function stopIfBusy(host: Host): Promise<void> {
   const { runs } = await host.api.overview()
   const begun = runs.filter(({ turn }) => turn === null)
@@ -22,4 +24,9 @@ export async function stopIfBusy(host: Host): Promise<void> {
 
   await stopAndTell(host.api)
   await Promise.race([host.drain(), sleep(FAREWELL_MS)])
+}
+
+/** After a signal or an uncaught error, even a lab that is idle is sent its safe state. */
+export async function closeHost(host: Host, discard = false): Promise<void> {
+  noteUnsafe(await host.close({ discard, safeBecause: whyInterrupted() }))
 }

@@ -82,7 +82,7 @@ function length(attribute: string, value: number, unit: string): Content {
 }
 
 function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, JsonObject> {
-  const { id, run, step, source, geometry, settings, labels } = frame
+  const { id, run, step, source, geometry, settings, labels, ages } = frame
   const parameters = Object.entries(frame.parameters).map(([name, value]) => {
     return [headingOf({ name, unit: snapshot.units.get(name) ?? '' }), value]
   })
@@ -93,6 +93,7 @@ function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, J
     frame: { frame: id, run, step, source, simulated, experiment, sample },
     ...(geometry && { transform: { unit: geometry.unit, ...transformOf(geometry) } }),
     parameters: Object.fromEntries(parameters),
+    ...(Object.keys(ages).length > 0 && { 'ages-ms': ages }),
     settings,
     labels,
   }

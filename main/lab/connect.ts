@@ -61,6 +61,7 @@ export async function connectLab(
   }
 
   async function close(): Promise<void> {
+    toolbox?.reader.close()
     await connections.close()
     await knowledge.close()
     notebook.close()

@@ -5,6 +5,8 @@ import { withDeadline } from '../tools/deadline.ts'
 import { suggestName } from '../tools/nearest-name.ts'
 import type { InstrumentConfig, LabConfig } from './lab-config.ts'
 
+export type Wiring = Pick<LabConfig, 'instruments' | 'errorAt'>
+
 export interface ConnectionEvents {
   /** An instrument has come online, perhaps with a new description, or has gone offline. */
   onChange(instrument: string): void
@@ -25,7 +27,7 @@ export class Connections {
   /** Why each instrument that is offline is so. */
   readonly offline = new Map<string, string>()
 
-  readonly #config: LabConfig
+  readonly #config: Wiring
   readonly #database: string
   readonly #events: ConnectionEvents
   readonly #tries = new Map<string, Promise<Instrument>>()
@@ -33,7 +35,7 @@ export class Connections {
   readonly #retries: ReadonlyMap<string, Retries>
   #isClosed = false
 
-  constructor(config: LabConfig, database: string, events: ConnectionEvents) {
+  constructor(config: Wiring, database: string, events: ConnectionEvents) {
     this.instruments = new Map(config.instruments.map(({ name }) => [name, UNKNOWN]))
     this.#retries = new Map(config.instruments.map(({ name }) => [name, new Retries()]))
     this.#config = config
@@ -44,6 +46,18 @@ export class Connections {
   /** Tries each instrument once. One that isn't there is tried again until it is. */
   async open(): Promise<void> {
     await Promise.all(this.#config.instruments.map((each) => this.#open(each)))
+  }
+
+  /** As `open`, for one instrument and those that it is made of. */
+  async openOne(name: string): Promise<void> {
+    const config = this.#config.instruments.find((each) => each.name === name)
+    if (config) await this.#open(config)
+  }
+
+  /** These instruments, and those that their drivers have asked for. */
+  withNeeded(names: readonly string[]): string[] {
+    const isNeeded = (other: string) => names.some((name) => this.#dependsOn(name, other))
+    return [...this.instruments.keys()].filter(isNeeded)
   }
 
   canReconnect(name: string): boolean {

@@ -48,10 +48,19 @@ export function describeInstruments(config: LabConfig, lab: ConnectedLab): Instr
     simulated,
     canStop: stop !== undefined,
     canReconnect: linksOf(name, lab).length > 0,
+    readsDuringCalls: readsDuringCalls(name, lab),
     offline: lab.toolbox.whyOffline(name) ?? null,
     parameters: lab.toolbox.parametersOf([name]).map(describeParameter),
     imager: imager ? describeImager(name, imager, lab) : null,
   }))
+}
+
+function readsDuringCalls(name: string, { toolbox, instruments }: ConnectedLab): boolean {
+  if (instruments.get(name)?.readsDuringCalls) return true
+
+  const lines = toolbox.withReached([name])
+  const acts = toolbox.tools.filter(({ effect }) => effect === 'act')
+  return !acts.some((tool) => tool.instruments.some((each) => lines.includes(each)))
 }
 
 function formSchemaOf(input: Workflow['input']) {

@@ -28,6 +28,8 @@ export type InstrumentDescription = {
   readonly simulated: boolean
   readonly canStop: boolean
   readonly canReconnect: boolean
+  /** False if a long call may keep it from answering, and so leave an interlock on it blind. */
+  readonly readsDuringCalls: boolean
   /** A sentence that says why it is offline, or null if it isn't. */
   readonly offline: string | null
   readonly parameters: readonly ParameterDescription[]

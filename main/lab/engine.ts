@@ -11,8 +11,9 @@ import { type Experiment, nameExperiment } from '../store/experiment.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { Store } from '../store/store.ts'
 import type { Readbacks } from '../tasks/live-events.ts'
-import type { TaskManager } from '../tasks/task-manager.ts'
+import type { Closing, TaskManager } from '../tasks/task-manager.ts'
 import type { Workflow } from '../tasks/workflow.ts'
+import { Guard } from '../tools/guard/guard.ts'
 import { type ListedPosition, listPositions } from '../tools/named-position.ts'
 import { recoverCalls } from '../tools/outcomes.ts'
 import { workflows as builtInWorkflows } from '../workflows/catalogue.ts'
@@ -26,17 +27,22 @@ import { previewsOf } from './pictures.ts'
 import { describePorts, type PortDescription } from './ports.ts'
 import { reconnect } from './reconnect.ts'
 import { readAll, Watcher } from './watcher.ts'
+import { tellOfGuard } from './webhook/guard-news.ts'
 import { Webhook } from './webhook/webhook.ts'
 import { wire } from './wire.ts'
 
 const IDLE_CHECK_MS = 20
 
-/** A console and a watcher are sent readbacks. Only a console can answer a question. */
-type Follower = 'console' | 'watcher' | 'program'
+/**
+ * A console and a watcher are sent readbacks. A console can answer a question, and so can a
+ * `command` that is following its run. Any other `program` only listens.
+ */
+export type Follower = 'console' | 'watcher' | 'command' | 'program'
 
 /**
- * Opens a database and connects a lab, settling what a crash left behind. It moves nothing. The
- * database comes first, since even connecting resets some instruments.
+ * Opens a database and connects a lab, settling what a crash left behind. It sends nothing, but for
+ * the safe state if an interlock is tripped. The database comes first, since even connecting resets
+ * some instruments.
  */
 export async function openEngine(
   config: LabConfig,
@@ -54,7 +60,10 @@ export async function openEngine(
     lab = await connectLab(config, database, workflows)
     await recoverCalls(store, lab.toolbox)
     tracing = await Tracing.start(store, config.traces)
-    return new Engine(config, lab, store, workflows, database, tracing)
+
+    const engine = new Engine(config, lab, store, workflows, database, tracing)
+    await engine.guard.start()
+    return engine
   } catch (error) {
     await tracing?.close()
     store.close()
@@ -78,6 +87,7 @@ export async function checkLab(
 export class Engine {
   description: LabDescription
   readonly store: Store
+  readonly guard: Guard
   readonly tasks: TaskManager
   readonly picture: (frame: number) => Promise<Preview>
   readonly reconnect: (instrument: string) => Promise<void>
@@ -86,10 +96,10 @@ export class Engine {
   readonly #watcher: Watcher
   readonly #webhook: Webhook | undefined
   readonly #tracing: Tracing
-  readonly #consoles = new Set<AbortSignal>()
+  readonly #followers = new Map<AbortSignal, Follower>()
   readonly #closed = new AbortController()
   readonly #dependants: (() => Promise<void>)[] = []
-  #closing: Promise<void> | undefined
+  #closing: Promise<string[]> | undefined
 
   constructor(
     config: LabConfig,
@@ -100,16 +110,27 @@ export class Engine {
     tracing: Tracing,
   ) {
     const feed = new EventFeed(store)
-    const onTrip = (reason: string) => this.#webhook?.tell(reason)
     const emit = (event: PassingEvent) => {
       feed.emit(event)
-      if (event.kind === 'interlock' && event.problem) onTrip(event.problem)
+      if (event.kind === 'interlock' && event.problem) this.#webhook?.tell(event.problem)
     }
+    const guard = new Guard(lab.toolbox, config.interlocks, config.readOnly)
+    const isAttended = () => this.consoles + this.#count('command') > 0
 
     this.description = describeLab(config, lab, workflows, database, store.experiment)
     this.store = store
     this.picture = previewsOf(store)
-    this.tasks = wire({ config, lab, store, workflows, preview: this.picture, emit, onTrip })
+    this.guard = guard
+    this.tasks = wire({
+      config,
+      lab,
+      store,
+      guard,
+      workflows,
+      preview: this.picture,
+      emit,
+      isAttended,
+    })
     this.reconnect = (name) => reconnect(name, { config, lab, tasks: this.tasks })
     this.#lab = lab
     this.#feed = feed
@@ -120,7 +141,12 @@ export class Engine {
     })
     setMaxListeners(0, this.#closed.signal)
     void watchDisk(database, (text) => this.notify('disk', text), this.#closed.signal)
-    store.onFailure = atMostHourly((reason) => this.#webhook?.tell(reason))
+    const tellOfDisk = atMostHourly((reason) => this.#webhook?.tell(reason))
+    store.onFailure = (reason) => {
+      guard.ensureSafe(reason)
+      tellOfDisk(reason)
+    }
+    tellOfGuard(guard, (news) => this.#webhook?.tell(news))
     tracing.onProblems = (text) => this.notify('traces', text)
 
     const emitLog = () => emit({ kind: 'log', lines: lab.log.lines })
@@ -138,15 +164,20 @@ export class Engine {
 
   /** How many consoles are following events. */
   get consoles(): number {
-    return [...this.#consoles].filter((left) => !left.aborted).length
+    return this.#count('console')
+  }
+
+  /** The instruments that must be connected to reach these. */
+  instrumentsBehind(names: readonly string[]): string[] {
+    return this.#lab.connections.withNeeded(names)
   }
 
   /** Every change after sequence number `after`, until `signal` aborts or the engine closes. */
   async *events(after: number, follower: Follower, signal?: AbortSignal) {
     const left = new AbortController()
     const ended = AbortSignal.any([this.#closed.signal, left.signal, ...(signal ? [signal] : [])])
-    if (follower !== 'program') this.#watcher.watchUntil(ended)
-    if (follower === 'console') this.#consoles.add(ended)
+    if (follower === 'console' || follower === 'watcher') this.#watcher.watchUntil(ended)
+    this.#followers.set(ended, follower)
 
     try {
       for await (const event of this.#feed.follow(after, ended)) {
@@ -156,7 +187,7 @@ export class Engine {
       }
     } finally {
       left.abort()
-      this.#consoles.delete(ended)
+      this.#followers.delete(ended)
     }
   }
 
@@ -210,10 +241,17 @@ export class Engine {
     this.#dependants.push(close)
   }
 
-  /** Stops whatever is running. Runs that wait for the operator are left waiting. */
-  close(): Promise<void> {
-    this.#closing ??= this.#shutDown()
+  /**
+   * Stops whatever is running. Runs that wait for the operator are left waiting. Resolves with what
+   * could not be made safe.
+   */
+  close(closing: Closing = {}): Promise<string[]> {
+    this.#closing ??= this.#shutDown(closing)
     return this.#closing
+  }
+
+  #count(kind: Follower): number {
+    return [...this.#followers].filter(([left, each]) => each === kind && !left.aborted).length
   }
 
   #openWebhook({ webhook, name }: LabConfig): Webhook | undefined {
@@ -227,11 +265,12 @@ export class Engine {
     })
   }
 
-  async #shutDown(): Promise<void> {
-    await this.tasks.close()
+  async #shutDown(closing: Closing): Promise<string[]> {
+    const unsafe = await this.tasks.close(closing)
     this.#closed.abort()
     await Promise.allSettled(this.#dependants.map((close) => close()))
     await Promise.all([this.#lab.close(), this.#webhook?.close(), this.#tracing.close()])
     this.store.close()
+    return unsafe
   }
 }

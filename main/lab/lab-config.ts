@@ -11,7 +11,7 @@ import type { DelegationBounds } from '../tasks/team/delegation.ts'
 import type { Workflow } from '../tasks/workflow.ts'
 import type { Budget } from '../tools/budgets.ts'
 import type { LabTool } from '../tools/built-in/own-tool.ts'
-import type { Interlock } from '../tools/interlocks.ts'
+import type { Interlock } from '../tools/guard/interlocks.ts'
 import type { ApprovalRule } from '../tools/policy.ts'
 import type { WebConfig } from '../tools/web/settings.ts'
 import type { WorkspaceConfig } from '../tools/workspace/settings.ts'
@@ -35,6 +35,8 @@ export interface LabConfig {
   /** The largest move that each of these parameters may make at once. */
   readonly maxStep: Readonly<Record<string, number>>
   readonly safeState: Values
+  /** How long the lab may be left to itself before the safe state is sent. */
+  readonly safeAfterMs: number
   readonly interlocks: readonly Interlock[]
   readonly budget: Budget & ModelBudget
   readonly delegation: DelegationBounds
@@ -55,6 +57,8 @@ export interface LabConfig {
   readonly tools: readonly LabTool[]
   readonly workflows: readonly Workflow[]
   readonly traces: TracesConfig | undefined
+  /** The file as it was read, which it may no longer be. */
+  readonly text: string
   /** The file's content as runs record it: with `${NAME}` unexpanded, and without keys. */
   readonly recorded: JsonObject
   /** An error that names the file and the line of a key, such as `['limits', 'scope.z']`. */

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { messageOf } from '../../instruments/errors.ts'
 import type { Preview } from '../../instruments/frames/preview.ts'
 import { skillBriefer } from '../knowledge/skills/skill-briefing.ts'
 import type { FramePicture } from '../models/model.ts'
@@ -9,11 +10,11 @@ import type { LiveEvent } from '../tasks/live-events.ts'
 import { TaskManager } from '../tasks/task-manager.ts'
 import type { Workflow } from '../tasks/workflow.ts'
 import { Approvals } from '../tools/approvals.ts'
-import { Brakes } from '../tools/brakes.ts'
 import { Budgets } from '../tools/budgets.ts'
+import { NotSent } from '../tools/call-request.ts'
 import { Executor } from '../tools/executor.ts'
 import { Grants } from '../tools/grants.ts'
-import { Interlocks } from '../tools/interlocks.ts'
+import type { Guard } from '../tools/guard/guard.ts'
 import type { ConnectedLab } from './connect.ts'
 import type { LabConfig } from './lab-config.ts'
 import { dataFolder } from './locations.ts'
@@ -22,34 +23,34 @@ interface Parts {
   readonly config: LabConfig
   readonly lab: ConnectedLab
   readonly store: Store
+  readonly guard: Guard
   readonly workflows: readonly Workflow[]
   preview(frame: number): Promise<Preview>
   emit(event: LiveEvent): void
-  onTrip(reason: string): void
+  isAttended(): boolean
 }
 
 /** Joins a connected lab and a database into a task manager. */
 export function wire(parts: Parts): TaskManager {
-  const { config, lab, store, workflows, preview, emit, onTrip } = parts
+  const { config, lab, store, guard, workflows, preview, emit, isAttended } = parts
   const { toolbox, instruments } = lab
   const grants = new Grants(store, toolbox)
   const approvals = new Approvals(store, config.approval, grants)
-  const brakes = new Brakes(instruments)
-  const interlocks = new Interlocks(config.interlocks, toolbox)
-  interlocks.on('trip', () => onTrip(interlocks.reason))
+  const budgets = new Budgets(config.budget, store, toolbox)
 
   const executor = new Executor({
     store,
     toolbox,
     approvals,
     grants,
-    brakes,
-    interlocks,
-    budgets: new Budgets(config.budget, store, toolbox),
+    guard,
+    budgets,
     maxStep: config.maxStep,
     readOnly: config.readOnly,
     onProgress: (call, fraction) => emit({ kind: 'progress', call, fraction }),
     onDelay: (run, text) => emit({ kind: 'delay', run, text }),
+    beforeAct: () => armOrRefuse(tasks),
+    onLimitBroken: (reason) => void tasks.stop(reason),
   })
 
   const chooseModel = modelChooser(config.models, config.keychain)
@@ -59,9 +60,11 @@ export function wire(parts: Parts): TaskManager {
     executor,
     approvals,
     grants,
-    interlocks,
+    budgets,
+    guard,
     workflows,
     emit,
+    isAttended,
     model: chooseModel({}),
     chooseModel,
     modelBudget: config.budget,
@@ -77,11 +80,21 @@ export function wire(parts: Parts): TaskManager {
         ...new Set([config.file ? dirname(config.file) : dataFolder(), dataFolder()]),
       ],
       readOnly: config.readOnly,
+      safeAfterMs: config.safeAfterMs,
       maxStep: config.maxStep,
     },
   }
   lab.knowledge.start((place, signal) => asideFor(services, place, signal))
-  return new TaskManager(services, brakes)
+  const tasks: TaskManager = new TaskManager(services)
+  return tasks
+}
+
+function armOrRefuse(tasks: TaskManager): void {
+  try {
+    tasks.leftAlone.arm()
+  } catch (error) {
+    throw new NotSent('refused', `The watchdog can't be armed: ${messageOf(error)}`)
+  }
 }
 
 function pictureOf(frame: number, { mediaType, bytes, caption }: Preview): FramePicture {

@@ -106,9 +106,18 @@ export const contract = {
   /** What the model of an optimisation or an adaptive scan makes of its points so far. */
   fittedModel: watchable.input(OneRun).output(type<FittedModel | null>()),
 
-  /** Every change after sequence number `after`, for ever. A `console` also gets readbacks. */
+  /**
+   * Every change after sequence number `after`, for ever. A `console` also gets readbacks. It counts
+   * as somebody who would answer a waiting run, and so does a follower that `attends`.
+   */
   events: watchable
-    .input(z.object({ after: z.int().nonnegative(), console: z.boolean().default(false) }))
+    .input(
+      z.object({
+        after: z.int().nonnegative(),
+        console: z.boolean().default(false),
+        attends: z.boolean().default(false),
+      }),
+    )
     .output(type<AsyncIteratorObject<EngineEvent, unknown, void>>()),
 
   /** How many consoles are following events, and so could answer a question. */
@@ -181,6 +190,9 @@ export const contract = {
 
   /** Writes a run into a new or empty folder of the engine's computer. */
   export: oc.input(OneRun.extend({ folder: z.string().min(1) })).output(type<ServedExport>()),
+
+  /** Sends the safe state if it is due, and names what has been sent of it and is not confirmed. */
+  unsafe: oc.output(type<readonly string[]>()),
 
   /** Resolves when all has stopped. `problems` names what Stop could not reach or do. */
   stop: oc.output(type<{ readonly problems: readonly string[] }>()),

@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import type { Hono } from 'hono'
-import type { Engine } from '../lab/engine.ts'
+import type { Engine, Follower } from '../lab/engine.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 
 /** The engine behind an address. While one is replaced by the next, requests wait for it. */
@@ -86,12 +86,16 @@ export class EngineSlot {
   }
 
   /** A program's events, which go on through each engine that has the same database. */
-  async *events(after: number, signal?: AbortSignal): AsyncGenerator<EngineEvent, void, void> {
+  async *events(
+    after: number,
+    follower: Follower,
+    signal?: AbortSignal,
+  ): AsyncGenerator<EngineEvent, void, void> {
     let engine = this.#engine
     let seq = after
 
     for (;;) {
-      for await (const event of engine.events(seq, 'program', signal)) {
+      for await (const event of engine.events(seq, follower, signal)) {
         if (event.kind === 'changes') seq = event.seq
         yield event
       }

@@ -25,8 +25,15 @@ export interface Host {
   readonly api: Api
   /** Resolves when nothing runs and no command is using the engine. After it, none can join. */
   drain(): Promise<void>
-  /** Stops whatever runs. With `discard`, a database that is new and still empty is removed. */
-  close(options?: { readonly discard?: boolean }): Promise<void>
+  /** Stops whatever runs, and resolves with a sentence for each thing that could not be made safe. */
+  close(options?: CloseOptions): Promise<readonly string[]>
+}
+
+export interface CloseOptions {
+  /** Removes a database that is new and still empty. */
+  readonly discard?: boolean
+  /** Why the safe state is to be sent even if the lab is idle, as after a signal to end. */
+  readonly safeBecause?: string | undefined
 }
 
 /** Runs and serves an engine in this process. Throws InUse if another has the lab or database. */
@@ -37,11 +44,11 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   const guests = new Guests()
   let listener: Listener | undefined
 
-  async function shutDown(discard: boolean): Promise<void> {
+  async function shutDown(discard: boolean, safeBecause?: string): Promise<string[]> {
     guests.admitNoMore()
     try {
       await setup.changes.close()
-      await tenancy.close(discard)
+      return await tenancy.close(discard, { safeBecause })
     } finally {
       await listener?.close()
       tenancy.release()
@@ -59,14 +66,16 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   }
 
   const api = clientOf(tenancy.slot, listener)
-  let closing: Promise<void> | undefined
+  let closing: Promise<string[]> | undefined
 
   return {
     address: listener.address,
     api,
     drain: () => drain(tenancy.slot, guests),
-    close({ discard = false } = {}) {
-      closing ??= discard ? isEmpty(api).then(shutDown) : shutDown(false)
+    close({ discard = false, safeBecause } = {}) {
+      closing ??= discard
+        ? isEmpty(api).then((empty) => shutDown(empty, safeBecause))
+        : shutDown(false, safeBecause)
       return closing
     },
   }

@@ -62,8 +62,12 @@ export function createRouter(engine: Engine, served?: Served) {
     origin: api.origin.handler(({ input }) => originOf(store, input.run)),
     fittedModel: api.fittedModel.handler(({ input }) => fitModel(input.run)),
     events: api.events.handler(({ input, signal }) => {
-      if (served && !input.console) return served.slot.events(input.after, signal)
-      return engine.events(input.after, input.console ? 'console' : 'program', signal)
+      if (input.console) return engine.events(input.after, 'console', signal)
+      return (served?.slot ?? engine).events(
+        input.after,
+        input.attends ? 'command' : 'program',
+        signal,
+      )
     }),
     consoles: api.consoles.handler(() => engine.consoles),
     a2a: api.a2a.handler(() => accessTo(engine)),
@@ -129,6 +133,7 @@ function runRoutes({ store, tasks }: Engine) {
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
+    unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stop: api.stop.handler(async () => ({ problems: await tasks.stop() })),
   }
 }

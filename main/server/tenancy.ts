@@ -1,13 +1,16 @@
+import { isDeepStrictEqual } from 'node:util'
 import { messageOf } from '../../instruments/errors.ts'
 import { type Engine, openEngine } from '../lab/engine.ts'
 import { type LabOptions, readLab } from '../lab/file/read-lab.ts'
 import type { LabConfig } from '../lab/lab-config.ts'
 import { canonical, type Location } from '../lab/locations.ts'
+import type { Closing } from '../tasks/task-manager.ts'
 import { serveAgent } from './a2a/serve-agent.ts'
 import { fingerprintOf, publish } from './address-book.ts'
-import { Claim } from './claim.ts'
+import type { Claim } from './claim.ts'
 import { EngineSlot } from './engine-slot.ts'
 import { type SavedAccess, savedAccess } from './mcp/access.ts'
+import { claimAfterWatchdog, Watchdog } from './watchdog/watchdog.ts'
 
 /** A lab file as it was read, and the database to open it on. */
 export interface Plan {
@@ -32,7 +35,7 @@ export class Tenancy {
 
   /** Throws InUse if another engine has the lab or the database. */
   static async open(plan: Plan): Promise<Tenancy> {
-    const claim = new Claim(plan.location)
+    const claim = await claimAfterWatchdog(plan.location)
     try {
       const access = savedAccess(plan.location)
       return new Tenancy(plan, access, claim, await engineFor(plan))
@@ -72,7 +75,7 @@ export class Tenancy {
       await this.slot.replace(async (old) => {
         const { isGoing } = old.tasks.queue
         const background = await old.tasks.pauseBackground()
-        await old.close()
+        await old.close({ isReopening: isDeepStrictEqual(plan.location, this.plan.location) })
 
         const engine = await this.#enter(plan, access, onOpen).catch((error: unknown) => {
           failure = error
@@ -88,10 +91,11 @@ export class Tenancy {
   }
 
   /** With `discard`, a database that was made under this tenancy is removed. */
-  async close(discard: boolean): Promise<void> {
+  async close(discard: boolean, closing: Closing): Promise<string[]> {
     try {
-      await this.slot.engine.close()
+      const unsafe = await this.slot.engine.close(closing)
       if (discard) this.#claim.discardIfNew(this.plan.location.database)
+      return unsafe
     } finally {
       this.#unpublish()
     }
@@ -140,6 +144,7 @@ function takeOver({ tasks }: Engine, isGoing: boolean, background: readonly numb
 
 async function engineFor({ config, location }: Plan): Promise<Engine> {
   const engine = await openEngine(config, location.database)
+  Watchdog.attach(engine, config)
   await serveAgent(engine, config)
   return engine
 }

@@ -11,7 +11,8 @@ const CHUNK_BYTES = 1024 * 1024
 export type FrameOrigin = Pick<
   FrameRecord,
   'run' | 'step' | 'source' | 'settings' | 'parameters' | 'labels'
->
+> &
+  Partial<Pick<FrameRecord, 'ages'>>
 
 export class FrameTable extends Table<FrameRecord> {
   #lastId: number
@@ -20,7 +21,7 @@ export class FrameTable extends Table<FrameRecord> {
     super(connection, {
       name: 'frames',
       noun: 'frame',
-      json: ['geometry', 'channels', 'settings', 'parameters', 'labels'],
+      json: ['geometry', 'channels', 'settings', 'parameters', 'ages', 'labels'],
     })
     const highest = connection.sql<{ id: number | null }>('SELECT max(frame) AS id FROM pixels')
     this.#lastId = highest.get()?.id ?? 0
@@ -35,7 +36,7 @@ export class FrameTable extends Table<FrameRecord> {
 
     const { width, height, geometry, dtype } = frame
     const channels = frame.channels.map(({ name }) => name)
-    return { id, width, height, geometry, dtype, channels, ...origin, at: Date.now() }
+    return { id, width, height, geometry, dtype, channels, ages: {}, ...origin, at: Date.now() }
   }
 
   /** The frame with all its channels, or with the named ones. Workers can share its memory. */

@@ -273,4 +273,23 @@ export const migrations: readonly string[] = [
     UNIQUE (frame, channel, offset)
   ) STRICT;
   `,
+  `
+  ALTER TABLE frames ADD COLUMN ages TEXT NOT NULL DEFAULT '{}';
+
+  CREATE TABLE safeStateChanges (
+    run INTEGER NOT NULL REFERENCES runs,
+    parameter TEXT NOT NULL,
+    was ANY,
+    PRIMARY KEY (run, parameter)
+  ) STRICT, WITHOUT ROWID;
+  `,
+]
+
+/**
+ * For each step, what makes a file that lacks it read as if it had it. An export then takes a file
+ * of any age as it is, even from a disk that is read-only.
+ */
+export const standIns: readonly string[] = [
+  '',
+  `CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames`,
 ]

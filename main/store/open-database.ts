@@ -4,16 +4,18 @@ import { InputError } from '../../instruments/errors.ts'
 import { explainFault, REPLACE_IT } from './file-faults.ts'
 import { markOf, requireNothingLost } from './high-water-mark.ts'
 import { isLogDamaged } from './log-damage.ts'
-import { migrations } from './migrations.ts'
+import { migrations, standIns } from './migrations.ts'
 
 export interface FileFormat {
   /** Marks the file as ours, in its header. */
   readonly applicationId: number
   /** A file at `user_version` N has had the first N applied. */
   readonly migrations: readonly string[]
+  /** What a snapshot makes in place of each migration that its file lacks. */
+  readonly standIns?: readonly string[]
 }
 
-const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations } // "Fidu"
+const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations, standIns } // "Fidu"
 
 /** To read all of a larger file would hold up the start. Of an experiment's, all but the pixels is read. */
 const MOST_CHECKED_BYTES = 16 * 2 ** 20
@@ -51,11 +53,14 @@ export function openSnapshot(file: string, format = EXPERIMENT): Sqlite.Database
 
     // One that was opened read-only could not fold in the log, and would leave it lying there.
     sqlite = new Sqlite(file, { fileMustExist: true })
+    const version = versionOf(sqlite, format)
+    if (version === 0) throw new Error('it is empty')
+    for (const standIn of format.standIns?.slice(version) ?? []) sqlite.exec(standIn)
+
+    // The snapshot is taken at the transaction's first read.
     sqlite.pragma('query_only = ON')
     sqlite.exec('BEGIN')
-    if (versionOf(sqlite, format) < format.migrations.length) {
-      throw new Error('it is empty, or in an older format. Open it in Fiducial first')
-    }
+    versionOf(sqlite, format)
     return sqlite
   } catch (error) {
     sqlite?.close()

@@ -133,7 +133,7 @@ export type Call = HistoryRow & {
   /** "It happened" is no answer to a doubt about this call, because its result is needed. */
   readonly needsResult: boolean
   readonly status: CallStatus
-  /** An interlock tripped while it ran. Its frames are kept, with the label `spoiled`. */
+  /** An interlock tripped, or the safe state was sent, while it ran. Its frames are kept, with the label `spoiled`. */
   readonly spoiled: boolean
   readonly result: Json
   /** Why it didn't succeed, or a remark on how it did. */
@@ -174,6 +174,8 @@ export type Difference = {
   readonly unit: string
   readonly was: Value
   readonly now: Value
+  /** No readback tells what it was before the safe state. `was` is the likely value, or `unknown`. */
+  readonly isGuess?: true
 }
 
 export type QuestionBody =
@@ -259,6 +261,8 @@ export type FrameRecord = FrameShape & {
   readonly settings: JsonObject
   /** The instrument's parameters when it was taken. */
   readonly parameters: Values
+  /** For any of those that was read before the exposure began: how many ms before. */
+  readonly ages: Readonly<Record<string, number>>
   readonly labels: Readonly<Record<string, Value>>
   readonly at: number
 }

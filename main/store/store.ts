@@ -9,6 +9,7 @@ import { Positions } from './positions.ts'
 import { QuestionTable } from './question-table.ts'
 import type { BoardWrite, Call, Checkpoint, Grant, Measurement, Remark, Run } from './records.ts'
 import type { RemoteTask } from './remote-tasks.ts'
+import { SafeStateChanges } from './safe-state-changes.ts'
 import { HistoryTable, type Place, Table } from './table.ts'
 
 /** An experiment's database. */
@@ -77,6 +78,7 @@ export class Store extends Connection {
   readonly questions = new QuestionTable(this)
   readonly frames = new FrameTable(this)
   readonly positions = new Positions(this)
+  readonly safeStateChanges = new SafeStateChanges(this)
 
   /** Null until the operator names it. */
   get experiment(): Experiment | null {

@@ -2,13 +2,16 @@ import { setMaxListeners } from 'node:events'
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import type { Json, JsonObject } from '../../instruments/json.ts'
 import type { Model } from '../models/model.ts'
-import type { Answer, Question, Run, RunStatus } from '../store/records.ts'
-import { type Caller, NotSent, type Sponsor } from '../tools/call-request.ts'
+import type { Answer, GrantTerm, Question, Run, RunStatus } from '../store/records.ts'
+import { type Caller, type Intent, NotSent, type Sponsor } from '../tools/call-request.ts'
 import { unlessAborted } from '../tools/deadline.ts'
 import { Forecast } from './forecast.ts'
+import { instrumentsIn } from './grant-terms.ts'
 import type { Halt } from './halt.ts'
 import { type Holder, Holds } from './holds.ts'
+import { mayBeInTheDark } from './in-the-dark.ts'
 import { presentFolder } from './moved-folder.ts'
+import { watchedBy } from './outside-changes.ts'
 import { holdInTurn } from './relatives.ts'
 import { type Remit, whyOutside } from './remit.ts'
 import { isRemote } from './remote-request.ts'
@@ -20,6 +23,10 @@ import type { Workflow } from './workflow.ts'
 
 /** Where waits differ, the first of these is shown: a run that will wake by itself is running. */
 const RESTING: readonly RunStatus[] = ['running', 'waiting', 'queued']
+
+/** A run that sleeps for longer lets go of its instruments. */
+const LONG_SLEEP_MS = 10_000
+const READ_AHEAD_MS = 3000
 
 /** What a run needs of the task manager. */
 export interface Surroundings {
@@ -34,13 +41,18 @@ export interface Surroundings {
   launch(run: Run, parent: ActiveRun): Promise<void>
   /** The operator's Stop. `reason` is why the queue is then held. */
   stop(reason: string): void
+  /** A step has thrown, and the run is about to be recorded as failed. */
+  onFailure(run: ActiveRun): void
   /** Deals with what has moved since the run last held its instruments. */
-  comeBack(run: ActiveRun, instruments: readonly string[], isApproved: boolean): Promise<void>
+  comeBack(run: ActiveRun, instruments: readonly string[], intent: Intent): Promise<void>
 }
 
 /** A run that this engine is carrying out: how it is halted, what it holds, and its status. */
 export class ActiveRun implements Caller, Holder {
   readonly id: number
+  /** The run at the top of its family. */
+  readonly root: number
+  readonly launchedAt = performance.now()
   readonly folder: string
   readonly workflow: Workflow
   readonly surroundings: Surroundings
@@ -54,8 +66,23 @@ export class ActiveRun implements Caller, Holder {
   /** What a numerical workflow's grant reaches. It takes them all at once. */
   instruments: readonly string[] = []
 
+  /** The parameters that its grant lets it set. */
+  uses: readonly string[] = []
+
+  /** It is in the background, and its grant is only to read. */
+  onlyWatches = false
+
+  /** What it has used up, if that is why it ends or pauses. */
+  ranOutOf: 'rounds' | 'its budget' | undefined
+
   /** Whether it has compared the instruments with its readbacks since others could have moved them. */
   hasLooked = false
+
+  /** Nothing but a sleep has come between now and its last look. */
+  hasOnlySlept = false
+
+  /** How often the lab had written each parameter at that look. */
+  writesSeen: ReadonlyMap<string, number> | undefined
 
   /** Whether an interlock has tripped under it or held it, so that it is owed an open shutter. */
   hasMetTrip = false
@@ -76,6 +103,7 @@ export class ActiveRun implements Caller, Holder {
 
   constructor(run: Run, workflow: Workflow, surroundings: Surroundings, parent?: ActiveRun) {
     this.id = run.id
+    this.root = parent?.root ?? run.id
     this.folder = presentFolder(run.folder, surroundings.services.lab.folder)
     this.workflow = workflow
     this.surroundings = surroundings
@@ -139,10 +167,24 @@ export class ActiveRun implements Caller, Holder {
     return this.isNumerical || this.children.size > 0
   }
 
-  async takeInstruments(instruments: readonly string[], isApproved: boolean): Promise<void> {
+  /** It is one call, the operator's or an outside agent's. */
+  get isByHand(): boolean {
+    return !this.isNumerical && !this.workflow.opening && !this.workflow.background
+  }
+
+  /** Notes what its grant reaches. */
+  planFor(terms: readonly GrantTerm[]): void {
+    const { toolbox } = this.services
+    const isRead = ({ tool }: GrantTerm) => toolbox.tool(tool).effect === 'read'
+
+    this.instruments = instrumentsIn(toolbox, terms)
+    this.uses = terms.flatMap(({ ranges }) => Object.keys(ranges))
+    this.onlyWatches = this.workflow.background === true && terms.every(isRead)
+  }
+
+  async takeInstruments(instruments: readonly string[] = [], intent: Intent = {}): Promise<void> {
     // A move by hand that was made an hour after the click would be a surprise.
-    const isByHand = !this.isNumerical && !this.workflow.opening && !this.workflow.background
-    const user = isByHand ? this.#holds.longUserOf(instruments) : undefined
+    const user = this.isByHand ? this.#holds.longUserOf(instruments) : undefined
     if (user) {
       const names = instruments.join(' or ')
       const advice =
@@ -150,8 +192,7 @@ export class ActiveRun implements Caller, Holder {
       throw new NotSent('refused', `Run ${user.id} is using ${names}. ${advice}.`)
     }
 
-    // The safe state would otherwise be taken for a move from outside, and asked about.
-    if (this.isNumerical && !this.hasLooked) await this.waitOutInterlocks()
+    if (this.workflow.name !== 'call') await this.#catchUpWithSafeState()
 
     await holdInTurn(this, instruments)
     if (this.hasLooked) return
@@ -159,10 +200,18 @@ export class ActiveRun implements Caller, Holder {
     // Effects that run side by side come back together, so that nothing is restored twice.
     if (this.#comingBack) return this.#follow(this.#comingBack)
 
-    this.#comingBack = this.surroundings.comeBack(this, instruments, isApproved).finally(() => {
+    this.#comingBack = this.surroundings.comeBack(this, instruments, intent).finally(() => {
       this.#comingBack = undefined
     })
     await this.#comingBack
+  }
+
+  /** An interlock's safe state would otherwise be asked about, though it is about to be undone. */
+  async #catchUpWithSafeState(): Promise<void> {
+    const { guard } = this.services
+    if (guard.hasSafeState) await this.surroundings.safety.settled(this.halted)
+    if (mayBeInTheDark(this)) this.hasLooked = false
+    if (this.isNumerical && !this.hasLooked) await this.#waitOutInterlocks()
   }
 
   /** An effect that waits for another of the run's is resting whenever that one is. */
@@ -190,6 +239,7 @@ export class ActiveRun implements Caller, Holder {
   letGo(): void {
     const hasHeld = this.#holds.release(this)
     this.hasLooked = false
+    this.hasOnlySlept = false
     if (!hasHeld || this.#lender) return
 
     // A model that is thinking, or next in line, may have chosen its calls from an older state.
@@ -215,22 +265,63 @@ export class ActiveRun implements Caller, Holder {
   /** A trip may be over before the run's next call, with its safe state still in force. */
   noteTrip(): void {
     // No shutter is to be opened for the sake of a run that only keeps watch.
-    this.hasMetTrip = !this.workflow.background
+    this.hasMetTrip = !this.onlyWatches
     if (this.isNumerical) this.hasLooked = false
   }
 
-  async waitOutInterlocks(): Promise<void> {
-    const { interlocks, emit } = this.services
-    const clear = () => this.surroundings.safety.allClear(this.halted)
+  async waitUntilClear(): Promise<void> {
+    const { guard } = this.services
     this.hasLooked = false
-    if (!interlocks.reason) return clear()
+    await this.#waitOutInterlocks()
+    if (!guard.whyHeld) return
 
-    this.halted.throwIfAborted()
+    const advice = 'Held until it is, or until you set that parameter yourself.'
+    await this.#holdBack(`${guard.whyHeld} ${advice}`, () => guard.released(this.halted))
+  }
+
+  async #waitOutInterlocks(): Promise<void> {
+    const { reason } = this.services.guard.interlocks
+    const clear = () => this.surroundings.safety.allClear(this.halted)
+    if (!reason) return clear()
+
     this.noteTrip()
-    emit({ kind: 'delay', run: this.id, text: `${interlocks.reason} Held until it has recovered.` })
-    await this.idle('running', clear()).finally(() =>
+    await this.#holdBack(`${reason} Held until it has recovered.`, clear)
+  }
+
+  async #holdBack(text: string, wait: () => Promise<void>): Promise<void> {
+    const { emit } = this.services
+    this.halted.throwIfAborted()
+
+    emit({ kind: 'delay', run: this.id, text })
+    await this.idle('running', wait()).finally(() =>
       emit({ kind: 'delay', run: this.id, text: '' }),
     )
+  }
+
+  /** Somebody may move the stage during a sleep, however short, so the run looks again after it. */
+  async sleepUntil(end: number): Promise<void> {
+    const left = end - this.clock.now()
+    const isLong = this.workflow.background || left > LONG_SLEEP_MS
+    const wasCurrent = this.hasLooked || this.hasOnlySlept
+    this.halted.throwIfAborted()
+
+    const sleeping = this.#wakeAt(end)
+    await this.busy(() => (isLong ? this.idle('running', sleeping) : sleeping))
+
+    // An effect beside it may be midway through a move.
+    if (left <= 0 || this.#busy.size > 0) return
+    this.hasLooked = false
+    this.hasOnlySlept = wasCurrent
+  }
+
+  /** Has what it will compare read in the background, so that its next frame needn't wait. */
+  async #wakeAt(end: number): Promise<void> {
+    const readAt = Math.max(end - READ_AHEAD_MS, this.clock.now())
+    if (this.isNumerical && readAt < end) {
+      await this.clock.wakeAt(readAt, this.halted)
+      void this.services.toolbox.reader.refresh(watchedBy(this))
+    }
+    await this.clock.wakeAt(end, this.halted)
   }
 
   /** Marks work that may need the instruments, so that a wait beside it doesn't let go of them. */

@@ -1,4 +1,4 @@
-import { rootOf } from '../store/lineage.ts'
+import { EventEmitter } from 'node:events'
 import type { Run, RunStatus } from '../store/records.ts'
 import { lookUp } from '../tools/nearest-name.ts'
 import { ActiveRun, type Surroundings } from './active-run.ts'
@@ -6,30 +6,35 @@ import { carryOut } from './carry-out.ts'
 import { comeBack } from './coming-back.ts'
 import { Holds } from './holds.ts'
 import { operatorCall } from './operator-call.ts'
+import { statusOf } from './run-rows.ts'
 import type { Safety } from './safety.ts'
 import type { Services } from './services.ts'
 import type { Workflow } from './workflow.ts'
 
 type Entry = { readonly run: ActiveRun; readonly ended: Promise<void> }
 
-type Manager = Pick<Surroundings, 'stop'> & { onEnd(run: number): void }
+interface RunEvents {
+  launch: [ActiveRun]
+  /** Comes before the failure is recorded, which may have to wait for room on the disk. */
+  failure: [ActiveRun]
+  end: [ActiveRun]
+}
 
 /** The runs that this engine is carrying out. */
-export class ActiveRuns implements Surroundings {
+export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings {
   readonly services: Services
   readonly safety: Safety
   readonly stop: Surroundings['stop']
   readonly holds = new Holds()
   readonly comeBack = comeBack
   readonly #entries = new Map<number, Entry>()
-  readonly #onEnd: (run: number) => void
 
-  constructor(services: Services, safety: Safety, { stop, onEnd }: Manager) {
+  constructor(services: Services, safety: Safety, stop: Surroundings['stop']) {
+    super()
     this.services = services
     this.safety = safety
     this.stop = stop
-    this.#onEnd = onEnd
-    services.interlocks.on('trip', () => {
+    services.guard.interlocks.on('trip', () => {
       for (const run of this.all) run.noteTrip()
     })
   }
@@ -74,6 +79,7 @@ export class ActiveRuns implements Surroundings {
       })
     }
 
+    if (!parent && !run.isByHand) this.safety.noteLateRun(run.id)
     const ended = work(run)
       .catch((error: unknown) => {
         // A database that closed under the run records it as interrupted when it is next opened.
@@ -82,12 +88,17 @@ export class ActiveRuns implements Surroundings {
       .finally(() => {
         parent?.children.delete(run)
         this.#entries.delete(run.id)
-        this.#onEnd(run.id)
+        this.emit('end', run)
       })
 
     parent?.children.add(run)
     this.#entries.set(run.id, { run, ended })
+    this.emit('launch', run)
     return ended
+  }
+
+  onFailure(run: ActiveRun): void {
+    this.emit('failure', run)
   }
 
   async ended(runs: readonly ActiveRun[]): Promise<void> {
@@ -96,6 +107,6 @@ export class ActiveRuns implements Surroundings {
 
   /** A child that is queued behind a waiting sibling is waiting too, as their root shows. */
   #withStatus(...statuses: RunStatus[]): ActiveRun[] {
-    return this.all.filter(({ id }) => statuses.includes(rootOf(this.services.store, id).status))
+    return this.all.filter(({ root }) => statuses.includes(statusOf(this.services.store, root)))
   }
 }

@@ -5,6 +5,7 @@ import { settleDoubt } from '../tools/doubts.ts'
 import { isRange } from '../tools/grants.ts'
 import { matchesPattern } from '../tools/policy.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
+import { UNKNOWN } from './in-the-dark.ts'
 import { presentFolder } from './moved-folder.ts'
 import { shareHalt } from './run-rows.ts'
 import type { Services } from './services.ts'
@@ -45,6 +46,7 @@ async function checkAnswer(
   if (!accepted.includes(answer.kind)) {
     throw new InputError(`"${answer.kind}" is no answer here. Choose from ${accepted.join(', ')}.`)
   }
+  if (answer.kind === 'restore') checkRestorable(question)
   if (answer.kind !== 'approve' || (answer.input === undefined && !answer.grant)) return answer
 
   if (question.body.kind !== 'approval' || question.call === null) {
@@ -61,6 +63,14 @@ async function checkAnswer(
     throw new InputError('This code was shown as sandboxed, and there is now no sandbox.')
   }
   return { ...answer, input: sent }
+}
+
+function checkRestorable({ body }: Question): void {
+  const differences = body.kind === 'moved' ? body.differences : []
+  if (differences.length === 0 || differences.some(({ was }) => was !== UNKNOWN)) return
+
+  const names = differences.map(({ parameter }) => parameter).join(' and ')
+  throw new InputError(`Nothing tells what ${names} was. Set it by hand, and then answer "keep".`)
 }
 
 function answersTo({ body }: Question): readonly Answer['kind'][] {

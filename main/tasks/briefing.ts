@@ -9,7 +9,7 @@ import type { ActiveRun } from './active-run.ts'
 
 /** `settings` are the writable parameters, which the caller has just read. */
 export async function labBriefing(run: ActiveRun, settings: Values): Promise<Briefing> {
-  const { toolbox, interlocks, lab } = run.services
+  const { toolbox, guard, lab } = run.services
   const { parameters } = toolbox
   const sensors = parameters.filter((parameter) => !isWritable(parameter))
   const values = { ...settings, ...(await unlessAborted(snapshotOf(sensors), run.halted)) }
@@ -23,7 +23,7 @@ export async function labBriefing(run: ActiveRun, settings: Values): Promise<Bri
     .flatMap((each) => limitOf(each, lab.maxStep[each.id]))
 
   return {
-    readbacks: `${listed('Readbacks now', readbacks)} ${interlocks.reason ?? ''}`.trim(),
+    readbacks: `${listed('Readbacks now', readbacks)} ${guard.interlocks.reason}`.trim(),
     limits: listed('Limits', limits),
   }
 }

@@ -6,6 +6,7 @@ import type { Checkpoint } from '../store/records.ts'
 import { parseInput } from '../tools/parse-input.ts'
 import type { ActiveRun } from './active-run.ts'
 import { ChildFailed } from './child-run.ts'
+import { askAboutSafeState } from './coming-back.ts'
 import { Halt } from './halt.ts'
 import { Journal } from './journal.ts'
 import { RunContext } from './run-context.ts'
@@ -28,6 +29,7 @@ export async function carryOut(run: ActiveRun): Promise<void> {
     await takeSteps(run)
   } catch (error) {
     const hasFailed = run.haltedBy === undefined
+    if (hasFailed) run.surroundings.onFailure(run)
 
     // Effects beside the one that threw start nothing more, and Stop can reach them till they end.
     run.halt(new Halt('paused'))
@@ -48,6 +50,7 @@ async function takeSteps(run: ActiveRun): Promise<void> {
   if (workflow.opening) endStaleGrants(run)
   if (workflow.grant) await obtainGrant(run, input)
   if (run.isNumerical) await begin(run)
+  if (workflow.background) await askAboutSafeState(run)
 
   let checkpoint: Checkpoint | undefined = latestCheckpoint(store, run.id)
   while (checkpoint) {
@@ -61,7 +64,7 @@ async function takeSteps(run: ActiveRun): Promise<void> {
 
 /** A run that is new notes where its parameters are. One that comes back first replays its step. */
 async function begin(run: ActiveRun): Promise<void> {
-  if (run.services.store.positions.of(run.id).length === 0) await run.takeInstruments([], false)
+  if (run.services.store.positions.of(run.id).length === 0) await run.takeInstruments()
 }
 
 /** Returns the next checkpoint, or nothing if the run has completed. */

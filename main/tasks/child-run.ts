@@ -79,7 +79,7 @@ async function prepareChild(
       throw new InputError(`This ${name} would never return. Give it a count or a duration.`)
     }
 
-    if (parent.isNumerical) await parent.takeInstruments([], false)
+    if (parent.isNumerical) await parent.takeInstruments()
 
     parent.halted.throwIfAborted()
     return () => {

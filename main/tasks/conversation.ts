@@ -15,6 +15,7 @@ import type { Tool } from '../tools/tool.ts'
 import type { ActiveRun } from './active-run.ts'
 import { askModel } from './ask-model.ts'
 import { labBriefing } from './briefing.ts'
+import { askAboutSafeState } from './coming-back.ts'
 import type { Journal } from './journal.ts'
 import { hearOperator } from './listener.ts'
 import { acceptChanges, describeChanges, lookAround } from './outside-changes.ts'
@@ -69,6 +70,7 @@ export class Conversation {
 
     const id = await this.#journal.write('reply', async () => {
       run.halted.throwIfAborted()
+      await askAboutSafeState(run)
       await hearOperator(run, this.#journal.place)
       const request = { instructions, tools, history: historyOf(store, run.id), briefing: topics }
       await this.#summarise(request)

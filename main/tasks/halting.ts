@@ -1,3 +1,4 @@
+import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../instruments/errors.ts'
 import { rootOf } from '../store/lineage.ts'
 import type { Store } from '../store/store.ts'
@@ -73,7 +74,7 @@ export class Halting {
     for (const run of running) run.halt(new Halt('stopped'))
 
     const [unsafe, unfinished] = await Promise.all([
-      this.#active.safety.stop(),
+      this.#active.safety.stop(reason),
       this.#windDown(running),
     ])
     return [...unsafe, ...unfinished]
@@ -82,6 +83,8 @@ export class Halting {
   async #windDown(running: readonly ActiveRun[]): Promise<string[]> {
     const store = this.#store
     try {
+      // The instruments come first.
+      await yieldThread()
       const dormant = store.runs
         .where(`status = 'waiting'`)
         .filter(({ id }) => !this.#active.get(id))

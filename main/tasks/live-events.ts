@@ -8,8 +8,10 @@ export type LiveEvent =
   | { readonly kind: 'reply'; readonly run: number; readonly text: string }
   /** Why a run is making no progress, such as a rate limit. Empty once that is over. */
   | { readonly kind: 'delay'; readonly run: number; readonly text: string }
-  /** Which interlocks are tripped, and any `problem` with the safe state. Empty if none. */
+  /** Which interlocks are tripped, and any `problem` with undoing their safe state. Empty if none. */
   | { readonly kind: 'interlock'; readonly text: string; readonly problem?: string }
+  /** What has been sent of the safe state and is not confirmed. Empty once all is. */
+  | { readonly kind: 'unsafe'; readonly text: string }
   /** What a monitor has found wrong. Empty once that is over. */
   | { readonly kind: 'alarm'; readonly run: number; readonly text: string }
   /** Why the queue is held. Empty while it is going. */

@@ -26,6 +26,7 @@ export function pauseIfSpent(run: ActiveRun): void {
   })
 
   const root = run.surroundings.all.find((active) => active.id === id) ?? run
+  root.ranOutOf = 'its budget'
   root.halt(new Halt('paused'))
   run.halted.throwIfAborted()
 }

@@ -1,51 +1,114 @@
 /** What has changed on the instruments, or in the lab file, behind a run's back. */
 import { isDeepStrictEqual } from 'node:util'
+import type { Value } from '../../instruments/contract.ts'
 import { formatValue } from '../../instruments/frames/units.ts'
 import { withParents } from '../store/lineage.ts'
 import type { Position } from '../store/positions.ts'
 import type { Difference, Values } from '../store/records.ts'
 import { unlessAborted } from '../tools/deadline.ts'
-import { agrees, isWritable } from '../tools/lab-parameter.ts'
-import { snapshotOf } from '../tools/snapshot.ts'
+import { agrees, isWritable, type LabParameter } from '../tools/lab-parameter.ts'
+import { lastValuesOf, snapshotOf } from '../tools/snapshot.ts'
 import type { ActiveRun } from './active-run.ts'
+import { isNoise } from './noise.ts'
 
 export type Changed = { readonly differences: readonly Difference[]; readonly labChanged: boolean }
 
 /** The parts of a lab file that bear on what an instrument does. */
 const HARDWARE_KEYS = ['instruments', 'mcpServers', 'limits', 'interlocks']
 
+/** The settings that a run depends on even if it never sets them. */
+const OPTICS = /^(z|focus|exposure)$/i
+
 /** Compares the instruments with the run's last readbacks, and starts tracking what it didn't. */
 export async function lookAround(run: ActiveRun): Promise<Changed & { readonly present: Values }> {
-  const { store, toolbox } = run.services
+  const { store } = run.services
+  const positions = store.positions.latest(run.id)
+  const isNew = store.positions.of(run.id).length === 0
+  const isGlance = run.isNumerical && (isNew || run.hasOnlySlept)
 
-  // A shutter that Stop closed matters to a run, whichever instrument it belongs to.
-  const { safeValues } = toolbox
-  const watched = toolbox.parameters.filter(({ id, instrument }) => {
+  const watched = watchedBy(run)
+  const reading = isGlance ? glance(run, watched) : snapshotOf(watched)
+  const present = await unlessAborted(reading, run.halted)
+  const differences = await unlessAborted(realDifferences(run, positions, present), run.halted)
+  run.writesSeen = new Map(watched.map(({ id, last }) => [id, last.writes]))
+
+  const hasTracked = track(run, present)
+  if (isNew && hasTracked) acceptLab(run)
+  return { differences, labChanged: hasLabChanged(run), present }
+}
+
+/** A shutter that Stop closed matters to a run, whichever instrument it belongs to. */
+export function watchedBy(run: ActiveRun): LabParameter[] {
+  const { parameters, safeValues } = run.services.toolbox
+
+  return parameters.filter(isWritable).filter(({ id, instrument }) => {
     return !run.isNumerical || run.instruments.includes(instrument) || id in safeValues
   })
-  const present = await unlessAborted(snapshotOf(watched.filter(isWritable)), run.halted)
-  const positions = store.positions.of(run.id)
-  const differences: Difference[] = []
-  const untracked: Position[] = []
+}
 
-  for (const [id, now] of Object.entries(present)) {
-    const parameter = toolbox.parameter(id)
-    const was = positions.find((position) => position.parameter === id)?.latest ?? null
+/** Waits only for what the run depends on. The rest count as they were last read. */
+async function glance(run: ActiveRun, watched: readonly LabParameter[]): Promise<Values> {
+  const { store, toolbox } = run.services
+  const axes = toolbox.imagers.flatMap((imager) => Object.values(imager.axes ?? {}))
+  const isNeeded = (each: LabParameter) =>
+    run.uses.includes(each.id) || axes.includes(each) || OPTICS.test(each.name)
+  const others = watched.filter((each) => !isNeeded(each))
 
-    if (was === null) untracked.push({ parameter: id, origin: now, latest: now })
-    else if (!agrees(parameter, now, was)) {
-      differences.push({ parameter: id, unit: parameter.unit, was, now })
-    }
+  const began = performance.now()
+  const needed = await snapshotOf(watched.filter(isNeeded))
+  await toolbox.reader.refreshBriefly(others)
+  if (run.hasOnlySlept) return { ...lastValuesOf(others), ...needed }
+
+  // What a new run finds is its starting point, so an old reading won't do. The rest come later.
+  const fresh = () => lastValuesOf(others.filter(({ last }) => last.isSince(began)))
+  void toolbox.reader.refresh(others).then(() => store.defer(() => trackNew(run, fresh())))
+  return { ...fresh(), ...needed }
+}
+
+/** What is only noise becomes the run's last readback. */
+async function realDifferences(run: ActiveRun, before: Values, present: Values) {
+  const { store, toolbox } = run.services
+
+  async function judge([id, now]: [string, Value]): Promise<Difference[]> {
+    const [parameter, was] = [toolbox.parameter(id), before[id]]
+    if (was === undefined || agrees(parameter, now, was)) return []
+
+    const difference = { parameter: id, unit: parameter.unit, was, now }
+    const isUntouched = run.writesSeen?.get(id) === parameter.last.writes
+    const isUsed = run.uses.includes(id) || id in toolbox.safeValues
+    if (!(await isNoise(parameter, difference, { isUsed, isUntouched }))) return [difference]
+
+    if (!isUsed) store.positions.update([run.id], { [id]: now })
+    return []
   }
+  return (await Promise.all(Object.entries(present).map(judge))).flat()
+}
 
-  if (untracked.length > 0) {
-    // A conversation commits its model's reply before it acts, and these can ride with that.
-    const track = () => store.positions.track(run.id, untracked)
-    if (run.workflow.opening) store.defer(track)
-    else track()
-  }
-  if (positions.length === 0 && untracked.length > 0) acceptLab(run)
-  return { differences, labChanged: hasLabChanged(run), present }
+/** Returns whether any of these was not yet tracked. */
+function track(run: ActiveRun, present: Values): boolean {
+  const { store } = run.services
+  const untracked = untrackedIn(run, present)
+  if (untracked.length === 0) return false
+
+  // A conversation commits its model's reply before it acts, and these can ride with that.
+  const write = () => store.positions.track(run.id, untracked)
+  if (run.workflow.opening) store.defer(write)
+  else write()
+  return true
+}
+
+function trackNew(run: ActiveRun, present: Values): void {
+  const { positions } = run.services.store
+  const isNew = ({ parameter }: Position) => !positions.find(run.id, parameter)
+  positions.track(run.id, untrackedIn(run, present).filter(isNew))
+}
+
+function untrackedIn(run: ActiveRun, present: Values): Position[] {
+  const known = run.services.store.positions.latest(run.id)
+
+  return Object.entries(present)
+    .filter(([parameter]) => !(parameter in known))
+    .map(([parameter, now]) => ({ parameter, origin: now, latest: now }))
 }
 
 /** Takes the instruments as they now are to be where the run left them. */
@@ -62,8 +125,9 @@ export function acceptChanges(run: ActiveRun, { differences }: Changed): void {
 
 /** Empty if nothing has changed. */
 export function describeChanges({ differences, labChanged }: Changed): string {
-  const sentences = differences.map(({ parameter, unit, was, now }) => {
-    return `${parameter} was ${formatValue(was, unit)} and is now ${formatValue(now, unit)}.`
+  const sentences = differences.map(({ parameter, unit, was, now, isGuess }) => {
+    const before = `${isGuess ? 'may have been' : 'was'} ${formatValue(was, unit)}`
+    return `${parameter} ${before} and is now ${formatValue(now, unit)}.`
   })
   if (labChanged) sentences.push("The lab file's instruments or limits have changed.")
   return sentences.length > 0 ? `Changed from outside this run: ${sentences.join(' ')}` : ''

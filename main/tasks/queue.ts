@@ -29,7 +29,8 @@ export class Queue {
     const background = services.workflows.filter((workflow) => workflow.background)
     this.#beside = ['call', 'outside-agent', REMOTE_REQUEST, ...background.map(({ name }) => name)]
     this.hold('Fiducial was restarted.')
-    services.interlocks.on('trip', () => this.#holdIfBetweenRuns())
+    services.guard.interlocks.on('trip', () => this.#holdIfBetweenRuns())
+    services.guard.on('send', ({ kind, text }) => kind === 'lapse' && this.hold(text))
   }
 
   get isGoing(): boolean {
@@ -99,7 +100,7 @@ export class Queue {
   }
 
   proceed(): void {
-    if (this.#isDeferred && this.#services.interlocks.reason) this.#holdIfBetweenRuns()
+    if (this.#isDeferred && this.#services.guard.interlocks.reason) this.#holdIfBetweenRuns()
     this.#isDeferred = false
     this.advance()
   }

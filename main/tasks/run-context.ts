@@ -22,6 +22,7 @@ import type { ActiveRun } from './active-run.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
 import { type Consultation, consult } from './consult.ts'
 import { Conversation } from './conversation.ts'
+import { darknessOf } from './in-the-dark.ts'
 import type { Journal } from './journal.ts'
 import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { CallFailed, latestAttempt, seeThrough } from './see-through.ts'
@@ -35,9 +36,6 @@ export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mar
 
 /** One channel of a stored frame, by default its first. */
 export type LoadFrame = (frame: number, channel?: string) => Promise<Frame>
-
-/** A run that sleeps for longer lets go of its instruments. */
-const LONG_SLEEP_MS = 10_000
 
 /**
  * All that a step can do. Each method that returns a promise is an effect: it happens once, and a
@@ -123,7 +121,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   /** Where a parameter of the grant's instruments is now, without a call. */
   position(parameter: string): Promise<Value> {
     return this.#journal.remember('position', async () => {
-      await this.#run.takeInstruments([], false)
+      await this.#run.takeInstruments()
       const known = this.#run.services.store.positions.find(this.#run.id, parameter)
       return known?.latest ?? (await read(this.lab.parameter(parameter))).value
     })
@@ -169,7 +167,8 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   /** Adds a point to a curve when the step ends. */
   record(measurement: NewMeasurement): void {
     const { measurements } = this.#run.services.store
-    const fields = { frame: null, mark: null, ...measurement }
+    const mark = measurement.mark ?? (this.#run.onlyWatches ? darknessOf(this.#run) : null)
+    const fields = { frame: null, ...measurement, mark }
     this.#atCheckpoint.push(() => measurements.append(this.#journal.place, fields))
   }
 
@@ -212,8 +211,13 @@ export class RunContext<Input extends JsonObject = JsonObject> {
       surroundings.stop(reason)
 
       // Joins the Stop just begun, which itself can't end before this step has.
-      return surroundings.safety.stop()
+      return surroundings.safety.stop(reason)
     })
+  }
+
+  /** Says that the run is about to end with its work undone, so that the lab is made safe. */
+  runOutOfRounds(): void {
+    this.#run.ranOutOf = 'rounds'
   }
 
   /** Waits for the operator to read `document`, and to approve or deny going on. */
@@ -256,12 +260,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   async sleepUntil(time: number, longestMs = Infinity): Promise<void> {
     const run = this.#run
     await this.#journal.remember('sleep', async () => {
-      const now = run.clock.now()
-      const end = Math.min(time, now + longestMs)
-      const isLong = run.workflow.background || end - now > LONG_SLEEP_MS
-      run.halted.throwIfAborted()
-      const sleeping = run.clock.wakeAt(end, run.halted)
-      await run.busy(() => (isLong ? run.idle('running', sleeping) : sleeping))
+      await run.sleepUntil(Math.min(time, run.clock.now() + longestMs))
       return null
     })
   }

@@ -1,6 +1,7 @@
 /** Making runs, and changing their status. */
 import type { Value } from '../../instruments/contract.ts'
 import type { Json, JsonObject } from '../../instruments/json.ts'
+import { freshFields } from '../store/fresh-run.ts'
 import { rootOf, withChildren, withParents } from '../store/lineage.ts'
 import type { UserMessage } from '../store/message-records.ts'
 import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
@@ -85,6 +86,7 @@ export function createBranch({ store, lab }: Services, checkpoint: Checkpoint): 
 
     // What the ancestor moved, the branch will move itself. The rest should be as it was.
     store.positions.track(run.id, store.positions.of(ancestor))
+    store.safeStateChanges.note(run.id, store.safeStateChanges.of(rootOf(store, ancestor).id))
     if (!run.conversational) store.positions.forget([run.id], parametersVariedBy(store, ancestor))
     return run
   })
@@ -121,6 +123,12 @@ export function latestCheckpoint(store: Store, run: number): Checkpoint {
   const checkpoint = store.checkpoints.first('run = ? ORDER BY step DESC', run)
   if (!checkpoint) throw new Error(`Run ${run} is damaged: it has no checkpoint.`)
   return checkpoint
+}
+
+/** Spares the reading of the run's input, which may list thousands of sites. */
+export function statusOf(store: Store, id: number): RunStatus {
+  const select = store.sql<Pick<Run, 'status'>>('SELECT status FROM runs WHERE id = ?')
+  return (select.get(id) ?? store.runs.get(id)).status
 }
 
 export function setStatus(store: Store, id: number, status: RunStatus): void {
@@ -194,22 +202,4 @@ export function dropPendingWork(store: Store, run: number): void {
   for (const { id } of pending) {
     store.calls.update(id, { status: 'skipped', reason: RUN_STOPPED.reason, endedAt: Date.now() })
   }
-}
-
-function freshFields(lab: Services['lab']) {
-  const now = Date.now()
-  return {
-    status: 'running',
-    result: null,
-    error: null,
-    failedCall: null,
-    failedChild: null,
-    usage: null,
-    turn: null,
-    lab: lab.id,
-    lastLab: lab.id,
-    simulated: lab.simulated,
-    createdAt: now,
-    updatedAt: now,
-  } as const
 }

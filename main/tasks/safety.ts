@@ -1,102 +1,197 @@
+import { setImmediate as yieldThread } from 'node:timers/promises'
+import type { Value } from '../../instruments/contract.ts'
 import { messageOf } from '../../instruments/errors.ts'
-import type { Values } from '../store/records.ts'
-import type { Brakes } from '../tools/brakes.ts'
-import { unlessAborted } from '../tools/deadline.ts'
-import { leaveSafeState, type MadeSafe, makeSafe } from './safe-state.ts'
+import { type SafeChanges, withEarlier } from '../store/safe-state-changes.ts'
+import { recordSafeTry } from '../store/safe-state-record.ts'
+import { unlessAborted, waitAtMost } from '../tools/deadline.ts'
+import { STOP_GRACE_MS } from '../tools/guard/brakes.ts'
+import { CONFIRM_MS, type Occasion } from '../tools/guard/guard.ts'
+import { agrees } from '../tools/lab-parameter.ts'
+import { snapshotOf } from '../tools/snapshot.ts'
+import { Journal } from './journal.ts'
+import { operatorCall } from './operator-call.ts'
+import { createRun } from './run-rows.ts'
 import type { Services } from './services.ts'
 
-/** Puts the lab in its safe state for Stop or an interlock, and takes it out after an interlock. */
-export class Safety {
-  readonly #services: Services
-  readonly #brakes: Brakes
-  readonly #isNeeded: () => boolean
-  #securing: Promise<MadeSafe> | undefined
+/** How long Stop waits for the record of what it sent. A full disk must not hold up its answer. */
+const RECORD_MS = 500
 
-  /** What interlocks have changed, and will change back unless the operator presses Stop. */
-  #owed: Values = {}
+/** The runs' side of the guard: it records the safe state, and undoes it after an interlock. */
+export class Safety {
+  /** What the safe state has changed, for as long as the database hasn't heard. */
+  unrecordedChanges: SafeChanges = {}
+
+  readonly #services: Services
+  readonly #isNeeded: () => boolean
+  /** What interlocks have changed, and will change back unless the safe state is sent otherwise. */
+  #owed: SafeChanges = {}
   #leaving = new AbortController()
   #lastWork: Promise<unknown> = Promise.resolve()
+  #lastWrite: Promise<unknown> = Promise.resolve()
+  #undoing: Promise<void> | undefined
+  #unwritten = 0
 
   /** `isNeeded` tells whether a run that met the trip will go on. With none, the safe state stays. */
-  constructor(services: Services, brakes: Brakes, isNeeded: () => boolean) {
+  constructor(services: Services, isNeeded: () => boolean) {
+    const { guard, store, lab, emit } = services
     this.#services = services
-    this.#brakes = brakes
     this.#isNeeded = isNeeded
 
-    services.interlocks.on('trip', () => this.#onTrip())
-    services.interlocks.on('change', () => this.#onChange())
+    guard.on('send', (occasion, changes) => this.#onSend(occasion, changes))
+    guard.on('try', (attempt) => void this.#record(() => recordSafeTry(store, lab, attempt)))
+    guard.on('warning', () => emit({ kind: 'unsafe', text: guard.warning }))
+    guard.interlocks.on('change', () => this.#onChange())
   }
 
-  /** Resolves with what could not be done. */
-  async stop(): Promise<readonly string[]> {
-    const securing = this.#secure()
-    this.#queue(async () => {
-      await securing
-      this.#owed = {}
-    })
-    return (await securing).problems
+  /** Whether all that has been sent is confirmed and recorded. */
+  get isAtRest(): boolean {
+    return this.#unwritten === 0 && this.#services.guard.safeState.unconfirmed.length === 0
   }
 
-  /** Resolves when nothing is being made safe or put back. */
-  async settled(): Promise<void> {
-    await this.#lastWork
+  /** Stops every instrument and sends the safe state. Resolves with what could not be done. */
+  async stop(text: string): Promise<readonly string[]> {
+    const unstopped = this.#services.guard.secure({ kind: 'stop', text })
+    return (await Promise.all([unstopped, this.unconfirmed()])).flat()
   }
 
-  /** Resolves when no interlock is tripped, and what one changed has been put back. */
+  /** Gives what has been sent its time, and resolves with a sentence for what is still not safe. */
+  async unconfirmed(patienceMs = CONFIRM_MS, writeMs = patienceMs): Promise<string[]> {
+    const { safeState } = this.#services.guard
+    await safeState.settle(patienceMs, writeMs)
+    await waitAtMost(this.#lastWrite, RECORD_MS)
+    return safeState.problems
+  }
+
+  /** Gives up any undoing, and gives the record its last chance. */
+  async close(): Promise<void> {
+    this.#leaving.abort()
+    await waitAtMost(Promise.allSettled([this.#lastWrite, this.#undoing]), STOP_GRACE_MS)
+  }
+
+  /** A run that begins under a tripped interlock finds its safe state already sent. */
+  noteLateRun(run: number): void {
+    const { store, guard } = this.#services
+    const changes = this.#owed
+    if (!guard.interlocks.reason || Object.keys(changes).length === 0) return
+
+    this.#queue(() => this.#record(() => store.safeStateChanges.note(run, changes)))
+  }
+
+  /** Resolves when the runs have been told what the safe state changed, and any undoing is over. */
+  async settled(signal: AbortSignal): Promise<void> {
+    for (let work: unknown; work !== this.#lastWork; ) {
+      work = this.#lastWork
+      await unlessAborted(this.#lastWork, signal)
+    }
+  }
+
+  /** As `settled`, and no interlock is tripped. */
   async allClear(signal: AbortSignal): Promise<void> {
-    const { interlocks } = this.#services
-    let work: Promise<unknown>
+    const { interlocks } = this.#services.guard
     do {
       await interlocks.cleared(signal)
-      work = this.#lastWork
-      await unlessAborted(work, signal)
-    } while (interlocks.reason || work !== this.#lastWork)
+      await this.settled(signal)
+    } while (interlocks.reason)
   }
 
-  /** No call starts while this is under way, so a second Stop has nothing more to tell hardware. */
-  #secure(): Promise<MadeSafe> {
+  #onSend({ kind, text }: Occasion, changes: SafeChanges): void {
+    const { store, guard } = this.#services
     this.#leaving.abort()
-    this.#securing ??= makeSafe(this.#services, this.#brakes).finally(() => {
-      this.#securing = undefined
-    })
-    return this.#securing
-  }
-
-  #onTrip(): void {
-    if (this.#services.lab.readOnly) return
 
     // What a Stop that is already under way changes is not the interlock's to change back.
-    const isOwn = this.#securing === undefined
-    const securing = this.#secure()
+    const others = guard.safeState.unconfirmed.filter(({ occasion }) => occasion !== text)
+    const own = Object.entries(changes).filter(([id]) => !others.some((each) => each.id === id))
+    this.#owed = kind === 'trip' ? withEarlier(Object.fromEntries(own), this.#owed) : {}
+    if (!guard.hasSafeState) return
+
+    this.unrecordedChanges = withEarlier(changes, this.unrecordedChanges)
+    const noting = this.#record(() => store.safeStateChanges.noteForUnfinished(changes))
     this.#queue(async () => {
-      const { before, problems } = await securing
-      if (isOwn) this.#owed = { ...before, ...this.#owed }
-      if (problems.length > 0) this.#announce(problems.join(' '))
+      await noting
+      await guard.safeState.settle(CONFIRM_MS)
     })
   }
 
   #onChange(): void {
     this.#announce()
-    if (this.#services.interlocks.reason) return
+    if (this.#services.guard.interlocks.reason) return
 
     this.#leaving = new AbortController()
     const { signal } = this.#leaving
     this.#queue(async () => {
-      if (this.#isNeeded()) await leaveSafeState(this.#services, this.#owed, signal)
+      this.#undoing = this.#isNeeded() ? undo(this.#services, this.#owed, signal) : undefined
+      await this.#undoing
+      signal.throwIfAborted()
       this.#owed = {}
     }, signal)
   }
 
+  /** Writes in order, once the instruments have had their commands, and as soon as there is room. */
+  #record(write: () => void): Promise<unknown> {
+    const { store } = this.#services
+    this.#unwritten++
+
+    this.#lastWrite = this.#lastWrite
+      .then(() => yieldThread())
+      .then(() => store.insist(write, () => {}))
+      .then(() => {
+        if (--this.#unwritten === 0) this.unrecordedChanges = {}
+      })
+      // The database has closed. The next start sends the safe state again, and records that.
+      .catch(() => undefined)
+    return this.#lastWrite
+  }
+
   /** Work that is cut short by `signal` is no failure. What it left undone is still owed. */
-  #queue(work: () => Promise<void>, signal?: AbortSignal): void {
+  #queue(work: () => Promise<unknown>, signal?: AbortSignal): void {
     this.#lastWork = this.#lastWork.then(work).catch((error: unknown) => {
       if (!signal?.aborted) this.#announce(messageOf(error))
     })
-    this.#services.executor.holdQueueUntil(this.#lastWork)
   }
 
   #announce(problem = ''): void {
-    const { interlocks, emit } = this.#services
-    emit({ kind: 'interlock', text: `${interlocks.reason} ${problem}`.trim(), problem })
+    const { guard, emit } = this.#services
+    emit({ kind: 'interlock', text: `${guard.interlocks.reason} ${problem}`.trim(), problem })
   }
+}
+
+/**
+ * Undoes the safe state, last first, but for what is not known, what somebody has changed since,
+ * and what would trip an interlock again. Throws if it fails.
+ */
+async function undo(services: Services, before: SafeChanges, stopped: AbortSignal) {
+  const { toolbox, guard } = services
+
+  for (const [id, safe] of Object.entries(toolbox.safeValues).toReversed()) {
+    const earlier = before[id] ?? null
+    if (earlier === null || guard.interlocks.wouldTrip(id, earlier)) continue
+
+    const parameter = toolbox.parameter(id)
+    const { [id]: now = Number.NaN } = await snapshotOf([parameter])
+    stopped.throwIfAborted()
+    if (agrees(parameter, now, safe)) await putBack(services, id, earlier, stopped)
+  }
+}
+
+/** Records the move as a run of its own. Throws unless it succeeds. */
+async function putBack(services: Services, id: string, value: Value, stopped: AbortSignal) {
+  const { store, executor, toolbox, lab } = services
+  const { instrument, name } = toolbox.parameter(id)
+  const input = { tool: `${instrument}.set`, input: { [name]: value } }
+  const title = `Interlock over: ${id} ${value}`
+  const run = createRun(services, { workflow: operatorCall, input, folder: lab.folder, title })
+
+  const journal = new Journal(store, { run: run.id, step: 0 })
+  const request = { ...journal.place, key: journal.nextKey('call'), ...input }
+  const sponsors = [{ run: run.id, confined: false }]
+  const sender = { sponsors, folder: lab.folder, stopped, halted: stopped }
+  const call = await executor.executeUnasked({ ...request, askedBy: 'operator' }, sender)
+
+  const ending =
+    call.status === 'succeeded'
+      ? ({ status: 'completed', result: call.result } as const)
+      : ({ status: 'failed', error: call.reason, failedCall: call.id } as const)
+  store.runs.update(run.id, { ...ending, updatedAt: Date.now() })
+
+  if (ending.status === 'failed') throw new Error(call.reason ?? call.status)
 }

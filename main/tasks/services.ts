@@ -2,9 +2,10 @@ import type { FramePicture, Model } from '../models/model.ts'
 import type { ModelChoice } from '../models/model-choice.ts'
 import type { Store } from '../store/store.ts'
 import type { Approvals } from '../tools/approvals.ts'
+import type { Budgets } from '../tools/budgets.ts'
 import type { Executor } from '../tools/executor.ts'
 import type { Grants } from '../tools/grants.ts'
-import type { Interlocks } from '../tools/interlocks.ts'
+import type { Guard } from '../tools/guard/guard.ts'
 import type { Toolbox } from '../tools/toolbox.ts'
 import type { Listener } from './listener.ts'
 import type { LiveEvent } from './live-events.ts'
@@ -20,7 +21,8 @@ export interface Services {
   readonly executor: Executor
   readonly approvals: Approvals
   readonly grants: Grants
-  readonly interlocks: Interlocks
+  readonly budgets: Budgets
+  readonly guard: Guard
   readonly workflows: readonly Workflow[]
   readonly model: Model | undefined
   /** Throws InputError if the lab has no such model. */
@@ -37,8 +39,11 @@ export interface Services {
     /** Where the user keeps files of defaults: beside the lab file, then in the data folder. */
     readonly settingsFolders: readonly string[]
     readonly readOnly: boolean
+    readonly safeAfterMs: number
     readonly maxStep: Readonly<Record<string, number>>
   }
+  /** Whether a console is open, or a command is there that would answer a question. */
+  isAttended(): boolean
   picture(frame: number): Promise<FramePicture>
   emit(event: LiveEvent): void
 }

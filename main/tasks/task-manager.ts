@@ -1,8 +1,8 @@
 import { InputError } from '../../instruments/errors.ts'
 import type { JsonObject } from '../../instruments/json.ts'
+import type { RecordedLab } from '../store/fresh-run.ts'
 import { lineageOf, rootOf } from '../store/lineage.ts'
 import type { Answer, Run } from '../store/records.ts'
-import type { Brakes } from '../tools/brakes.ts'
 import { parseInput } from '../tools/parse-input.ts'
 import { ActiveRuns } from './active-runs.ts'
 import { admit } from './admit.ts'
@@ -12,6 +12,7 @@ import { recordAnswer } from './answers.ts'
 import { NO_MODEL } from './ask-model.ts'
 import { Halt } from './halt.ts'
 import { Halting } from './halting.ts'
+import { LeftAlone } from './left-alone.ts'
 import { operatorCall } from './operator-call.ts'
 import { Queue } from './queue.ts'
 import { refuseIfRemote } from './remote-request.ts'
@@ -31,10 +32,25 @@ import { questionAhead } from './workflow-grant.ts'
 /** A child conversation in any other state might never read a message. */
 const LISTENING: readonly string[] = UNFINISHED.filter((status) => status !== 'stopped')
 
+const CLOSING = 'Fiducial is closing.'
+const AGENT_STOP = 'An outside agent called Stop, or left in mid-action.'
+
+/** How long a closing engine tries for the safe state, and waits for a write that is going on. */
+const CLOSING_TRIES_MS = 5000
+const CLOSING_WRITE_MS = 15_000
+
+export interface Closing {
+  /** Why the safe state is to be sent even if the lab is idle, as after a signal to end. */
+  readonly safeBecause?: string | undefined
+  /** Another engine follows at once, with the same lab and database. */
+  readonly isReopening?: boolean
+}
+
 /** Does what the operator asks of runs: start, answer, pause, stop, resume, branch and cancel. */
 export class TaskManager {
   readonly agents: Agents
   readonly queue: Queue
+  readonly leftAlone: LeftAlone
   readonly #services: Services
   readonly #safety: Safety
   readonly #active: ActiveRuns
@@ -42,21 +58,25 @@ export class TaskManager {
   #isClosing = false
 
   /** Marks the runs that a dead engine left as interrupted. Nothing resumes by itself. */
-  constructor(services: Services, brakes: Brakes) {
+  constructor(services: Services) {
     this.#services = services
-    this.#safety = new Safety(services, brakes, () => {
+    this.#safety = new Safety(services, () => {
       return this.#active.underWay.some(({ workflow, hasMetTrip, halted }) => {
         return workflow !== operatorCall && hasMetTrip && !halted.aborted
       })
     })
-    this.#active = new ActiveRuns(services, this.#safety, {
-      stop: (reason) => void this.stop(reason),
-      onEnd: (id) => this.queue.afterRun(id),
-    })
+    this.#active = new ActiveRuns(services, this.#safety, (reason) => void this.stop(reason))
+    this.leftAlone = new LeftAlone(this.#active)
+    this.#active.on('end', ({ id }) => this.queue.afterRun(id))
     this.queue = new Queue(services, (run) => this.#launch(run))
     this.#halting = new Halting(this.#active, this.queue)
-    this.agents = new Agents(this.#active, () => this.#halting.stopAll())
+    this.agents = new Agents(this.#active, () => this.#halting.stopAll(AGENT_STOP))
     markInterrupted(services.store)
+  }
+
+  get lab(): RecordedLab {
+    const { id, simulated, folder } = this.#services.lab
+    return { id, simulated, folder }
   }
 
   /** The run that has one of these instruments. */
@@ -106,7 +126,7 @@ export class TaskManager {
 
   /** Starts a remote caller's run. `note` is committed with it, before anything is done. */
   receive(request: Omit<NewRun, 'folder'>, note: (run: Run) => void): Run {
-    this.#checkOpen()
+    if (this.#isClosing) throw new InputError(`${CLOSING} Nothing was sent.`)
     const { store, model, lab } = this.#services
     if (!model) throw new InputError('This lab has no model to answer with.')
 
@@ -213,19 +233,38 @@ export class TaskManager {
     return stopping
   }
 
-  /** A Stop if anything is running. Otherwise, runs that wait go on waiting, in the database. */
-  async close(): Promise<void> {
-    this.#isClosing = true
-    this.queue.hold('Fiducial is closing.')
-    const isBusy = this.isBusy
+  /** Sends the safe state if it is due. Resolves with what has been sent and is not confirmed. */
+  unconfirmed(): Promise<string[]> {
+    this.leftAlone.reviewNow()
+    return this.#safety.unconfirmed()
+  }
+
+  /**
+   * A Stop if anything is running. Otherwise, runs that wait go on waiting, in the database, and the
+   * safe state is sent if it would have become due. Resolves with what could not be made safe.
+   */
+  async close({ safeBecause, isReopening = false }: Closing = {}): Promise<string[]> {
+    const { guard } = this.#services
+    const { isBusy, leftAlone } = this
     const waiting = this.#active.waiting
+    const due = isReopening ? undefined : (safeBecause ?? leftAlone.whyDueAtClose)
+    const isHandedOver = isReopening && leftAlone.isCountingDown
+
+    this.#isClosing = true
+    this.queue.hold(CLOSING)
     for (const run of waiting) run.halt(new Halt('detached'))
     this.agents.close()
 
-    this.#services.interlocks.close()
-    if (isBusy) await this.#halting.stopAll()
-    await this.#safety.settled()
+    guard.interlocks.close()
+    if (isBusy) await this.#halting.stopAll(safeBecause ?? CLOSING)
+    else if (due) guard.ensureSafe(due)
+
+    const unsafe = await this.#safety.unconfirmed(CLOSING_TRIES_MS, CLOSING_WRITE_MS)
+    await guard.close()
+    await this.#safety.close()
+    leftAlone.close(isHandedOver)
     await this.#active.ended(waiting)
+    return unsafe
   }
 
   #latestUnfinished(): Run {
@@ -236,8 +275,10 @@ export class TaskManager {
     return run
   }
 
+  /** Each of the operator's requests comes through here, which shows that somebody is there. */
   #checkOpen(): void {
-    if (this.#isClosing) throw new InputError('Fiducial is closing. Nothing was sent.')
+    this.leftAlone.touch()
+    if (this.#isClosing) throw new InputError(`${CLOSING} Nothing was sent.`)
   }
 
   #checkNotStopped(name: string, stopsBefore: number): void {

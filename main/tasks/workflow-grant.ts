@@ -1,5 +1,6 @@
 /** A numerical workflow is approved once, for all that it states up front. */
 import { InputError } from '../../instruments/errors.ts'
+import { formatValue } from '../../instruments/frames/units.ts'
 import type { JsonObject } from '../../instruments/json.ts'
 import type { NewQuestion } from '../store/question-table.ts'
 import type { Grant, GrantTerm, Values } from '../store/records.ts'
@@ -8,7 +9,7 @@ import { allows } from '../tools/grants.ts'
 import { matchesPattern } from '../tools/policy.ts'
 import { snapshotOf } from '../tools/snapshot.ts'
 import type { ActiveRun } from './active-run.ts'
-import { describeTerm, instrumentsIn } from './grant-terms.ts'
+import { describeTerm } from './grant-terms.ts'
 import { holdInTurn } from './relatives.ts'
 import { latestCheckpoint, type NewRun } from './run-rows.ts'
 import type { Services } from './services.ts'
@@ -40,15 +41,15 @@ export async function questionAhead(
 
 /** Resolves when the run has its grant. Throws if it is refused one. */
 export async function obtainGrant(run: ActiveRun, input: JsonObject): Promise<void> {
-  const { grants, toolbox } = run.services
+  const { grants } = run.services
   const given = grants.of(run.id).map(({ term }) => term)
-  run.instruments = instrumentsIn(toolbox, given)
+  run.planFor(given)
   if (given.length > 0) return
 
   // The stage may move while the run waits, first for the operator and then for its turn.
   for (;;) {
     const terms = await agreeTerms(run, input)
-    run.instruments = instrumentsIn(toolbox, terms)
+    run.planFor(terms)
     if (!run.isNumerical || (await standsInTurn(run, input, terms))) {
       return grants.give(run.id, terms)
     }
@@ -129,9 +130,22 @@ async function questionAbout(
     ...acts.map((term) => describeTerm(toolbox, term)),
     ...powers,
     ...estimate,
+    ...safeValuesLeft(services, terms),
     ...cautions,
   ]
   return { key: QUESTION_KEY, body: { kind: 'grant', terms, lines } }
+}
+
+/** A run that begins behind a closed shutter would measure nothing, so its card says so. */
+function safeValuesLeft({ guard }: Services, terms: readonly GrantTerm[]): string[] {
+  const isSet = (id: string) => terms.some(({ ranges }) => id in ranges)
+
+  return guard.safeState.parameters
+    .filter(({ id }) => guard.safeState.isSeenSafe(id) && !isSet(id))
+    .map(({ id, unit, last }) => {
+      const value = formatValue(last.value ?? '', unit)
+      return `Mind: ${id} is ${value}, as in the safe state, and this run does not set it.`
+    })
 }
 
 /** Returns the terms that the operator saw, which after a wait or a restart are those first stated. */

@@ -65,6 +65,12 @@ export class Budgets {
     }
   }
 
+  isSpent(run: number): boolean {
+    const { acquisitions = Infinity, exposureMs = Infinity } = this.#budget
+    const spent = this.#spentBy(run)
+    return spent.acquisitions >= acquisitions || spent.exposureMs >= exposureMs
+  }
+
   charge(run: number, { acquisitions = 0, exposureMs = 0 }: Budget): void {
     const upsert = this.#store.sql(`
       INSERT INTO spending VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET

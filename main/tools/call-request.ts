@@ -28,6 +28,8 @@ export interface Sender {
   /** The run itself, then each of its parents. */
   readonly sponsors: readonly Sponsor[]
   readonly folder: string
+  /** The parameters that it was granted to set. */
+  readonly uses?: readonly string[]
   /** Aborts on Stop. It interrupts a call that is running. */
   readonly stopped: AbortSignal
   /** Aborts on Stop and on Pause. No call starts once it has. */
@@ -36,13 +38,16 @@ export interface Sender {
   whyBarred?(tool: string, input: Json): string | undefined
 }
 
+/** What a run wants instruments for: a call that the operator has approved, or one that only sets. */
+export type Intent = { readonly isApproved?: boolean; readonly isSet?: boolean }
+
 /** A run whose calls may have to wait: for the operator, or for their instruments. */
 export interface Caller extends Sender {
   waitFor(question: Question): Promise<Answer>
   /** Resolves when the run may act on these instruments. May throw NotSent. */
-  takeInstruments(instruments: readonly string[], isApproved: boolean): Promise<void>
-  /** Waits, holding nothing, until no interlock is tripped. */
-  waitOutInterlocks(): Promise<void>
+  takeInstruments(instruments: readonly string[], intent: Intent): Promise<void>
+  /** Waits, holding nothing, until no interlock is tripped and the safe state is confirmed. */
+  waitUntilClear(): Promise<void>
 }
 
 /** Ends a call before anything has reached an instrument. */

@@ -26,3 +26,28 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp))
   })
 }
+
+/** Resolves when `work` has ended, well or not, or after `ms` if that is sooner. */
+export async function waitAtMost(work: Promise<unknown>, ms: number): Promise<void> {
+  await withDeadline(work, ms, '').catch(() => undefined)
+}
+
+/**
+ * Gives `work` a signal that aborts with any of these. Unlike `AbortSignal.any`, it leaves nothing
+ * behind on signals that last all night.
+ */
+export async function untilAny<Result>(
+  signals: readonly AbortSignal[],
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const either = new AbortController()
+  const abort = () => either.abort(signals.find(({ aborted }) => aborted)?.reason)
+  if (signals.some(({ aborted }) => aborted)) abort()
+  for (const signal of signals) signal.addEventListener('abort', abort)
+
+  try {
+    return await work(either.signal)
+  } finally {
+    for (const signal of signals) signal.removeEventListener('abort', abort)
+  }
+}

@@ -11,8 +11,8 @@ import {
   type Sender,
 } from './call-request.ts'
 import { Dispatcher, type ExecutorParts, type Turn } from './dispatcher.ts'
-import { READ_ONLY, Tripped } from './guards.ts'
-import { SerialQueue } from './serial-queue.ts'
+import { Lines } from './lines.ts'
+import { READ_ONLY, Tripped } from './restrictions.ts'
 import type { Tool } from './tool.ts'
 
 /** The plan of a call that reaches only the database. `run` throws InputError before it writes. */
@@ -25,7 +25,7 @@ export type Transaction = { readonly summary: string; run(): Json }
 export class Executor {
   readonly #parts: ExecutorParts
   readonly #dispatcher: Dispatcher
-  readonly #queue = new SerialQueue()
+  readonly #lines = new Lines()
   readonly #sending = new Set<Turn>()
 
   constructor(parts: ExecutorParts) {
@@ -51,11 +51,11 @@ export class Executor {
     })
   }
 
-  /** For the safe state: held to the limits and recorded, but it neither asks, waits nor queues. */
-  executeAtOnce(request: CallRequest, sender: Sender): Promise<Call> {
+  /** For undoing an interlock's safe state: held to the limits and recorded, but it never asks. */
+  executeUnasked(request: CallRequest, sender: Sender): Promise<Call> {
     const attempt = new Attempt(this.#parts.store, request)
     return this.#conclude(attempt, sender, (tool) => {
-      return this.#send({ attempt, tool, sender, isGuarded: false })
+      return this.#sendInTurn({ attempt, tool, sender, isGuarded: false })
     })
   }
 
@@ -82,37 +82,40 @@ export class Executor {
     return new Attempt(this.#parts.store, request).decline(why)
   }
 
-  /** Keeps the queue shut until `work` has ended. */
-  holdQueueUntil(work: Promise<unknown>): void {
-    this.#queue.holdUntil(work)
-  }
-
   /** Whether a call on one of these instruments has left the queue and has no outcome yet. */
   isCalling(instruments: readonly string[]): boolean {
     const used = [...this.#sending].flatMap(({ tool }) => tool.instruments)
     return used.some((name) => instruments.includes(name))
   }
 
-  #send(turn: Turn, trip?: AbortSignal): Promise<Call> {
-    this.#sending.add(turn)
-    return this.#dispatcher.send(turn, trip).finally(() => this.#sending.delete(turn))
+  #sendInTurn(turn: Turn, interruption?: AbortSignal): Promise<Call> {
+    const { attempt, tool, sender } = turn
+    const send = () => {
+      this.#sending.add(turn)
+      return this.#dispatcher.send(turn, interruption).finally(() => this.#sending.delete(turn))
+    }
+
+    if (tool.instruments.length === 0) return send()
+    return tool.effect === 'act' && attempt.request.askedBy !== 'operator'
+      ? this.#lines.runAct(tool.instruments, send, sender.halted)
+      : this.#lines.run(tool.instruments, send, sender.halted)
   }
 
-  /** A run's call that meets a tripped interlock leaves the queue, and joins it again afterwards. */
+  /** A run's call that meets a trip or the safe state leaves its line, and joins it afterwards. */
   async #sendWhenClear(turn: Turn, caller: Caller): Promise<Call> {
     const { attempt, tool, isGuarded } = turn
+    const intent = { isApproved: attempt.isApproved, isSet: tool.kind === 'set' }
 
     for (;;) {
-      const trip = this.#parts.interlocks.nextTrip
-      const send = () => this.#send(turn, trip)
+      const interruption = this.#parts.guard.nextInterruption
+      if (isGuarded) await caller.takeInstruments(tool.instruments, intent)
 
-      if (isGuarded) await caller.takeInstruments(tool.instruments, attempt.isApproved)
       try {
-        return await (tool.instruments.length > 0 ? this.#queue.run(send, caller.halted) : send())
+        return await this.#sendInTurn(turn, interruption)
       } catch (error) {
         if (!(error instanceof Tripped) || attempt.request.askedBy === 'operator') throw error
       }
-      await caller.waitOutInterlocks()
+      await caller.waitUntilClear()
     }
   }
 

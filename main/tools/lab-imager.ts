@@ -3,6 +3,7 @@ import { InputError } from '../../instruments/errors.ts'
 import type { Point } from '../../instruments/frames/frame.ts'
 import type { Calibrations } from '../store/notebook.ts'
 import type { Move } from '../store/records.ts'
+import type { BackgroundReader } from './background-reader.ts'
 import { intersect, type LabParameter, read } from './lab-parameter.ts'
 import { checkLimit, type Limited } from './limits.ts'
 
@@ -20,6 +21,7 @@ export interface LabImager {
   /** The parameters of those instruments, which are recorded with each frame. */
   readonly parameters: readonly LabParameter[]
   readonly calibrations: Calibrations
+  readonly reader: BackgroundReader
 }
 
 /** Where the edges of a field must stay along one axis. */

@@ -1,8 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Operation, Parameter, Range, Reading, Value } from '../../instruments/contract.ts'
+import type {
+  Instrument,
+  Operation,
+  Parameter,
+  Range,
+  Reading,
+  Value,
+} from '../../instruments/contract.ts'
 import { ContactLost, messageOf } from '../../instruments/errors.ts'
 import { formatValue } from '../../instruments/frames/units.ts'
 import { withDeadline } from './deadline.ts'
+import { LastReading } from './last-reading.ts'
 import { MINUTE_MS } from './tool.ts'
 
 const READ_TIMEOUT_MS = 10_000
@@ -21,6 +29,8 @@ export interface LabParameter {
   readonly limits: Range | undefined
   readonly tolerance: number
   readonly driver: Parameter
+  /** Every `read` of it leaves its result here. */
+  readonly last: LastReading
 }
 
 export function labParameter(
@@ -28,8 +38,9 @@ export function labParameter(
   name: string,
   driver: Parameter,
   narrowed?: Range,
+  last = new LastReading(),
 ): LabParameter {
-  const named = { id: `${instrument}.${name}`, instrument, name, driver }
+  const named = { id: `${instrument}.${name}`, instrument, name, driver, last }
   if (driver.kind === 'choice') return { ...named, unit: '', limits: undefined, tolerance: 0 }
 
   const [low, high] = driver.limits ?? narrowed ?? [0, 0]
@@ -44,6 +55,18 @@ export function labParameter(
 /** The instrument in the name of a parameter or a tool. */
 export function instrumentOf(name: string): string {
   return name.replace(/\..*/s, '')
+}
+
+/** These instruments, and those that their calls go through. */
+export function withReached(
+  instruments: ReadonlyMap<string, Instrument>,
+  names: readonly string[],
+): string[] {
+  const all = new Set(names)
+  for (const name of all) {
+    for (const other of instruments.get(name)?.reaches ?? []) all.add(other)
+  }
+  return [...all]
 }
 
 export function intersect(a: Range | undefined, b: Range | undefined): Range | undefined {
@@ -61,10 +84,19 @@ export function agrees(parameter: LabParameter, a: Value, b: Value): boolean {
 }
 
 /** Rejects, and never throws, whatever a user's driver does. */
-export async function read({ id, driver }: LabParameter): Promise<Reading> {
+export function read(parameter: LabParameter): Promise<Reading> {
+  return parameter.last.keep(askDriver(parameter))
+}
+
+async function askDriver({ id, driver }: LabParameter): Promise<Reading> {
   const reading = await withDeadline(Promise.resolve(driver.read()), READ_TIMEOUT_MS, id)
   if (reading?.quality) return reading
   throw new Error(`${id}: its driver's read() must give { value, at, quality }.`)
+}
+
+/** What a target becomes on its way to the hardware. */
+export function asSent({ driver }: LabParameter, value: Value): Value {
+  return (driver.kind === 'number' ? driver.asSent?.(Number(value)) : undefined) ?? value
 }
 
 /** The values that a move writes, in order: a backlash leg if it needs one, then its target. */
@@ -84,24 +116,26 @@ export async function drive(
   legs: readonly Value[],
   operation: Operation,
 ): Promise<Value> {
-  const { signal } = operation
   let target: Value = Number.NaN
 
   for (target of legs) {
-    signal.throwIfAborted()
-    await write(parameter.driver, target, operation)
+    operation.signal.throwIfAborted()
+    await write(parameter, target, operation)
   }
-  if (parameter.driver.settleMs) await sleep(parameter.driver.settleMs, undefined, { signal })
-
-  return confirm(parameter, target)
+  return confirm(parameter, target, operation.signal)
 }
 
-async function write(driver: Parameter, target: Value, operation: Operation): Promise<void> {
+export async function write({ driver, last }: LabParameter, target: Value, operation: Operation) {
+  last.writes++
   if (driver.kind === 'number') await driver.write?.(Number(target), operation)
   else await driver.write?.(String(target), operation)
 }
 
-async function confirm(parameter: LabParameter, target: Value): Promise<Value> {
+/** Waits for a parameter to settle after a write, and returns its readback if that is on target. */
+export async function confirm(parameter: LabParameter, target: Value, signal: AbortSignal) {
+  const { settleMs } = parameter.driver
+  if (settleMs) await sleep(settleMs, undefined, { signal })
+
   const { id, unit } = parameter
   const { value, quality } = await read(parameter).catch((error: unknown) => {
     throw new ContactLost(`${id} was set, but can't be read back: ${messageOf(error)}`)

@@ -1,4 +1,4 @@
-import type { Range } from '../../instruments/contract.ts'
+import type { Range, Value } from '../../instruments/contract.ts'
 import { InputError } from '../../instruments/errors.ts'
 import { formatNumber, formatValue } from '../../instruments/frames/units.ts'
 import { type Json, valueAt } from '../../instruments/json.ts'
@@ -33,6 +33,27 @@ export function checkLimit({ id, unit, limits }: Limited, value: number, what = 
   const shown = looksInside ? `${value} ${unit}`.trimEnd() : formatValue(value, unit)
   const subject = `${what} ${shown}`.trimStart()
   throw new InputError(`${id}: ${subject} is outside the limits ${formatRange(limits, unit)}.`)
+}
+
+/** An instrument's own tool has taken a parameter past its limits. */
+export class LimitBroken extends Error {
+  override readonly name = 'LimitBroken'
+}
+
+/** One that was outside already may stay there, or come nearer. */
+export function checkStayedWithin(
+  { id, unit, limits, tolerance }: Limited & { readonly tolerance: number },
+  before: Value | undefined,
+  after: Value | undefined,
+): void {
+  if (!limits || typeof after !== 'number') return
+
+  const excessOf = (value: number) => Math.max(limits[0] - value, value - limits[1], 0)
+  const allowed = (typeof before === 'number' ? excessOf(before) : 0) + tolerance
+  if (isWithin(after, limits) || excessOf(after) <= allowed) return
+
+  const where = `${formatValue(after, unit)}, outside the limits ${formatRange(limits, unit)}`
+  throw new LimitBroken(`It left ${id} at ${where}.`)
 }
 
 export function checkArgument({ tool, path, range }: ArgumentLimit, input: Json): void {

@@ -12,7 +12,7 @@ export type Findings = Ending & {
   readonly spoiled?: boolean
 }
 
-/** What an interlock's trip makes of a call. A move that had arrived, or a doubt, stays as it is. */
+/** What a trip or the safe state makes of a call. A move that had arrived, or a doubt, stays as it is. */
 export function spoil(found: Findings, why: string, isMeasuring: boolean): Findings {
   if (found.status === 'stopped') return { ...found, reason: why, frames: [], spoiled: true }
   if (!isMeasuring || found.status === 'in-doubt') return found

@@ -8,12 +8,7 @@ export class SerialQueue {
   run<Result>(job: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const turn = signal ? unlessAborted(this.#tail, signal) : this.#tail
     const result = turn.then(job)
-    this.holdUntil(result)
+    this.#tail = Promise.allSettled([this.#tail, result]).then(() => undefined)
     return result
-  }
-
-  /** No job given from now on starts before `work` has ended. */
-  holdUntil(work: Promise<unknown>): void {
-    this.#tail = Promise.allSettled([this.#tail, work]).then(() => undefined)
   }
 }

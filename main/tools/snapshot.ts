@@ -13,3 +13,10 @@ export async function snapshotOf(parameters: readonly LabParameter[]): Promise<V
   }
   return values
 }
+
+/** As `snapshotOf`, from the last readings. It asks no instrument. */
+export function lastValuesOf(parameters: readonly LabParameter[]): Values {
+  return Object.fromEntries(
+    parameters.flatMap(({ id, last }) => (last.value === undefined ? [] : [[id, last.value]])),
+  )
+}

@@ -2,14 +2,16 @@ import { ContactLost, InputError, messageOf } from '../../instruments/errors.ts'
 import type { Json } from '../../instruments/json.ts'
 import { WriteFailure } from '../store/connection.ts'
 import type { Outcome } from '../store/records.ts'
-import { STOP_GRACE_MS } from './brakes.ts'
 import { unlessAborted, withDeadline } from './deadline.ts'
+import { STOP_GRACE_MS } from './guard/brakes.ts'
+import { LimitBroken } from './limits.ts'
 import type { Plan, ToolContext } from './tool.ts'
 
 export type Ending = {
   readonly status: Outcome
   readonly result: Json
   readonly reason: string | null
+  readonly hasBrokenLimit?: boolean
 }
 
 export interface Supervision {
@@ -37,6 +39,8 @@ export async function superviseAct(plan: Plan, supervision: Supervision): Promis
     abandon()
     if (braking) return await endAfterStop(running, await braking)
     if (error instanceof WriteFailure) return ended('in-doubt', error.message)
+    if (error instanceof LimitBroken)
+      return { ...ended('failed', error.message), hasBrokenLimit: true }
     if (!(error instanceof ContactLost)) return ended('failed', messageOf(error))
 
     // The instrument may still be at it, with nobody watching.

@@ -12,6 +12,8 @@ export interface ToolContext extends Operation {
   /** The run and the step that made the call. */
   readonly place: Place
   ancestry(): Ancestry
+  /** The parameters that the run was granted to set. */
+  readonly uses: readonly string[]
   /** Stores a frame with the call's outcome, and returns its id. */
   saveFrame(frame: Frame, origin: Omit<FrameOrigin, 'run' | 'step' | 'labels'>): Promise<number>
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
@@ -39,8 +41,11 @@ export interface Tool<Input extends JsonObject = JsonObject> {
   readonly effect: 'read' | 'act'
   /** A `set` can be confirmed by reading back, and an `acquisition` can be retaken. */
   readonly kind?: 'set' | 'acquisition'
-  /** It counts against the budget as an acquisition does, but is never retaken. */
-  readonly exposes?: boolean
+  /**
+   * For an instrument's own act, which is never retaken. `surely` counts against the budget as an
+   * acquisition does. `perhaps` counts if it brings a frame, and needs some budget to be left.
+   */
+  readonly exposes?: 'surely' | 'perhaps'
   /** An act that can reach no instrument. No interlock holds it, and a read-only lab has it. */
   readonly isClerical?: boolean
   /** Its input says all that it does, so no grant covers it, and no `*` in the lab file allows it. */

@@ -3,6 +3,7 @@ import { InputError } from '../../instruments/errors.ts'
 import type { NamedPositions } from '../store/named-positions.ts'
 import type { Calibrations } from '../store/notebook.ts'
 import type { Values } from '../store/records.ts'
+import { BackgroundReader } from './background-reader.ts'
 import { acquireImageTool } from './built-in/acquire-image.ts'
 import { calibrationTools } from './built-in/calibration-tools.ts'
 import { generalTools } from './built-in/general-tools.ts'
@@ -13,7 +14,13 @@ import { readTool } from './built-in/read.ts'
 import { setTool } from './built-in/set.ts'
 import { checkCameraAxes } from './lab-camera.ts'
 import type { LabImager } from './lab-imager.ts'
-import { instrumentOf, isWritable, type LabParameter, labParameter } from './lab-parameter.ts'
+import {
+  instrumentOf,
+  isWritable,
+  type LabParameter,
+  labParameter,
+  withReached,
+} from './lab-parameter.ts'
 import { type ArgumentLimit, checkArgument } from './limits.ts'
 import { lookUp } from './nearest-name.ts'
 import { parseInput } from './parse-input.ts'
@@ -37,6 +44,7 @@ export class Toolbox {
   parameters: readonly LabParameter[] = []
   imagers: readonly LabImager[] = []
   tools: readonly Tool[] = []
+  readonly reader = new BackgroundReader()
   #argumentLimits: readonly ArgumentLimit[] = []
   readonly #sources: ToolboxSources
 
@@ -49,18 +57,20 @@ export class Toolbox {
   refresh(): void {
     const { instruments, limits } = this.#sources
     const named = [...instruments]
+    const known = new Map(this.parameters.map(({ id, last }) => [id, last]))
 
     this.parameters = named.flatMap(([instrument, { parameters }]) =>
-      Object.entries(parameters).map(([name, driver]) =>
-        labParameter(instrument, name, driver, limits[`${instrument}.${name}`]),
-      ),
+      Object.entries(parameters).map(([name, driver]) => {
+        const id = `${instrument}.${name}`
+        return labParameter(instrument, name, driver, limits[id], known.get(id))
+      }),
     )
     this.imagers = named.flatMap(([name, instrument]) => this.#imagerOf(name, instrument) ?? [])
     this.tools = [
       ...named.flatMap(([name, each]) => this.#toolsOf(name, each)),
       ...generalTools,
       ...this.#sources.assistantTools,
-      ...this.#sources.labTools.map((tool) => ownTool(undefined, tool, [])),
+      ...this.#sources.labTools.map((tool) => ownTool(undefined, tool)),
       ...(this.imagers.length > 0 ? calibrationTools((name) => this.imager(name)) : []),
       ...(this.parameters.some(isWritable) ? positionTools(this) : []),
     ]
@@ -69,6 +79,10 @@ export class Toolbox {
         .filter(({ name }) => key.startsWith(`${name}.`))
         .map(({ name }) => ({ tool: name, path: key.slice(name.length + 1), range })),
     )
+  }
+
+  get instruments(): ReadonlyMap<string, Instrument> {
+    return this.#sources.instruments
   }
 
   get positions(): NamedPositions {
@@ -99,11 +113,7 @@ export class Toolbox {
 
   /** These instruments, and those that their calls go through. */
   withReached(names: readonly string[]): string[] {
-    const all = new Set(names)
-    for (const name of all) {
-      for (const other of this.#sources.instruments.get(name)?.reaches ?? []) all.add(other)
-    }
-    return [...all]
+    return withReached(this.instruments, names)
   }
 
   tool(name: string): Tool {
@@ -173,9 +183,22 @@ export class Toolbox {
       instruments,
       parameters: this.parametersOf(this.withReached(instruments)),
       calibrations: this.#sources.calibrationsOf(name),
+      reader: this.reader,
     }
     checkCameraAxes(imager)
     return imager
+  }
+
+  /** What matters if an instrument's own tool moves it unannounced: a limit, or the safe state. */
+  #withinReachOf(name: string): LabParameter[] {
+    const { safeValues } = this
+    const lines = this.withReached([name])
+
+    return this.parameters.filter((parameter) => {
+      const { id, instrument, limits } = parameter
+      const isShared = this.withReached([instrument]).some((each) => lines.includes(each))
+      return isShared && isWritable(parameter) && (limits !== undefined || id in safeValues)
+    })
   }
 
   #toolsOf(name: string, instrument: Instrument): Tool[] {
@@ -193,7 +216,7 @@ export class Toolbox {
     for (const tool of instrument.tools ?? []) {
       if (tool.moves?.some((id) => this.#isAwaited(id))) continue
       const moved = (tool.moves ?? []).map((id) => this.parameter(id))
-      tools.push(ownTool(name, tool, moved))
+      tools.push(ownTool(name, tool, { moved, watched: this.#withinReachOf(name) }))
     }
     return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
   }

@@ -21,6 +21,8 @@ type EngineState = {
   readonly log: readonly LogLine[]
   /** Empty unless an interlock is tripped. */
   readonly interlock: string
+  /** What has been sent of the safe state and is not confirmed. Empty once all is. */
+  readonly unsafe: string
   /** Why the queue is held. Empty while it is going. */
   readonly queueHold: string
   readonly notices: Readonly<Partial<Record<Topic, string>>>
@@ -36,6 +38,7 @@ const nothingLive = {
   readbacks: {},
   log: [],
   interlock: '',
+  unsafe: '',
   queueHold: '',
   notices: {},
   replies: {},
@@ -96,6 +99,8 @@ function withLiveEvent(state: EngineState, event: PassingEvent): EngineState {
       return { ...state, log: event.lines }
     case 'interlock':
       return { ...state, interlock: event.text }
+    case 'unsafe':
+      return { ...state, unsafe: event.text }
     case 'queue':
       return { ...state, queueHold: event.text }
     case 'notice':

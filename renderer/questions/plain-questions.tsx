@@ -85,10 +85,14 @@ export function Doubt({ choices, call }: { choices: readonly DoubtChoice[]; call
 }
 
 export function Moved({ differences }: { differences: readonly Difference[] }) {
+  const isAllChoices = differences.every(({ was }) => typeof was === 'string')
+
   return (
     <div className="row answers">
       {differences.length > 0 && (
-        <AnswerButton answer={{ kind: 'restore' }}>Move back, then go on</AnswerButton>
+        <AnswerButton answer={{ kind: 'restore' }}>
+          {isAllChoices ? 'Set it back' : 'Move back'}, then go on
+        </AnswerButton>
       )}
       <AnswerButton answer={{ kind: 'keep' }}>Go on from here</AnswerButton>
     </div>

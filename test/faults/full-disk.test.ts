@@ -90,7 +90,7 @@ test.for(Object.keys(JOBS))(
   },
 )
 
-test('Stop still reaches the instrument, and the webhook hears of the disk once', async (context) => {
+test('a full disk sends the safe state, which is recorded once there is room', async (context) => {
   const disk = ownDisk(context)
   const posts = []
   const server = createServer(async (request, response) => {
@@ -106,14 +106,20 @@ test('Stop still reaches the instrument, and the webhook hears of the disk once'
   await lab.approved('scan', sweep(2, { imager: 'rig' }))
   await expect.poll(() => posts.join()).toContain("experiment.db can't be written")
 
+  await lab.sent('shutter=closed')
+
+  lab.rig.values.shutter = 'open'
   const stopping = lab.api.stop()
-  await expect.poll(() => lab.rig.stops).toBe(1)
+  await expect.poll(() => lab.rig.values.shutter).toBe('closed')
+  expect(lab.store.runs.where(`title LIKE 'Safe state%'`)).toEqual([])
+
   disk.free()
-  expect(JSON.stringify(await stopping)).toContain('The safe state of rig.shutter was not reached')
+  expect(await stopping).toEqual({ problems: [] })
+  await expect.poll(() => lab.store.runs.where(`title LIKE 'Safe state%'`)).toHaveLength(2)
 
   await lab.engine.close()
-  expect(lab.rig.ledger).toEqual(['z=1', 'image@0,0'])
-  expect(posts.filter((line) => !line.includes('Run '))).toHaveLength(1)
+  expect(lab.rig.ledger).toEqual(['z=1', 'image@0,0', 'shutter=closed', 'shutter=closed'])
+  expect(posts.filter((line) => /^[^:]+: \S+ can't be written/.test(line))).toHaveLength(1)
 })
 
 test('Ctrl-C gets out of a command whose disk stays full, which has said so once', async (context) => {

@@ -5,7 +5,8 @@ import { shapeOfField } from '../../instruments/frames/geometry.ts'
  * An instant instrument that keeps a ledger of all that it is sent. A test changes how it behaves
  * by replacing a member of `on`, and moves it by hand through `values`.
  */
-export function makeRig({ overshoot = undefined, timeoutMs = undefined, canStop = true } = {}) {
+export function makeRig(options = {}) {
+  const { overshoot, timeoutMs, canStop = true, noReadback = false, more = {} } = options
   const rig = {
     values: { x: 0, y: 0, z: 0, shutter: 'open' },
     quality: {},
@@ -67,7 +68,9 @@ export function makeRig({ overshoot = undefined, timeoutMs = undefined, canStop 
         choices: ['closed', 'open'],
         read: read('shutter'),
         write: write('shutter'),
+        ...(noReadback && remembering(write('shutter'))),
       },
+      ...more,
       signal: {
         kind: 'number',
         description: 'Twice z',
@@ -92,6 +95,20 @@ export function makeRig({ overshoot = undefined, timeoutMs = undefined, canStop 
   })
 
   return rig
+}
+
+/** Knows only what it has written since it was connected. */
+function remembering(write) {
+  let last = { value: 'unknown', quality: 'stale' }
+
+  return {
+    noReadback: true,
+    read: async () => ({ ...last, at: Date.now() }),
+    async write(value, operation) {
+      await write(value, operation)
+      last = { value, quality: 'good' }
+    },
+  }
 }
 
 /** For `rig.on`: goes on until the call is aborted. */

@@ -65,7 +65,8 @@ function parameterOf(
 ): Parameter {
   const { description: named = name, unit = '', limits, tolerance, overshoot, settleMs } = options
   const description = options.read ? named : `${named}. ${NOT_MEASURED}`
-  const common = { description, settleMs, timeoutMs: WEEK_MS, read, write }
+  const noReadback = !options.read
+  const common = { description, settleMs, timeoutMs: WEEK_MS, noReadback, read, write }
 
   return options.values
     ? { ...common, kind: 'choice', choices: options.values.map(String) }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ContactLost } from '../../errors.ts'
 import type { Json } from '../../json.ts'
 import type { Server } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
@@ -22,6 +23,8 @@ export class Readout {
   #request: Request | undefined
   #wait: { readonly changes: number; readonly until: number } | undefined
   #last: Snapshot | undefined
+  /** How the last request ended, if badly. A slow failure must not pass for a busy server. */
+  #failure: unknown
 
   constructor(server: Server, call: ToolCall) {
     this.#server = server
@@ -57,8 +60,13 @@ export class Readout {
     const answer = server
       .ask(this.#call.tool, inputFor(server, this.#call, []))
       .then(({ value }) => {
+        this.#failure = undefined
         this.#last = { value: server.withoutSecrets(value), at: Date.now(), isFresh: true }
         return this.#last
+      })
+      .catch((error: unknown) => {
+        this.#failure = error
+        throw error
       })
       .finally(() => {
         this.#request = undefined
@@ -67,8 +75,11 @@ export class Readout {
   }
 
   #stale(): Snapshot {
+    if (this.#failure) throw this.#failure
     if (this.#last) return { ...this.#last, isFresh: false }
-    throw new Error(`${this.#server.name} is busy, and has not yet answered ${this.#call.tool}.`)
+
+    const { name } = this.#server
+    throw new ContactLost(`${name} is busy, and has not yet answered ${this.#call.tool}.`)
   }
 }
 

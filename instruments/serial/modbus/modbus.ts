@@ -30,6 +30,7 @@ export const modbus = defineDriver({
 
     return {
       description: `Modbus RTU on ${portName(options)}`,
+      readsDuringCalls: true,
       port: options,
       parameters: Object.fromEntries(parameters),
       stopBy: stop && { ...stop, parameter: inFull(stop.parameter) },

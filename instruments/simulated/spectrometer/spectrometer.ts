@@ -64,6 +64,7 @@ export const spectrometer = defineDriver({
     return {
       description: 'A simulated X-ray absorption spectrometer.',
       simulated: true,
+      readsDuringCalls: true,
       parameters: {
         energy: {
           kind: 'number',

@@ -34,11 +34,23 @@ export async function check(options: CommonOptions): Promise<number> {
   const models = config.models.map(({ model }) => model)
   const found = await findSkills(config.knowledge.skills)
   const skills = { names: found.skills.map(({ name }) => name), problems: found.problems }
-  const report = { ok, lab: config.file, instruments, readbacks, skills, models, missingDocuments }
+  const warnings = config.interlocks.flatMap(({ parameter }) => blindSpotOf(parameter, instruments))
+  const rest = { skills, models, missingDocuments, warnings }
+  const report = { ok, lab: config.file, instruments, readbacks, ...rest }
 
   if (options.json) printJson(report)
   else print(checkLines(report))
   return ok ? EXIT.completed : EXIT.failed
+}
+
+function blindSpotOf(parameter: string, instruments: LabCheck['instruments']): string[] {
+  const owner = instruments.find(({ parameters }) => parameters.some(({ id }) => id === parameter))
+  if (!owner || owner.readsDuringCalls) return []
+
+  return [
+    `The interlock on ${parameter} shares its line with calls to ${owner.name}. If that answers ` +
+      'nothing during a long call, a trip is seen only when the call ends.',
+  ]
 }
 
 async function askEngine(api: Api): Promise<Pick<LabCheck, 'instruments' | 'readbacks'>> {

@@ -2,7 +2,7 @@
 import type { Api } from '../../server/contract.ts'
 import type { Run } from '../../store/records.ts'
 import { type CommonOptions, withEngine } from '../connection.ts'
-import { EXIT, exitCodeOfStatus } from '../exit-codes.ts'
+import { EXIT, exitCodeOfStatus, noteUnsafe } from '../exit-codes.ts'
 import { type FollowFlags, follow } from '../follow/follow.ts'
 import { print, printJson, tell } from '../output.ts'
 import { readInput } from '../read-input.ts'
@@ -40,8 +40,10 @@ function operate(options: Options, begin: (api: Api) => Promise<Run>): Promise<n
   return withEngine(options, 'act', async (api) => {
     const { run, questions, lastCall } = await follow(api, () => begin(api), options)
     const outcome = run.workflow === 'call' ? (lastCall?.status ?? null) : undefined
+    const unsafe = await api.unsafe().catch(() => [])
+    noteUnsafe(unsafe)
 
-    if (options.json) printJson({ ...reportOf(run), outcome, questions })
+    if (options.json) printJson({ ...reportOf(run), outcome, questions, unsafe })
     else print(endingLines(run))
 
     const isLinedUp = ['queued', 'running'].includes(run.status) && questions.length === 0

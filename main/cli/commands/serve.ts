@@ -8,7 +8,7 @@ import { type CommonOptions, joinOr } from '../connection.ts'
 import { EXIT } from '../exit-codes.ts'
 import { print, printJson, tell, toned } from '../output.ts'
 import { interruption } from '../signals.ts'
-import { stopIfBusy } from '../stopping.ts'
+import { closeHost, stopIfBusy } from '../stopping.ts'
 import { table } from '../text/layout.ts'
 
 interface ServeOptions extends CommonOptions, HostOptions {
@@ -31,7 +31,7 @@ export async function serve(options: ServeOptions): Promise<number> {
     await interrupted
     await stopIfBusy(host)
   } finally {
-    await host.close()
+    await closeHost(host)
   }
 
   return EXIT.completed

@@ -141,7 +141,7 @@ async function feed(
   changed: () => void,
   signal: AbortSignal,
 ): Promise<never> {
-  for await (const event of await api.events({ after }, { signal })) {
+  for await (const event of await api.events({ after, attends: true }, { signal })) {
     if (event.kind === 'changes') tree.apply(event)
     if (event.kind === 'queue') tree.isQueueHeld = event.text !== ''
     showProgress(event, tree)

@@ -9,6 +9,7 @@ import type { RunTree } from './run-tree.ts'
 export function showProgress(event: EngineEvent, tree: RunTree): void {
   if (event.kind === 'delay' && event.text && tree.includes(event.run)) tell(event.text, 'yellow')
   if (event.kind === 'interlock' && event.problem) tell(event.problem, 'red')
+  if (event.kind === 'unsafe' && event.text) tell(event.text, 'red')
   if (event.kind !== 'changes') return
 
   const rows = [...event.calls, ...event.messages].filter((row) => tree.includes(row.run))

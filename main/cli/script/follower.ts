@@ -58,7 +58,20 @@ export class Follower {
   }
 
   /** Ends only once the feed has told of the end, so that the hooks have heard it all by then. */
-  async see({ id }: Run, options: RunOptions): Promise<Run> {
+  see(run: Run, options: RunOptions): Promise<Run> {
+    const left = new AbortController()
+    if (options.approve || options.answer) void this.#attend(left.signal).catch(() => undefined)
+    return this.#stayWith(run, options).finally(() => left.abort())
+  }
+
+  /** While it may answer a question, the script counts as somebody who is there. */
+  async #attend(signal: AbortSignal): Promise<void> {
+    const input = { after: Number.MAX_SAFE_INTEGER, attends: true }
+    const events = await this.#api.events(input, { signal })
+    while (!(await events.next()).done);
+  }
+
+  async #stayWith({ id }: Run, options: RunOptions): Promise<Run> {
     const api = this.#api
     const asked = new Set<number>()
 

@@ -19,7 +19,7 @@ interface Reach {
   readonly api: Api
   /** Never resolves once the process is on its way out. */
   survive?(): Promise<void>
-  close(): Promise<void>
+  close(): Promise<unknown>
 }
 
 /** Opens a lab for a script. If the app has it open, the script joins that engine. */
@@ -33,7 +33,7 @@ export async function openLab(choice: Choice = {}): Promise<Lab> {
     },
     async () => {
       const host = await hostEngine(choice)
-      return { address: host.address, api: host.api, ...closingAtSignal(() => host.close()) }
+      return { address: host.address, api: host.api, ...closingAtSignal(host) }
     },
   )
   return new Lab(reach, await reach.api.overview())

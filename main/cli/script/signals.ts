@@ -1,22 +1,57 @@
+import type { Host } from '../../server/host.ts'
 import { EXIT } from '../exit-codes.ts'
-import { SIGNALS } from '../signals.ts'
+import { tell } from '../output.ts'
+import { outliveTerminal, SIGNALS } from '../signals.ts'
 
-/** Until it is closed, Ctrl-C closes the engine, which stops what runs, and only then exits. */
-export function closingAtSignal(closeEngine: () => Promise<void>) {
-  let closing: Promise<void> | undefined
+/**
+ * Until it is closed, Ctrl-C or an error that nothing catches closes the engine, which stops what
+ * runs and sends the safe state. Only then does the process exit.
+ */
+export function closingAtSignal(host: Host) {
+  const heedTerminal = outliveTerminal()
+  let closing: Promise<readonly string[]> | undefined
   let exiting: Promise<void> | undefined
 
-  function close(): Promise<void> {
-    closing ??= closeEngine().finally(() => {
-      for (const signal of SIGNALS) process.off(signal, exit)
-    })
+  function close(safeBecause?: string): Promise<readonly string[]> {
+    closing ??= host.close({ safeBecause }).then(tellIfUnsafe).finally(stopListening)
     return closing
   }
 
-  function exit(): void {
-    exiting ??= close().finally(() => process.exit(EXIT.stopped))
+  function exit(why: string, code: number): void {
+    exiting ??= close(why).then(
+      (unsafe) => process.exit(unsafe.length > 0 ? EXIT.unsafe : code),
+      () => process.exit(EXIT.failed),
+    )
   }
 
-  for (const signal of SIGNALS) process.on(signal, exit)
-  return { close, survive: async () => exiting }
+  function onSignal(signal: string): void {
+    exit(`The script got ${signal}.`, EXIT.stopped)
+  }
+
+  function onError(error: unknown): void {
+    // A script with a handler of its own means to go on. Its lab is stopped all the same.
+    if (process.listenerCount('uncaughtException') > 1) {
+      host.api.stop().catch(() => undefined)
+      return
+    }
+
+    if (!exiting) console.error(error)
+    exit('An error went uncaught.', EXIT.failed)
+  }
+
+  function stopListening(): void {
+    for (const signal of SIGNALS) process.off(signal, onSignal)
+    process.off('uncaughtException', onError)
+    heedTerminal()
+  }
+
+  for (const signal of SIGNALS) process.on(signal, onSignal)
+  process.on('uncaughtException', onError)
+  return { close: () => close(), survive: async () => exiting }
+}
+
+function tellIfUnsafe(unsafe: readonly string[]): readonly string[] {
+  for (const problem of unsafe) tell(problem, 'red')
+  if (unsafe.length > 0) process.exitCode = EXIT.unsafe
+  return unsafe
 }

@@ -1,6 +1,5 @@
 /** The rows of a run's history, as lines. */
 
-import { formatValue } from '../../../instruments/frames/units.ts'
 import { codeOf, reachOf } from '../../../instruments/text/code-call.ts'
 import type { MessageBody } from '../../store/message-records.ts'
 import type { Answer, Call, CallStatus, Question, RunStatus } from '../../store/records.ts'
@@ -67,11 +66,6 @@ export function questionLines({ text, body }: Question, call: Call | undefined):
   if (call && body.kind === 'approval') details.push(...inputLines(call))
   if (body.kind === 'grant') details.push(...body.lines)
   if (body.kind === 'gate') details.push(...body.document.trimEnd().split('\n'))
-  if (body.kind === 'moved') {
-    for (const { parameter, unit, was, now } of body.differences) {
-      details.push(`${parameter} was ${formatValue(was, unit)}, and is ${formatValue(now, unit)}`)
-    }
-  }
 
   return [entry('question', 'yellow', [text, ...details].join('\n  '))]
 }

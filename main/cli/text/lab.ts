@@ -14,6 +14,7 @@ export interface LabCheck {
   readonly skills: { readonly names: readonly string[]; readonly problems: readonly string[] }
   /** The paths under `documents` at which there is nothing. */
   readonly missingDocuments: readonly string[]
+  readonly warnings: readonly string[]
 }
 
 export function checkLines(check: LabCheck): Line[] {
@@ -26,6 +27,7 @@ export function checkLines(check: LabCheck): Line[] {
   return [
     ...instruments.flatMap((instrument) => instrumentLines(instrument, readbacks)),
     ...missingDocuments.map((path) => [toned('red', `documents: There is nothing at ${path}.`)]),
+    ...check.warnings.map((warning) => [toned('yellow', warning)]),
     `Skills: ${skills.names.join(', ')}`,
     ...skills.problems.map((problem) => [toned('yellow', `Skipped ${problem}`)]),
     models.length > 0 ? `Models (not contacted): ${models.join(', ')}` : 'No model is configured.',

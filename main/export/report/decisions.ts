@@ -1,5 +1,4 @@
 /** Who said, asked and allowed what, in order. */
-import { formatValue } from '../../../instruments/frames/units.ts'
 import { countedWithCommas } from '../../../instruments/text/counted.ts'
 import type { Message, MessageBody } from '../../store/message-records.ts'
 import type { Answer, Authority, Call, Checkpoint, Question, Run } from '../../store/records.ts'
@@ -147,14 +146,10 @@ function questionEntries({ text, body, status, answer, answeredAt }: Question): 
 
   const terms = body.kind === 'grant' ? body.lines : []
   const document = body.kind === 'gate' ? [body.document] : []
-  const moved = (body.kind === 'moved' ? body.differences : []).map((each) => {
-    const [was, now] = [each.was, each.now].map((value) => formatValue(value, each.unit))
-    return `${each.parameter} was ${was}, and is ${now}`
-  })
   const fate = { open: ['Not answered'], withdrawn: ['Withdrawn'], answered: [] }[status]
 
   const lead = body.kind === 'grant' || body.kind === 'approval' ? 'Asks for approval' : 'Asks'
-  const what = [`${lead}: ${text}`, [...terms, ...document, ...moved, ...fate].map(detail)]
+  const what = [`${lead}: ${text}`, [...terms, ...document, ...fate].map(detail)]
   const asking = { who: 'Fiducial', what }
   return answer ? [asking, { who: 'Operator', what: answerText(answer), at: answeredAt }] : [asking]
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { millisecondsIn } from '../../tools/duration.ts'
 import { type Allowed, allows } from '../../tools/grants.ts'
-import type { Interlock } from '../../tools/interlocks.ts'
+import type { Interlock } from '../../tools/guard/interlocks.ts'
 
 export const Limits = z
   .array(z.unknown(), { error: 'Write limits as [low, high].' })
@@ -13,7 +13,7 @@ export const Limits = z
 const DURATION_ADVICE = 'Write a time with its unit: 500ms, 30s, 5min or 2h.'
 
 /** In milliseconds. */
-const Duration = z
+export const Duration = z
   .union([z.string(), z.literal(0)], { error: DURATION_ADVICE })
   .transform((written) => (written === 0 ? 0 : millisecondsIn(written)))
   .refine(Number.isFinite, DURATION_ADVICE)

@@ -8,7 +8,7 @@ import { WebConfig } from '../../tools/web/settings.ts'
 import { WorkspaceSection } from '../../tools/workspace/settings.ts'
 import { WebhookAddress } from '../webhook/post.ts'
 import { A2aSchema } from './a2a-schema.ts'
-import { BudgetSchema, InterlockSchema, Limits } from './guard-schemas.ts'
+import { BudgetSchema, Duration, InterlockSchema, Limits } from './guard-schemas.ts'
 
 const InstrumentName = z
   .string()
@@ -34,6 +34,7 @@ export const LabSchema = z.strictObject({
   instruments: z.record(InstrumentName, z.looseObject({ driver: z.string() })).nullish(),
   limits: z.record(z.string(), Limits).nullish(),
   safeState: z.record(z.string(), Setting).nullish(),
+  safeAfter: Duration.nullish(),
   approval: z.record(z.string(), z.enum(['allow', 'ask', 'deny'])).nullish(),
   models: z.array(ModelConfig).nullish(),
   mcpServers: z.record(InstrumentName, z.looseObject({})).nullish(),

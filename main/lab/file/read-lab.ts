@@ -19,6 +19,8 @@ import { configureWorkspace } from './workspace-section.ts'
 
 export const BUILT_IN_LAB = 'instruments:\n  scope:\n    driver: simulated-microscope\n'
 
+const SAFE_AFTER_MS = 5 * 60_000
+
 export interface LabOptions {
   /** Drivers to offer besides the built-in ones. */
   readonly drivers?: DriverCatalogue
@@ -58,6 +60,7 @@ export async function parseLab(
     limits: lab.limits ?? {},
     maxStep: lab.maxStep ?? {},
     safeState: lab.safeState ?? {},
+    safeAfterMs: lab.safeAfter ?? SAFE_AFTER_MS,
     interlocks: lab.interlocks ?? [],
     budget: lab.budget ?? {},
     delegation: lab.delegation ?? DelegationBounds.parse({}),
@@ -86,9 +89,22 @@ export async function parseLab(
     tools: await loadEach('Tool', 'tools', lab.tools),
     workflows: await loadEach('Workflow', 'workflows', lab.workflows),
     traces: lab.traces ? await configureTraces(lab.traces, source, folder) : undefined,
+    text,
     recorded: withoutSecrets(source.written),
     errorAt: source.errorAt,
   }
+}
+
+/** Only these of a lab's instruments. No other driver or module is loaded. */
+export async function parseInstruments(text: string, file: string, names: readonly string[]) {
+  const source = parseSource(text, file)
+  const { instruments, mcpServers } = validate(source, [], LabSchema)
+  const named = <Entry>(section?: Record<string, Entry> | null) =>
+    Object.fromEntries(Object.entries(section ?? {}).filter(([name]) => names.includes(name)))
+
+  const lab = { instruments: named(instruments), mcpServers: named(mcpServers) }
+  const configured = await configureInstruments(lab, source, builtInDrivers, dirname(file))
+  return { instruments: configured, errorAt: source.errorAt }
 }
 
 function checkPrices(models: readonly ModelConfig[], source: Source): void {

@@ -8,7 +8,7 @@ import { calibrated } from '../calibration.ts'
 import { planApproach, usualFieldOf } from '../lab-camera.ts'
 import type { LabImager } from '../lab-imager.ts'
 import { defineTool, HOUR_MS, type Tool } from '../tool.ts'
-import { centreShape, describeCentre, keepFrame, lengthSchema } from './acquisition.ts'
+import { centreShape, describeCentre, frameKeeper, lengthSchema } from './acquisition.ts'
 
 type FieldSize = Pick<Field, 'width' | 'height' | 'step'>
 
@@ -47,11 +47,12 @@ export function acquireImageTool(imager: LabImager): Tool {
           context.signal.throwIfAborted()
 
           const aimed = { ...centre, ...(size ?? driver.defaultField) }
+          const keep = frameKeeper(imager, context)
           const taken = await driver.acquire(aimed, settings, context)
           const { frame, note } = calibrated(taken, centre, calibration)
           const covered = { ...field, ...(driver.isCamera && viewOfFrame(frame)) }
           return {
-            frame: await keepFrame(imager, frame, { ...covered, ...settings, ...note }, context),
+            frame: await keep(frame, { ...covered, ...settings, ...note }),
             width: frame.width,
             height: frame.height,
             channels: frame.channels.map((channel) => channel.name),

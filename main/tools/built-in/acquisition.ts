@@ -4,9 +4,12 @@ import { form, type ImagerQuantity } from '../../../instruments/form-hints.ts'
 import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../instruments/frames/frame.ts'
 import { formatNumber } from '../../../instruments/frames/units.ts'
 import type { JsonObject } from '../../../instruments/json.ts'
+import { isDue } from '../background-reader.ts'
+import { waitAtMost } from '../deadline.ts'
 import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
+import type { LabParameter } from '../lab-parameter.ts'
 import { formatRange } from '../limits.ts'
-import { snapshotOf } from '../snapshot.ts'
+import { lastValuesOf, snapshotOf } from '../snapshot.ts'
 import type { ToolContext } from '../tool.ts'
 
 export function centreShape(imager: LabImager) {
@@ -31,19 +34,40 @@ export function describeCentre({ x, y }: Point): string {
 }
 
 /** Stores a frame with the parameters of that moment, and returns its id. */
-export async function keepFrame(
-  imager: LabImager,
-  frame: Frame,
-  settings: JsonObject,
-  context: ToolContext,
-): Promise<number> {
-  checkFrame(imager.name, frame)
-  const parameters = await snapshotOf(imager.parameters)
+type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
 
-  for (const { id } of Object.values(imager.axes ?? {})) {
-    if (parameters[id] !== undefined) context.readBack({ [id]: parameters[id] })
+/**
+ * Call it as an acquisition begins. The frame waits for its position and for what its run sets. The
+ * other parameters are read meanwhile, and any that is from before the call has its age.
+ */
+export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame {
+  const began = performance.now()
+  const axes = Object.values(imager.axes ?? {})
+  const isNeeded = (each: LabParameter) => axes.includes(each) || context.uses.includes(each.id)
+  const others = imager.parameters.filter((each) => !isNeeded(each))
+  const isWorthWaiting = others.some(isDue)
+  const refreshing = imager.reader.refreshBriefly(others)
+
+  return async (frame, settings) => {
+    checkFrame(imager.name, frame)
+    const needed = await snapshotOf(imager.parameters.filter(isNeeded))
+    await (isWorthWaiting ? refreshing : waitAtMost(refreshing, 0))
+
+    for (const { id } of axes) {
+      if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })
+    }
+    const parameters = lastValuesOf(imager.parameters)
+    const ages = agesOf(others, began)
+    return context.saveFrame(frame, { source: imager.name, settings, parameters, ages })
   }
-  return context.saveFrame(frame, { source: imager.name, settings, parameters })
+}
+
+function agesOf(parameters: readonly LabParameter[], began: number): Record<string, number> {
+  const ages = parameters.flatMap(({ id, last }) => {
+    const askedAt = last.value === undefined ? undefined : last.good?.askedAt
+    return askedAt !== undefined && askedAt < began ? [[id, Math.ceil(began - askedAt)]] : []
+  })
+  return Object.fromEntries(ages)
 }
 
 function coordinate(imager: LabImager, axis: Axis) {

@@ -8,7 +8,7 @@ import { formatNumber, formatValue } from '../../../instruments/frames/units.ts'
 import { calibrated } from '../calibration.ts'
 import { aim, type LabImager } from '../lab-imager.ts'
 import { defineTool, HOUR_MS, type Tool } from '../tool.ts'
-import { centreShape, describeCentre, keepFrame, lengthSchema } from './acquisition.ts'
+import { centreShape, describeCentre, frameKeeper, lengthSchema } from './acquisition.ts'
 
 const MOST_POINTS = 65_536
 
@@ -52,9 +52,10 @@ export function lineScanTool(imager: LabImager, scan: NonNullable<Imager['lineSc
         moves,
         timeoutMs: driver.timeoutMs ?? HOUR_MS,
         async run(context) {
+          const keep = frameKeeper(imager, context)
           const taken = await scan(line, settings, context)
           const { frame, note } = calibrated(taken, centre, calibration)
-          const id = await keepFrame(imager, frame, { ...line, ...settings, ...note }, context)
+          const id = await keep(frame, { ...line, ...settings, ...note })
           return { frame: id, line, unit: driver.unit, ...profileOf(frame, step) }
         },
       }

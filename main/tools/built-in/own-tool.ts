@@ -1,12 +1,25 @@
 import type { InstrumentTool } from '../../../instruments/contract.ts'
+import { ContactLost } from '../../../instruments/errors.ts'
 import type { Frame } from '../../../instruments/frames/frame.ts'
 import { checkDepth, type Json, type JsonObject } from '../../../instruments/json.ts'
 import type { LabParameter } from '../lab-parameter.ts'
+import { checkStayedWithin } from '../limits.ts'
 import { snapshotOf } from '../snapshot.ts'
 import { HOUR_MS, type Tool } from '../tool.ts'
 
 /** Nothing but its name, after any prefix, tells that a server's tool exposes the sample. */
-const ACQUIRES = /(^|\.)acquire[^.]*$/i
+const ACQUIRES = /(^|[._-])(acquire|snap|scan|expose|capture|count|trigger)/i
+const PREPARES = /(^|\.)(set|configure|abort|stop|cancel)(?![a-z])/
+
+/** Homing goes to a switch, which may well lie outside the limits. */
+const HOMES = /(^|[._-])home(?![a-z])/i
+
+interface Reach {
+  /** What it says that it may move. */
+  readonly moved: readonly LabParameter[]
+  /** What is read before and after it, in case it moves that too. */
+  readonly watched: readonly LabParameter[]
+}
 
 /** A tool in a module of the user's. It belongs to no instrument, and must reach none. */
 export type LabTool<Input extends JsonObject = JsonObject> = Omit<InstrumentTool<Input>, 'moves'>
@@ -16,23 +29,26 @@ export function defineLabTool<Input extends JsonObject>(tool: LabTool<Input>): L
   return tool
 }
 
-/** Offers one of a driver's own tools, which moves the parameters `moved`, or a lab's own. */
+/** Offers one of a driver's own tools, or a lab's own. */
 export function ownTool(
   instrument: string | undefined,
   tool: InstrumentTool,
-  moved: readonly LabParameter[],
+  { moved, watched }: Reach = { moved: [], watched: [] },
 ): Tool {
   const name = instrument ? `${instrument}.${tool.name}` : tool.name
   const reached = [instrument ?? [], moved.map((parameter) => parameter.instrument)].flat()
+  const instruments = tool.isRemote ? [] : [...new Set(reached)]
+  const reachesHardware = tool.effect !== 'read' && instruments.length > 0
+  const checked = reachesHardware && !HOMES.test(tool.name) ? watched : []
 
   return {
     name,
     description: tool.description,
     effect: tool.effect ?? 'act',
-    exposes: ACQUIRES.test(tool.name),
+    exposes: exposureOf(tool.name, reachesHardware),
     operatorOnly: tool.operatorOnly,
     input: tool.input,
-    instruments: tool.isRemote ? [] : [...new Set(reached)],
+    instruments,
     disturbs: moved.map(({ id }) => id),
 
     plan: async (input) => ({
@@ -45,7 +61,8 @@ export function ownTool(
         const keep = (frame: Frame) => context.saveFrame(frame, origin)
         const { signal, progress, tell, loadFrame: load } = context
 
-        const result = await tool.run(input, { signal, progress, tell, keep, load })
+        const operation = { signal, progress, tell, keep, load }
+        const result = await keepingLimits(checked, signal, () => tool.run(input, operation))
         context.readBack(await snapshotOf(moved))
 
         // A result that can't be stored must fail here, and not in the commit of its outcome.
@@ -55,6 +72,37 @@ export function ownTool(
       },
     }),
   }
+}
+
+function exposureOf(name: string, reachesHardware: boolean): Tool['exposes'] {
+  if (/(^|\.)acquire[^.]*$/i.test(name)) return 'surely'
+  if (!reachesHardware) return undefined
+  return ACQUIRES.test(name) && !PREPARES.test(name) ? 'surely' : 'perhaps'
+}
+
+/** Throws LimitBroken if `work` leaves a parameter further outside its limits than it found it. */
+async function keepingLimits(
+  parameters: readonly LabParameter[],
+  signal: AbortSignal,
+  work: () => Promise<Json>,
+): Promise<Json> {
+  if (parameters.length === 0) return work()
+
+  const before = await snapshotOf(parameters)
+  signal.throwIfAborted()
+
+  async function check(): Promise<void> {
+    const after = await snapshotOf(parameters)
+    for (const each of parameters) checkStayedWithin(each, before[each.id], after[each.id])
+  }
+
+  // A tool that reports a failure may have moved something all the same.
+  const result = await work().catch(async (error: unknown) => {
+    if (!signal.aborted && !(error instanceof ContactLost)) await check()
+    throw error
+  })
+  await check()
+  return result
 }
 
 function summarise(name: string, input: JsonObject, moved: readonly LabParameter[]): string {

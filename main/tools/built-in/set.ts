@@ -4,7 +4,7 @@ import { InputError } from '../../../instruments/errors.ts'
 import { form } from '../../../instruments/form-hints.ts'
 import { formatValue } from '../../../instruments/frames/units.ts'
 import type { Move } from '../../store/records.ts'
-import { drive, type LabParameter, legsOf, read, timeAllowedMs } from '../lab-parameter.ts'
+import { asSent, drive, type LabParameter, legsOf, read, timeAllowedMs } from '../lab-parameter.ts'
 import { checkLimit, formatRange } from '../limits.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
 
@@ -97,10 +97,6 @@ export async function planMove(parameter: LabParameter, target: Target): Promise
 
   const reach = furthest === to ? {} : { reach: [furthest, to] as const }
   return { parameter, legs, move: { parameter: id, unit, from, to, ...reach } }
-}
-
-function asSent({ driver }: LabParameter, value: Value): Value {
-  return (driver.kind === 'number' ? driver.asSent?.(Number(value)) : undefined) ?? value
 }
 
 /** Each is confirmed before the next moves: a focus that stuck must not be followed by a slide. */

@@ -58,6 +58,7 @@ export const feedbackLoop = defineWorkflow({
     const lastRound = loop.ended === null ? loop.lastRound : loop.rounds + run.input.maxRounds
     if (summary === undefined && rounds < lastRound) return next({ rounds, lastRound, ended: null })
 
+    if (summary === undefined) run.runOutOfRounds()
     const outcome = summary === undefined ? 'max-rounds' : 'finished'
     const ended = { outcome, summary: summary ?? (text || 'It ran out of rounds.'), rounds }
     return done(ended, { rounds, lastRound, ended })

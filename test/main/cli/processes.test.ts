@@ -31,7 +31,7 @@ test('commands started together all work, on one engine at a time', async () => 
   expect(results.map(({ json }) => json.run).sort()).toEqual([1, 2, 3, 4])
 })
 
-test.for(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s is Stop', async (signal, context) => {
+test.for(['SIGINT', 'SIGTERM'])('%s is Stop', async (signal, context) => {
   needsPosix(context)
   const { scan, finish, calls } = await midScan()
 

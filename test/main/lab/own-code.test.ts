@@ -188,8 +188,8 @@ testWithCtrlC('a held command says why and what failed, and Ctrl-C ends it', asy
   await expect.poll(() => program.stderr).toContain('rig.shutter was not reached: Stuck.')
 
   program.child.kill('SIGINT')
-  await program.ended
-  expect(program.stderr).toContain('stopped')
+  expect(await program.ended).toBe(4)
+  expect(program.stderr).toMatch(/stopped.*The lab is not safe/s)
 })
 
 testWithCtrlC('a script outlives a hook that rejects, and Ctrl-C makes its lab safe', async () => {

@@ -77,12 +77,23 @@ test('it resumes only once the reading is well inside, and has stayed there', as
   expect(lab.rig.ledger).toEqual(['z=1'])
 })
 
-test('opening a lab whose interlock is tripped moves nothing', async () => {
+test('opening a lab whose interlock is tripped sends the safe state, and nothing else', async () => {
   const lab = await beamline({ current: 0 })
   expect((await lab.call('rig.set', { z: 1 })).error).toBe(
     'Interlock: ring.z read 0 um, and must be within 10 to 50 um. Nothing was sent.',
   )
-  expect([...lab.ring.ledger, ...lab.rig.ledger]).toEqual([])
+  expect([...lab.ring.ledger, ...lab.rig.ledger]).toEqual(['shutter=closed'])
+})
+
+test('a run that begins under a tripped interlock has its shutter back when that clears', async () => {
+  const lab = await beamline({ current: 0 })
+  await lab.shutterIs('closed')
+  const run = await lab.approved('scan', sweep(1, { imager: 'rig' }))
+  await aWhile()
+
+  lab.refill()
+  expect((await lab.settled(run)).status).toBe('completed')
+  expect(lab.ring.ledger).toEqual(['shutter=closed', 'shutter=open'])
 })
 
 test('the operator may mend the cause and make safe, and may not open the shutter', async () => {
@@ -91,7 +102,7 @@ test('the operator may mend the cause and make safe, and may not open the shutte
   await lab.call('ring.set', { shutter: 'open' })
   await lab.call('ring.acquire_image')
   await lab.call('ring.set', { z: 30 })
-  expect(lab.ring.ledger).toEqual(['shutter=closed', 'z=30'])
+  expect(lab.ring.ledger).toEqual(['shutter=closed', 'shutter=closed', 'z=30'])
 })
 
 test('an interlock that trips while a call waits for approval holds that call', async () => {
@@ -112,7 +123,7 @@ test('an interlock that trips while a call waits for approval holds that call', 
 
 test.each([
   ['stale', (ring) => Object.assign(ring.quality, { z: 'stale' })],
-  ['missing', (ring) => once(ring, 'read', () => Promise.reject(new Error('No reply.')))],
+  ['missing', (ring) => Object.assign(ring.on, { read: () => Promise.reject(new Error('No.')) })],
   ['NaN', (ring) => Object.assign(ring.values, { z: Number.NaN })],
 ])('a reading that is %s trips it', async (_name, fail) => {
   const lab = await beamline()
@@ -158,7 +169,7 @@ test('with no run under way, the shutter stays closed when the beam comes back',
 })
 
 test('an interlock can watch a choice', async () => {
-  const keys = { interlocks: [{ parameter: 'ring.shutter', within: ['closed'] }] }
+  const keys = { interlocks: [{ parameter: 'ring.shutter', within: ['closed'] }], safeState: {} }
   const lab = await beamline({ keys })
   expect((await lab.call('rig.set', { z: 1 })).error).toContain('read open, and must be closed')
 })

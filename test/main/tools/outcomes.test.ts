@@ -35,24 +35,6 @@ test('a set reports the measured value, not its target', async () => {
   expect((await lab.call('rig.set', { z: 1 })).result).toEqual({ z: 1.004 })
 })
 
-test('calls reach the instruments one at a time, in order', async () => {
-  const other = makeRig()
-  const instruments = { rig: { driver: 'rig' }, other: { driver: 'other' } }
-  const lab = await openLab({ keys: { instruments }, drivers: { other: async () => other.driver } })
-  const events = []
-
-  for (const rig of [lab.rig, other]) {
-    rig.on.write = async (name, target) => {
-      events.push(`begin ${target}`)
-      await new Promise((resolve) => setTimeout(resolve, 5))
-      rig.values[name] = target
-      events.push(`end ${target}`)
-    }
-  }
-  await Promise.all([lab.call('rig.set', { z: 1 }), lab.call('other.set', { z: 2 })])
-  expect(events).toEqual(['begin 1', 'end 1', 'begin 2', 'end 2'])
-})
-
 test('a set that loses contact has succeeded if it is then read at its target', async () => {
   const lab = await openLab()
   once(lab.rig, 'write', async (name, target) => {

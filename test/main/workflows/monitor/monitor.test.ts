@@ -95,7 +95,9 @@ describe('on an anomaly', () => {
     expect(pointsOf(lab, run)).toHaveLength(1)
     expect(lab.engine.tasks.queue.heldBecause).toMatch(/A monitor stopped the lab: rig.x read 9/)
 
-    expect((await lab.resume(run)).result).toMatchObject({ readings: 2, anomalies: 1 })
+    await lab.api.resume({ run: run.id })
+    await lab.answer('keep')
+    expect((await lab.settled(run)).result).toMatchObject({ readings: 2, anomalies: 1 })
     expect(lab.rig.stops).toBe(1)
   })
 

@@ -2,7 +2,7 @@
 import { formatValue } from '../../instruments/frames/units.ts'
 import type { Move } from '../store/records.ts'
 import { type CallRequest, NotSent } from './call-request.ts'
-import type { Interlocks } from './interlocks.ts'
+import type { Interlocks } from './guard/interlocks.ts'
 import { instrumentOf } from './lab-parameter.ts'
 import { isWithin } from './limits.ts'
 import type { Plan, Tool } from './tool.ts'
@@ -10,7 +10,7 @@ import type { Toolbox } from './toolbox.ts'
 
 export const READ_ONLY = 'The lab is read-only.'
 
-/** A call met a tripped interlock. The operator's is refused, and a run's is held. */
+/** A call met a tripped interlock, or the safe state. The operator's is refused, and a run's is held. */
 export class Tripped extends NotSent {
   constructor(reason: string) {
     super('refused', reason)

@@ -1,6 +1,6 @@
-import type { Instrument } from '../../instruments/contract.ts'
-import { messageOf } from '../../instruments/errors.ts'
-import { withDeadline } from './deadline.ts'
+import type { Instrument } from '../../../instruments/contract.ts'
+import { messageOf } from '../../../instruments/errors.ts'
+import { withDeadline } from '../deadline.ts'
 
 /** How long an instrument has to acknowledge Stop, and then to end the call that was running. */
 export const STOP_GRACE_MS = 2000
@@ -12,10 +12,6 @@ export class Brakes {
 
   constructor(instruments: ReadonlyMap<string, Instrument>) {
     this.#instruments = instruments
-  }
-
-  get instruments(): string[] {
-    return [...this.#instruments.keys()]
   }
 
   canStop(names: readonly string[]): boolean {

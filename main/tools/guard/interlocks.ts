@@ -1,13 +1,13 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Value } from '../../instruments/contract.ts'
-import { messageOf } from '../../instruments/errors.ts'
-import { formatValue } from '../../instruments/frames/units.ts'
-import { unlessAborted } from './deadline.ts'
-import { type Allowed, allows, isRange } from './grants.ts'
-import { instrumentOf, read } from './lab-parameter.ts'
-import { formatRange } from './limits.ts'
-import type { Toolbox } from './toolbox.ts'
+import type { Value } from '../../../instruments/contract.ts'
+import { ContactLost, messageOf } from '../../../instruments/errors.ts'
+import { formatValue } from '../../../instruments/frames/units.ts'
+import { unlessAborted } from '../deadline.ts'
+import { type Allowed, allows, isRange } from '../grants.ts'
+import { instrumentOf, read } from '../lab-parameter.ts'
+import { formatRange } from '../limits.ts'
+import type { Toolbox } from '../toolbox.ts'
 
 /** A condition that must hold for the lab to be used. */
 export interface Interlock {
@@ -20,15 +20,17 @@ export interface Interlock {
 
 interface Watch {
   readonly interlock: Interlock
-  hasBeenGood: boolean
   reason?: string
   goodSince?: number
 }
 
-type Finding = { readonly value: Value; readonly unit: string } | { readonly fault: string }
+type Finding =
+  | { readonly value: Value; readonly unit: string }
+  /** `isSilence` is a fault that a call which occupies the line would explain. */
+  | { readonly fault: string; readonly isSilence: boolean }
 
 interface InterlockEvents {
-  /** A condition that was good has gone bad. One that was never good is only a `change`. */
+  /** A condition has gone bad, or has been found so. */
   trip: []
   /** `reason` has changed. */
   change: []
@@ -40,7 +42,6 @@ const WATCH_INTERVAL_MS = 200
 export class Interlocks extends EventEmitter<InterlockEvents> {
   readonly #toolbox: Toolbox
   readonly #watches: readonly Watch[]
-  #trip = new AbortController()
   readonly #occupants = new Set<{ readonly instruments: readonly string[] }>()
   #isClosed = false
 
@@ -48,7 +49,11 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     super()
     this.setMaxListeners(0)
     this.#toolbox = toolbox
-    this.#watches = interlocks.map((interlock) => ({ interlock, hasBeenGood: false }))
+    this.#watches = interlocks.map((interlock) => ({ interlock }))
+  }
+
+  /** Reads every watched parameter over and over, until `close`. */
+  start(): void {
     for (const watch of this.#watches) void this.#keepWatching(watch)
   }
 
@@ -66,20 +71,16 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     return this.#watches.filter(({ reason }) => reason).map(({ interlock }) => interlock.parameter)
   }
 
-  /** Aborts at the next trip, with its reason. */
-  get nextTrip(): AbortSignal {
-    return this.#trip.signal
-  }
-
   wouldTrip(parameter: string, value: Value): boolean {
     return this.#watches.some(({ interlock }) => {
       return interlock.parameter === parameter && !allows(interlock.within, value)
     })
   }
 
-  /** Reads every watched parameter now. */
+  /** Reads every watched parameter now, but for those that would have to wait behind a call. */
   async check(): Promise<void> {
-    await Promise.all(this.#watches.map((watch) => this.#observe(watch)))
+    const free = this.#watches.filter(({ interlock }) => !this.#isOccupied(interlock.parameter))
+    await Promise.all(free.map((watch) => this.#observe(watch)))
   }
 
   /** While a call occupies these instruments' lines, a reading that it crowds out trips nothing. */
@@ -108,9 +109,10 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     const { parameter } = watch.interlock
     const wasOccupied = this.#isOccupied(parameter)
     const wasTripped = watch.reason !== undefined
-    const finding = await this.#find(parameter)
+    const finding = await this.#find(watch.interlock)
 
-    const isCrowdedOut = 'fault' in finding && (wasOccupied || this.#isOccupied(parameter))
+    const isSilence = 'fault' in finding && finding.isSilence
+    const isCrowdedOut = isSilence && (wasOccupied || this.#isOccupied(parameter))
     if (this.#isClosed || isCrowdedOut) return
 
     // Readings may overtake each other, and one from before a trip says nothing of recovery.
@@ -120,17 +122,10 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
 
   #guard(watch: Watch, finding: Finding): void {
     const { interlock } = watch
-    if ('value' in finding && allows(interlock.within, finding.value)) {
-      watch.hasBeenGood = true
-      return
-    }
+    if ('value' in finding && allows(interlock.within, finding.value)) return
 
     watch.reason = `Interlock: ${describeTrip(interlock, finding)}`
-    if (watch.hasBeenGood) {
-      this.#trip.abort(watch.reason)
-      this.#trip = new AbortController()
-      this.emit('trip')
-    }
+    this.emit('trip')
     this.emit('change')
   }
 
@@ -140,25 +135,36 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     watch.goodSince = isGood ? (watch.goodSince ?? performance.now()) : undefined
     if (watch.goodSince === undefined || performance.now() - watch.goodSince < resumeAfterMs) return
 
-    Object.assign(watch, { hasBeenGood: true, reason: undefined, goodSince: undefined })
+    Object.assign(watch, { reason: undefined, goodSince: undefined })
     this.emit('change')
   }
 
-  async #find(id: string): Promise<Finding> {
+  /** A slow line gives each value late, and so as stale. A bad one counts all the same. */
+  async #find({ parameter: id, within }: Interlock): Promise<Finding> {
     try {
       const parameter = this.#toolbox.parameter(id)
       const { value, quality } = await read(parameter)
-      return quality === 'good' ? { value, unit: parameter.unit } : { fault: `It is ${quality}.` }
+      if (quality === 'good' || (quality === 'stale' && isKnownToBeOutside(within, value))) {
+        return { value, unit: parameter.unit }
+      }
+      return { fault: `It is ${quality}.`, isSilence: quality === 'stale' }
     } catch (error) {
-      return { fault: messageOf(error) }
+      return { fault: messageOf(error), isSilence: error instanceof ContactLost }
     }
   }
 
   #isOccupied(parameter: string): boolean {
-    const lines = this.#toolbox.withReached([instrumentOf(parameter)])
+    const own = instrumentOf(parameter)
+    if (this.#toolbox.instruments.get(own)?.readsDuringCalls) return false
+
+    const lines = this.#toolbox.withReached([own])
     const occupied = [...this.#occupants].flatMap(({ instruments }) => instruments)
     return lines.some((instrument) => occupied.includes(instrument))
   }
+}
+
+function isKnownToBeOutside(within: Allowed, value: Value): boolean {
+  return value !== 'unknown' && !Number.isNaN(value) && !allows(within, value)
 }
 
 function describeTrip({ parameter, within }: Interlock, finding: Finding): string {

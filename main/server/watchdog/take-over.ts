@@ -1,0 +1,138 @@
+/** What the watchdog does once its engine has gone. */
+import { existsSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { InputError, messageOf } from '../../../instruments/errors.ts'
+import { Connections } from '../../lab/connections.ts'
+import { parseInstruments } from '../../lab/file/read-lab.ts'
+import { post } from '../../lab/webhook/post.ts'
+import { slackMessage } from '../../lab/webhook/slack-message.ts'
+import { recordSafeTry, type SafeTry } from '../../store/safe-state-record.ts'
+import { Store } from '../../store/store.ts'
+import { waitAtMost } from '../../tools/deadline.ts'
+import { Brakes } from '../../tools/guard/brakes.ts'
+import type { GuardedLab } from '../../tools/guard/safe-setting.ts'
+import { SafeState } from '../../tools/guard/safe-state.ts'
+import { instrumentOf, labParameter, withReached } from '../../tools/lab-parameter.ts'
+import { Claim, InUse } from '../claim.ts'
+import { clearDebt, type Debt, type Orders, readDebt } from './orders.ts'
+
+const LOOK_MS = 100
+
+/** A starting engine waits 30 s for the lab. The tries and the closing must fit in that. */
+const CONNECT_MS = 8000
+const TRIES_MS = 10_000
+
+const OCCASION = 'Fiducial had gone down, so its watchdog sent it.'
+
+export async function takeOver(orders: Orders): Promise<void> {
+  const turn = await awaitTurn(orders)
+  if (!turn) return
+
+  const tries: SafeTry[] = []
+  const problems = await makeSafe(orders, tries).catch((error: unknown) => [messageOf(error)])
+  const isRecorded = record(orders, turn.debt, tries)
+
+  // What is left undone stays owed, and the next start does it.
+  if (isRecorded && problems.length === 0) clearDebt(orders.file)
+  turn.claim.release()
+  await tellWebhook(orders, problems)
+}
+
+/** Takes the lab's lock when the safe state is due. Gives up if another engine takes the debt on. */
+async function awaitTurn({ owner, file, database, safeAfterMs }: Orders) {
+  const dueAt = performance.now() + (readDebt(file)?.when === 'later' ? safeAfterMs : 0)
+
+  for (; readDebt(file)?.owner === owner; await sleep(LOOK_MS)) {
+    const claim = performance.now() < dueAt ? undefined : claimIfFree(file, database)
+    const debt = claim && readDebt(file)
+    if (claim && debt?.owner === owner) return { claim, debt }
+    claim?.release()
+  }
+  return undefined
+}
+
+function claimIfFree(lab: string, database: string): Claim | undefined {
+  try {
+    return new Claim({ lab, database })
+  } catch (error) {
+    if (error instanceof InUse) return undefined
+    throw error
+  }
+}
+
+/** Resolves with what is not safe. */
+async function makeSafe(orders: Orders, tries: SafeTry[]): Promise<string[]> {
+  const wiring = await parseInstruments(orders.text, orders.file, orders.instruments)
+  const connections = new Connections(wiring, orders.database, { onChange() {}, onLog() {} })
+  const safeState = new SafeState(guardedLab(orders, connections), {
+    onTry: (attempt) => tries.push(attempt),
+    onLate() {},
+  })
+  const brakes = new Brakes(connections.instruments)
+
+  // Each is tried until it is there, whether or not another asks for it.
+  const opening = new Map(orders.instruments.map((name) => [name, connections.openOne(name)]))
+  void Promise.allSettled(opening.values())
+
+  async function secure(name: string): Promise<void> {
+    await waitAtMost(opening.get(name) ?? Promise.resolve(), CONNECT_MS)
+    const stopping = brakes.apply(withReached(connections.instruments, [name]))
+    await safeState.send(name, OCCASION, stopping)
+  }
+
+  await Promise.all([...new Set(Object.keys(orders.safeValues).map(instrumentOf))].map(secure))
+  await safeState.settle(TRIES_MS)
+
+  const { problems } = safeState
+  await safeState.close()
+  await connections.close()
+  return problems
+}
+
+function guardedLab({ safeValues }: Orders, connections: Connections): GuardedLab {
+  const { instruments, offline } = connections
+
+  return {
+    safeValues,
+    parameter(id) {
+      const instrument = instrumentOf(id)
+      const name = id.slice(instrument.length + 1)
+      const driver = instruments.get(instrument)?.parameters[name]
+      if (!driver) throw new InputError(`${instrument} has not described ${name}.`)
+      return labParameter(instrument, name, driver)
+    },
+    whyOffline(id) {
+      const away = withReached(instruments, [instrumentOf(id)]).find((name) => offline.has(name))
+      return away && `${away} is offline: ${offline.get(away)}`
+    },
+  }
+}
+
+/** Returns whether it could. */
+function record({ database, lab }: Orders, { changes }: Debt, tries: readonly SafeTry[]): boolean {
+  if (!existsSync(database)) return false
+
+  function write(store: Store): void {
+    store.safeStateChanges.noteForUnfinished(changes)
+    for (const attempt of tries) {
+      recordSafeTry(store, lab, { ...attempt, from: changes[attempt.parameter] ?? undefined })
+    }
+  }
+
+  try {
+    const store = new Store(database)
+    store.commit(() => write(store))
+    store.close()
+    return true
+  } catch {
+    return false
+  }
+}
+
+async function tellWebhook({ webhook, name }: Orders, problems: readonly string[]): Promise<void> {
+  if (webhook === undefined) return
+
+  const outcome =
+    problems.length > 0 ? 'The lab is not safe.' : 'Its watchdog has made the lab safe.'
+  await post(webhook, slackMessage(name, [`Fiducial has gone down. ${outcome}`, ...problems]))
+}

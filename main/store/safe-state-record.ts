@@ -1,0 +1,88 @@
+/** The safe state is sent first and recorded afterwards, as a run for each value and a call a try. */
+import type { Value } from '../../instruments/contract.ts'
+import { formatValue } from '../../instruments/frames/units.ts'
+import { freshFields, type RecordedLab } from './fresh-run.ts'
+import type { Run } from './records.ts'
+import type { Store } from './store.ts'
+
+/** One try at one safe value. */
+export type SafeTry = {
+  readonly occasion: string
+  readonly parameter: string
+  readonly instrument: string
+  readonly unit: string
+  /** The last reading before it, if there was one. */
+  readonly from: Value | undefined
+  readonly to: Value
+  readonly isFirst: boolean
+  readonly status: 'succeeded' | 'refused' | 'failed' | 'in-doubt'
+  /** Why it didn't succeed. */
+  readonly problem: string
+  readonly startedAt: number
+  readonly endedAt: number
+}
+
+export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry): void {
+  const { occasion, parameter, instrument, unit, from = 'unknown', to, status, problem } = attempt
+  const tool = `${instrument}.set`
+  const sent = { [parameter.slice(instrument.length + 1)]: to }
+  const hasSucceeded = status === 'succeeded'
+
+  store.commit(() => {
+    const run = runFor(store, lab, attempt, { tool, input: sent })
+    const call = store.calls.append(
+      { run: run.id, step: 0 },
+      {
+        key: 'call:0',
+        tool,
+        effect: 'act',
+        askedBy: 'operator',
+        asked: sent,
+        sent,
+        edited: false,
+        summary: `Set ${parameter} to ${formatValue(to, unit)}`,
+        moves: [{ parameter, unit, from, to }],
+        instruments: [instrument],
+        authority: 'policy',
+        needsResult: false,
+        status,
+        spoiled: false,
+        result: hasSucceeded ? sent : null,
+        reason: `${problem} The safe state: ${occasion}`.trim(),
+        frames: [],
+        startedAt: status === 'refused' ? null : attempt.startedAt,
+        endedAt: attempt.endedAt,
+      },
+    )
+    store.runs.update(run.id, {
+      status: hasSucceeded ? 'completed' : 'failed',
+      result: call.result,
+      error: hasSucceeded ? null : problem,
+      failedCall: hasSucceeded ? null : call.id,
+      updatedAt: attempt.endedAt,
+    })
+  })
+}
+
+/** It is an operator's call like any other, so that one which has failed can be resumed. */
+function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, input: Run['input']): Run {
+  const title = `Safe state: ${attempt.parameter} ${attempt.to}`
+  const latest = `workflow = 'call' AND title = ? ORDER BY id DESC`
+  const earlier = attempt.isFirst ? undefined : store.runs.first(latest, title)
+  if (earlier) return earlier
+
+  const run = store.runs.insert({
+    ...freshFields(lab, attempt.startedAt),
+    workflow: 'call',
+    version: 1,
+    conversational: false,
+    title,
+    input,
+    folder: lab.folder,
+    parent: null,
+    branchedFrom: null,
+  })
+  const blank = { label: null, progress: null, name: null, timeLeft: null, parameters: {} }
+  store.checkpoints.append({ run: run.id, step: 0 }, { ...blank, state: null, version: 1 })
+  return run
+}
