@@ -1,7 +1,6 @@
 import './app.css'
 import { Composer } from './composer/composer.tsx'
 import { useCanOperate, useEngine } from './engine/state.ts'
-import { useHistory } from './engine/use-history.ts'
 import { FormSheet } from './forms/form-sheet.tsx'
 import { ConnectionBanner } from './header/connection-banner.tsx'
 import { Header } from './header/header.tsx'
@@ -51,7 +50,6 @@ export function App() {
 
 function Workbench() {
   const run = useRunOnScreen()
-  const { history, problem } = useHistory(run?.id)
   const canOperate = useCanOperate()
 
   return (
@@ -65,10 +63,10 @@ function Workbench() {
 
       <main className="pane data-pane">
         <Boundary>
-          <DataViews run={run} history={history}>
-            <Viewer runFrames={history.frames} />
+          <DataViews run={run}>
+            <Viewer run={run?.id} />
           </DataViews>
-          {run && <RunPlot run={run} history={history} />}
+          {run && <RunPlot run={run} />}
         </Boundary>
         <Boundary>
           {run && <TracePanel run={run} />}
@@ -78,9 +76,7 @@ function Workbench() {
       </main>
 
       <aside className="pane run-pane" aria-label="Run">
-        <Boundary key={run?.id}>
-          {run ? <RunPanel run={run} history={history} problem={problem} /> : <Welcome />}
-        </Boundary>
+        <Boundary key={run?.id}>{run ? <RunPanel run={run} /> : <Welcome />}</Boundary>
         <Boundary>
           <Questions />
           {canOperate && <Composer run={run} />}

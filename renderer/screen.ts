@@ -14,7 +14,7 @@ type Screen = {
   /** Null follows the latest frame. */
   readonly frame: number | null
   /** The call to bring into view in the timeline. Each asking is a new object. */
-  readonly sought: { readonly call: number } | null
+  readonly sought: { readonly call: number; readonly step: number } | null
 }
 
 export const useScreen = create<Screen>(() => ({ run: null, frame: null, sought: null }))
@@ -23,8 +23,8 @@ export function showRun(run: number | null): void {
   useScreen.setState({ run, frame: null, sought: null })
 }
 
-export function showCall(run: number | null, call: number): void {
-  useScreen.setState({ run, frame: null, sought: { call } })
+export function showCall(run: number | null, call: number, step: number): void {
+  useScreen.setState({ run, frame: null, sought: { call, step } })
 }
 
 export function showFrame(frame: number | null): void {

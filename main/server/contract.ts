@@ -70,7 +70,7 @@ export const contract = {
   /** The same rows in pages, newest first. Unlike `record`, it suits a run of any length. */
   pages: watchable.input(OneRun).output(type<AsyncIteratorObject<Changes, unknown, void>>()),
 
-  /** A run and those below it, its inbox and grants, and its latest checkpoint. */
+  /** A run and those below it, its inbox and grants, and its latest checkpoint and frames. */
   outline: watchable.input(OneRun).output(type<Changes>()),
 
   /** Some kinds of its rows in pages, oldest first, from step `from` and before step `to`. */
@@ -79,7 +79,7 @@ export const contract = {
   /** Its notes and named checkpoints, and a flow's log. */
   landmarks: watchable.input(OneRun).output(type<Changes>()),
 
-  /** Of the frames that it took or refers to, in rising order. */
+  /** Of the frames that it took or refers to, in rising order, without the operator's files. */
   frameIds: watchable.input(OneRun).output(type<number[]>()),
 
   /** The runs in whose notes, checkpoint names or conversation any of these words stands. */

@@ -3,7 +3,7 @@ import { InputError, messageOf } from '../../instruments/errors.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
 import { mapRowsOf } from '../store/map-rows.ts'
-import { frameIdsOf, landmarksOf, outlineOf } from '../store/outline.ts'
+import { landmarksOf, outlineOf, takenFrameIdsOf } from '../store/outline.ts'
 import { pagesOf } from '../store/pages.ts'
 import { findMentions } from '../store/search.ts'
 import { rowsOf } from '../store/steps.ts'
@@ -98,7 +98,7 @@ function recordRoutes({ store }: Engine) {
       return rowsOf(store, store.runs.get(run).id, kinds, steps)
     }),
     landmarks: api.landmarks.handler(({ input }) => landmarksOf(store, input.run)),
-    frameIds: api.frameIds.handler(({ input }) => frameIdsOf(store, input.run)),
+    frameIds: api.frameIds.handler(({ input }) => takenFrameIdsOf(store, input.run)),
   }
 }
 

@@ -2,7 +2,6 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { NO_ROWS } from './feed.ts'
 import { lineageOf, withChildren } from './lineage.ts'
-import type { Checkpoint } from './records.ts'
 import type { Changes } from './rows.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
@@ -10,23 +9,26 @@ import type { Table } from './table.ts'
 /** So many are searched at a time, which never holds up Stop. */
 const STEPS_AT_ONCE = 1000
 
+const LATEST_FRAMES = 100
+
+const LATEST = 'run = ? ORDER BY step DESC, id DESC LIMIT ?'
+
 const IN_STEPS = 'run = @run AND step >= @from AND step < @to'
 
 const FRAME_IDS = `SELECT id FROM frames WHERE ${IN_STEPS}
   UNION SELECT frame FROM measurements WHERE ${IN_STEPS} AND frame IS NOT NULL
   UNION SELECT value FROM messages, json_each(body, '$.frames') WHERE ${IN_STEPS}`
 
-/** The run and those below it, its inbox and grants, and its latest checkpoint. */
+/** The run and those below it, its inbox and grants, and its latest checkpoint and frames. */
 export function outlineOf(store: Store, id: number): Changes {
-  const latest = latestCheckpointOf(store, id)
-
   return {
     ...NO_ROWS,
     seq: store.seq,
     runs: withChildren(store, store.runs.get(id)),
     inbox: store.inbox.where('run = ? ORDER BY id', id),
     grants: store.grants.where('run = ? ORDER BY id', id),
-    checkpoints: latest ? [latest] : [],
+    checkpoints: store.checkpoints.where(LATEST, id, 1),
+    frames: store.frames.where(LATEST, id, LATEST_FRAMES),
   }
 }
 
@@ -63,10 +65,18 @@ export async function frameIdsOf(store: Store, id: number): Promise<number[]> {
   return ids.sort((a, b) => a - b).filter((each, at) => each !== ids[at - 1])
 }
 
+/** The same, without the images that the operator supplied. */
+export async function takenFrameIdsOf(store: Store, id: number): Promise<number[]> {
+  const ids = await frameIdsOf(store, id)
+  const supplied = new Set(store.frames.where('run IS NULL').map((frame) => frame.id))
+  return ids.filter((each) => !supplied.has(each))
+}
+
 /** All the steps that a run sees, in stretches, with a rest for the thread after each. */
 async function* stepsOf(store: Store, id: number) {
   for (const { run, before } of lineageOf(store, id)) {
-    const last = Math.min(latestCheckpointOf(store, run)?.step ?? 0, before - 1)
+    const [latest] = store.checkpoints.where(LATEST, run, 1)
+    const last = Math.min(latest?.step ?? 0, before - 1)
 
     for (let from = -1; from <= last; from += STEPS_AT_ONCE) {
       const next = from + STEPS_AT_ONCE
@@ -74,8 +84,4 @@ async function* stepsOf(store: Store, id: number) {
       await yieldThread()
     }
   }
-}
-
-function latestCheckpointOf(store: Store, run: number): Checkpoint | undefined {
-  return store.checkpoints.first('run = ? ORDER BY step DESC', run)
 }

@@ -2,10 +2,11 @@ import './agents.css'
 import { Bot, ChevronRight } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import type { Run } from '../../main/store/records.ts'
-import { useHistory } from '../engine/use-history.ts'
+import { useChildren } from '../engine/use-run-rows.ts'
 import { showRun } from '../screen.ts'
 import { type Entry, entriesOf } from '../timeline/entries.ts'
 import { Tail } from '../timeline/tail.tsx'
+import { useSteps } from '../timeline/use-steps.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Status } from '../ui/status.tsx'
 import { withSymbols } from '../ui/wording.ts'
@@ -46,20 +47,20 @@ export function ChildConversation({ run, draw }: Props) {
 }
 
 function Transcript({ run, draw }: Props) {
-  const { history, problem } = useHistory(run.id)
+  const { value: steps, isLoading, problem } = useSteps(run.id)
+  const children = useChildren(run.id)
   const entries = useMemo(
-    () => entriesOf(history, 'All').filter(({ kind }) => kind !== 'checkpoint'),
-    [history],
+    () => (steps ? entriesOf(steps, children) : []).filter(({ kind }) => kind !== 'checkpoint'),
+    [steps, children],
   )
+  const isCut = entries.length > MOST_ENTRIES || Boolean(steps?.from)
 
   return (
-    <div className="child-entries" aria-busy={history.isLoading}>
+    <div className="child-entries" aria-busy={isLoading}>
       <Problem text={problem} />
-      {entries.length > MOST_ENTRIES && (
-        <p className="entry muted small">Only its end is shown here.</p>
-      )}
+      {isCut && <p className="entry muted small">Only its end is shown here.</p>}
       {entries.slice(-MOST_ENTRIES).map(draw)}
-      <Tail run={run} inbox={history.inbox} />
+      <Tail run={run} inbox={steps?.rows.inbox.values() ?? []} />
       {run.error && <p className="entry warning">{run.error}</p>}
       <p className="entry">
         <button type="button" className="link small" onClick={() => showRun(run.id)}>

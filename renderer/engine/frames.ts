@@ -3,6 +3,7 @@ import { MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../instruments/fra
 import type { FrameRecord } from '../../main/store/records.ts'
 
 const recent = new LRUCache<string, ArrayBuffer>({
+  max: 1000,
   maxSize: 256 * 2 ** 20,
   sizeCalculation: (bytes) => bytes.byteLength,
 })

@@ -1,10 +1,13 @@
-/** The console's copy of the rows that it has been sent. */
-import type { Changes, Rows } from '../../main/store/rows.ts'
+/** A copy of some of the rows that the console has been sent. */
+import type { Rows } from '../../main/store/rows.ts'
 import { Table } from './table.ts'
 
 export type { Table }
 
 export type Mirror = { readonly [Name in keyof Rows]: Table<Rows[Name][number]> }
+
+/** Some kinds of row, current up to sequence number `seq`. */
+export type Batch = Partial<Rows> & { readonly seq: number }
 
 export const emptyMirror: Mirror = {
   runs: new Table(),
@@ -20,13 +23,20 @@ export const emptyMirror: Mirror = {
   boardWrites: new Table(),
 }
 
-/** Snapshots and the feed overtake one another, so the later copy wins, not the last to arrive. */
-export function merge(mirror: Mirror, batches: readonly Changes[]): Mirror {
-  const merged = <Row extends { id: number }>(
+/**
+ * Snapshots and the feed overtake one another, so the later copy wins, not the last to arrive.
+ * With no rows it is the same mirror.
+ */
+export function merge(mirror: Mirror, batches: readonly Batch[]): Mirror {
+  if (!batches.some(hasRows)) return mirror
+
+  function merged<Row extends { id: number }>(
     table: Table<Row>,
-    pick: (rows: Rows) => readonly Row[],
-  ) =>
-    table.with(batches.flatMap((batch) => pick(batch).map((row) => ({ ...row, asOf: batch.seq }))))
+    pick: (batch: Batch) => readonly Row[] | undefined,
+  ) {
+    const held = (batch: Batch) => pick(batch)?.map((row) => ({ ...row, asOf: batch.seq })) ?? []
+    return table.with(batches.flatMap(held))
+  }
 
   return {
     runs: merged(mirror.runs, (rows) => rows.runs),
@@ -41,6 +51,17 @@ export function merge(mirror: Mirror, batches: readonly Changes[]): Mirror {
     remarks: merged(mirror.remarks, (rows) => rows.remarks),
     boardWrites: merged(mirror.boardWrites, (rows) => rows.boardWrites),
   }
+}
+
+/** A mirror with these pages too. */
+export async function mergeAll(mirror: Mirror, pages: AsyncIterable<Batch>): Promise<Mirror> {
+  let merged = mirror
+  for await (const page of pages) merged = merge(merged, [page])
+  return merged
+}
+
+function hasRows(batch: Batch): boolean {
+  return Object.values(batch).some((kind) => Array.isArray(kind) && kind.length > 0)
 }
 
 /** The rows that pass a test, oldest first. */

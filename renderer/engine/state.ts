@@ -6,7 +6,8 @@ import type { LogLine } from '../../main/lab/instrument-log.ts'
 import type { EngineEvent } from '../../main/server/contract.ts'
 import type { Changes } from '../../main/store/rows.ts'
 import type { Readbacks } from '../../main/tasks/live-events.ts'
-import { emptyMirror, type Mirror, merge } from './mirror.ts'
+import { emptyMirror, type Mirror } from './mirror.ts'
+import { withPresent } from './present.ts'
 
 type EngineState = {
   /** `refused` is an engine that doesn't know this page's token, as after a restart. */
@@ -16,6 +17,7 @@ type EngineState = {
   /** False at the view-only address, where the engine refuses whatever would change anything. */
   readonly canOperate: boolean
   readonly lab: LabDescription | null
+  /** Every run, and of other rows those that are recent or still matter. */
   readonly rows: Mirror
   readonly readbacks: Readbacks
   readonly log: readonly LogLine[]
@@ -47,6 +49,8 @@ const nothingLive = {
   progress: null,
 }
 
+const followers = new Set<(batches: readonly Changes[]) => void>()
+
 export const useEngine = create<EngineState>(() => ({
   connection: 'connecting',
   epoch: 0,
@@ -76,7 +80,7 @@ export function startAfresh(lab: LabDescription, overview: Changes): void {
     connection: 'live',
     epoch: epoch + 1,
     lab,
-    rows: merge(emptyMirror, [overview]),
+    rows: withPresent(emptyMirror, [overview]),
     ...nothingLive,
   }))
 }
@@ -87,8 +91,20 @@ export function receive(events: readonly EngineEvent[]): void {
 
   useEngine.setState((state) => ({
     ...live.reduce<EngineState>(withLiveEvent, state),
-    rows: merge(state.rows, changes),
+    rows: withPresent(state.rows, changes),
   }))
+  for (const follower of followers) follower(changes)
+}
+
+/** Takes rows that were asked for, and didn't come by the feed. */
+export function remember(changes: Changes): void {
+  useEngine.setState(({ rows }) => ({ rows: withPresent(rows, [changes]) }))
+}
+
+/** Hears every row of the feed, until the returned function is called. */
+export function onChanges(follower: (batches: readonly Changes[]) => void): () => void {
+  followers.add(follower)
+  return () => void followers.delete(follower)
 }
 
 function withLiveEvent(state: EngineState, event: PassingEvent): EngineState {

@@ -9,10 +9,13 @@ const PAGE_IDS = 256
 export class Table<Row extends { readonly id: number }> {
   readonly size: number
   readonly #pages: readonly (Page<Row> | undefined)[]
+  /** What the last pruning left. */
+  readonly #prunedTo: number
 
-  constructor(pages: readonly (Page<Row> | undefined)[] = [], size = 0) {
+  constructor(pages: readonly (Page<Row> | undefined)[] = [], size = 0, prunedTo = 0) {
     this.#pages = pages
     this.size = size
+    this.#prunedTo = prunedTo
   }
 
   get(id: number): Held<Row> | undefined {
@@ -54,6 +57,14 @@ export class Table<Row extends { readonly id: number }> {
       pages[number] = page
       copies.set(number, page)
     }
-    return new Table(pages, size)
+    return new Table(pages, size, this.#prunedTo)
+  }
+
+  /** Only the rows that `choose` returns, once there are over `most`, and twice what it last left. */
+  pruned(most: number, choose: (rows: Held<Row>[]) => readonly Held<Row>[]): Table<Row> {
+    if (this.size <= Math.max(most, 2 * this.#prunedTo)) return this
+
+    const kept = new Table<Row>().with(choose(this.values()))
+    return new Table(kept.#pages, kept.size, kept.size)
   }
 }

@@ -1,8 +1,8 @@
 /** How each task of a flow stands, from the flow's log and its children. */
 import type { FlowEvent } from '../../main/store/message-records.ts'
-import type { Run, RunStatus } from '../../main/store/records.ts'
+import type { Checkpoint, Run, RunStatus } from '../../main/store/records.ts'
+import type { Rows } from '../../main/store/rows.ts'
 import type { Running } from '../../main/workflows/flow/state.ts'
-import type { RunHistory } from '../engine/use-history.ts'
 
 export type TaskState = {
   readonly status: RunStatus | 'pending' | 'skipped'
@@ -12,17 +12,20 @@ export type TaskState = {
   readonly times: number
 }
 
+/** A flow's log and checkpoints, its children, and its open questions with their calls. */
+export type FlowRows = Pick<Rows, 'checkpoints' | 'messages' | 'runs' | 'questions' | 'calls'>
+
 type Logged = FlowEvent & { readonly step: number }
 
 /** The flow of a run that has one yet. */
-export function flowOf({ checkpoints }: RunHistory): Running['flow'] | undefined {
+export function flowOf({ checkpoints }: FlowRows): Running['flow'] | undefined {
   return stateOf(checkpoints.at(-1)).flow
 }
 
-export function taskStates(run: Run, history: RunHistory): Map<string, TaskState> {
-  const checkpoint = history.checkpoints.at(-1)
+export function taskStates(run: Run, rows: FlowRows): Map<string, TaskState> {
+  const checkpoint = rows.checkpoints.at(-1)
   const { flow, pending = [] } = stateOf(checkpoint)
-  const log = history.messages.flatMap(({ body, step }) => {
+  const log = rows.messages.flatMap(({ body, step }) => {
     return body.role === 'notice' && body.flow ? { ...body.flow, step } : []
   })
 
@@ -33,23 +36,23 @@ export function taskStates(run: Run, history: RunHistory): Map<string, TaskState
 
     // What a task did in an earlier loop says nothing of this one.
     const latest = own.findLast(({ step }) => step === checkpoint?.step || !pending.includes(name))
-    const status = latest ? statusAfter(latest, child, run, history) : 'pending'
+    const status = latest ? statusAfter(latest, child, run, rows) : 'pending'
     return [name, { status, child, times }] as const
   })
   return new Map(states)
 }
 
-function statusAfter(event: Logged, child: number | undefined, run: Run, history: RunHistory) {
+function statusAfter(event: Logged, child: number | undefined, run: Run, rows: FlowRows) {
   if (event.kind === 'completed' || event.kind === 'skipped') return event.kind
 
-  const ofChild = history.runs.find(({ id }) => id === child)?.status
+  const ofChild = rows.runs.find(({ id }) => id === child)?.status
   if (ofChild && ofChild !== 'completed') return ofChild
   if (run.status === 'failed') return event.kind === 'failed' ? 'failed' : 'paused'
-  return isAsking(event, history) ? 'waiting' : run.status
+  return isAsking(event, rows) ? 'waiting' : run.status
 }
 
 /** A task's own questions and calls have keys that begin with its name. */
-function isAsking({ task, step }: Logged, { questions, calls }: RunHistory): boolean {
+function isAsking({ task, step }: Logged, { questions, calls }: FlowRows): boolean {
   return questions.some(({ status, key, call }) => {
     if (status !== 'open') return false
     if (call === null) return key.startsWith(`${step}/${task}/`)
@@ -57,6 +60,6 @@ function isAsking({ task, step }: Logged, { questions, calls }: RunHistory): boo
   })
 }
 
-function stateOf(checkpoint: RunHistory['checkpoints'][number] | undefined): Partial<Running> {
+function stateOf(checkpoint: Checkpoint | undefined): Partial<Running> {
   return (checkpoint?.state ?? {}) as Partial<Running>
 }

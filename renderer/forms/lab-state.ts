@@ -1,5 +1,6 @@
 import { useMemo } from 'react'
 import { useEngine, useLab } from '../engine/state.ts'
+import { useFrame } from '../engine/use-frame.ts'
 import { useScreen } from '../screen.ts'
 import type { LabState } from './schema/subject.ts'
 
@@ -8,11 +9,11 @@ export function useLabState(): LabState {
   const lab = useLab()
   const readbacks = useEngine((engine) => engine.readbacks)
   const known = useEngine((engine) => engine.rows.frames)
-  const shown = useScreen((screen) => screen.frame)
+  const { frame: shown } = useFrame(useScreen((screen) => screen.frame) ?? undefined)
 
   const frames = useMemo(() => {
-    const rank = ({ id }: { id: number }) => (id === shown ? Number.MAX_SAFE_INTEGER : id)
-    return [...known.values()].sort((a, b) => rank(b) - rank(a))
+    const others = known.filter(({ id }) => id !== shown?.id).reverse()
+    return shown ? [shown, ...others] : others
   }, [known, shown])
 
   return useMemo(() => ({ lab, readbacks, frames }), [lab, readbacks, frames])

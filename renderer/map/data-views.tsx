@@ -3,7 +3,6 @@ import { LocateFixed } from 'lucide-react'
 import { Activity, type ReactNode, useMemo } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useLab } from '../engine/state.ts'
-import type { RunHistory } from '../engine/use-history.ts'
 import { useCommands } from '../palette/commands.ts'
 import { showFrame } from '../screen.ts'
 import { Boundary } from '../ui/boundary.tsx'
@@ -14,13 +13,13 @@ import { stagesOf } from './stage.ts'
 import { StageMap } from './stage-map.tsx'
 import { useWaiting, type Waiting } from './use-waiting.ts'
 
-type Props = { run: Run | undefined; history: RunHistory; children: ReactNode }
+type Props = { run: Run | undefined; children: ReactNode }
 
 /** From this width on there is room for both, in pixels. */
 const WIDE = 920
 
 /** The viewer, which is its child, and the stage map: one of them, or both side by side. */
-export function DataViews({ run, history, children }: Props) {
+export function DataViews({ run, children }: Props) {
   const { instruments } = useLab()
   const stages = useMemo(() => stagesOf(instruments), [instruments])
   const waiting = useWaiting(stages)
@@ -70,7 +69,7 @@ export function DataViews({ run, history, children }: Props) {
         <Activity mode={layout === 'Map' ? 'hidden' : 'visible'}>{children}</Activity>
         {layout !== 'Image' && (
           <Boundary>
-            <StageMap stages={[first, ...others]} {...{ waiting, run, history }} onShow={show} />
+            <StageMap stages={[first, ...others]} {...{ waiting, run }} onShow={show} />
           </Boundary>
         )}
       </div>

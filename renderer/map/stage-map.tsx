@@ -3,7 +3,6 @@ import { MapPin, Maximize, SquareDashed } from 'lucide-react'
 import { flushSync } from 'react-dom'
 import type { Run } from '../../main/store/records.ts'
 import { useCanOperate } from '../engine/state.ts'
-import type { RunHistory } from '../engine/use-history.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { areaAround, cornersOf, rounded, widened } from './area.ts'
@@ -23,12 +22,11 @@ type Props = {
   stages: readonly [Stage, ...Stage[]]
   waiting: readonly Waiting[]
   run: Run | undefined
-  history: RunHistory
   onShow(frame: number): void
 }
 
-export function StageMap({ stages, waiting, run, history, onShow }: Props) {
-  const rows = useMapRows(run, history)
+export function StageMap({ stages, waiting, run, onShow }: Props) {
+  const rows = useMapRows(run?.id)
   const { positions, problem } = usePositions()
   const { stage: chosen, drag, showsPositions } = useMap()
   const canOperate = useCanOperate()

@@ -14,7 +14,7 @@ export type Trail = {
 }
 
 /** The series in which a search lists its finds. */
-const HITS = 'hits'
+export const HITS = 'hits'
 
 export function trailOf(
   placed: readonly Placed[],

@@ -1,72 +1,53 @@
-import { useEffect, useMemo, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
-import type { Run } from '../../main/store/records.ts'
+import { useMemo } from 'react'
 import { api } from '../engine/api.ts'
-import { where } from '../engine/mirror.ts'
-import { receive, useEngine } from '../engine/state.ts'
-import type { RunHistory } from '../engine/use-history.ts'
+import { emptyMirror, type Mirror } from '../engine/mirror.ts'
+import { useEngine } from '../engine/state.ts'
+import { useFollowed } from '../engine/use-followed.ts'
 import { isManual } from '../runs/run-kinds.ts'
+import { withMapRows } from './map-rows.ts'
 import { isOfSample, type Runs } from './placed.ts'
 
 /** The frames and measurements of a run and of those below it, and the operator's own frames. */
-export function useMapRows(run: Run | undefined, history: RunHistory) {
-  const loading = useLoaded(run?.id)
+export function useMapRows(run: number | undefined) {
   const runs: Runs = useEngine(({ rows }) => rows.runs)
-  const allFrames = useEngine(({ rows }) => rows.frames)
-  const allMeasurements = useEngine(({ rows }) => rows.measurements)
-  const id = run?.id
+  const { value, isLoading, problem } = useFollowed<Mirror>(run ?? 'by hand', {
+    load: (signal) => load(run, signal),
+    follow(held, changes) {
+      // The feed may tell of a run and of its rows before anything is drawn again.
+      const { runs: known } = useEngine.getState().rows
+      const isOurs = (row: { readonly run: number | null }) => isWithin(row.run, run, known)
+      const frames = changes.frames.filter((row) => isOurs(row) || isByHand(row.run, known))
+      const measurements = changes.measurements.filter(isOurs)
+      return withMapRows(held, { seq: changes.seq, frames, measurements })
+    },
+  })
+  const held = value ?? emptyMirror
 
-  const { frames, byHand } = useMemo(() => {
-    const own = new Set(history.frames.map((frame) => frame.id))
-    const byHand = new Set<number>()
+  const frames = useMemo(() => held.frames.filter(isOfSample), [held.frames])
+  const measurements = useMemo(() => held.measurements.values(), [held.measurements])
+  const byHand = useMemo(() => {
+    const others = frames.filter((frame) => frame.run !== run && isByHand(frame.run, runs))
+    return new Set(others.map(({ id }) => id))
+  }, [frames, run, runs])
 
-    const frames = where(allFrames, isOfSample).filter((frame) => {
-      if (own.has(frame.id) || isBelow(frame.run, id, runs)) return true
-
-      const taker = frame.run === null ? undefined : runs.get(frame.run)
-      if (taker && isManual(taker)) byHand.add(frame.id)
-      return byHand.has(frame.id)
-    })
-    return { frames, byHand }
-  }, [allFrames, history.frames, id, runs])
-
-  const measurements = useMemo(() => {
-    return [...history.measurements, ...where(allMeasurements, (row) => isBelow(row.run, id, runs))]
-  }, [allMeasurements, history.measurements, id, runs])
-
-  return { frames, byHand, measurements, runs, ...loading }
+  return { frames, byHand, measurements, runs, isLoaded: !isLoading, problem }
 }
 
-function isBelow(run: number | null, ancestor: number | undefined, runs: Runs): boolean {
-  const parent = run === null ? null : (runs.get(run)?.parent ?? null)
-  return parent !== null && (parent === ancestor || isBelow(parent, ancestor, runs))
+function isWithin(run: number | null, top: number | undefined, runs: Runs): boolean {
+  return run !== null && (run === top || isWithin(runs.get(run)?.parent ?? null, top, runs))
 }
 
-/** Loads what the run's own record leaves out. The feed then keeps it current. */
-function useLoaded(run: number | undefined): { isLoaded: boolean; problem?: string } {
-  const epoch = useEngine((engine) => engine.epoch)
-  const [outcome, setOutcome] = useState<{ run?: number; problem?: string }>()
-
-  useEffect(() => {
-    if (epoch === 0) return
-
-    const controller = new AbortController()
-    load(run, controller.signal).then(
-      () => setOutcome({ run }),
-      (error: unknown) => {
-        if (!controller.signal.aborted) setOutcome({ run, problem: messageOf(error) })
-      },
-    )
-    return () => controller.abort()
-  }, [run, epoch])
-
-  return { isLoaded: outcome !== undefined && outcome.run === run, problem: outcome?.problem }
+function isByHand(run: number | null, runs: Runs): boolean {
+  const taker = run === null ? undefined : runs.get(run)
+  return taker !== undefined && isManual(taker)
 }
 
-async function load(run: number | undefined, signal: AbortSignal): Promise<void> {
-  const pages = []
-  for await (const page of await api.mapRows({ run }, { signal })) pages.push(page)
+async function load(run: number | undefined, signal: AbortSignal): Promise<Mirror> {
+  let held = emptyMirror
+  for await (const page of await api.mapRows({ run }, { signal })) held = withMapRows(held, page)
+  if (run === undefined) return held
 
-  signal.throwIfAborted()
-  receive(pages.map((rows) => ({ kind: 'changes', ...rows })))
+  const own = await api.rows({ run, kinds: ['frames', 'measurements'] }, { signal })
+  for await (const page of own) held = withMapRows(held, page)
+  return held
 }

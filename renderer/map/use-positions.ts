@@ -13,12 +13,12 @@ export function usePositions(): Listing {
   const calls = useEngine((engine) => engine.rows.calls)
   const [listing, setListing] = useState<Listing>({ positions: [] })
 
-  const changes = useMemo(() => {
+  const latestChange = useMemo(() => {
     return where(
       calls,
       ({ tool, status }) => status === 'succeeded' && tool.startsWith('position.'),
     )
-  }, [calls]).length
+  }, [calls]).at(-1)?.id
 
   useEffect(() => {
     const controller = new AbortController()
@@ -29,7 +29,7 @@ export function usePositions(): Listing {
       },
     )
     return () => controller.abort()
-  }, [lab, changes])
+  }, [lab, latestChange])
 
   return listing
 }

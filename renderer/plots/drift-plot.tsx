@@ -1,27 +1,31 @@
 import { useMemo } from 'react'
-import type { Measurement, Run } from '../../main/store/records.ts'
+import type { Run } from '../../main/store/records.ts'
 import { where } from '../engine/mirror.ts'
 import { useEngine, useLab } from '../engine/state.ts'
 import { axisTitle } from '../ui/wording.ts'
 import { type Drift, driftOfSites, driftOfTracks } from './drift.ts'
 import { LinePlot } from './line-plot.tsx'
+import type { Series } from './series.ts'
+import { thinned } from './thin.ts'
 
 /** Whatever the run has seen more than once. */
-export function useDrifts(run: Run, measurements: readonly Measurement[]): Drift[] {
+export function useDrifts(run: Run, points: Series): Drift[] {
   const runs = useEngine((engine) => engine.rows.runs)
   const lab = useLab()
 
   return useMemo(() => {
     const tracks = where(runs, ({ workflow }) => workflow === 'track')
     const drifts =
-      run.workflow === 'survey' ? driftOfSites(measurements) : driftOfTracks(run, tracks, lab)
+      run.workflow === 'survey' ? driftOfSites(points) : driftOfTracks(run, tracks, lab)
     return drifts.filter(({ offsets }) => offsets.length > 1)
-  }, [run, measurements, runs, lab])
+  }, [run, points, runs, lab])
 }
 
 export function DriftPlot({ drift: { offsets, unit } }: { drift: Drift }) {
   function along(axis: 'x' | 'y') {
-    const points = offsets.map((offset) => ({
+    const drawn = new Set(thinned(offsets.length, (index) => offsets[index]?.[axis] ?? Number.NaN))
+    const kept = offsets.filter((_, index) => drawn.has(index))
+    const points = kept.map((offset) => ({
       x: offset.at / 1000,
       y: Number.isFinite(offset[axis]) ? offset[axis] : null,
     }))
@@ -32,6 +36,7 @@ export function DriftPlot({ drift: { offsets, unit } }: { drift: Drift }) {
     <LinePlot
       {...along('x')}
       others={[along('y')]}
+      count={offsets.length}
       isTime
       xTitle=""
       yTitle={axisTitle('drift', unit)}

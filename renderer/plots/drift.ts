@@ -2,8 +2,8 @@
 import type { Point } from '../../instruments/frames/frame.ts'
 import { isJsonObject } from '../../instruments/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
-import type { Measurement, Run } from '../../main/store/records.ts'
-import { valueIn } from './measured.ts'
+import type { Run } from '../../main/store/records.ts'
+import type { Series } from './series.ts'
 
 /** `at` is in milliseconds since 1970. An offset that could not be measured is NaN. */
 export type Offset = Point & { readonly at: number }
@@ -13,22 +13,20 @@ export type Drift = { readonly name: string; readonly unit: string; readonly off
 type Found = Point & { readonly drift: Point }
 
 /** Of each site of a survey that tracks. */
-export function driftOfSites(measurements: readonly Measurement[]): Drift[] {
-  const named = (point: Measurement, name: string) =>
-    point.values.find((each) => each.name === name)
-  const tracked = measurements.filter((point) => named(point, 'drift x'))
+export function driftOfSites(points: Series): Drift[] {
+  const all = Array.from({ length: points.length }, (_, index) => index)
+  const tracked = all.filter((index) => points.recordedAt(index, 'drift x') !== undefined)
+  const unit = points.at(0)?.position[0]?.unit ?? ''
 
-  return [...Map.groupBy(tracked, (point) => named(point, 'site')?.value)].map(
-    ([site, visits]) => ({
-      name: `site ${site}`,
-      unit: visits[0]?.position[0]?.unit ?? '',
-      offsets: visits.map((visit) => ({
-        at: visit.at,
-        x: valueIn(visit, 'drift x'),
-        y: valueIn(visit, 'drift y'),
-      })),
-    }),
-  )
+  const offsetAt = (index: number) => ({
+    at: points.timeAt(index),
+    x: points.valueAt(index, 'drift x'),
+    y: points.valueAt(index, 'drift y'),
+  })
+  const bySite = Map.groupBy(tracked, (index) => points.recordedAt(index, 'site'))
+  return [...bySite].map(([site, visits]) => {
+    return { name: `site ${site}`, unit, offsets: visits.map(offsetAt) }
+  })
 }
 
 /**

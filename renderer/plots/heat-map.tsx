@@ -2,23 +2,24 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'react'
 import type { Range } from '../../instruments/contract.ts'
 import type { Point } from '../../instruments/frames/frame.ts'
 import { formatNumber } from '../../instruments/frames/units.ts'
-import type { Measurement, Quantity } from '../../main/store/records.ts'
+import type { Quantity } from '../../main/store/records.ts'
 import { axisTitle, quantity } from '../ui/wording.ts'
 import { paint } from '../viewer/paint.ts'
 import { showOn } from '../viewer/picture.ts'
 import type { Axis } from './axis.ts'
 import { ColourKey, extentOf, PLOT_COLOURS } from './colour-key.tsx'
 import { Figure } from './figure.tsx'
-import { type Grid, numberOf } from './measured.ts'
+import type { Grid } from './measured.ts'
+import type { Measured, Series } from './series.ts'
 
 type Props = {
   grid: Grid
   shown: Quantity
   /** The latest names the units and the slice. */
-  points: readonly Measurement[]
+  points: Series
   showsPoints?: boolean
-  picked: Measurement | undefined
-  onPick(point: Measurement): void
+  picked: Measured | undefined
+  onPick(point: Measured | undefined): void
 }
 
 export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Props) {
@@ -30,20 +31,23 @@ export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Pr
   const hovered = pointer ? valueAt(grid, pointer) : Number.NaN
   const [x, y] = [axisOf(grid.x, position), axisOf(grid.y, position)]
 
-  const shareOf = (point: Measurement): Point => ({
-    x: shareAlong(x, point, grid.x.parameter),
-    y: shareAlong(y, point, grid.y.parameter),
+  const indices = () => Array.from({ length: points.length }, (_, index) => index)
+  const pickedIndex = points.indexOf(picked?.id)
+
+  const shareOf = (index: number): Point => ({
+    x: shareAlong(x, points.placeAt(index, grid.x.parameter)),
+    y: shareAlong(y, points.placeAt(index, grid.y.parameter)),
   })
 
   /** Of points at one place, the latest is in the slice on screen. */
   function pickNearest({ x, y }: Point) {
-    const distance = (point: Measurement) => Math.hypot(shareOf(point).x - x, shareOf(point).y - y)
-    onPick(points.reduce((a, b) => (distance(a) < distance(b) ? a : b)))
+    const distance = (index: number) => Math.hypot(shareOf(index).x - x, shareOf(index).y - y)
+    onPick(points.at(indices().reduce((a, b) => (distance(a) < distance(b) ? a : b))))
   }
 
-  function mark(point: Measurement, className: string) {
-    const { x, y } = shareOf(point)
-    return <circle key={point.id} className={className} cx={`${100 * x}%`} cy={`${100 * y}%`} />
+  function mark(index: number, className: string) {
+    const { x, y } = shareOf(index)
+    return <circle key={index} className={className} cx={`${100 * x}%`} cy={`${100 * y}%`} />
   }
 
   return (
@@ -51,8 +55,8 @@ export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Pr
       <Figure x={x} y={y} onPoint={setPointer}>
         <Cells grid={grid} extent={extent} />
         <svg className="marks" aria-hidden="true">
-          {showsPoints && points.map((point) => mark(point, 'measured'))}
-          {picked && mark(picked, 'ringed')}
+          {showsPoints && indices().map((index) => mark(index, 'measured'))}
+          {pickedIndex >= 0 && mark(pickedIndex, 'ringed')}
         </svg>
       </Figure>
 
@@ -85,8 +89,8 @@ function axisOf({ parameter, from, to, points }: Grid['x'], position: readonly Q
   return { title, from: first - half, to: first + (2 * points - 1) * half }
 }
 
-function shareAlong({ from, to }: Axis, { position }: Measurement, parameter: string): number {
-  return (numberOf(position.find(({ name }) => name === parameter)) - from) / (to - from)
+function shareAlong({ from, to }: Axis, place: number): number {
+  return (place - from) / (to - from)
 }
 
 function valueAt({ x, y, values }: Grid, share: Point): number {

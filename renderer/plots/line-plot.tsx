@@ -14,6 +14,8 @@ export type Curve = { readonly name: string; readonly points: readonly PlotPoint
 
 type Props = {
   points: readonly PlotPoint[]
+  /** How many were measured, if `points` are only those that it takes to draw them. */
+  count?: number
   /** Further curves, which the key tells from the first by `name`. */
   others?: readonly Curve[]
   name?: string
@@ -65,7 +67,7 @@ export function LinePlot(props: Props) {
   }, [plot, points, others, fit, picked])
 
   const hovered = cursor === null ? -1 : nearestIndex(points, cursor)
-  const counted = `${yTitle} against ${xTitle || 'time'}, ${points.length} points`
+  const counted = `${yTitle} against ${xTitle || 'time'}, ${props.count ?? points.length} points`
   const levels = thresholds.map(({ name, value }) => `${name} ${formatNumber(value)}`)
   const label = [counted, ...(hasFit ? ['with the model'] : []), ...levels].join(', ')
 

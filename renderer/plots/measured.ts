@@ -1,8 +1,10 @@
 /** Measurements as curves and maps. */
 import { isJsonObject } from '../../instruments/json.ts'
 import { clamp } from '../../instruments/numbers.ts'
-import type { Measurement, Quantity, Run } from '../../main/store/records.ts'
+import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Axis as ScanAxis } from '../../main/workflows/scan/scan-input.ts'
+import type { Series } from './series.ts'
+import { thinned } from './thin.ts'
 
 export type Grid = {
   readonly x: ScanAxis
@@ -11,13 +13,20 @@ export type Grid = {
   readonly values: Float64Array
 }
 
-/** A value against the one axis in rising order, or with several against the order of measuring. */
-export function curveOf(measurements: readonly Measurement[], name: string) {
-  return measurements
-    .map((point, index) => {
-      const x = point.position.length === 1 ? numberOf(point.position[0]) : index + 1
-      const y = valueIn(point, name)
-      return { x, y: Number.isFinite(y) ? y : null, point }
+/**
+ * A value against the one axis in rising order, or with several against the order of measuring.
+ * A long one is thinned, but always has the point with the index `picked`.
+ */
+export function curveOf(points: Series, name: string, picked = -1) {
+  const [axis, secondAxis] = points.at(0)?.position ?? []
+  const drawn = thinned(points.length, (index) => points.valueAt(index, name))
+  if (picked >= 0 && !drawn.includes(picked)) drawn.push(picked)
+
+  return drawn
+    .map((index) => {
+      const x = axis && !secondAxis ? points.placeAt(index, axis.name) : index + 1
+      const y = points.valueAt(index, name)
+      return { x, y: Number.isFinite(y) ? y : null, index }
     })
     .filter(({ x }) => Number.isFinite(x))
     .sort((a, b) => a.x - b.x)
@@ -41,37 +50,30 @@ export function thresholdsOf({ workflow, input }: Run): Threshold[] {
 }
 
 /** A value over a scan's two fastest axes. Of a third, the slice in hand is shown. */
-export function gridOf(
-  measurements: readonly Measurement[],
-  name: string,
-  axes: readonly ScanAxis[],
-): Grid | undefined {
+export function gridOf(points: Series, name: string, axes: readonly ScanAxis[]): Grid | undefined {
   const [fast, slow, held] = axes.toReversed()
-  const latest = measurements.at(-1)
-  if (!fast || !slow || !latest) return undefined
+  const latest = points.length - 1
+  if (!fast || !slow || latest < 0) return undefined
 
   // A map of the stage lies the same way up as an image.
   const isTurned = fast.parameter.endsWith('.y') || slow.parameter.endsWith('.x')
   const [x, y] = isTurned ? [slow, fast] : [fast, slow]
 
   const values = new Float64Array(x.points * y.points).fill(Number.NaN)
-  for (const point of measurements) {
-    if (held && cellOf(point, held) !== cellOf(latest, held)) continue
-    values[cellOf(point, y) * x.points + cellOf(point, x)] = valueIn(point, name)
+  const cellAt = (index: number, axis: ScanAxis) =>
+    cellOf(points.placeAt(index, axis.parameter), axis)
+
+  for (let index = 0; index <= latest; index++) {
+    if (held && cellAt(index, held) !== cellAt(latest, held)) continue
+    values[cellAt(index, y) * x.points + cellAt(index, x)] = points.valueAt(index, name)
   }
   return { x, y, values }
 }
 
 /** A position is a readback, so it lies near its point of the grid and seldom on it. */
-function cellOf({ position }: Measurement, { parameter, from, to, points }: ScanAxis): number {
-  const place = numberOf(position.find(({ name }) => name === parameter))
+function cellOf(place: number, { from, to, points }: ScanAxis): number {
   const share = (place - Math.min(from, to)) / Math.abs(to - from) || 0
   return Math.round(clamp(share, 0, 1) * (points - 1))
-}
-
-/** A measurement that is marked as bad is left out. */
-export function valueIn({ values, mark }: Measurement, name: string): number {
-  return mark === null ? numberOf(values.find((value) => value.name === name)) : Number.NaN
 }
 
 export function numberOf(quantity: Quantity | undefined): number {

@@ -1,6 +1,6 @@
 import './measurement-plot.css'
 import { useMemo, useState } from 'react'
-import type { Measurement, Quantity, Run } from '../../main/store/records.ts'
+import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Estimate, FittedModel } from '../../main/workflows/fitted-model.ts'
 import { showFrame } from '../screen.ts'
 import { Problem } from '../ui/problem.tsx'
@@ -13,26 +13,31 @@ import { LinePlot } from './line-plot.tsx'
 import { curveOf, gridOf, scanAxesOf, thresholdsOf } from './measured.ts'
 import { ModelMap, Slices, useModel } from './model-plots.tsx'
 import { PointActions } from './point-actions.tsx'
+import { type Measured, Series } from './series.ts'
 
-type Props = { run: Run; measurements: readonly Measurement[] }
+type Props = { run: Run; series: readonly Series[] }
 
 type View = 'points' | 'drift' | 'slices' | 'mean' | 'uncertainty'
 
 /** The finds of a search, which the stage map draws. */
 const HITS = 'hits'
 
+const NO_POINTS = new Series('')
+
 /** One series of a run, as measured or as its model or its drift. */
-export function MeasurementPlot({ run, measurements }: Props) {
+export function MeasurementPlot({ run, series }: Props) {
   const [preferred, setPreferred] = useState<string>()
-  const [picked, setPicked] = useState<Measurement>()
+  const [picked, setPicked] = useState<Measured>()
   const [chosen, setChosen] = useState<string>()
   const [wantedView, setView] = useState<View>()
   const [site, setSite] = useState<string>()
 
-  const names = useMemo(() => seriesIn(measurements), [measurements])
-  const points = useSeries(measurements, chosen ?? names[0])
-  const hits = useSeries(measurements, HITS)
-  const { value: model, problem } = useModel(run, measurements.length)
+  const names = series.map(({ name }) => name).filter((name) => name !== HITS)
+  const named = (wanted: string | undefined) => series.find(({ name }) => name === wanted)
+  const points = named(chosen ?? names[0]) ?? NO_POINTS
+  const hits = named(HITS) ?? NO_POINTS
+  const measured = series.reduce((count, { length }) => count + length, 0)
+  const { value: model, problem } = useModel(run, measured)
   const drifts = useDrifts(run, points)
 
   const latest = points.at(-1)
@@ -41,7 +46,7 @@ export function MeasurementPlot({ run, measurements }: Props) {
   const [measure] = values
   if (!latest || !shown || !measure) return null
 
-  function pick(point: Measurement | undefined) {
+  function pick(point: Measured | undefined) {
     setPicked(point)
     if (point?.frame) showFrame(point.frame)
   }
@@ -90,7 +95,7 @@ export function MeasurementPlot({ run, measurements }: Props) {
       {(view === 'mean' || view === 'uncertainty') && model && (
         <ModelMap {...plotted} {...{ model, measure }} of={view === 'mean' ? view : 'deviation'} />
       )}
-      <PointActions run={run} points={[...points, ...hits]} picked={picked} onPick={pick} />
+      <PointActions {...plotted} {...{ run, hits }} />
     </section>
   )
 }
@@ -107,11 +112,11 @@ function viewsOf(model: FittedModel | null | undefined, hasDrift: boolean): View
 
 type PointsProps = {
   run: Run
-  points: readonly Measurement[]
+  points: Series
   shown: Quantity
   fit: readonly Estimate[] | undefined
-  picked: Measurement | undefined
-  onPick(point: Measurement | undefined): void
+  picked: Measured | undefined
+  onPick(point: Measured | undefined): void
 }
 
 /** A map of a grid, or else a curve. */
@@ -124,31 +129,25 @@ function Points(props: PointsProps) {
 }
 
 function Curve({ run, points, shown, fit, picked, onPick }: PointsProps) {
-  const curve = useMemo(() => curveOf(points, shown.name), [points, shown.name])
+  const ringed = points.indexOf(picked?.id)
+  const curve = useMemo(() => curveOf(points, shown.name, ringed), [points, shown.name, ringed])
   // A run's input never changes.
   const [thresholds] = useState(() => thresholdsOf(run))
-  const [axis, secondAxis] = points[0]?.position ?? []
+  const [axis, secondAxis] = points.at(0)?.position ?? []
 
   return (
     <LinePlot
       points={curve}
+      count={points.length}
       fit={fit}
       thresholds={thresholds}
       xTitle={axis && !secondAxis ? axisTitle(axis.name, axis.unit) : 'point'}
       isCount={!axis || secondAxis !== undefined}
       yTitle={axisTitle(shown.name, shown.unit)}
-      picked={curve.findIndex(({ point }) => point.id === picked?.id)}
-      onPick={(index) => onPick(curve[index]?.point)}
+      picked={curve.findIndex(({ index }) => index === ringed)}
+      onPick={(drawn) => onPick(curve[drawn] && points.at(curve[drawn].index))}
     />
   )
-}
-
-function seriesIn(measurements: readonly Measurement[]): string[] {
-  return [...new Set(measurements.map(({ series }) => series))].filter((name) => name !== HITS)
-}
-
-function useSeries(measurements: readonly Measurement[], name: string | undefined) {
-  return useMemo(() => measurements.filter(({ series }) => series === name), [measurements, name])
 }
 
 /** What the operator asked to measure comes first. Of a frame's own numbers, sharpness. */

@@ -1,4 +1,4 @@
-import type { Measurement, Quantity, Run } from '../../main/store/records.ts'
+import type { Quantity, Run } from '../../main/store/records.ts'
 import type { FittedModel } from '../../main/workflows/fitted-model.ts'
 import { api } from '../engine/api.ts'
 import { useLatest } from '../engine/use-latest.ts'
@@ -7,8 +7,9 @@ import { axisTitle } from '../ui/wording.ts'
 import { HeatMap } from './heat-map.tsx'
 import { LinePlot } from './line-plot.tsx'
 import { numberOf } from './measured.ts'
+import type { Measured, Series } from './series.ts'
 
-type Props = { model: FittedModel; points: readonly Measurement[]; measure: Quantity }
+type Props = { model: FittedModel; points: Series; measure: Quantity }
 
 /** Between fits, which share the workers with the run itself. */
 const REST_MS = 500
@@ -27,7 +28,7 @@ export function useModel(run: Run, points: number) {
 
 /** The model along each parameter, with the others held at the best point, which is ringed. */
 export function Slices({ model, points, measure }: Props) {
-  const best = points.find(({ id }) => id === model.best)
+  const best = points.find(model.best)
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -48,8 +49,8 @@ export function Slices({ model, points, measure }: Props) {
 
 type MapProps = Props & {
   of: 'mean' | 'deviation'
-  picked: Measurement | undefined
-  onPick(point: Measurement): void
+  picked: Measured | undefined
+  onPick(point: Measured | undefined): void
 }
 
 export function ModelMap({ model: { map, best }, points, measure, of, picked, onPick }: MapProps) {
@@ -61,7 +62,7 @@ export function ModelMap({ model: { map, best }, points, measure, of, picked, on
       {...{ grid, points, onPick }}
       shown={measure}
       showsPoints
-      picked={picked ?? points.find(({ id }) => id === best)}
+      picked={picked ?? points.find(best)}
     />
   )
 }

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
-import type { Measurement, Run, Values } from '../../main/store/records.ts'
+import type { Run, Values } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { moveTo } from '../engine/move-to.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
@@ -7,22 +7,29 @@ import { useRequest } from '../engine/use-request.ts'
 import { isRecurring, isUnderWay } from '../runs/run-kinds.ts'
 import { Problem } from '../ui/problem.tsx'
 import { quantity } from '../ui/wording.ts'
+import type { Measured, Series } from './series.ts'
 
 type Props = {
   run: Run
-  points: readonly Measurement[]
-  picked: Measurement | undefined
-  onPick(point: Measurement | undefined): void
+  points: Series
+  /** The buttons step through these after the points. */
+  hits: Series
+  picked: Measured | undefined
+  onPick(point: Measured | undefined): void
 }
 
 /** Once a run has let go of the instruments: move them to one of its points, or to its start. */
-export function PointActions({ run, points, picked, onPick }: Props) {
+export function PointActions({ run, points, hits, picked, onPick }: Props) {
   const request = useRequest()
   const targets = useTargetsOf(picked)
   const canOperate = useCanOperate()
   if (isUnderWay(run) || isRecurring(run)) return null
 
-  const index = points.findIndex(({ id }) => id === picked?.id)
+  const count = points.length + hits.length
+  const hit = hits.indexOf(picked?.id)
+  const index = hit < 0 ? points.indexOf(picked?.id) : points.length + hit
+  const pick = (at: number) => onPick(points.at(at) ?? hits.at(at - points.length))
+
   const description = picked
     ? describe(picked)
     : canOperate
@@ -38,7 +45,7 @@ export function PointActions({ run, points, picked, onPick }: Props) {
           type="button"
           className="button quiet icon"
           aria-label="Previous point"
-          onClick={() => onPick(points.at(Math.max(index, 0) - 1))}
+          onClick={() => pick((index > 0 ? index : count) - 1)}
         >
           <ChevronLeft />
         </button>
@@ -46,7 +53,7 @@ export function PointActions({ run, points, picked, onPick }: Props) {
           type="button"
           className="button quiet icon"
           aria-label="Next point"
-          onClick={() => onPick(points[(index + 1) % points.length])}
+          onClick={() => pick((index + 1) % count)}
         >
           <ChevronRight />
         </button>
@@ -80,7 +87,7 @@ export function PointActions({ run, points, picked, onPick }: Props) {
 }
 
 /** A point's position as targets, if every part of it is a parameter that can be set. */
-function useTargetsOf(point: Measurement | undefined): Values | undefined {
+function useTargetsOf(point: Measured | undefined): Values | undefined {
   const parameters = useLab().instruments.flatMap((instrument) => instrument.parameters)
   const canSet = (name: string) => parameters.some(({ id, writable }) => id === name && writable)
 
@@ -92,7 +99,7 @@ function useTargetsOf(point: Measurement | undefined): Values | undefined {
     : undefined
 }
 
-function describe({ position, mark }: Measurement): string {
+function describe({ position, mark }: Measured): string {
   const place = position.map(({ name, unit, value }) => `${name} ${quantity(value ?? '?', unit)}`)
   return [place.join(', '), mark].filter(Boolean).join(': ')
 }

@@ -2,7 +2,7 @@ import { ChevronRight, CornerDownRight, GitBranch } from 'lucide-react'
 import { memo } from 'react'
 import { counted } from '../../instruments/text/counted.ts'
 import type { Run } from '../../main/store/records.ts'
-import { useEngine } from '../engine/state.ts'
+import { useLatestCheckpoint } from '../engine/use-run-rows.ts'
 import { showRun, useScreen } from '../screen.ts'
 import { Status } from '../ui/status.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'
@@ -57,6 +57,5 @@ export const RunItem = memo(function RunItem(props: Props) {
 })
 
 function LatestProgress({ run }: { run: Run }) {
-  const checkpoints = useEngine((engine) => engine.rows.checkpoints)
-  return <Progress run={run} checkpoint={checkpoints.filter((row) => row.run === run.id).at(-1)} />
+  return <Progress run={run} checkpoint={useLatestCheckpoint(run.id)} />
 }

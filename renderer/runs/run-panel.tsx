@@ -3,15 +3,15 @@ import { useEffect, useState } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { Blackboard } from '../agents/blackboard.tsx'
 import { useCanOperate } from '../engine/state.ts'
-import type { RunHistory } from '../engine/use-history.ts'
+import { useBoardWrites, useLatestCheckpoint } from '../engine/use-run-rows.ts'
 import { ExportButton } from '../export/export-button.tsx'
 import { FlowView } from '../flow/flow-view.tsx'
 import { showRun, useScreen } from '../screen.ts'
 import { SaveSkillButton } from '../skills/save-skill-button.tsx'
 import type { View } from '../timeline/entries.ts'
+import { Notes } from '../timeline/notes.tsx'
 import { Timeline } from '../timeline/timeline.tsx'
 import { TraceButton } from '../trace/trace-button.tsx'
-import { Problem } from '../ui/problem.tsx'
 import { Status } from '../ui/status.tsx'
 import { withSymbols } from '../ui/wording.ts'
 import { RunUsage } from '../usage/run-usage.tsx'
@@ -20,12 +20,12 @@ import { ResumeBar } from './resume-bar.tsx'
 import { isHalted } from './run-kinds.ts'
 import { RunTools } from './run-tools.tsx'
 
-type Props = { run: Run; history: RunHistory; problem?: string }
-
-export function RunPanel({ run, history, problem }: Props) {
+export function RunPanel({ run }: { run: Run }) {
   const [view, setView] = useState<View>('All')
   const canOperate = useCanOperate()
   const sought = useScreen((screen) => screen.sought)
+  const checkpoint = useLatestCheckpoint(run.id)
+  const writes = useBoardWrites(run.id)
 
   useEffect(() => {
     if (sought) setView('All')
@@ -48,14 +48,13 @@ export function RunPanel({ run, history, problem }: Props) {
         <TraceButton />
         <ExportButton run={run} />
       </section>
-      {run.status !== 'completed' && <Progress run={run} checkpoint={history.checkpoints.at(-1)} />}
+      {run.status !== 'completed' && <Progress run={run} checkpoint={checkpoint} />}
       <RunUsage run={run} />
       <RunTools run={run} view={view} onView={setView} />
-      {history.boardWrites.length > 0 && <Blackboard writes={history.boardWrites} />}
+      {writes.length > 0 && <Blackboard writes={writes} />}
 
-      {run.workflow === 'flow' && <FlowView run={run} history={history} />}
-      <Problem text={problem} />
-      <Timeline key={view} run={run} history={history} view={view} />
+      {run.workflow === 'flow' && <FlowView run={run} />}
+      {view === 'Notes' ? <Notes run={run} /> : <Timeline key={view} run={run} view={view} />}
       {isHalted(run) && canOperate && <ResumeBar run={run} />}
     </>
   )

@@ -6,6 +6,7 @@ import { api } from '../engine/api.ts'
 import { where } from '../engine/mirror.ts'
 import { useCanOperate, useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
+import { useLatestCheckpoint } from '../engine/use-run-rows.ts'
 import { openForm } from '../forms/open-form.ts'
 import { isHalted } from '../runs/run-kinds.ts'
 import { showRun } from '../screen.ts'
@@ -66,11 +67,7 @@ function Tasks() {
 }
 
 function Task({ run }: { run: Run }) {
-  const checkpoints = useEngine((engine) => engine.rows.checkpoints)
-  const latest = useMemo(
-    () => where(checkpoints, (checkpoint) => checkpoint.run === run.id).at(-1),
-    [checkpoints, run.id],
-  )
+  const latest = useLatestCheckpoint(run.id)
   const canOperate = useCanOperate()
   const { attempt, pending, problem } = useRequest()
 

@@ -1,7 +1,8 @@
 import type { Message } from '../../main/store/message-records.ts'
 import type { Call, Checkpoint, Question, Remark, Run } from '../../main/store/records.ts'
-import type { RunHistory } from '../engine/use-history.ts'
+import type { Mirror } from '../engine/mirror.ts'
 import { hasNewSource } from './new-source.ts'
+import type { StepWindow } from './step-window.ts'
 
 type Written =
   | { readonly kind: 'message'; readonly row: Message }
@@ -16,24 +17,34 @@ export const VIEWS = ['All', 'Checkpoints', 'Notes'] as const
 
 export type View = (typeof VIEWS)[number]
 
-/** What the operator sees of a history, in the order in which it was written. */
-export function entriesOf(history: RunHistory, view: View): Entry[] {
-  const checkpoints = history.checkpoints
-    .filter(({ name }) => view !== 'Notes' || name !== null)
-    .map((row) => ({ kind: 'checkpoint', row }) as const)
-  if (view === 'Checkpoints') return checkpoints
-
-  const remarks = history.remarks.map((row) => ({ kind: 'remark', row }) as const)
-  if (view === 'Notes') return inOrder(checkpoints, remarks)
+/** What the operator sees of some steps, in the order in which it was written. */
+export function entriesOf(window: StepWindow, children: readonly Run[]): Entry[] {
+  const { rows } = window
+  const messages = rows.messages.values().filter(isShown)
 
   const written = inOrder(
-    checkpoints,
-    remarks,
-    history.messages.filter(isShown).map((row) => ({ kind: 'message', row })),
-    history.calls.map((row) => ({ kind: 'call', row })),
-    history.questions.filter(isSettled).map((row) => ({ kind: 'question', row })),
+    rows.checkpoints.values().map((row) => ({ kind: 'checkpoint', row })),
+    rows.remarks.values().map((row) => ({ kind: 'remark', row })),
+    messages.map((row) => ({ kind: 'message', row })),
+    rows.calls.values().map((row) => ({ kind: 'call', row })),
+    rows.questions.filter(isSettled).map((row) => ({ kind: 'question', row })),
   )
-  return withChildren(written, history.runs)
+
+  const since = window.from > 0 ? (written[0]?.row.at ?? 0) : 0
+  const until = window.to < Infinity ? (written.at(-1)?.row.at ?? 0) : Infinity
+  const begun = children.filter(({ createdAt }) => createdAt >= since && createdAt <= until)
+  return withChildren(written, begun)
+}
+
+export function notesIn({ checkpoints, remarks }: Mirror): Entry[] {
+  return inOrder(
+    checkpoints.filter(({ name }) => name !== null).map((row) => ({ kind: 'checkpoint', row })),
+    remarks.values().map((row) => ({ kind: 'remark', row })),
+  )
+}
+
+export function keyOf({ kind, row }: Entry): string {
+  return `${kind} ${row.id}`
 }
 
 /** Each kind is in order already, so the sort only has to merge them. */

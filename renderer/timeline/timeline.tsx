@@ -1,36 +1,39 @@
 import './timeline.css'
-import { CornerDownRight, StickyNote } from 'lucide-react'
-import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import { Virtualizer } from 'virtua'
-import type { Remark, Run } from '../../main/store/records.ts'
-import { ChildConversation } from '../agents/child-conversation.tsx'
-import { TaskEntry } from '../agents/task-entry.tsx'
-import type { RunHistory } from '../engine/use-history.ts'
-import { showRun } from '../screen.ts'
-import { Status } from '../ui/status.tsx'
-import { moment, withSymbols } from '../ui/wording.ts'
-import { CallEntry } from './call-entry.tsx'
-import { CheckpointEntry } from './checkpoint-entry.tsx'
+import type { Run } from '../../main/store/records.ts'
+import { useChildren } from '../engine/use-run-rows.ts'
+import { Problem } from '../ui/problem.tsx'
 import { CheckpointSheet } from './checkpoint-sheet.tsx'
-import { type Entry, entriesOf, type View } from './entries.ts'
-import { MessageEntry } from './message-entry.tsx'
-import { QuestionEntry } from './question-entry.tsx'
+import { type Entry, entriesOf, keyOf } from './entries.ts'
+import { EntryView } from './entry-view.tsx'
+import { StepBar } from './step-bar.tsx'
 import { Tail } from './tail.tsx'
-import { useSoughtCall } from './use-sought-call.ts'
+import { useGoal, useScrollToGoal } from './use-goal.ts'
+import { useSteps } from './use-steps.ts'
 import { useStickToEnd } from './use-stick-to-end.ts'
 
-type Props = { run: Run; history: RunHistory; view: View }
+type Props = { run: Run; view: 'All' | 'Checkpoints' }
 
-export function Timeline({ run, history, view }: Props) {
-  const { isLoading } = history
-  const entries = useMemo(() => entriesOf(history, view), [history, view])
-  const hasOlder = useHasOlder(entries)
+export function Timeline({ run, view }: Props) {
   const [inspected, inspect] = useState<number>()
-  const { scroller, content, unstick } = useStickToEnd()
-  const list = useSoughtCall(entries, isLoading, unstick)
+  const [goal, goTo] = useGoal()
+  const { scroller, content, isStuck, setStuck } = useStickToEnd()
+  const isBeingRead = () => !isStuck() || inspected !== undefined
+  const { value: steps, isLoading, problem } = useSteps(run.id, goal, isBeingRead)
+  const children = useChildren(run.id)
+
+  const entries = useMemo(() => {
+    const all = steps ? entriesOf(steps, children) : []
+    return view === 'All' ? all : all.filter(({ kind }) => kind === 'checkpoint')
+  }, [steps, children, view])
+  const hasNewStart = useHasNewStart(entries)
+  const list = useScrollToGoal(goal, isLoading ? undefined : entries, setStuck)
 
   return (
     <>
+      <Problem text={problem} />
+      {steps && <StepBar steps={steps} onGo={(step) => goTo({ step })} />}
       <section
         className="timeline"
         aria-label="Timeline"
@@ -40,29 +43,34 @@ export function Timeline({ run, history, view }: Props) {
         tabIndex={0}
       >
         <div ref={content}>
-          <Virtualizer ref={list} data={entries} scrollRef={scroller} shift={hasOlder}>
+          <Virtualizer ref={list} data={entries} scrollRef={scroller} shift={hasNewStart}>
             {(entry) => <EntryView key={keyOf(entry)} {...entry} onInspect={inspect} />}
           </Virtualizer>
-          {view === 'All' && <Tail run={run} inbox={history.inbox} />}
-          {view === 'Notes' && entries.length === 0 && !isLoading && (
-            <p className="entry muted small">Notes and named checkpoints will be listed here.</p>
+          {steps && steps.to < Infinity ? (
+            <p className="entry">
+              <button type="button" className="link" onClick={() => goTo({ step: steps.to })}>
+                Show what came next
+              </button>
+            </p>
+          ) : (
+            view === 'All' && <Tail run={run} inbox={steps?.rows.inbox.values() ?? []} />
           )}
         </div>
       </section>
 
-      {inspected !== undefined && (
-        <CheckpointSheet id={inspected} checkpoints={history.checkpoints} onInspect={inspect} />
+      {steps && inspected !== undefined && (
+        <CheckpointSheet
+          id={inspected}
+          checkpoints={steps.rows.checkpoints.values()}
+          onInspect={inspect}
+        />
       )}
     </>
   )
 }
 
-function keyOf({ kind, row }: Entry): string {
-  return `${kind} ${row.id}`
-}
-
-/** True as earlier pages arrive, when what is on screen must keep its distance from the end. */
-function useHasOlder([first]: readonly Entry[]): boolean {
+/** True as the oldest steps go, when what is on screen must keep its distance from the end. */
+function useHasNewStart([first]: readonly Entry[]): boolean {
   const key = first && keyOf(first)
   const drawn = useRef(key)
 
@@ -70,53 +78,4 @@ function useHasOlder([first]: readonly Entry[]): boolean {
     drawn.current = key
   }, [key])
   return drawn.current !== undefined && drawn.current !== key
-}
-
-const EntryView = memo(function EntryView(entry: Entry & { onInspect(checkpoint: number): void }) {
-  switch (entry.kind) {
-    case 'message':
-      if (entry.row.step < 0) return <TaskEntry message={entry.row} />
-      return <MessageEntry body={entry.row.body} />
-    case 'call':
-      return <CallEntry call={entry.row} />
-    case 'question':
-      return <QuestionEntry question={entry.row} />
-    case 'checkpoint':
-      return <CheckpointEntry checkpoint={entry.row} onInspect={entry.onInspect} />
-    case 'remark':
-      return <RemarkEntry remark={entry.row} />
-    case 'child':
-      if (!entry.row.conversational) return <ChildEntry run={entry.row} />
-      return <ChildConversation run={entry.row} draw={drawInChild} />
-  }
-})
-
-/** A child's checkpoints aren't drawn in place, so there is none to inspect. */
-function drawInChild(entry: Entry): ReactNode {
-  return <EntryView key={keyOf(entry)} {...entry} onInspect={() => {}} />
-}
-
-function RemarkEntry({ remark }: { remark: Remark }) {
-  return (
-    <article className="entry" aria-label="Note">
-      <div className="remark">
-        <p className="row muted small figures">
-          <StickyNote /> Note · {moment(remark.at)}
-        </p>
-        <p>{remark.text}</p>
-      </div>
-    </article>
-  )
-}
-
-function ChildEntry({ run }: { run: Run }) {
-  return (
-    <div className="entry row">
-      <CornerDownRight />
-      <button type="button" className="link truncate grow" onClick={() => showRun(run.id)}>
-        #{run.id} {withSymbols(run.title)}
-      </button>
-      <Status status={run.status} />
-    </div>
-  )
 }

@@ -29,7 +29,7 @@ export function useSpanTree(bars: readonly Bar[]) {
     setChosen(keyOf(bar))
     if (bar.kind === 'run') showRun(bar.id)
     else if (bar.call === null) showRun(bar.parent)
-    else showCall(bar.parent, bar.call)
+    else showCall(bar.parent, bar.call, bar.step)
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -1,21 +1,23 @@
 import { ArrowLeftRight, Columns2 } from 'lucide-react'
 import type { FrameRecord } from '../../main/store/records.ts'
+import { useFrame } from '../engine/use-frame.ts'
 import { useCommands } from '../palette/commands.ts'
 import { showFrame } from '../screen.ts'
 import { Segmented } from '../ui/segmented.tsx'
 import { COMPARISONS, useViewer } from './viewer-state.ts'
 
-type Props = { frame: FrameRecord; frames: readonly FrameRecord[] }
+type Props = { frame: FrameRecord; film: readonly number[] }
 
 /** Compares the latest frame with the one on screen or, if that is the latest, the one before. */
-export function CompareButton({ frame, frames }: Props) {
+export function CompareButton({ frame, film }: Props) {
   const isComparing = useViewer((viewer) => viewer.reference !== null)
+  const { frame: previous } = useFrame(film.at(-2))
 
   function toggle() {
     if (isComparing) return useViewer.setState({ reference: null })
 
-    const isLatest = frame.id === frames.at(-1)?.id
-    useViewer.setState({ reference: (isLatest && frames.at(-2)) || frame })
+    const isLatest = frame.id === film.at(-1)
+    useViewer.setState({ reference: (isLatest && previous) || frame })
     showFrame(null)
   }
 

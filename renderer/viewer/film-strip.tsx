@@ -1,18 +1,17 @@
 import { type KeyboardEvent, useEffect, useRef } from 'react'
 import { VList, type VListHandle } from 'virtua'
-import type { FrameRecord } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import { showFrame } from '../screen.ts'
 import { Thumbnail } from './thumbnail.tsx'
 
-type Props = { frames: readonly FrameRecord[]; current: number | undefined }
+type Props = { film: readonly number[]; current: number | undefined }
 
 const THUMBNAIL_PITCH = 50
 
-export function FilmStrip({ frames, current }: Props) {
+export function FilmStrip({ film, current }: Props) {
   const list = useRef<VListHandle>(null)
   const slider = useRef<HTMLInputElement>(null)
-  const index = frames.findIndex(({ id }) => id === current)
+  const index = current === undefined ? -1 : film.lastIndexOf(current)
 
   useEffect(() => {
     if (index >= 0) list.current?.scrollToIndex(index, { align: 'nearest' })
@@ -20,12 +19,12 @@ export function FilmStrip({ frames, current }: Props) {
 
   /** Reaching the end follows the latest again. */
   function goTo(wanted: number) {
-    showFrame(wanted < frames.length - 1 ? (frames[Math.max(wanted, 0)]?.id ?? null) : null)
+    showFrame(wanted < film.length - 1 ? (film[Math.max(wanted, 0)] ?? null) : null)
   }
 
   // A thumbnail that scrolls away is removed, so the slider takes over the focus.
   function step(event: KeyboardEvent) {
-    const places = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: frames.length }
+    const places = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: film.length }
     const wanted = new Map(Object.entries(places)).get(event.key)
     if (wanted === undefined) return
 
@@ -50,24 +49,24 @@ export function FilmStrip({ frames, current }: Props) {
       <VList
         ref={list}
         className="film"
-        data={frames}
+        data={film}
         itemSize={THUMBNAIL_PITCH}
         horizontal
         onKeyDown={step}
         onWheel={({ deltaY }) => deltaY !== 0 && list.current?.scrollBy(deltaY)}
       >
-        {({ id }) => <Thumbnail key={id} id={id} current={id === current} />}
+        {(id) => <Thumbnail key={id} id={id} current={id === current} />}
       </VList>
 
       <div className="film-slider small muted figures">
-        {index < 0 ? '–' : index + 1} of {frames.length}
+        {index < 0 ? '–' : index + 1} of {film.length}
         <input
           ref={slider}
           type="range"
           aria-label="Place in the film"
           min={1}
-          max={frames.length}
-          value={index < 0 ? frames.length : index + 1}
+          max={film.length}
+          value={index < 0 ? film.length : index + 1}
           onChange={({ target }) => goTo(target.valueAsNumber - 1)}
         />
       </div>

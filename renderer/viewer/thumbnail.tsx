@@ -2,7 +2,7 @@ import './thumbnail.css'
 import { Activity, ImageOff } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { FrameRecord } from '../../main/store/records.ts'
-import { useEngine } from '../engine/state.ts'
+import { useFrame } from '../engine/use-frame.ts'
 import { showFrame } from '../screen.ts'
 import { fetchPicture, showOn } from './picture.ts'
 
@@ -24,7 +24,7 @@ export function Thumbnails({ frames }: { frames: readonly number[] }) {
 }
 
 export function Thumbnail({ id, current }: { id: number; current?: boolean }) {
-  const frame = useEngine((engine) => engine.rows.frames.get(id))
+  const { frame, problem } = useFrame(id, LINGER_MS)
 
   return (
     <button
@@ -34,6 +34,7 @@ export function Thumbnail({ id, current }: { id: number; current?: boolean }) {
       aria-current={current}
       onClick={() => showFrame(id)}
     >
+      {problem && <ImageOff />}
       {frame && (frame.height === 1 ? <Activity /> : <Picture frame={frame} />)}
     </button>
   )

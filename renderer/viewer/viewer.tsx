@@ -1,11 +1,8 @@
 import './viewer.css'
 import { Scan, SkipForward } from 'lucide-react'
-import { useMemo } from 'react'
-import type { FrameRecord } from '../../main/store/records.ts'
-import { where } from '../engine/mirror.ts'
-import { useCanOperate, useEngine, useLab } from '../engine/state.ts'
+import { useCanOperate, useLab } from '../engine/state.ts'
+import { useFrame } from '../engine/use-frame.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'
-import { isManual } from '../runs/run-kinds.ts'
 import { showFrame, useScreen } from '../screen.ts'
 import { Problem } from '../ui/problem.tsx'
 import { AcquireButtons } from './acquire-buttons.tsx'
@@ -13,24 +10,22 @@ import { ChannelChoice } from './channel-choice.tsx'
 import { CompareBar, CompareButton } from './compare.tsx'
 import { FilmStrip } from './film-strip.tsx'
 import { FrameView } from './frame-view.tsx'
+import { useFilm } from './use-film.ts'
 
-export function Viewer({ runFrames }: { runFrames: readonly FrameRecord[] }) {
-  const frames = useFilm(runFrames)
-  const pinnedId = useScreen((screen) => screen.frame)
-  const pinned = useEngine(({ rows }) =>
-    pinnedId === null ? undefined : rows.frames.get(pinnedId),
-  )
+export function Viewer({ run }: { run: number | undefined }) {
+  const { film, problem: filmProblem } = useFilm(run)
+  const pinned = useScreen((screen) => screen.frame)
+  const current = pinned ?? film.at(-1)
+  const { frame, problem } = useFrame(current)
   const acquisition = useManualCall()
   const canOperate = useCanOperate()
-
-  const frame = pinned ?? frames.at(-1)
 
   return (
     <section className="viewer" aria-label="Viewer">
       <div className="pane-bar">
         {canOperate && <AcquireButtons acquisition={acquisition} />}
         <span className="grow" />
-        {pinned && (
+        {pinned !== null && (
           <button
             type="button"
             className="button follow"
@@ -40,32 +35,17 @@ export function Viewer({ runFrames }: { runFrames: readonly FrameRecord[] }) {
             <SkipForward /> Latest
           </button>
         )}
-        {frame && <CompareButton frame={frame} frames={frames} />}
+        {frame && <CompareButton frame={frame} film={film} />}
         {frame && <ChannelChoice frame={frame} />}
       </div>
       <Problem text={acquisition.problem} onDismiss={acquisition.dismiss} />
+      <Problem text={problem ?? filmProblem} />
 
       {frame && <CompareBar frame={frame} />}
       {frame ? <FrameView frame={frame} /> : <NoFrame />}
-      {frames.length > 1 && <FilmStrip frames={frames} current={frame?.id} />}
+      {film.length > 1 && <FilmStrip film={film} current={current} />}
     </section>
   )
-}
-
-/** The frames of the run on screen, the operator's own, and the latest of all. */
-function useFilm(runFrames: readonly FrameRecord[]): FrameRecord[] {
-  const frames = useEngine((engine) => engine.rows.frames)
-  const runs = useEngine((engine) => engine.rows.runs)
-
-  return useMemo(() => {
-    const ofRun = new Set(runFrames.map(({ id }) => id))
-    const acquired = where(frames, ({ run }) => run !== null)
-
-    return acquired.filter((frame) => {
-      const run = frame.run === null ? undefined : runs.get(frame.run)
-      return ofRun.has(frame.id) || (run && isManual(run)) || frame === acquired.at(-1)
-    })
-  }, [frames, runs, runFrames])
 }
 
 function NoFrame() {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { driftOfSites, driftOfTracks } from '../../renderer/plots/drift.ts'
 import { remember } from '../../renderer/plots/readback-history.ts'
+import { Series } from '../../renderer/plots/series.ts'
 
 test("each site has its own drift, and a failed visit's is unknown", () => {
   function visit(at, site, x, mark = null) {
@@ -8,13 +9,10 @@ test("each site has its own drift, and a failed visit's is unknown", () => {
       name,
       value,
     }))
-    return { at, mark, values, position: [{ unit: 'um' }] }
+    return { id: at, at, mark, values, position: [{ unit: 'um' }] }
   }
-  const [first, second] = driftOfSites([
-    visit(1, 'a', 1),
-    visit(2, 'b', 5),
-    visit(3, 'a', 1, 'Lost'),
-  ])
+  const visits = [visit(1, 'a', 1), visit(2, 'b', 5), visit(3, 'a', 1, 'Lost')]
+  const [first, second] = driftOfSites(new Series('survey').with(visits))
 
   expect(first.offsets).toEqual([
     { at: 1, x: 1, y: -1 },

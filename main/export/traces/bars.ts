@@ -11,6 +11,8 @@ export type Bar = Omit<Stretch, 'row'> & {
   readonly title: string
   /** The call that it is, or that it asks about. */
   readonly call: number | null
+  /** The step of its run that it belongs to. A run's own is 0. */
+  readonly step: number
 }
 
 const PAGE_BARS = 250
@@ -64,7 +66,8 @@ function isWithin(store: Store, run: number, top: Run): boolean {
 function barOf(stretch: Stretch): Bar {
   const { row, ...rest } = stretch
   const { title, call = null } = labelOf(stretch)
-  return { ...rest, id: row.id, title: title.slice(0, LONGEST_TITLE), call }
+  const step = 'step' in row ? row.step : 0
+  return { ...rest, id: row.id, title: title.slice(0, LONGEST_TITLE), call, step }
 }
 
 function labelOf({ kind, row }: Stretch): { title: string; call?: number | null } {

@@ -29,7 +29,6 @@ export default async function* longRun() {
     }
     const typical = (figure) => median(openings.map((opening) => opening[figure]))
     yield within('10,000 messages: the latest are shown', typical('first'), 1000)
-    yield within('10,000 messages: all are loaded', typical('whole'), 1000)
     yield within("Longest stall of the engine's thread", typical('stall'), 50)
 
     const { page } = await open(browser, host)
@@ -103,9 +102,7 @@ async function open(browser, { address }) {
     const isAtEnd = (timeline) => timeline?.textContent.includes('Round 4999')
 
     button.click()
-    const first = await until(isAtEnd)
-    const whole = await until((timeline) => isAtEnd(timeline) && timeline.ariaBusy === 'false')
-    return { first, whole }
+    return { first: await until(isAtEnd) }
   })
   delays.disable()
 

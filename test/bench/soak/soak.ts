@@ -83,15 +83,7 @@ function* memoryRows(samples) {
   const [early, late] = [samples[1], samples.at(-1)]
   yield flat("The engine's heap", megabytes, early.heapUsed, late.heapUsed)
   yield flat("The engine's resident memory", megabytes, early.rss, late.rss)
-
-  // The page holds the rows of the run that it shows, so that any of them can be scrolled to.
-  const bytes = (late.page - early.page) / (8 * TENTH)
-  yield {
-    name: `The page's heap, ${megabytes(late.page)} at the end`,
-    figure: `${(bytes / 1000).toFixed(1)} kB`,
-    target: '4 kB more a round',
-    met: bytes <= 4000,
-  }
+  yield flat("The page's heap", megabytes, early.page, late.page)
 }
 
 function flat(name, format, early, late) {

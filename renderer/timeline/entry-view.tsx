@@ -1,0 +1,64 @@
+import { CornerDownRight, StickyNote } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { Remark, Run } from '../../main/store/records.ts'
+import { ChildConversation } from '../agents/child-conversation.tsx'
+import { TaskEntry } from '../agents/task-entry.tsx'
+import { showRun } from '../screen.ts'
+import { Status } from '../ui/status.tsx'
+import { moment, withSymbols } from '../ui/wording.ts'
+import { CallEntry } from './call-entry.tsx'
+import { CheckpointEntry } from './checkpoint-entry.tsx'
+import { type Entry, keyOf } from './entries.ts'
+import { MessageEntry } from './message-entry.tsx'
+import { QuestionEntry } from './question-entry.tsx'
+
+export const EntryView = memo(function EntryView(
+  entry: Entry & { onInspect(checkpoint: number): void },
+) {
+  switch (entry.kind) {
+    case 'message':
+      if (entry.row.step < 0) return <TaskEntry message={entry.row} />
+      return <MessageEntry body={entry.row.body} />
+    case 'call':
+      return <CallEntry call={entry.row} />
+    case 'question':
+      return <QuestionEntry question={entry.row} />
+    case 'checkpoint':
+      return <CheckpointEntry checkpoint={entry.row} onInspect={entry.onInspect} />
+    case 'remark':
+      return <RemarkEntry remark={entry.row} />
+    case 'child':
+      if (!entry.row.conversational) return <ChildEntry run={entry.row} />
+      return <ChildConversation run={entry.row} draw={drawInChild} />
+  }
+})
+
+/** A child's checkpoints aren't drawn in place, so there is none to inspect. */
+function drawInChild(entry: Entry): ReactNode {
+  return <EntryView key={keyOf(entry)} {...entry} onInspect={() => {}} />
+}
+
+function RemarkEntry({ remark }: { remark: Remark }) {
+  return (
+    <article className="entry" aria-label="Note">
+      <div className="remark">
+        <p className="row muted small figures">
+          <StickyNote /> Note · {moment(remark.at)}
+        </p>
+        <p>{remark.text}</p>
+      </div>
+    </article>
+  )
+}
+
+function ChildEntry({ run }: { run: Run }) {
+  return (
+    <div className="entry row">
+      <CornerDownRight />
+      <button type="button" className="link truncate grow" onClick={() => showRun(run.id)}>
+        #{run.id} {withSymbols(run.title)}
+      </button>
+      <Status status={run.status} />
+    </div>
+  )
+}
