@@ -7,7 +7,7 @@ const EVERY_TEST = 'test/**/*.test.ts'
 /** These mostly wait on other processes, and are the longest, so they begin first. */
 const SLOW = [
   'test/{install,crash,faults,trust,bin,electron,scripts,main/cli,instruments/epics}/*.test.ts',
-  'test/trust/limits/*.test.ts',
+  'test/{trust/limits,main/server/watchdog}/*.test.ts',
 ]
 
 /** A file that stubs or mocks needs a process of its own. The rest save the loading of the engine. */

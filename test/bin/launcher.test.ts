@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { beforeEach, describe, expect, test } from 'vitest'
 import { isSuitable } from '../../bin/find-node.js'
 import { needsPosix, runProgram, startProgram, writeFiles } from '../support/child-process.ts'
@@ -157,6 +158,17 @@ describe('npm start', () => {
 
       await program.ended
       expect(linesAfterReport(program)).toEqual(lines)
+    })
+
+    test('a terminal that closes leaves the engine running', async () => {
+      const options = { env: { npm_config_script_shell: shell }, detached: true }
+      const program = await untilWaiting(npmStart(smallClone(), ['wait'], options))
+      process.kill(-program.child.pid, 'SIGHUP')
+      await sleep(500)
+
+      process.kill(JSON.parse(program.stdout).pid, 'SIGINT')
+      await program.ended
+      expect(linesAfterReport(program)).toEqual(['SIGINT', 'clean exit'])
     })
   })
 })

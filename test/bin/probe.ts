@@ -14,6 +14,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
     setTimeout(() => process.exit(130), 400)
   })
 }
+process.on('SIGHUP', () => {})
 process.on('exit', () => wait && console.log('clean exit'))
 
 console.log(JSON.stringify({ args, cwd: process.cwd(), pid: process.pid }))
@@ -40,6 +41,7 @@ export function smallClone() {
     'package-lock.json': readFileSync(join(checkout, 'node_modules/.package-lock.json'), 'utf8'),
     'main/cli/main.ts': PROBE,
     'main/index.ts': 'export {}',
+    'main/server/watchdog/main.ts': 'export {}',
     'instruments/worker/run-job.ts': 'export {}',
     'electron/index.ts': 'export {}',
     'renderer/index.html': '<title>Fiducial</title>',

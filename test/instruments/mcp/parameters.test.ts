@@ -189,3 +189,32 @@ test("with neither, Stop says that it can't reach the instrument", async () => {
   expect((await lab.api.stop()).problems.join()).toContain("Stop can't reach probe")
   expect(lab.outcomes(run)).toEqual(['in-doubt'])
 })
+
+test('a raw tool that takes a mapped axis past its limits fails', async () => {
+  const x = { limits: [-5, 5], set: { ...setZ, with: { axis: 'x' } }, read: read('x') }
+  const lab = await probeLab({ parameters: { x } })
+
+  expect((await lab.send('rig.move_xy', { x: 4, y: 0 })).status).toBe('succeeded')
+  expect(await lab.send('rig.move_xy', { x: 9, y: 0 })).toMatchObject({
+    status: 'failed',
+    reason: 'It left probe.x at 9, outside the limits -5 to 5.',
+  })
+})
+
+test.each([
+  ['reads out of range', returning({ z: 9 }), 'probe.beam read 9'],
+  ['starts to fail', { error: { code: -32000, message: 'No sensor' } }, 'No sensor'],
+])('an interlock whose slow sensor %s trips during a long call', async (_name, answer, reason) => {
+  const slow = (does) => ({ get_beam: { listed: READ_ONLY, ticks: 4, ...does } })
+  const tools = { ...slow(returning({ z: 1 })), scan: { waits: true } }
+  const parameters = { shutter, beam: { read: { tool: 'get_beam', path: 'z' } } }
+  const interlocks = [{ parameter: 'probe.beam', within: [0, 5] }]
+  const safeState = { 'probe.shutter': 'false' }
+  const lab = await probeLab({ parameters }, tools, { interlocks, safeState })
+
+  await underWay(lab, 'rig.scan', {}, 'scan')
+  lab.server.rescript({ ...TOOLS, ...tools, ...slow(answer) })
+  await expect.poll(() => lab.server.callsOf('set_shutter')).toContainEqual({ shutter: false })
+  expect(lab.engine.guard.interlocks.reason).toContain(reason)
+  lab.server.release()
+})

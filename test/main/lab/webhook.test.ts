@@ -123,3 +123,19 @@ it.each([`hooks.example/${SECRET}`, `https://me:pw@hooks.example/${SECRET}`, `{ 
     expect(message).not.toContain('hush')
   },
 )
+
+it('tells of a safe state that was sent unasked, that it is not reached, and when it is', async () => {
+  const lab = await openWatchedLab({ keys: { safeState: { 'rig.shutter': 'closed' } } })
+  const { write } = lab.rig.on
+  lab.rig.on.write = () => Promise.reject(new Error('Jammed.'))
+  await lab.approved('scan', sweep(1))
+  await expect.poll(lab.lines).toContainEqual(expect.stringContaining('not safe'))
+
+  lab.rig.on.write = write
+  await expect.poll(lab.lines).toContain('The safe state is now confirmed.')
+  expect(lab.lines().filter((line) => line.includes('safe state'))).toEqual([
+    'The safe state was sent. Run 1 failed.',
+    'The lab is not safe. The safe state of rig.shutter was not reached: Jammed.',
+    'The safe state is now confirmed.',
+  ])
+})
