@@ -18,7 +18,7 @@ extraMetadata:
 
 files:
   - "{dist,docs,out,resources,skills}/**"
-  - "{LICENSE,README.md}"
+  - "{CHANGELOG.md,LICENSE,README.md}"
   - "!**/{.sources,tsconfig.json,*.map,*.d.mts,*.d.cts}"
   - "!node_modules/{electron,@electron,@electron-internal,@types}{,/**}"
   - "!node_modules/better-sqlite3/{build,deps,src}{,/**}"
@@ -28,7 +28,7 @@ files:
 asarUnpack:
   - "{dist,docs,node_modules,resources,skills}/**"
   - out/renderer/**
-  - "{LICENSE,README.md,package.json}"
+  - "{CHANGELOG.md,LICENSE,README.md,package.json}"
 
 # better-sqlite3, sharp and serialport come built for Node-API, which Electron shares with Node.
 npmRebuild: false

@@ -52,5 +52,8 @@ async function stopEverything(): Promise<void> {
       `Stop was not confirmed (${messageOf(error)}). Use the instrument's own controls.`,
     )
   })
-  if (problems.length > 0) throw new Error(['Stop was not complete:', ...problems].join('\n'))
+
+  // What the banner says of the safe state goes with the banner, once it is no longer true.
+  const others = problems.filter((problem) => !useEngine.getState().unsafe.includes(problem))
+  if (others.length > 0) throw new Error(['Stop was not complete:', ...others].join('\n'))
 }
