@@ -1,11 +1,12 @@
 import type { z } from 'zod'
-import type { Field, Frame, Line } from './frames/frame.ts'
-import type { Json, JsonObject } from './json.ts'
+import type { Field, Frame, Line } from '../common/frames/frame.ts'
+import type { Json, JsonObject } from '../common/json.ts'
+import type { Range } from '../common/numbers.ts'
 
 /** A number in the parameter's unit, or one of its choices. */
 export type Value = number | string
 
-export type Range = readonly [low: number, high: number]
+export type { Range }
 
 export type Reading = {
   readonly value: Value

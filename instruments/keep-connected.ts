@@ -1,6 +1,6 @@
+import { InputError, messageOf } from '../common/errors.ts'
+import { Retries } from '../common/retries.ts'
 import type { DriverContext } from './contract.ts'
-import { InputError, messageOf } from './errors.ts'
-import { Retries } from './retries.ts'
 
 export interface Link {
   close(): Promise<void>

@@ -19,7 +19,7 @@ const BUNDLED = /^(@anthropic-ai|@cfworker|@hono|@orpc|commander|hono|openai|yam
 const dependencies = Object.keys(readJson(join(root, 'package.json')).dependencies)
 
 /** A worker is told what to run by the URL of a module, so each that gives its URL must be a file. */
-const selfNaming = globSync('{main,instruments}/**/*.ts', { cwd: root })
+const selfNaming = globSync('{main,instruments,common}/**/*.ts', { cwd: root })
   .map((path) => join(root, path))
   .filter((file) => readFileSync(file, 'utf8').includes(OWN_URL))
 
@@ -27,7 +27,7 @@ await bundle(
   'engine',
   ENTRIES.map((entry) => join(root, entry)),
 )
-await bundle('workers', [join(root, 'instruments/worker/run-job.ts'), ...selfNaming])
+await bundle('workers', [join(root, 'common/worker/run-job.ts'), ...selfNaming])
 removeOldChunks()
 process.exitCode = declareTypes()
 

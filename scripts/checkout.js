@@ -15,6 +15,7 @@ const TARGETS = [
     sources: [
       'main',
       'instruments',
+      'common',
       'scripts/build-engine.js',
       'tsconfig.json',
       'package-lock.json',
@@ -24,13 +25,7 @@ const TARGETS = [
   },
   {
     name: 'the console',
-    sources: [
-      'electron',
-      'renderer',
-      'instruments',
-      'electron.vite.config.ts',
-      'package-lock.json',
-    ],
+    sources: ['electron', 'renderer', 'common', 'electron.vite.config.ts', 'package-lock.json'],
     folder: 'out',
     command: () => [
       toolScript('electron-vite'),

@@ -1,4 +1,4 @@
-import { type Hide, startOf } from '../secrets.ts'
+import { type Hide, startOf } from '../../common/secrets.ts'
 import type { Line } from './line.ts'
 import {
   AgentCard,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost, messageOf } from '../errors.ts'
-import { retryDelayMs } from '../retries.ts'
+import { ContactLost, messageOf } from '../../common/errors.ts'
+import { retryDelayMs } from '../../common/retries.ts'
 import type { Contact } from './card.ts'
 import { NotDelivered } from './line.ts'
 import { RemoteTask } from './remote-task.ts'

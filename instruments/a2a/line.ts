@@ -1,7 +1,7 @@
 import { Agent, fetch } from 'undici'
-import { messageOf } from '../errors.ts'
-import { limitedReply } from '../limited-reply.ts'
-import { type Hide, secretHider } from '../secrets.ts'
+import { messageOf } from '../../common/errors.ts'
+import { limitedReply } from '../../common/limited-reply.ts'
+import { type Hide, secretHider } from '../../common/secrets.ts'
 
 const REPLY_LIMITS = { messageMb: 100, wholeMb: 100 }
 

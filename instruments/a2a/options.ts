@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { webAddress } from '../web-options.ts'
+import { webAddress } from '../../common/web-options.ts'
 
 /** A header that fetch refuses would be quoted, secret and all, in its error. */
 export const Token = z.string().regex(/^[!-~]+$/, 'A token is one word of ASCII text.')

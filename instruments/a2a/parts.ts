@@ -1,7 +1,7 @@
 /** The words and images of a message, whichever way it travels. */
-import { InputError, messageOf } from '../errors.ts'
-import type { Preview } from '../frames/preview.ts'
-import { inspectImage } from '../frames/read-image.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
+import type { Preview } from '../../common/frames/preview.ts'
+import { inspectImage } from '../../common/frames/read-image.ts'
 import { Part } from './sdk.ts'
 
 export const MOST_IMAGES = 8

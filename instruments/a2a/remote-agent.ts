@@ -1,3 +1,7 @@
+import { ContactLost, messageOf } from '../../common/errors.ts'
+import type { Json } from '../../common/json.ts'
+import { Retries } from '../../common/retries.ts'
+import { startOf } from '../../common/secrets.ts'
 import {
   type DriverContext,
   defineDriver,
@@ -5,10 +9,6 @@ import {
   type InstrumentTool,
   type ToolOperation,
 } from '../contract.ts'
-import { ContactLost, messageOf } from '../errors.ts'
-import type { Json } from '../json.ts'
-import { Retries } from '../retries.ts'
-import { startOf } from '../secrets.ts'
 import { type Contact, describeCard, makeContact } from './card.ts'
 import { Exchange } from './exchange.ts'
 import { Line, NotDelivered } from './line.ts'

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.ts'
-import { readText } from '../yaml/read-text.ts'
+import { InputError } from '../../common/errors.ts'
+import { readText } from '../../common/yaml/read-text.ts'
 import { Token } from './options.ts'
 
 const MAX_BYTES = 2 ** 14

@@ -1,6 +1,6 @@
+import type { Frame, Point } from '../../common/frames/frame.ts'
+import { geometryAround } from '../../common/frames/matrix.ts'
 import type { DriverContext, Instrument } from '../contract.ts'
-import type { Frame, Point } from '../frames/frame.ts'
-import { geometryAround } from '../frames/matrix.ts'
 import type { Link } from '../keep-connected.ts'
 import { rememberShape, USUAL_SENSOR, viewOf } from './view.ts'
 

@@ -1,8 +1,8 @@
 /** How a camera's pixels lie on its stage. */
 import { z } from 'zod'
-import type { Geometry } from '../frames/frame.ts'
-import { compose, type Matrix } from '../frames/matrix.ts'
-import { convertLength, isLengthUnit } from '../frames/units.ts'
+import type { Geometry } from '../../common/frames/frame.ts'
+import { compose, type Matrix } from '../../common/frames/matrix.ts'
+import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 
 const LENGTH_ADVICE = 'Write a length above zero with its unit, such as 0.65 um.'
 

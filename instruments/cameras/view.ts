@@ -2,10 +2,10 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import type { FrameShape } from '../../common/frames/frame.ts'
+import { pixelSizeOf } from '../../common/frames/geometry.ts'
+import type { Matrix } from '../../common/frames/matrix.ts'
 import type { DriverContext, Imager } from '../contract.ts'
-import type { FrameShape } from '../frames/frame.ts'
-import { pixelSizeOf } from '../frames/geometry.ts'
-import type { Matrix } from '../frames/matrix.ts'
 
 type View = Imager['defaultField']
 

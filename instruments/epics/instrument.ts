@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../../common/errors.ts'
 import type { DriverContext, Imager, Instrument, InstrumentTool, Parameter } from '../contract.ts'
-import { messageOf } from '../errors.ts'
 import { camera } from './camera.ts'
 import type { Channel } from './channel-access/channel.ts'
 import { Client } from './channel-access/client.ts'

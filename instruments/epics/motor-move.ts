@@ -1,5 +1,5 @@
+import { formatValue } from '../../common/frames/units.ts'
 import type { Operation } from '../contract.ts'
-import { formatValue } from '../frames/units.ts'
 import { beforeSending } from './channel-access/channel.ts'
 import { type MotorRecord, type MotorState, softLimitsOf, stateOf } from './motor-record.ts'
 import { formatLimits, isAt } from './scale.ts'

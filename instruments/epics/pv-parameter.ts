@@ -1,5 +1,5 @@
+import { formatNumber } from '../../common/frames/units.ts'
 import type { ChoiceParameter, NumberParameter, Operation, Parameter, Range } from '../contract.ts'
-import { formatNumber } from '../frames/units.ts'
 import type { Channel } from './channel-access/channel.ts'
 import type { Client } from './channel-access/client.ts'
 import type { NumericType } from './channel-access/values.ts'

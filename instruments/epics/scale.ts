@@ -1,6 +1,6 @@
+import { InputError } from '../../common/errors.ts'
+import { formatNumber } from '../../common/frames/units.ts'
 import type { Range } from '../contract.ts'
-import { InputError } from '../errors.ts'
-import { formatNumber } from '../frames/units.ts'
 import type { Channel } from './channel-access/channel.ts'
 import { UNIT_BYTES } from './channel-access/values.ts'
 

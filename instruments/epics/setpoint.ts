@@ -1,6 +1,6 @@
+import { ContactLost } from '../../common/errors.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Operation } from '../contract.ts'
-import { ContactLost } from '../errors.ts'
-import { clamp } from '../numbers.ts'
 import { beforeSending, type Channel } from './channel-access/channel.ts'
 
 export interface Setpoint {

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts'
+import { InputError } from '../../common/errors.ts'
 import type { Channel } from './channel-access/channel.ts'
 
 /** The names that a record gives its states. */

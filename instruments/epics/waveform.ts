@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { type DType, type Frame, pixelArrays } from '../../common/frames/frame.ts'
 import type { InstrumentTool } from '../contract.ts'
-import { type DType, type Frame, pixelArrays } from '../frames/frame.ts'
 import type { Channel } from './channel-access/channel.ts'
 import type { Client } from './channel-access/client.ts'
 import type { NumericType } from './channel-access/values.ts'

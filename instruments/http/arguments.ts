@@ -1,6 +1,6 @@
 /** From a tool's declared arguments to its schema, and from their values to a request. */
 import { z } from 'zod'
-import type { JsonObject } from '../json.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { HttpRequest } from './exchange.ts'
 import { type Argument, type Endpoint, type HttpOptions, PLACEHOLDER, placeOf } from './options.ts'
 

@@ -1,7 +1,7 @@
 /** One HTTP request, sent once. Unlike `fetch`, it knows whether a failed one had left. */
 import { type IncomingMessage, request as plainRequest } from 'node:http'
 import { request as secureRequest } from 'node:https'
-import { ContactLost } from '../errors.ts'
+import { ContactLost } from '../../common/errors.ts'
 
 const CONNECT_MS = 5000
 

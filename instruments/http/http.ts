@@ -1,6 +1,6 @@
+import { ContactLost, InputError, messageOf } from '../../common/errors.ts'
+import { type Hide, type Setting, secretHider } from '../../common/secrets.ts'
 import { defineDriver, type Instrument, type InstrumentTool } from '../contract.ts'
-import { ContactLost, InputError, messageOf } from '../errors.ts'
-import { type Hide, type Setting, secretHider } from '../secrets.ts'
 import { inputOf, requestOf } from './arguments.ts'
 import type { HttpRequest } from './exchange.ts'
 import { type Endpoint, HttpOptions } from './options.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { form } from '../form-hints.ts'
-import { AddressWithHeaders, Headers } from '../web-options.ts'
+import { form } from '../../common/form-hints.ts'
+import { AddressWithHeaders, Headers } from '../../common/web-options.ts'
 
 export const PLACEHOLDER = /\{([^{}]*)\}/g
 

@@ -1,10 +1,10 @@
 /** A reply's body, read up to a limit. */
 import type { IncomingMessage } from 'node:http'
+import { readImage } from '../../common/frames/read-image.ts'
+import { checkDepth, type Json } from '../../common/json.ts'
+import { type Hide, hideIn, startOf } from '../../common/secrets.ts'
+import { oneLine } from '../../common/text/shorten.ts'
 import type { ToolOperation } from '../contract.ts'
-import { readImage } from '../frames/read-image.ts'
-import { checkDepth, type Json } from '../json.ts'
-import { type Hide, hideIn, startOf } from '../secrets.ts'
-import { oneLine } from '../text/shorten.ts'
 
 const MB = 2 ** 20
 const MOST_TEXT_BYTES = MB

@@ -1,6 +1,6 @@
 /** What a reply's status says about a request. */
 import type { IncomingMessage } from 'node:http'
-import { ContactLost, messageOf } from '../errors.ts'
+import { ContactLost, messageOf } from '../../common/errors.ts'
 import { exchange, type HttpRequest } from './exchange.ts'
 import { excerptOf } from './reply.ts'
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost, messageOf } from '../errors.ts'
+import { ContactLost, messageOf } from '../../common/errors.ts'
 import type { BusySpec } from './profile/schema.ts'
 import type { Patience, Session } from './session/session.ts'
 import { quote } from './session/wire.ts'

@@ -1,7 +1,7 @@
 import { endianness } from 'node:os'
+import { type Pixels, pixelArrays } from '../../common/frames/frame.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { ToolOperation } from '../contract.ts'
-import { type Pixels, pixelArrays } from '../frames/frame.ts'
-import type { JsonObject } from '../json.ts'
 import type { BlockSpec } from './profile/schema.ts'
 
 /** An array goes into the record, and to a model, as text. */

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream'
-import { ContactLost } from '../errors.ts'
+import { ContactLost } from '../../common/errors.ts'
 import type { Link } from '../keep-connected.ts'
 
 export interface ByteLink extends Link {

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { connect } from 'node:net'
 import { promisify } from 'node:util'
 import { z } from 'zod'
-import { errorCode, messageOf } from '../errors.ts'
+import { errorCode, messageOf } from '../../common/errors.ts'
 import { type ByteLink, linkOver, type Opened } from './byte-link.ts'
 import { pathOfSerialNumber } from './list-ports.ts'
 

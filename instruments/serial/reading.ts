@@ -1,5 +1,5 @@
+import { ContactLost } from '../../common/errors.ts'
 import type { Reading, Value } from '../contract.ts'
-import { ContactLost } from '../errors.ts'
 import { goodReading } from '../reading.ts'
 import type { Session } from './session/session.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import type { JsonObject } from '../../common/json.ts'
 import type { InstrumentTool, ToolOperation } from '../contract.ts'
-import type { JsonObject } from '../json.ts'
 import { act } from './act.ts'
 import { resultOfBlock } from './blocks.ts'
 import { parseNumber } from './profile/numbers.ts'

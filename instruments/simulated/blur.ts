@@ -1,4 +1,4 @@
-import { clamp } from '../numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 import { convolve, convolveSeparable, ENLARGE_MARGIN, enlarge } from './filters.ts'
 import { type Grid, type Plane, pitchOf, widen } from './grid.ts'
 import { PIXEL_SIGMA } from './paint-shapes.ts'

@@ -1,6 +1,6 @@
-import type { Channel } from '../frames/frame.ts'
+import type { Channel } from '../../common/frames/frame.ts'
+import { type Random, seededRandom } from '../../common/random.ts'
 import type { Plane } from './grid.ts'
-import { type Random, seededRandom } from './random.ts'
 
 export type Detector = {
   /** For how long light reached the sample. */

@@ -1,6 +1,6 @@
-import type { Point } from '../frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { seededRandom } from '../../common/random.ts'
 import type { MicroscopeOptions } from './options.ts'
-import { seededRandom } from './random.ts'
 
 /** The ways in which the microscope falls short of an ideal one. Lengths are in um. */
 export type Effects = {

@@ -1,5 +1,5 @@
-import type { FrameShape, Geometry } from '../frames/frame.ts'
-import { pixelToStage } from '../frames/geometry.ts'
+import type { FrameShape, Geometry } from '../../common/frames/frame.ts'
+import { pixelToStage } from '../../common/frames/geometry.ts'
 
 /** Square pixels on the sample, at any angle. */
 export type Grid = FrameShape & { readonly geometry: Geometry }

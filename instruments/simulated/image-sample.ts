@@ -1,8 +1,8 @@
-import { autoContrast } from '../frames/contrast.ts'
-import { decodeImage } from '../frames/decode-image.ts'
-import type { Frame } from '../frames/frame.ts'
-import { statisticsOf } from '../frames/statistics.ts'
-import { offThread } from '../worker/off-thread.ts'
+import { autoContrast } from '../../common/frames/contrast.ts'
+import { decodeImage } from '../../common/frames/decode-image.ts'
+import type { Frame } from '../../common/frames/frame.ts'
+import { statisticsOf } from '../../common/frames/statistics.ts'
+import { offThread } from '../../common/worker/off-thread.ts'
 import { type ImageSample, type Level, SOLID } from './paint-image.ts'
 
 const DEFAULT_PIXEL_SIZE = 0.1

@@ -1,3 +1,6 @@
+import { InputError } from '../../common/errors.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { shapeOfField, shapeOfLine } from '../../common/frames/geometry.ts'
 import {
   defineDriver,
   type Imager,
@@ -6,9 +9,6 @@ import {
   type Parameter,
   type Range,
 } from '../contract.ts'
-import { InputError } from '../errors.ts'
-import type { Point } from '../frames/frame.ts'
-import { shapeOfField, shapeOfLine } from '../frames/geometry.ts'
 import { goodReading } from '../reading.ts'
 import { effectsOf } from './effects.ts'
 import { FaultRequest, requestFault } from './faults.ts'

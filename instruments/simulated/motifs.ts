@@ -1,5 +1,5 @@
-import type { Point } from '../frames/frame.ts'
-import type { Random } from './random.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import type { Random } from '../../common/random.ts'
 import { bar, disc, type Material, ring, type Shape, siemensStar } from './shapes.ts'
 
 /** Draws something within about 13 um of `at`. */

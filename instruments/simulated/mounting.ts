@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Point } from '../frames/frame.ts'
-import { compose, geometryAround } from '../frames/matrix.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { compose, geometryAround } from '../../common/frames/matrix.ts'
 import type { Grid } from './grid.ts'
 
 /** How the detector really sits, which its frames don't report. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { form } from '../form-hints.ts'
+import { form } from '../../common/form-hints.ts'
 import { Fault } from './faults.ts'
 import { Mounting } from './mounting.ts'
 

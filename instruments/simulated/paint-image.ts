@@ -1,5 +1,5 @@
-import type { Point } from '../frames/frame.ts'
-import { clamp } from '../numbers.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { clamp } from '../../common/numbers.ts'
 import { emptyPlane, type Grid, type Plane, pitchOf } from './grid.ts'
 
 /** A user's image. Each level has half the resolution of the one before. */

@@ -1,4 +1,4 @@
-import { stageToPixel } from '../frames/geometry.ts'
+import { stageToPixel } from '../../common/frames/geometry.ts'
 import { emptyPlane, type Grid, type Plane, pitchOf } from './grid.ts'
 import type { Shape } from './shapes.ts'
 

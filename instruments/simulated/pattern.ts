@@ -1,6 +1,6 @@
-import type { Point } from '../frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { seededRandom } from '../../common/random.ts'
 import * as motifs from './motifs.ts'
-import { seededRandom } from './random.ts'
 import type { Shape } from './shapes.ts'
 
 /** The generated sample: a Siemens star at (0, 0), amid sites that each hold one motif or none. */

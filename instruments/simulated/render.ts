@@ -1,4 +1,4 @@
-import type { Frame, Point } from '../frames/frame.ts'
+import type { Frame, Point } from '../../common/frames/frame.ts'
 import { planBlur } from './blur.ts'
 import { detect } from './detector.ts'
 import type { Grid } from './grid.ts'

@@ -1,5 +1,5 @@
+import type { Field, Point } from '../../common/frames/frame.ts'
 import type { Range } from '../contract.ts'
-import type { Field, Point } from '../frames/frame.ts'
 import type { MicroscopeOptions } from './options.ts'
 import type { ImageSample } from './paint-image.ts'
 import { PATTERN_WIDTH } from './pattern.ts'

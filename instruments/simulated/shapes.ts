@@ -1,4 +1,4 @@
-import type { Point } from '../frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 
 /** How brightly a shape shows in the signal channel, and how darkly in transmission. */
 export type Material = { readonly emission: number; readonly absorption: number }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { z } from 'zod'
-import { InputError } from '../errors.ts'
-import { whenFreeSync } from '../when-free.ts'
+import { InputError } from '../../common/errors.ts'
+import { whenFreeSync } from '../../common/when-free.ts'
 import { emptyFaultLog, FaultLog } from './faults.ts'
 
 /** The readback comes from the motor. The sample rides on the carriage, which lags by backlash. */

@@ -1,4 +1,4 @@
-import { clamp } from '../numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { AxisState } from './state.ts'
 
 export const AXES = ['x', 'y', 'z'] as const

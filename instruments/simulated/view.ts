@@ -1,4 +1,4 @@
-import type { Point } from '../frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { Blur } from './blur.ts'
 import type { Detector } from './detector.ts'
 import type { Effects } from './effects.ts'

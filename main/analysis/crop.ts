@@ -1,13 +1,8 @@
-import { InputError } from '../../instruments/errors.ts'
-import {
-  type Frame,
-  type Geometry,
-  type Point,
-  pixelArrays,
-} from '../../instruments/frames/frame.ts'
-import { pixelToStage, stageToPixel } from '../../instruments/frames/geometry.ts'
-import { PIXEL_GEOMETRY } from '../../instruments/frames/preview/image.ts'
-import { offThread } from '../../instruments/worker/off-thread.ts'
+import { InputError } from '../../common/errors.ts'
+import { type Frame, type Geometry, type Point, pixelArrays } from '../../common/frames/frame.ts'
+import { pixelToStage, stageToPixel } from '../../common/frames/geometry.ts'
+import { PIXEL_GEOMETRY } from '../../common/frames/preview/image.ts'
+import { offThread } from '../../common/worker/off-thread.ts'
 
 /** A rectangle about its centre, in the frame's stage unit, or in pixels if it has none. */
 export type Crop = Point & { readonly width: number; readonly height: number }

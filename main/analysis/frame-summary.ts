@@ -1,6 +1,6 @@
-import type { Frame } from '../../instruments/frames/frame.ts'
-import { statisticsOf } from '../../instruments/frames/statistics.ts'
-import { offThread } from '../../instruments/worker/off-thread.ts'
+import type { Frame } from '../../common/frames/frame.ts'
+import { statisticsOf } from '../../common/frames/statistics.ts'
+import { offThread } from '../../common/worker/off-thread.ts'
 import { measureSharpness } from './focus/sharpness.ts'
 
 export type FrameSummary = { readonly sharpness: number | null; readonly mean: number | null }

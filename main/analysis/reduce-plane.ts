@@ -1,6 +1,6 @@
-import type { Pixels } from '../../instruments/frames/frame.ts'
-import { reducedSize, type Size } from '../../instruments/frames/reduce.ts'
-import { offThread } from '../../instruments/worker/off-thread.ts'
+import type { Pixels } from '../../common/frames/frame.ts'
+import { reducedSize, type Size } from '../../common/frames/reduce.ts'
+import { offThread } from '../../common/worker/off-thread.ts'
 
 export const reduceOffThread = offThread(import.meta.url, reducePlane)
 

@@ -1,8 +1,8 @@
-import { InputError } from '../../instruments/errors.ts'
-import { channelOf } from '../../instruments/frames/channels.ts'
-import { autoContrast, type Contrast, toGrey } from '../../instruments/frames/contrast.ts'
-import type { Frame, Pixels } from '../../instruments/frames/frame.ts'
-import { offThread } from '../../instruments/worker/off-thread.ts'
+import { InputError } from '../../common/errors.ts'
+import { channelOf } from '../../common/frames/channels.ts'
+import { autoContrast, type Contrast, toGrey } from '../../common/frames/contrast.ts'
+import type { Frame, Pixels } from '../../common/frames/frame.ts'
+import { offThread } from '../../common/worker/off-thread.ts'
 import { type Crop, cropFrame } from './crop.ts'
 
 export type View = Partial<Contrast> & { readonly crop?: Crop; readonly log?: boolean }

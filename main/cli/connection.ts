@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import { type Choice, canonical, locate } from '../lab/locations.ts'
 import { fingerprintOf, type Listing } from '../server/address-book.ts'
 import { InUse } from '../server/claim.ts'

@@ -1,4 +1,4 @@
-import { errorCode, InputError, messageOf } from '../../instruments/errors.ts'
+import { errorCode, InputError, messageOf } from '../../common/errors.ts'
 import type { RunStatus } from '../store/records.ts'
 
 export const EXIT = {

@@ -1,6 +1,6 @@
 /** The `fiducial` command. */
 import { CommanderError } from 'commander'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import { EXIT, exitCodeOfError, verdictOn } from './exit-codes.ts'
 import { flush, printJson, tell } from './output.ts'
 import { createProgram } from './program.ts'

@@ -3,7 +3,7 @@
  * instrument can send the terminal an escape sequence.
  */
 import { styleText } from 'node:util'
-import { harmless } from '../../instruments/text/harmless.ts'
+import { harmless } from '../../common/text/harmless.ts'
 
 export type Tone = 'bold' | 'dim' | 'green' | 'yellow' | 'red'
 

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { packageVersion } from '../../instruments/own-package.ts'
-import { harmless } from '../../instruments/text/harmless.ts'
+import { packageVersion } from '../../common/own-package.ts'
+import { harmless } from '../../common/text/harmless.ts'
 import type { CommonOptions } from './connection.ts'
 
 const INPUT_HELP = 'JSON or YAML text, or @file'

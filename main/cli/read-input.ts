@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../instruments/json.ts'
-import { readText } from '../../instruments/yaml/read-text.ts'
-import { parseTypedInput } from '../../instruments/yaml/typed-input.ts'
+import type { JsonObject } from '../../common/json.ts'
+import { readText } from '../../common/yaml/read-text.ts'
+import { parseTypedInput } from '../../common/yaml/typed-input.ts'
 import { resolvePath } from '../lab/locations.ts'
 import { MAX_REQUEST_BYTES } from '../server/limits.ts'
 

@@ -1,5 +1,5 @@
 /** A run's whole record in pieces, so that printing it takes the same memory at any length. */
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import type { Api } from '../server/contract.ts'
 import type { Run } from '../store/records.ts'
 import type { Kind } from '../store/steps.ts'

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import type { Api } from '../server/contract.ts'
 import type { Host } from '../server/host.ts'
 import { noteUnsafe } from './exit-codes.ts'

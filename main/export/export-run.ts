@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { onOwnThread } from '../../instruments/worker/off-thread.ts'
+import { onOwnThread } from '../../common/worker/off-thread.ts'
 import { readFailure } from '../store/file-faults.ts'
 import { REPORT_FILE } from './file-names.ts'
 import { fillNewFolder } from './new-folder.ts'

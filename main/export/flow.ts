@@ -1,6 +1,6 @@
 /** A flow as it was run: its text, each task's output, and its log. */
 import { join } from 'node:path'
-import { type Json, valueAt } from '../../instruments/json.ts'
+import { type Json, valueAt } from '../../common/json.ts'
 import type { FlowEvent } from '../store/message-records.ts'
 import { FLOW_FOLDER, nameMaker } from './file-names.ts'
 import { csvLine } from './formats/csv.ts'

@@ -1,7 +1,7 @@
 /** Each frame as an OME-TIFF, and a list of them all. */
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { FRAME_LIST_FILE, frameFile } from './file-names.ts'
 import { type Cell, csvHeader, csvLine } from './formats/csv.ts'

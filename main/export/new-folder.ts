@@ -1,8 +1,8 @@
 import { rmdirSync, rmSync } from 'node:fs'
 import { mkdir, readdir, rename } from 'node:fs/promises'
 import { join } from 'node:path'
-import { InputError, messageOf } from '../../instruments/errors.ts'
-import { whenFree } from '../../instruments/when-free.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
+import { whenFree } from '../../common/when-free.ts'
 import { REPORT_FILE } from './file-names.ts'
 
 /** Holds the files until all are whole, so that not even a power cut leaves them looking so. */

@@ -1,6 +1,6 @@
 /** The whole record as JSON Lines: the rows as the database has them, each with its `type`. */
 import { join } from 'node:path'
-import { asObject, isJsonObject, type JsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type JsonObject } from '../../common/json.ts'
 import { IN_SEGMENT } from '../store/lineage.ts'
 import { RECORD_FILE } from './file-names.ts'
 import { jsonLine } from './formats/json-lines.ts'

@@ -1,5 +1,5 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { pixelArrays } from '../../instruments/frames/frame.ts'
+import { pixelArrays } from '../../common/frames/frame.ts'
 import { lineageOf, type Segment } from '../store/lineage.ts'
 import type { FrameRecord, Run } from '../store/records.ts'
 import { Store } from '../store/store.ts'

@@ -1,4 +1,4 @@
-import type { Geometry } from '../../instruments/frames/frame.ts'
+import type { Geometry } from '../../common/frames/frame.ts'
 
 /** The pixel-to-stage transform under the names that every exported file gives its six numbers. */
 export const TRANSFORM = {

@@ -1,8 +1,8 @@
+import { InputError, messageOf } from '../../common/errors.ts'
+import { suggestName } from '../../common/nearest-name.ts'
+import { Retries } from '../../common/retries.ts'
+import { withDeadline } from '../../common/signals.ts'
 import type { Instrument } from '../../instruments/contract.ts'
-import { InputError, messageOf } from '../../instruments/errors.ts'
-import { Retries } from '../../instruments/retries.ts'
-import { withDeadline } from '../tools/deadline.ts'
-import { suggestName } from '../tools/nearest-name.ts'
 import type { InstrumentConfig, LabConfig } from './lab-config.ts'
 
 export type Wiring = Pick<LabConfig, 'instruments' | 'errorAt'>

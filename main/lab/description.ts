@@ -1,7 +1,8 @@
 /** The lab as the console and the command line show it. */
+
+import type { Field } from '../../common/frames/frame.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Field } from '../../instruments/frames/frame.ts'
-import type { JsonObject } from '../../instruments/json.ts'
 import type { Experiment } from '../store/experiment.ts'
 
 export type ParameterDescription = {

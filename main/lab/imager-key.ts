@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path'
-import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
+import { asObject, isJsonObject, type Json } from '../../common/json.ts'
 import type { ImagerKey } from '../store/notebook.ts'
 import type { LabConfig } from './lab-config.ts'
 import { canonical } from './locations.ts'

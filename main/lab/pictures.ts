@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
-import { fixedContrastOf } from '../../instruments/frames/contrast.ts'
-import type { Preview } from '../../instruments/frames/preview.ts'
+import { fixedContrastOf } from '../../common/frames/contrast.ts'
+import type { Preview } from '../../common/frames/preview.ts'
 import type { Store } from '../store/store.ts'
 
 const CACHE_BYTES = 16 * 1024 * 1024
@@ -12,7 +12,7 @@ export function previewsOf(store: Store): (frame: number) => Promise<Preview> {
     sizeCalculation: ({ bytes }) => bytes.length,
     ignoreFetchAbort: true,
     async fetchMethod(id) {
-      const { renderPreview } = await import('../../instruments/frames/preview.ts')
+      const { renderPreview } = await import('../../common/frames/preview.ts')
       const contrast = fixedContrastOf(store.frames.get(id))
       return renderPreview(await store.frames.load(id), { contrast })
     },

@@ -1,7 +1,7 @@
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
+import { suggestName } from '../../common/nearest-name.ts'
+import { withDeadline } from '../../common/signals.ts'
 import type { TaskManager } from '../tasks/task-manager.ts'
-import { withDeadline } from '../tools/deadline.ts'
-import { suggestName } from '../tools/nearest-name.ts'
 import type { ConnectedLab } from './connect.ts'
 import type { LabConfig } from './lab-config.ts'
 

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { InputError, messageOf } from '../../instruments/errors.ts'
-import { whenFreeSync } from '../../instruments/when-free.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
+import { whenFreeSync } from '../../common/when-free.ts'
 
 export const DATA_FOLDER_ADVICE =
   'Fiducial needs a data folder that it can write in, with some room. FIDUCIAL_HOME names another.'

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
+import { type LabParameter, read } from '../executor/lab-parameter.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import type { Readbacks } from '../tasks/live-events.ts'
-import { type LabParameter, read } from '../tools/lab-parameter.ts'
-import type { Toolbox } from '../tools/toolbox.ts'
 
 const INTERVAL_MS = 200
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import type { Server } from 'node:http'
 import { isIPv6 } from 'node:net'
 import { networkInterfaces } from 'node:os'
-import { errorCode, InputError, messageOf } from '../../instruments/errors.ts'
+import { errorCode, InputError, messageOf } from '../../common/errors.ts'
 
 /** How long the last events have to reach their readers before connections are cut. */
 const FAREWELL_MS = 100

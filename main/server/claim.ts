@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs'
 import { userInfo } from 'node:os'
 import { dirname, join } from 'node:path'
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
 import { canonical, dataFolder, enginesFolder, type Location, labelOf } from '../lab/locations.ts'
 import { DATA_FOLDER_ADVICE } from '../lab/replace-file.ts'
 import { tryLock } from './file-lock.ts'

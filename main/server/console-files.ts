@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { serveStatic } from '@hono/node-server/serve-static'
 import type { MiddlewareHandler } from 'hono'
-import { packagePath } from '../../instruments/own-package.ts'
+import { packagePath } from '../../common/own-package.ts'
 import { UNBUILT_PAGE } from './pages.ts'
 
 export const CONSOLE_FOLDER = packagePath('out', 'renderer')

@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono'
-import { MAX_FRAME_BYTES } from '../../instruments/frames/frame.ts'
+import { MAX_FRAME_BYTES } from '../../common/frames/frame.ts'
 import type { Engine } from '../lab/engine.ts'
 import { reducedFrames } from './reduced-frames.ts'
 import { sizeLimit } from './refusal.ts'

@@ -1,7 +1,7 @@
 import { createORPCClient } from '@orpc/client'
 import { createRouterClient } from '@orpc/server'
+import type { Keychain } from '../assistant/models/keychain.ts'
 import { type Choice, locate } from '../lab/locations.ts'
-import type { Keychain } from '../models/keychain.ts'
 import type { Api } from './contract.ts'
 import { type EngineSlot, oneForEach } from './engine-slot.ts'
 import { Guests } from './guests.ts'

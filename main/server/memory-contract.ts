@@ -1,8 +1,8 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import type { LibraryStatus } from '../knowledge/documents/library.ts'
-import type { Listing } from '../knowledge/memory/memory.ts'
-import { NoteText } from '../knowledge/memory/note-text.ts'
+import type { LibraryStatus } from '../assistant/knowledge/documents/library.ts'
+import type { Listing } from '../assistant/knowledge/memory/memory.ts'
+import { NoteText } from '../assistant/knowledge/memory/note-text.ts'
 
 const OneNote = z.object({ id: z.int().positive() })
 

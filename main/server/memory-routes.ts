@@ -1,5 +1,5 @@
 import { implement } from '@orpc/server'
-import type { Knowledge } from '../knowledge/knowledge.ts'
+import type { Knowledge } from '../assistant/knowledge/knowledge.ts'
 import { memoryContract } from './memory-contract.ts'
 
 const api = implement(memoryContract)

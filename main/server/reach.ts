@@ -2,7 +2,7 @@
 import { get } from 'node:http'
 import { createORPCClient } from '@orpc/client'
 import { RPCLink } from '@orpc/client/fetch'
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import { type Choice, canonical, locate } from '../lab/locations.ts'
 import { type Listing, listings } from './address-book.ts'
 import type { Api } from './contract.ts'

@@ -1,16 +1,16 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import {
   MOST_REDUCED,
   REDUCED_SIDES,
   reducedSize,
   shownChannels,
-} from '../../instruments/frames/reduce.ts'
+} from '../../common/frames/reduce.ts'
 import { reduceOffThread } from '../analysis/reduce-plane.ts'
+import { parseInput } from '../executor/parse-input.ts'
 import type { FrameTable } from '../store/frame-table.ts'
 import type { FrameRecord } from '../store/records.ts'
-import { parseInput } from '../tools/parse-input.ts'
 
 const CACHE_BYTES = 32 * 1024 * 1024
 

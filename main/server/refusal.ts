@@ -1,7 +1,7 @@
 import { ORPCError } from '@orpc/server'
 import type { Context, MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
 
 const CODES = {
   400: 'BAD_REQUEST',

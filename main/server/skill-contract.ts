@@ -1,6 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import type { FoundSkills, Skill } from '../knowledge/skills/find-skills.ts'
+import type { FoundSkills, Skill } from '../assistant/knowledge/skills/find-skills.ts'
 
 export const skillContract = {
   /** As they are on disk now. `folder` is the user's own, where a new one is saved. */

@@ -1,5 +1,5 @@
 import { implement } from '@orpc/server'
-import { draftSkill } from '../knowledge/skills/draft-skill.ts'
+import { draftSkill } from '../assistant/knowledge/skills/draft-skill.ts'
 import type { Engine } from '../lab/engine.ts'
 import { skillContract } from './skill-contract.ts'
 

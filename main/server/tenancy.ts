@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import { type Engine, openEngine } from '../lab/engine.ts'
 import { type LabOptions, readLab } from '../lab/file/read-lab.ts'
 import type { LabConfig } from '../lab/lab-config.ts'

@@ -1,5 +1,5 @@
-import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
-import { isSecret, MASK } from '../../instruments/secret-names.ts'
+import { asObject, isJsonObject, type Json } from '../../common/json.ts'
+import { isSecret, MASK } from '../../common/secret-names.ts'
 
 /**
  * An earlier record of a lab, or of a part of one, without what is now known to be secret: by its

@@ -1,6 +1,6 @@
 /** What has gone wrong with one of our files, in words that say what to do about it. */
 import Sqlite from 'better-sqlite3'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 
 export const REPLACE_IT = 'Put a backup in its place, or move it away to begin a new one.'
 

@@ -1,6 +1,6 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { InputError } from '../../instruments/errors.ts'
-import { type Frame, type Pixels, pixelArrays } from '../../instruments/frames/frame.ts'
+import { InputError } from '../../common/errors.ts'
+import { type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
 import type { Connection } from './connection.ts'
 import type { FrameRecord } from './records.ts'
 import { Table } from './table.ts'

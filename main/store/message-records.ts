@@ -1,5 +1,5 @@
 /** What is said in a run: by the operator, a model, a tool or Fiducial itself. */
-import type { Json, JsonObject } from '../../instruments/json.ts'
+import type { Json, JsonObject } from '../../common/json.ts'
 import type { Usage } from './model-records.ts'
 import type { HistoryRow } from './records.ts'
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import { explainFault, REPLACE_IT } from './file-faults.ts'
 import { markOf, requireNothingLost } from './high-water-mark.ts'
 import { isLogDamaged } from './log-damage.ts'

@@ -1,7 +1,8 @@
 /** The rows of an experiment, as the engine and the console see them. Times are ms since 1970. */
+
+import type { DType, FrameShape } from '../../common/frames/frame.ts'
+import type { Json, JsonObject } from '../../common/json.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
-import type { DType, FrameShape } from '../../instruments/frames/frame.ts'
-import type { Json, JsonObject } from '../../instruments/json.ts'
 import type { RunUsage } from './model-records.ts'
 
 export type RunStatus =

@@ -1,6 +1,7 @@
 /** The safe state is sent first and recorded afterwards, as a run for each value and a call a try. */
+
+import { formatValue } from '../../common/frames/units.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { formatValue } from '../../instruments/frames/units.ts'
 import { freshFields, type RecordedLab } from './fresh-run.ts'
 import type { Run } from './records.ts'
 import type { Store } from './store.ts'

@@ -1,5 +1,5 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { foldForSearch } from '../../instruments/text/search-text.ts'
+import { foldForSearch } from '../../common/text/search-text.ts'
 import type { Store } from './store.ts'
 
 /** Which of the words were written in a run, and the first passage that has one. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../instruments/json.ts'
+import type { Json, JsonObject } from '../../common/json.ts'
 import { Connection } from './connection.ts'
 import { withoutEarlierSecrets } from './earlier-secrets.ts'
 import { type Experiment, experimentOf } from './experiment.ts'

@@ -1,4 +1,4 @@
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import type { Connection } from './connection.ts'
 import type { HistoryRow } from './records.ts'
 

@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events'
+import { lookUp } from '../../common/nearest-name.ts'
 import type { Run, RunStatus } from '../store/records.ts'
-import { lookUp } from '../tools/nearest-name.ts'
 import { ActiveRun, type Surroundings } from './active-run.ts'
-import { carryOut } from './carry-out.ts'
-import { comeBack } from './coming-back.ts'
-import { Holds } from './holds.ts'
+import { Holds } from './lease/holds.ts'
 import { operatorCall } from './operator-call.ts'
 import { statusOf } from './run-rows.ts'
+import { carryOut } from './runner.ts'
 import type { Safety } from './safety.ts'
 import type { Services } from './services.ts'
+import { comeBack } from './take-instruments.ts'
 import type { Workflow } from './workflow.ts'
 
 type Entry = { readonly run: ActiveRun; readonly ended: Promise<void> }

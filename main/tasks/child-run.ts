@@ -1,5 +1,6 @@
-import { InputError } from '../../instruments/errors.ts'
-import type { Json } from '../../instruments/json.ts'
+import { InputError } from '../../common/errors.ts'
+import type { Json } from '../../common/json.ts'
+import { isDelegating, whyNoMoreSubagents } from '../assistant/team/delegation.ts'
 import type { NoticeMessage } from '../store/message-records.ts'
 import type { Run } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
@@ -7,7 +8,6 @@ import { admit } from './admit.ts'
 import type { Journal } from './journal.ts'
 import { presentFolder } from './moved-folder.ts'
 import { type Authorship, createRun, UNFINISHED, windDown } from './run-rows.ts'
-import { isDelegating, whyNoMoreSubagents } from './team/delegation.ts'
 
 export type ChildOptions = Authorship & {
   readonly title?: string

@@ -1,15 +1,16 @@
 /** The terms with which a workflow states its grant, and how they read. */
+
+import { InputError } from '../../common/errors.ts'
+import type { Field } from '../../common/frames/frame.ts'
+import { formatValue } from '../../common/frames/units.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { Range } from '../../instruments/contract.ts'
-import { InputError } from '../../instruments/errors.ts'
-import type { Field } from '../../instruments/frames/frame.ts'
-import { formatValue } from '../../instruments/frames/units.ts'
-import type { JsonObject } from '../../instruments/json.ts'
+import { isRange } from '../executor/grants.ts'
+import { AXES, type Axis, type LabImager, limitsAlong } from '../executor/lab-imager.ts'
+import { isWritable, type LabParameter, legsOf } from '../executor/lab-parameter.ts'
+import { checkLimit, formatRange } from '../executor/limits.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import type { GrantTerm } from '../store/records.ts'
-import { isRange } from '../tools/grants.ts'
-import { AXES, type Axis, type LabImager, limitsAlong } from '../tools/lab-imager.ts'
-import { isWritable, type LabParameter, legsOf } from '../tools/lab-parameter.ts'
-import { checkLimit, formatRange } from '../tools/limits.ts'
-import type { Toolbox } from '../tools/toolbox.ts'
 
 type TermOptions = Omit<GrantTerm, 'tool' | 'ranges'>
 

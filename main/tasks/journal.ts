@@ -1,4 +1,4 @@
-import type { Json } from '../../instruments/json.ts'
+import type { Json } from '../../common/json.ts'
 import type { Store } from '../store/store.ts'
 import type { Place } from '../store/table.ts'
 

@@ -1,11 +1,11 @@
 /** The effects that put a frame into a run's record without an instrument. */
 import { basename } from 'node:path'
-import { channelOf } from '../../instruments/frames/channels.ts'
-import type { Frame } from '../../instruments/frames/frame.ts'
-import { readImage } from '../../instruments/frames/read-image.ts'
+import { channelOf } from '../../common/frames/channels.ts'
+import type { Frame } from '../../common/frames/frame.ts'
+import { readImage } from '../../common/frames/read-image.ts'
+import { unlessAborted } from '../../common/signals.ts'
+import { type ImageSource, locateImage } from '../executor/image-source.ts'
 import type { FrameRecord } from '../store/records.ts'
-import { unlessAborted } from '../tools/deadline.ts'
-import { type ImageSource, locateImage } from '../tools/image-source.ts'
 import type { ActiveRun } from './active-run.ts'
 import type { Journal } from './journal.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { describeCall } from '../tools/describe-call.ts'
+import { describeCall } from '../executor/describe-call.ts'
 import { defineWorkflow, done } from './workflow.ts'
 
 /** One tool call by the operator, as a run, so that it is recorded and resumed like any other. */

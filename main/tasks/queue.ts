@@ -1,6 +1,6 @@
-import { InputError, messageOf } from '../../instruments/errors.ts'
+import { InputError, messageOf } from '../../common/errors.ts'
+import { describeDenial } from '../executor/approvals.ts'
 import type { Answer, Question, Run } from '../store/records.ts'
-import { describeDenial } from '../tools/approvals.ts'
 import { REMOTE_REQUEST } from './remote-request.ts'
 import { createRun, latestCheckpoint, type NewRun } from './run-rows.ts'
 import type { Services } from './services.ts'

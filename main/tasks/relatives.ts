@@ -1,6 +1,6 @@
 /** Runs that go on side by side under one root, as a flow's tasks do, take turns at an instrument. */
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { doubtOn } from '../tools/doubts.ts'
+import { doubtOn } from '../executor/doubts.ts'
 import type { ActiveRun } from './active-run.ts'
 import { UNFINISHED } from './run-rows.ts'
 

@@ -1,12 +1,12 @@
 /** What an agent is given to work with. It only ever narrows what the lab and its parents allow. */
-import { InputError } from '../../instruments/errors.ts'
-import { type Json, valueAt } from '../../instruments/json.ts'
-import type { ModelChoice } from '../models/model-choice.ts'
-import { suggestName } from '../tools/nearest-name.ts'
-import { matchesPattern } from '../tools/policy.ts'
+import { InputError } from '../../common/errors.ts'
+import { type Json, valueAt } from '../../common/json.ts'
+import { suggestName } from '../../common/nearest-name.ts'
+import type { ModelChoice } from '../assistant/models/model-choice.ts'
+import { BOARD_TOOLS } from '../assistant/team/blackboard.ts'
+import { DELEGATE_TOOL } from '../assistant/team/delegation.ts'
+import { matchesPattern } from '../executor/policy.ts'
 import type { Services } from './services.ts'
-import { BOARD_TOOLS } from './team/blackboard.ts'
-import { DELEGATE_TOOL } from './team/delegation.ts'
 
 /** A list that is left out allows everything. */
 export type Remit = ModelChoice & {

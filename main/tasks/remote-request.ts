@@ -1,5 +1,5 @@
 /** What sets a remote caller's run apart from the operator's. */
-import { InputError } from '../../instruments/errors.ts'
+import { InputError } from '../../common/errors.ts'
 import type { Run } from '../store/records.ts'
 import type { Workflow } from './workflow.ts'
 

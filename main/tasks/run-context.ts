@@ -1,6 +1,15 @@
+import type { Field, Frame } from '../../common/frames/frame.ts'
+import { isJsonObject, type Json, type JsonObject, valueAt } from '../../common/json.ts'
+import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
-import type { Field, Frame } from '../../instruments/frames/frame.ts'
-import { isJsonObject, type Json, type JsonObject, valueAt } from '../../instruments/json.ts'
+import { type Consultation, consult } from '../assistant/effects/consult.ts'
+import { Conversation } from '../assistant/effects/conversation.ts'
+import { Team } from '../assistant/team/team.ts'
+import { describeDenial } from '../executor/approvals.ts'
+import type { CallRequest, NotSent } from '../executor/call-request.ts'
+import type { ImageSource } from '../executor/image-source.ts'
+import { read } from '../executor/lab-parameter.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import { IN_SEGMENT, lineageOf } from '../store/lineage.ts'
 import type { NoticeMessage } from '../store/message-records.ts'
 import type {
@@ -12,22 +21,13 @@ import type {
   QuestionBody,
   Run,
 } from '../store/records.ts'
-import { describeDenial } from '../tools/approvals.ts'
-import type { CallRequest, NotSent } from '../tools/call-request.ts'
-import { unlessAborted } from '../tools/deadline.ts'
-import type { ImageSource } from '../tools/image-source.ts'
-import { read } from '../tools/lab-parameter.ts'
-import type { Toolbox } from '../tools/toolbox.ts'
 import type { ActiveRun } from './active-run.ts'
+import { CallFailed, latestAttempt, seeThrough } from './calls.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
-import { type Consultation, consult } from './consult.ts'
-import { Conversation } from './conversation.ts'
-import { darknessOf } from './in-the-dark.ts'
 import type { Journal } from './journal.ts'
 import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
-import { CallFailed, latestAttempt, seeThrough } from './see-through.ts'
+import { darknessOf } from './lease/in-the-dark.ts'
 import type { Services } from './services.ts'
-import { Team } from './team/team.ts'
 
 export type CallOptions = Partial<Pick<CallRequest, 'askedBy' | 'needsResult' | 'labels'>>
 

@@ -1,12 +1,13 @@
 /** Making runs, and changing their status. */
+
+import type { Json, JsonObject } from '../../common/json.ts'
 import type { Value } from '../../instruments/contract.ts'
-import type { Json, JsonObject } from '../../instruments/json.ts'
+import { RUN_STOPPED } from '../executor/call-request.ts'
 import { freshFields } from '../store/fresh-run.ts'
 import { rootOf, withChildren, withParents } from '../store/lineage.ts'
 import type { UserMessage } from '../store/message-records.ts'
 import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
-import { RUN_STOPPED } from '../tools/call-request.ts'
 import { isRemote } from './remote-request.ts'
 import type { Services } from './services.ts'
 import type { CheckpointNote, Workflow } from './workflow.ts'

@@ -1,14 +1,14 @@
 import type { z } from 'zod'
-import type { Json, JsonObject } from '../../instruments/json.ts'
+import type { Json, JsonObject } from '../../common/json.ts'
+import type { BoardKeys } from '../assistant/team/board-keys.ts'
+import type { ImageSource } from '../executor/image-source.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import type { UserMessage } from '../store/message-records.ts'
 import type { GrantTerm } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
-import type { ImageSource } from '../tools/image-source.ts'
-import type { Toolbox } from '../tools/toolbox.ts'
 import type { Remit } from './remit.ts'
 import type { RunContext } from './run-context.ts'
 import type { Services } from './services.ts'
-import type { BoardKeys } from './team/board-keys.ts'
 
 export type CheckpointNote = {
   readonly label?: string

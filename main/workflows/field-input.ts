@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { form } from '../../instruments/form-hints.ts'
+import { form } from '../../common/form-hints.ts'
 
 export const X = z.number().meta(form({ ofImager: 'x' }))
 export const Y = z.number().meta(form({ ofImager: 'y' }))

@@ -1,12 +1,12 @@
 /** A measure: a parameter to read, a number in a tool's result, or one that an exposure gives. */
 import { z } from 'zod'
-import { InputError } from '../../instruments/errors.ts'
-import { form } from '../../instruments/form-hints.ts'
-import { valueAt } from '../../instruments/json.ts'
+import { InputError } from '../../common/errors.ts'
+import { form } from '../../common/form-hints.ts'
+import { valueAt } from '../../common/json.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import type { GrantTerm, Quantity } from '../store/records.ts'
 import { callsLike, reads } from '../tasks/grant-terms.ts'
 import type { RunContext } from '../tasks/run-context.ts'
-import type { Toolbox } from '../tools/toolbox.ts'
 import {
   expose,
   grantToExpose,

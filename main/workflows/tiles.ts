@@ -1,6 +1,6 @@
+import type { Point } from '../../common/frames/frame.ts'
+import { withoutNoise } from '../../common/frames/units.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { withoutNoise } from '../../instruments/frames/units.ts'
 import type { Area, Size } from '../tasks/grant-terms.ts'
 
 /** Without it, rounding would add a tile to an area that is a whole number of them. */

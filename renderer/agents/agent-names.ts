@@ -1,4 +1,4 @@
-import { valueAt } from '../../instruments/json.ts'
+import { valueAt } from '../../common/json.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Table } from '../engine/mirror.ts'
 

@@ -1,7 +1,7 @@
 import './agents.css'
 import { Presentation } from 'lucide-react'
 import { useMemo, useState } from 'react'
-import { counted } from '../../instruments/text/counted.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { BoardWrite } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import { showRun } from '../screen.ts'

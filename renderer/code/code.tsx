@@ -1,7 +1,7 @@
 import './code.css'
 import { ShieldCheck, TriangleAlert } from 'lucide-react'
-import { isJsonObject } from '../../instruments/json.ts'
-import { type CallCode, reachOf } from '../../instruments/text/code-call.ts'
+import { isJsonObject } from '../../common/json.ts'
+import { type CallCode, reachOf } from '../../common/text/code-call.ts'
 import type { Call } from '../../main/store/records.ts'
 
 const FOLDED_CODE_LINES = 4

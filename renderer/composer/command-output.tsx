@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import { isJsonObject } from '../../instruments/json.ts'
+import { isJsonObject } from '../../common/json.ts'
 import type { ToolDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { useEngine, useLab } from '../engine/state.ts'

@@ -24,6 +24,6 @@ export async function parseCommand(text: string): Promise<Command> {
 async function parseInput(text: string): Promise<unknown> {
   if (text.trim() === '') return {}
 
-  const { parseTypedInput } = await import('../../instruments/yaml/typed-input.ts')
+  const { parseTypedInput } = await import('../../common/yaml/typed-input.ts')
   return parseTypedInput(text, 'The input')
 }

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { noteAskedFor } from '../../instruments/text/note-request.ts'
+import { noteAskedFor } from '../../common/text/note-request.ts'
 import type { Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'

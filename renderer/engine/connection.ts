@@ -1,6 +1,6 @@
 import { ORPCError } from '@orpc/client'
 import { flushSync } from 'react-dom'
-import { clamp } from '../../instruments/numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { EngineEvent } from '../../main/server/contract.ts'
 import { api } from './api.ts'
 import { receive, startAfresh, useEngine } from './state.ts'

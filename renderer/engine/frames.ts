@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache'
-import { MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../instruments/frames/frame.ts'
+import { MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 
 const recent = new LRUCache<string, ArrayBuffer>({

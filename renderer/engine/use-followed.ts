@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import type { Changes } from '../../main/store/rows.ts'
 import { onChanges, useEngine } from './state.ts'
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { api } from './api.ts'
 import { useEngine } from './state.ts'

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 
 type Outcome<Value> = { readonly key?: string; readonly value?: Value; readonly problem?: string }
 

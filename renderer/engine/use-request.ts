@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 
 /** Something that the operator asks for, with the reason to show beside it if it goes wrong. */
 export function useRequest() {

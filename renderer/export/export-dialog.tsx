@@ -1,7 +1,7 @@
 import './export-dialog.css'
 import { Download } from 'lucide-react'
 import { type SubmitEvent, useEffect, useState } from 'react'
-import { counted } from '../../instruments/text/counted.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { ExportPlace, ServedExport } from '../../main/server/exports.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'

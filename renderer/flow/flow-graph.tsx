@@ -1,6 +1,6 @@
 import { Circle } from 'lucide-react'
 import { useEffect, useId, useMemo, useRef } from 'react'
-import type { Flow, Task } from '../../main/workflows/flow/flow-file.ts'
+import type { Flow, Task } from '../../main/assistant/flow/flow-file.ts'
 import { showRun } from '../screen.ts'
 import { Status } from '../ui/status.tsx'
 import { type Drawing, layOut, NODE } from './layout.ts'

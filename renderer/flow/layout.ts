@@ -1,5 +1,5 @@
 import { Graph, layout, type Point } from '@dagrejs/dagre'
-import type { Flow, Task } from '../../main/workflows/flow/flow-file.ts'
+import type { Flow, Task } from '../../main/assistant/flow/flow-file.ts'
 
 /** In pixels. */
 export const NODE = { width: 156, height: 42 }

@@ -1,8 +1,9 @@
 /** How each task of a flow stands, from the flow's log and its children. */
+
+import type { Running } from '../../main/assistant/flow/state.ts'
 import type { FlowEvent } from '../../main/store/message-records.ts'
 import type { Checkpoint, Run, RunStatus } from '../../main/store/records.ts'
 import type { Rows } from '../../main/store/rows.ts'
-import type { Running } from '../../main/workflows/flow/state.ts'
 
 export type TaskState = {
   readonly status: RunStatus | 'pending' | 'skipped'

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { ToolDescription, WorkflowDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { ManualCall } from '../composer/command-output.tsx'

@@ -2,7 +2,7 @@ import './form.css'
 // The package's index imports a validator that it doesn't depend on, so its parts are named singly.
 import Form from '@rjsf/core/lib/components/Form.js'
 import { type KeyboardEvent, type SubmitEvent, useId, useMemo, useRef, useState } from 'react'
-import { asObject } from '../../instruments/json.ts'
+import { asObject } from '../../common/json.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 import { LabContext } from './fields/context.ts'

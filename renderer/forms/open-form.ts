@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 
 type Opened = { readonly name: string; readonly prefill?: JsonObject; readonly serial: number }
 

@@ -1,5 +1,5 @@
 import { lazy, type ReactNode, Suspense } from 'react'
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 
 export type FormAction = {
   readonly label: string

@@ -1,5 +1,5 @@
 import { Pause, Square } from 'lucide-react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
 import type { useRequest } from '../engine/use-request.ts'

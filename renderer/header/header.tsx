@@ -1,6 +1,6 @@
 import './header.css'
 import { Eye, FlaskConical, Lock } from 'lucide-react'
-import { simulationLabel } from '../../instruments/simulation.ts'
+import { simulationLabel } from '../../common/text/simulation-label.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import mark from '../mark.svg'

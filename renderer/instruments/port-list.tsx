@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import type { PortDescription } from '../../main/lab/ports.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'

@@ -1,5 +1,5 @@
+import { formatNumber } from '../../common/frames/units.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { formatNumber } from '../../instruments/frames/units.ts'
 import type { ParameterDescription } from '../../main/lab/description.ts'
 
 const MOST_DECIMALS = 6

@@ -1,4 +1,4 @@
-import { displayUnit } from '../../instruments/frames/units.ts'
+import { displayUnit } from '../../common/frames/units.ts'
 import type { ParameterDescription } from '../../main/lab/description.ts'
 import { useEngine, useIsLive } from '../engine/state.ts'
 import { readbackText } from './readback-text.ts'

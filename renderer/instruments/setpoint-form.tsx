@@ -1,6 +1,6 @@
 import { CornerDownLeft, LoaderCircle } from 'lucide-react'
 import { type SubmitEvent, useState } from 'react'
-import { formatNumber } from '../../instruments/frames/units.ts'
+import { formatNumber } from '../../common/frames/units.ts'
 import type { ParameterDescription } from '../../main/lab/description.ts'
 import { useIsLive } from '../engine/state.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'

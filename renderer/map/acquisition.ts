@@ -1,6 +1,6 @@
 /** How an imager is to take an area. */
-import type { Field, Point } from '../../instruments/frames/frame.ts'
-import { withoutNoise } from '../../instruments/frames/units.ts'
+import type { Field, Point } from '../../common/frames/frame.ts'
+import { withoutNoise } from '../../common/frames/units.ts'
 import { type Area, centreOf, sizeOf } from './area.ts'
 
 type FieldSize = Omit<Field, 'x' | 'y'>

@@ -1,8 +1,9 @@
 /** Upright rectangles on the sample. */
+
+import type { Point } from '../../common/frames/frame.ts'
+import { displayUnit, formatNumber, withoutNoise } from '../../common/frames/units.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { displayUnit, formatNumber, withoutNoise } from '../../instruments/frames/units.ts'
-import { clamp } from '../../instruments/numbers.ts'
 import type { Area } from '../../main/tasks/grant-terms.ts'
 import type { Size } from '../ui/use-size.ts'
 import { quantity } from '../ui/wording.ts'

@@ -1,7 +1,7 @@
 import { useState } from 'react'
+import { messageOf } from '../../common/errors.ts'
+import { displayUnit } from '../../common/frames/units.ts'
 import type { Range } from '../../instruments/contract.ts'
-import { messageOf } from '../../instruments/errors.ts'
-import { displayUnit } from '../../instruments/frames/units.ts'
 import { parseNumber } from '../ui/number-entry.ts'
 import { type Area, AXES } from './area.ts'
 

@@ -1,5 +1,5 @@
+import type { Point } from '../../common/frames/frame.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Point } from '../../instruments/frames/frame.ts'
 import type { Size } from '../ui/use-size.ts'
 import { fitView, type View } from '../viewer/view.ts'
 import { type Area, areaAround, centreOf, sizeOf, widened } from './area.ts'

@@ -1,7 +1,7 @@
 /** Which frames can be seen, so that no other is loaded or drawn. */
-import type { Point } from '../../instruments/frames/frame.ts'
-import { centrePixelOf, pixelToStage } from '../../instruments/frames/geometry.ts'
-import { invert, type Matrix } from '../../instruments/frames/matrix.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { centrePixelOf, pixelToStage } from '../../common/frames/geometry.ts'
+import { invert, type Matrix } from '../../common/frames/matrix.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import type { Size } from '../ui/use-size.ts'
 import { toScreen, type View } from '../viewer/view.ts'

@@ -1,5 +1,5 @@
 /** What a map holds of a run: all of a short one, and of a long one what can still be seen. */
-import { pixelSizeOf } from '../../instruments/frames/geometry.ts'
+import { pixelSizeOf } from '../../common/frames/geometry.ts'
 import type { FrameRecord, Measurement } from '../../main/store/records.ts'
 import { type Batch, type Mirror, merge } from '../engine/mirror.ts'
 import { HITS } from './trail.ts'

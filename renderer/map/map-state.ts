@@ -1,6 +1,6 @@
 /** How this window looks at the map. It is kept while the map is out of sight. */
 import { create } from 'zustand'
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { View } from '../viewer/view.ts'
 import type { Area } from './area.ts'
 

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { displayUnit } from '../../instruments/frames/units.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { displayUnit } from '../../common/frames/units.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { Problem } from '../ui/problem.tsx'
 import { type Size, useSize } from '../ui/use-size.ts'

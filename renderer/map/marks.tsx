@@ -1,8 +1,8 @@
 /** All that is drawn over the frames. Each kind has a shape or a word, and not only a colour. */
 import './marks.css'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { clamp } from '../../instruments/numbers.ts'
-import { counted } from '../../instruments/text/counted.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { clamp } from '../../common/numbers.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { Size } from '../ui/use-size.ts'
 import { fromScreen, toScreen, type View } from '../viewer/view.ts'
 import { type Area, centreOf, cornersOf, sharedBy } from './area.ts'

@@ -1,8 +1,8 @@
 /** Frames at their places on one stage's map. */
-import type { Geometry, Point } from '../../instruments/frames/frame.ts'
-import { pixelSizeOf, pixelToStage, stageToPixel } from '../../instruments/frames/geometry.ts'
-import { determinantOf } from '../../instruments/frames/matrix.ts'
-import { isJsonObject } from '../../instruments/json.ts'
+import type { Geometry, Point } from '../../common/frames/frame.ts'
+import { pixelSizeOf, pixelToStage, stageToPixel } from '../../common/frames/geometry.ts'
+import { determinantOf } from '../../common/frames/matrix.ts'
+import { isJsonObject } from '../../common/json.ts'
 import type { FrameRecord, Run } from '../../main/store/records.ts'
 import { type Area, areaAround, cornersOf, overlapOf } from './area.ts'
 import { factorBetween, type Stage } from './stage.ts'

@@ -1,5 +1,5 @@
+import type { ListedPosition } from '../../main/executor/named-position.ts'
 import type { InstrumentDescription } from '../../main/lab/description.ts'
-import type { ListedPosition } from '../../main/tools/named-position.ts'
 import { callToEnd } from '../engine/move-to.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { NameForm } from './name-form.tsx'

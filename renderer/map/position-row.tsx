@@ -1,6 +1,6 @@
 import { Pencil, Trash2 } from 'lucide-react'
 import { useState } from 'react'
-import type { ListedPosition } from '../../main/tools/named-position.ts'
+import type { ListedPosition } from '../../main/executor/named-position.ts'
 import { callToEnd, moveTo } from '../engine/move-to.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'

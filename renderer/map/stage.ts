@@ -1,6 +1,6 @@
 /** The lab's systems of coordinates. Frames share a map only if the same axes placed them. */
-import type { Point } from '../../instruments/frames/frame.ts'
-import { convertLength, isLengthUnit } from '../../instruments/frames/units.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import type { InstrumentDescription } from '../../main/lab/description.ts'
 
 type Imager = NonNullable<InstrumentDescription['imager']>

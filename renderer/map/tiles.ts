@@ -1,13 +1,13 @@
 /** The small pictures of frames that the map is drawn from. */
 import { LRUCache } from 'lru-cache'
-import { messageOf } from '../../instruments/errors.ts'
-import { type Contrast, sharedContrast } from '../../instruments/frames/contrast.ts'
+import { messageOf } from '../../common/errors.ts'
+import { type Contrast, sharedContrast } from '../../common/frames/contrast.ts'
 import {
   MOST_REDUCED,
   REDUCED_SIDES,
   reducedSize,
   shownChannels,
-} from '../../instruments/frames/reduce.ts'
+} from '../../common/frames/reduce.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { fetchReduced } from '../engine/frames.ts'
 import { COLOUR_MAPS, PRIMARIES } from '../viewer/colour-maps.ts'

@@ -1,5 +1,5 @@
 /** Where a run has been, and what it found there. */
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { Measurement } from '../../main/store/records.ts'
 import { centreOf } from './area.ts'
 import { imagerOf, type Placed, type Runs } from './placed.ts'

@@ -1,5 +1,5 @@
 /** What can be done with a rectangle on the map. All of it goes through the executor. */
-import { isJsonObject } from '../../instruments/json.ts'
+import { isJsonObject } from '../../common/json.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { addToDraft } from '../composer/draft.ts'
 import { api } from '../engine/api.ts'

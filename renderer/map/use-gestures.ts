@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, useRef, useState } from 'react'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { distance } from '../../instruments/frames/geometry.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { distance } from '../../common/frames/geometry.ts'
 import type { Size } from '../ui/use-size.ts'
 import { spotIn, usePanZoom } from '../viewer/use-pan-zoom.ts'
 import { fromScreen, type View } from '../viewer/view.ts'

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
-import type { ListedPosition } from '../../main/tools/named-position.ts'
+import { messageOf } from '../../common/errors.ts'
+import type { ListedPosition } from '../../main/executor/named-position.ts'
 import { api } from '../engine/api.ts'
 import { where } from '../engine/mirror.ts'
 import { useEngine, useLab } from '../engine/state.ts'

@@ -1,4 +1,4 @@
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { Readbacks } from '../../main/tasks/live-events.ts'
 import { useEngine } from '../engine/state.ts'
 import { useOpenQuestions } from '../questions/open-questions.ts'

@@ -1,7 +1,8 @@
 /** What a waiting approval would let happen on the sample. */
+
+import type { Point } from '../../common/frames/frame.ts'
+import { type Json, valueAt } from '../../common/json.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { type Json, valueAt } from '../../instruments/json.ts'
 import type { Call, GrantTerm, Question, Run } from '../../main/store/records.ts'
 import type { Size } from '../ui/use-size.ts'
 import { type Area, areaAround, cornersOf, widened } from './area.ts'

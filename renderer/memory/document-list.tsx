@@ -1,6 +1,6 @@
 import { useEffect } from 'react'
-import { counted } from '../../instruments/text/counted.ts'
-import type { FileStatus, LibraryStatus } from '../../main/knowledge/documents/library.ts'
+import { counted } from '../../common/text/counted.ts'
+import type { FileStatus, LibraryStatus } from '../../main/assistant/knowledge/documents/library.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
 import { useFetched } from '../setup/use-fetched.ts'

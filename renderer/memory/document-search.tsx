@@ -1,5 +1,5 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react'
-import { isJsonObject } from '../../instruments/json.ts'
+import { isJsonObject } from '../../common/json.ts'
 import type { Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { useLatestCall } from '../engine/use-manual-call.ts'

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../instruments/json.ts'
-import type { Hits as Found } from '../../main/knowledge/documents/documents.ts'
+import type { JsonObject } from '../../common/json.ts'
+import type { Hits as Found } from '../../main/assistant/knowledge/documents/documents.ts'
 import { Warnings } from './warnings.tsx'
 
 /** The result of `documents.search`. */

@@ -1,6 +1,6 @@
 import { ArchiveRestore, Pencil, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { Note } from '../../main/knowledge/memory/note-index.ts'
+import type { Note } from '../../main/assistant/knowledge/memory/note-index.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'

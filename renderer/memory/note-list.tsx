@@ -1,6 +1,6 @@
 import { useRef, useState } from 'react'
-import { countedWithCommas } from '../../instruments/text/counted.ts'
-import type { Listing } from '../../main/knowledge/memory/memory.ts'
+import { countedWithCommas } from '../../common/text/counted.ts'
+import type { Listing } from '../../main/assistant/knowledge/memory/memory.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
-import type { Listing } from '../../main/knowledge/memory/memory.ts'
+import { messageOf } from '../../common/errors.ts'
+import type { Listing } from '../../main/assistant/knowledge/memory/memory.ts'
 import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
 

@@ -1,4 +1,4 @@
-import { niceTicks, tickLabel } from '../../instruments/frames/ticks.ts'
+import { niceTicks, tickLabel } from '../../common/frames/ticks.ts'
 
 /** `from` is the value at the left or the top edge. */
 export type Axis = { readonly title: string; readonly from: number; readonly to: number }

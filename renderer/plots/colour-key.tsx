@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
+import { statisticsOf } from '../../common/frames/statistics.ts'
 import type { Range } from '../../instruments/contract.ts'
-import { statisticsOf } from '../../instruments/frames/statistics.ts'
 import { quantity } from '../ui/wording.ts'
 import { COLOUR_MAPS, cssGradient } from '../viewer/colour-maps.ts'
 

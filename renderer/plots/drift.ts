@@ -1,6 +1,6 @@
 /** How far the sample has moved, over time. */
-import type { Point } from '../../instruments/frames/frame.ts'
-import { isJsonObject } from '../../instruments/json.ts'
+import type { Point } from '../../common/frames/frame.ts'
+import { isJsonObject } from '../../common/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Series } from './series.ts'

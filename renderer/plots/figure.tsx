@@ -1,6 +1,6 @@
 import './figure.css'
 import type { PointerEvent, ReactNode } from 'react'
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import { type Size, useSize } from '../ui/use-size.ts'
 import { type Axis, ticksOf } from './axis.ts'
 

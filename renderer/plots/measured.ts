@@ -1,6 +1,6 @@
 /** Measurements as curves and maps. */
-import { isJsonObject } from '../../instruments/json.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import { isJsonObject } from '../../common/json.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Axis as ScanAxis } from '../../main/workflows/scan/scan-input.ts'
 import type { Series } from './series.ts'

@@ -1,6 +1,6 @@
 import type uPlot from 'uplot'
-import { tickLabel } from '../../instruments/frames/ticks.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import { tickLabel } from '../../common/frames/ticks.ts'
+import { clamp } from '../../common/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Threshold } from './measured.ts'
 import { thresholdLines } from './threshold-lines.ts'

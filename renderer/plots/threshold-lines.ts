@@ -1,5 +1,5 @@
 import uPlot from 'uplot'
-import { formatNumber } from '../../instruments/frames/units.ts'
+import { formatNumber } from '../../common/frames/units.ts'
 import type { Threshold } from './measured.ts'
 
 const PADDING = 0.15

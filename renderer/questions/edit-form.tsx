@@ -1,5 +1,5 @@
 import { useId } from 'react'
-import { displayUnit } from '../../instruments/frames/units.ts'
+import { displayUnit } from '../../common/frames/units.ts'
 import type { Call } from '../../main/store/records.ts'
 import { useLab } from '../engine/state.ts'
 import { AnswerForm } from './answering.tsx'

@@ -1,4 +1,4 @@
-import { displayUnit } from '../../instruments/frames/units.ts'
+import { displayUnit } from '../../common/frames/units.ts'
 import type { Call, Move } from '../../main/store/records.ts'
 import { useLab } from '../engine/state.ts'
 import { AnswerForm } from './answering.tsx'

@@ -1,7 +1,7 @@
 /** A call's input as the fields of a form, and back. */
 
-import { asObject, asText, type Json, type JsonObject } from '../../instruments/json.ts'
-import { codeOf } from '../../instruments/text/code-call.ts'
+import { asObject, asText, type Json, type JsonObject } from '../../common/json.ts'
+import { codeOf } from '../../common/text/code-call.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Call } from '../../main/store/records.ts'
 import { parseNumber } from '../ui/number-entry.ts'

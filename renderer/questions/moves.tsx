@@ -1,4 +1,4 @@
-import { formatNumber } from '../../instruments/frames/units.ts'
+import { formatNumber } from '../../common/frames/units.ts'
 import type { Move } from '../../main/store/records.ts'
 import { quantity } from '../ui/wording.ts'
 

@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
-import { harmless } from '../../instruments/text/harmless.ts'
+import { harmless } from '../../common/text/harmless.ts'
 import type { Call, Difference, DoubtChoice } from '../../main/store/records.ts'
 import { withSymbols } from '../ui/wording.ts'
 import { AnswerButton, AnswerForm } from './answering.tsx'

@@ -1,5 +1,5 @@
 /** Which runs the list shows, and in what order. */
-import { foldForSearch } from '../../instruments/text/search-text.ts'
+import { foldForSearch } from '../../common/text/search-text.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Mention } from '../../main/store/search.ts'
 

@@ -1,6 +1,6 @@
 import { ChevronRight, CornerDownRight, GitBranch } from 'lucide-react'
 import { memo } from 'react'
-import { counted } from '../../instruments/text/counted.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { Run } from '../../main/store/records.ts'
 import { useLatestCheckpoint } from '../engine/use-run-rows.ts'
 import { showRun, useScreen } from '../screen.ts'

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { InstrumentDescription, LabDescription } from '../../main/lab/description.ts'
 import { quantity } from '../ui/wording.ts'
 

@@ -1,6 +1,6 @@
 import './schedules.css'
 import { useMemo } from 'react'
-import { valueAt } from '../../instruments/json.ts'
+import { valueAt } from '../../common/json.ts'
 import type { Checkpoint, Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { where } from '../engine/mirror.ts'

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+import { isJsonObject, type Json, type JsonObject } from '../../common/json.ts'
 import type { Edit, Entry } from '../../main/lab/edit/edits.ts'
 
 /** What the form for an entry of the lab file is given. */

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { counted } from '../../instruments/text/counted.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { Experiment, ExperimentSummary } from '../../main/store/experiment.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'

@@ -1,5 +1,5 @@
 import { useId, useMemo, useState } from 'react'
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 import { api } from '../engine/api.ts'
 import { SchemaForm } from '../forms/schema-form.tsx'
 import { Problem } from '../ui/problem.tsx'

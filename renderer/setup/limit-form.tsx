@@ -1,5 +1,5 @@
 import { useId, useState } from 'react'
-import { asObject, isJsonObject } from '../../instruments/json.ts'
+import { asObject, isJsonObject } from '../../common/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import { useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'

@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
-import type { JsonObject } from '../../instruments/json.ts'
+import type { JsonObject } from '../../common/json.ts'
 import type { Providers } from '../../main/server/setup/contract.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'

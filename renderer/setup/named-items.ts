@@ -1,5 +1,5 @@
 /** A driver's `parameters: { z: { ... } }` is filled in as a list, of which each item has a name. */
-import { isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+import { isJsonObject, type Json, type JsonObject } from '../../common/json.ts'
 import { propertiesOf } from './options-schema.ts'
 
 /** No option of a driver is spelt so. */

@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from 'react'
-import type { Preset } from '../../main/models/presets.ts'
+import type { Preset } from '../../main/assistant/models/presets.ts'
 import { api } from '../engine/api.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'

@@ -1,5 +1,5 @@
-import { FORM_KEYWORD } from '../../instruments/form-hints.ts'
-import { asObject, isJsonObject, type Json, type JsonObject } from '../../instruments/json.ts'
+import { FORM_KEYWORD } from '../../common/form-hints.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../common/json.ts'
 
 /** A variable, or the mask of a secret, which may stand where a number or an address belongs. */
 const STAND_IN = /\$\{|•/

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { form } from '../../instruments/form-hints.ts'
-import type { JsonObject } from '../../instruments/json.ts'
+import { form } from '../../common/form-hints.ts'
+import type { JsonObject } from '../../common/json.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { SchemaForm } from '../forms/schema-form.tsx'
 import { Segmented } from '../ui/segmented.tsx'

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import { useEngine } from '../engine/state.ts'
 
 type Fetched<Value> = { readonly value?: Value; readonly problem?: string }

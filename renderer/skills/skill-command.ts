@@ -1,4 +1,4 @@
-import { skillAskedFor } from '../../instruments/text/skill-request.ts'
+import { skillAskedFor } from '../../common/text/skill-request.ts'
 import { api } from '../engine/api.ts'
 import { openSkills } from './open-skills.ts'
 

@@ -1,5 +1,5 @@
 import { useCallback } from 'react'
-import type { Skill } from '../../main/knowledge/skills/find-skills.ts'
+import type { Skill } from '../../main/assistant/knowledge/skills/find-skills.ts'
 import { useDraft } from '../composer/draft.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'

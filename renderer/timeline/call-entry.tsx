@@ -1,7 +1,7 @@
 import './call-entry.css'
 import { ChevronRight } from 'lucide-react'
 import { useState } from 'react'
-import { codeOf } from '../../instruments/text/code-call.ts'
+import { codeOf } from '../../common/text/code-call.ts'
 import type { Authority, Call } from '../../main/store/records.ts'
 import { CodeAndOutput } from '../code/code.tsx'
 import { useEngine } from '../engine/state.ts'

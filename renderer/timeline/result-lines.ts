@@ -1,7 +1,7 @@
 /** A run's result in words. Its numbers are bare, so their units come from what its input names. */
-import { displayUnit, formatNumber } from '../../instruments/frames/units.ts'
-import { asObject, isJsonObject, type Json } from '../../instruments/json.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import { displayUnit, formatNumber } from '../../common/frames/units.ts'
+import { asObject, isJsonObject, type Json } from '../../common/json.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { readbackText } from '../instruments/readback-text.ts'

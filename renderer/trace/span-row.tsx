@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react'
 import type { MouseEvent } from 'react'
-import { clamp } from '../../instruments/numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import { Status } from '../ui/status.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'

@@ -1,7 +1,7 @@
 import './trace.css'
 import { X } from 'lucide-react'
 import { useEffect, useMemo, useState } from 'react'
-import { countedWithCommas } from '../../instruments/text/counted.ts'
+import { countedWithCommas } from '../../common/text/counted.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Table } from '../engine/mirror.ts'

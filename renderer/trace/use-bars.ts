@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
-import { clamp } from '../../instruments/numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 
 export const ROW_PX = 24
 

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react'
-import { messageOf } from '../../instruments/errors.ts'
+import { messageOf } from '../../common/errors.ts'
 import { Problem } from './problem.tsx'
 
 /** Keeps a fault in one pane from taking the rest of the console, and Stop, off the screen. */

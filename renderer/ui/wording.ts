@@ -1,6 +1,6 @@
+import { displayUnit, formatValue } from '../../common/frames/units.ts'
+import { harmless } from '../../common/text/harmless.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { displayUnit, formatValue } from '../../instruments/frames/units.ts'
-import { harmless } from '../../instruments/text/harmless.ts'
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
 const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })

@@ -1,5 +1,5 @@
 import './usage.css'
-import { formatCost, formatCount, formatTotalCost } from '../../instruments/text/usage-text.ts'
+import { formatCost, formatCount, formatTotalCost } from '../../common/text/usage-text.ts'
 import type { ModelUse } from '../../main/store/model-records.ts'
 import type { Run } from '../../main/store/records.ts'
 

@@ -1,7 +1,7 @@
-import type { Pixels, Point } from '../../instruments/frames/frame.ts'
-import { pixelSizeOf, pixelToStage } from '../../instruments/frames/geometry.ts'
-import { displayUnit, formatNumber } from '../../instruments/frames/units.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import type { Pixels, Point } from '../../common/frames/frame.ts'
+import { pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
+import { displayUnit, formatNumber } from '../../common/frames/units.ts'
+import { clamp } from '../../common/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Shown } from './layers.ts'
 

@@ -6,7 +6,7 @@ import {
   interpolateRdBu,
   interpolateViridis,
 } from 'd3-scale-chromatic'
-import { clamp } from '../../instruments/numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 
 /** 256 opaque colours from the lowest value to the highest, each as an ImageData holds a pixel. */
 export type Colours = Uint32Array

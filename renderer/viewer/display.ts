@@ -1,6 +1,6 @@
 /** How this window shows frames. None of it changes what is stored. */
 import { create } from 'zustand'
-import type { Contrast } from '../../instruments/frames/contrast.ts'
+import type { Contrast } from '../../common/frames/contrast.ts'
 import type { ColourMapName } from './colour-maps.ts'
 
 export type Display = {

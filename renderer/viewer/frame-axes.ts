@@ -1,5 +1,5 @@
-import type { FrameShape } from '../../instruments/frames/frame.ts'
-import { pixelSizeOf, pixelToStage } from '../../instruments/frames/geometry.ts'
+import type { FrameShape } from '../../common/frames/frame.ts'
+import { pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
 import type { Axis } from '../plots/axis.ts'
 import { axisTitle } from '../ui/wording.ts'
 

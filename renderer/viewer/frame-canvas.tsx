@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'react'
-import { thin, thinnedSizeOf } from '../../instruments/frames/thin.ts'
+import { thin, thinnedSizeOf } from '../../common/frames/thin.ts'
 import type { Shown } from './layers.ts'
 import { paint } from './paint.ts'
 import { showOn } from './picture.ts'

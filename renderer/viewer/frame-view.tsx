@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { Problem } from '../ui/problem.tsx'
 import { type Size, useSize } from '../ui/use-size.ts'

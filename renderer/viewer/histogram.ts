@@ -1,7 +1,7 @@
-import { autoContrast, finiteSample } from '../../instruments/frames/contrast.ts'
-import type { Pixels } from '../../instruments/frames/frame.ts'
-import { statisticsOf } from '../../instruments/frames/statistics.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import { autoContrast, finiteSample } from '../../common/frames/contrast.ts'
+import type { Pixels } from '../../common/frames/frame.ts'
+import { statisticsOf } from '../../common/frames/statistics.ts'
+import { clamp } from '../../common/numbers.ts'
 
 /** Even bins from `low` to `high`. The first and the last also count what lies beyond. */
 export type Histogram = {

@@ -1,12 +1,12 @@
 /** Which channels of a frame are shown, and how each is painted. */
-import { COLOUR_CHANNELS } from '../../instruments/frames/channels.ts'
+import { COLOUR_CHANNELS } from '../../common/frames/channels.ts'
 import {
   autoContrast,
   type Contrast,
   fixedContrastOf,
   sharedContrast,
-} from '../../instruments/frames/contrast.ts'
-import type { Channel } from '../../instruments/frames/frame.ts'
+} from '../../common/frames/contrast.ts'
+import type { Channel } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { COLOUR_MAPS, DIVERGING, PRIMARIES, TINTS } from './colour-maps.ts'
 import type { Display } from './display.ts'

@@ -1,6 +1,6 @@
-import type { FrameShape, Pixels, Point } from '../../instruments/frames/frame.ts'
-import { pixelToStage } from '../../instruments/frames/geometry.ts'
-import { clamp } from '../../instruments/numbers.ts'
+import type { FrameShape, Pixels, Point } from '../../common/frames/frame.ts'
+import { pixelToStage } from '../../common/frames/geometry.ts'
+import { clamp } from '../../common/numbers.ts'
 
 /** Between two pixels' centres. */
 export type Segment = { readonly from: Point; readonly to: Point }

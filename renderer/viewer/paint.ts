@@ -1,6 +1,6 @@
 /** Stored values as colours. */
-import type { Contrast } from '../../instruments/frames/contrast.ts'
-import type { Pixels } from '../../instruments/frames/frame.ts'
+import type { Contrast } from '../../common/frames/contrast.ts'
+import type { Pixels } from '../../common/frames/frame.ts'
 import type { Colours } from './colour-maps.ts'
 
 export type Layer = {

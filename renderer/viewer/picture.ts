@@ -1,5 +1,5 @@
-import { fixedContrastOf, sharedContrast } from '../../instruments/frames/contrast.ts'
-import { thinnedSizeOf, wholeOf } from '../../instruments/frames/thin.ts'
+import { fixedContrastOf, sharedContrast } from '../../common/frames/contrast.ts'
+import { thinnedSizeOf, wholeOf } from '../../common/frames/thin.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { fetchPixels } from '../engine/frames.ts'
 import { COLOUR_MAPS, PRIMARIES } from './colour-maps.ts'

@@ -2,10 +2,11 @@
  * Where a frame lies in the viewer. Its plane is one unit wide and has the frame's true shape, so
  * that one view serves two frames of different sizes.
  */
+
+import type { FrameShape, Point } from '../../common/frames/frame.ts'
+import type { Patch } from '../../common/frames/thin.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { FrameShape, Point } from '../../instruments/frames/frame.ts'
-import type { Patch } from '../../instruments/frames/thin.ts'
-import { clamp } from '../../instruments/numbers.ts'
 import type { Axis } from '../plots/axis.ts'
 import type { Size } from '../ui/use-size.ts'
 import { axesOf } from './frame-axes.ts'

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type PointerEvent, useRef } from 'react'
-import type { FrameShape, Point } from '../../instruments/frames/frame.ts'
+import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import { nearestPixel, type Segment } from './line-profile.ts'
 import type { Placement } from './placement.ts'
 import { spotIn } from './use-pan-zoom.ts'

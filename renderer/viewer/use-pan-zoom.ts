@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type PointerEvent, useEffect, useEffectEvent, useRef } from 'react'
+import type { Point } from '../../common/frames/frame.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Point } from '../../instruments/frames/frame.ts'
-import { clamp } from '../../instruments/numbers.ts'
 import type { Size } from '../ui/use-size.ts'
 import { fromScreen, panBy, type View, zoomAbout } from './view.ts'
 

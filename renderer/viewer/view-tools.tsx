@@ -1,5 +1,5 @@
 import { ChartSpline, Contrast, Maximize, ZoomIn, ZoomOut } from 'lucide-react'
-import { clamp } from '../../instruments/numbers.ts'
+import { clamp } from '../../common/numbers.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import type { Placement } from './placement.ts'

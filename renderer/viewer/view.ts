@@ -1,5 +1,5 @@
 /** Where a plane lies on the screen. Both have x to the right and y down. */
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { Size } from '../ui/use-size.ts'
 
 /** `centre` is in the plane's units, and `scale` is screen pixels for each of them. */

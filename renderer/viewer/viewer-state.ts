@@ -1,6 +1,6 @@
 /** Where the viewer is looking, and with which tools. */
 import { create } from 'zustand'
-import type { FrameShape } from '../../instruments/frames/frame.ts'
+import type { FrameShape } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { axesOf } from './frame-axes.ts'
 import type { Segment } from './line-profile.ts'

@@ -1,5 +1,5 @@
 import './viewport.css'
-import type { Point } from '../../instruments/frames/frame.ts'
+import type { Point } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { Axes } from '../plots/figure.tsx'
 import type { Size } from '../ui/use-size.ts'

@@ -1,10 +1,10 @@
 /** The real workflow on the simulator, mounted at random, over generated and real samples. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
-import { transform } from '../../instruments/frames/matrix.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
+import { transform } from '../../common/frames/matrix.ts'
+import { seededRandom } from '../../common/random.ts'
 import { asMounted } from '../../instruments/simulated/mounting.ts'
-import { seededRandom } from '../../instruments/simulated/random.ts'
 import { openRig } from './engine/rig.ts'
 import { median } from './report.ts'
 import { scratchFolder } from './scratch.ts'

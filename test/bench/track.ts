@@ -1,8 +1,8 @@
 /** track, through the real engine, on a simulator with its usual noise, blur and backlash. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { seededRandom } from '../../common/random.ts'
 import { patternOf } from '../../instruments/simulated/pattern.ts'
-import { seededRandom } from '../../instruments/simulated/random.ts'
 import { SAMPLES } from '../support/scenes.ts'
 import { openRig } from './engine/rig.ts'
 import { median } from './report.ts'

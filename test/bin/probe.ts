@@ -42,7 +42,7 @@ export function smallClone() {
     'main/cli/main.ts': PROBE,
     'main/index.ts': 'export {}',
     'main/server/watchdog/main.ts': 'export {}',
-    'instruments/worker/run-job.ts': 'export {}',
+    'common/worker/run-job.ts': 'export {}',
     'electron/index.ts': 'export {}',
     'renderer/index.html': '<title>Fiducial</title>',
   })

@@ -1,5 +1,5 @@
 /** Shares the kills among the workflows, which take turns at a trial until each has had its share. */
-import { seededRandom } from '../../instruments/simulated/random.ts'
+import { seededRandom } from '../../common/random.ts'
 import { breach } from './breach.ts'
 import { checkResult, essenceOf } from './check-result.ts'
 import { JOBS } from './jobs.ts'

@@ -1,10 +1,10 @@
 /** A microscope that outlives every engine, and keeps a ledger of the commands that reach it. */
 import { hash } from 'node:crypto'
 import { deserialize, serialize } from 'node:v8'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
+import { seededRandom } from '../../common/random.ts'
 import { effectsOf } from '../../instruments/simulated/effects.ts'
 import { MicroscopeOptions } from '../../instruments/simulated/options.ts'
-import { seededRandom } from '../../instruments/simulated/random.ts'
 import { renderFrame } from '../../instruments/simulated/render.ts'
 import { initialState } from '../../instruments/simulated/state.ts'
 import { viewOf } from '../../instruments/simulated/view.ts'

@@ -1,5 +1,5 @@
 /** The moments at which an engine is killed. A moment is the `nth` event of its kind in one life. */
-import type { Random } from '../../instruments/simulated/random.ts'
+import type { Random } from '../../common/random.ts'
 
 /**
  * `most` bounds `nth`. A kind that `isAnywhere` is tallied by what the engine turned out to be

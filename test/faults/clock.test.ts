@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test, vi } from 'vitest'
-import { ContactLost } from '../../instruments/errors.ts'
+import { ContactLost } from '../../common/errors.ts'
 import { grbl } from '../../instruments/serial/grbl/grbl.ts'
 import { follow } from '../../main/cli/follow/follow.ts'
 import { News } from '../../main/lab/webhook/news.ts'

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { expect, test } from 'vitest'
+import { needsSandbox } from '../main/assistant/workspace/support.ts'
 import { workbench } from '../main/cli/workbench.ts'
-import { needsSandbox } from '../main/workspace/support.ts'
 import { openLab } from '../support/open-lab.ts'
 import { scratchFolder } from '../support/scratch.ts'
 import { digestsIn, expectRefusal, startWithMounts } from './support.ts'

@@ -1,10 +1,10 @@
 /** Begins a workflow's unfinished run in the working folder, and is killed in the middle of it. */
 import { resolve } from 'node:path'
 import { createRouterClient } from '@orpc/server'
+import { remoteRequest } from '../../main/assistant/conversation/remote-request.ts'
 import { openEngine } from '../../main/lab/engine.ts'
 import { readLab } from '../../main/lab/file/read-lab.ts'
 import { createRouter } from '../../main/server/router.ts'
-import { remoteRequest } from '../../main/workflows/conversation/remote-request.ts'
 import { UNFINISHED } from './jobs.ts'
 import { seeThrough } from './operator.ts'
 

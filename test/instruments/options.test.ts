@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
+import { FORM_KEYWORD } from '../../common/form-hints.ts'
 import { drivers } from '../../instruments/drivers.ts'
-import { FORM_KEYWORD } from '../../instruments/form-hints.ts'
-import { jsonSchemaOf } from '../../main/tools/parse-input.ts'
+import { jsonSchemaOf } from '../../main/executor/parse-input.ts'
 
 test.each(Object.entries(drivers))('the form for %s explains each option', async (_name, load) => {
   const { properties } = jsonSchemaOf((await load()).options, { hints: true })

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { whenFree, whenFreeSync } from '../../common/when-free.ts'
 import { environmentWith } from '../../instruments/cameras/command/program.ts'
-import { whenFree, whenFreeSync } from '../../instruments/when-free.ts'
 
 /** A rename that is refused with `code` a number of times, and then works. */
 function refused(code, times) {

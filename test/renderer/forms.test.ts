@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { drivers } from '../../instruments/drivers.ts'
-import { jsonSchemaOf } from '../../main/tools/parse-input.ts'
+import { jsonSchemaOf } from '../../main/executor/parse-input.ts'
 import { workflows } from '../../main/workflows/catalogue.ts'
 import { fillGroup, withName } from '../../renderer/forms/schema/fill.ts'
 import { inputOf, kindOf, simplify } from '../../renderer/forms/schema/shape.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
 import { ticksOf } from '../../renderer/plots/axis.ts'
 import { axesOf } from '../../renderer/viewer/frame-axes.ts'
 

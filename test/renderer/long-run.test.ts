@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
 import { NO_ROWS } from '../../main/store/feed.ts'
 import { emptyMirror } from '../../renderer/engine/mirror.ts'
 import { withPresent } from '../../renderer/engine/present.ts'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { epics } from '../../instruments/epics/epics.ts'
-import { jsonSchemaOf } from '../../main/tools/parse-input.ts'
+import { jsonSchemaOf } from '../../main/executor/parse-input.ts'
 import { namedItems } from '../../renderer/setup/named-items.ts'
 
 test("offers a driver's parameters as a list, and takes them back by name", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { thin } from '../../instruments/frames/thin.ts'
+import { thin } from '../../common/frames/thin.ts'
 import { valuesAt } from '../../renderer/viewer/caption.ts'
 import { COLOUR_MAPS, TINTS } from '../../renderer/viewer/colour-maps.ts'
 import { histogramOf } from '../../renderer/viewer/histogram.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
 import { lengthOf, profileOf } from '../../renderer/viewer/line-profile.ts'
 import { place } from '../../renderer/viewer/placement.ts'
 import { fromScreen, panBy, toScreen, zoomAbout } from '../../renderer/viewer/view.ts'

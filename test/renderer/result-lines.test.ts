@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { simulationLabel } from '../../instruments/simulation.ts'
+import { simulationLabel } from '../../common/text/simulation-label.ts'
 import { resultLines } from '../../renderer/timeline/result-lines.ts'
 
 const z = { id: 'scope.z', kind: 'number', unit: 'um', tolerance: 0.001 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { geometryAround } from '../../instruments/frames/matrix.ts'
+import { geometryAround } from '../../common/frames/matrix.ts'
 import { reducePlane } from '../../main/analysis/reduce-plane.ts'
 import { reducedFrames } from '../../main/server/reduced-frames.ts'
 import { fieldFor, fitsInOne } from '../../renderer/map/acquisition.ts'

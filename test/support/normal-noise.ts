@@ -1,4 +1,4 @@
-import { normalFrom, seededRandom } from '../../instruments/simulated/random.ts'
+import { normalFrom, seededRandom } from '../../common/random.ts'
 
 /** A seeded source of standard normal numbers. */
 export function normalNoise(...keys) {

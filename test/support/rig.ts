@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { shapeOfField } from '../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../common/frames/geometry.ts'
 
 /**
  * An instant instrument that keeps a ledger of all that it is sent. A test changes how it behaves

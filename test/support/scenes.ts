@@ -1,8 +1,8 @@
 /** Scenes, and true crops of them, for testing what matches one image with another. */
 import { join } from 'node:path'
-import { decodeImage } from '../../instruments/frames/decode-image.ts'
-import { pixelToStage } from '../../instruments/frames/geometry.ts'
-import { normalFrom } from '../../instruments/simulated/random.ts'
+import { decodeImage } from '../../common/frames/decode-image.ts'
+import { pixelToStage } from '../../common/frames/geometry.ts'
+import { normalFrom } from '../../common/random.ts'
 
 export const SAMPLES = ['sem-axons.png', 'ihc-colon.png', 'fluo-nuclei.tif', 'phase-cell.png']
 

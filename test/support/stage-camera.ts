@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { geometryAround } from '../../instruments/frames/matrix.ts'
+import { geometryAround } from '../../common/frames/matrix.ts'
 import { effectsOf } from '../../instruments/simulated/effects.ts'
 import { asMounted, Mounting } from '../../instruments/simulated/mounting.ts'
 import { MicroscopeOptions } from '../../instruments/simulated/options.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { ContactLost } from '../../instruments/errors.ts'
+import { ContactLost } from '../../common/errors.ts'
 import { connect, overHttp } from '../main/server/mcp/agent-lab.ts'
 import { saying } from '../support/a2a-client.ts'
 import { moves } from '../support/open-lab.ts'

@@ -3,13 +3,18 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
+import { ContactLost, messageOf } from '../../../common/errors.ts'
+import { form } from '../../../common/form-hints.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { readImage } from '../../../common/frames/read-image.ts'
+import {
+  type Hide,
+  type Setting,
+  secretHider,
+  settingsOfArguments,
+} from '../../../common/secrets.ts'
 import { defineDriver } from '../../contract.ts'
-import { ContactLost, messageOf } from '../../errors.ts'
-import { form } from '../../form-hints.ts'
-import type { Frame } from '../../frames/frame.ts'
-import { readImage } from '../../frames/read-image.ts'
 import { keepConnected } from '../../keep-connected.ts'
-import { type Hide, type Setting, secretHider, settingsOfArguments } from '../../secrets.ts'
 import { bareCamera, LONGEST_WAIT_MS } from '../bare-camera.ts'
 import { environmentWith, findProgram, runProgram } from './program.ts'
 

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { access, constants, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { endWithUs, OWN_FAMILY, signalFamily } from '../../process-family.ts'
+import { endWithUs, OWN_FAMILY, signalFamily } from '../../../common/process-family.ts'
 
 export interface Program {
   readonly path: string

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto'
 import { readFile, stat } from 'node:fs/promises'
 import { basename } from 'node:path'
-import { messageOf } from '../../errors.ts'
-import { decodeImage } from '../../frames/decode-image.ts'
-import { type Frame, MAX_FRAME_BYTES } from '../../frames/frame.ts'
-import { offThread } from '../../worker/off-thread.ts'
+import { messageOf } from '../../../common/errors.ts'
+import { decodeImage } from '../../../common/frames/decode-image.ts'
+import { type Frame, MAX_FRAME_BYTES } from '../../../common/frames/frame.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 
 export interface Fingerprint {
   /** Of the pixels, so that a file which is only touched or annotated is the same picture. */

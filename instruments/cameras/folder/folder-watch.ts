@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Frame } from '../../frames/frame.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
 import { examine, type Fingerprint } from './examine.ts'
 import { type Entry, isSameFile, listFiles } from './listing.ts'
 import { type Patience, WatchedFile } from './watched-file.ts'

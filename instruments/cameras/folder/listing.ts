@@ -1,8 +1,8 @@
 /** A folder's files. Their times come from another clock, so are compared only with each other. */
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError } from '../../errors.ts'
-import { offThread } from '../../worker/off-thread.ts'
+import { InputError } from '../../../common/errors.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 
 export interface Entry {
   readonly name: string

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost, messageOf } from '../../errors.ts'
-import { retryDelayMs } from '../../retries.ts'
+import { ContactLost, messageOf } from '../../../common/errors.ts'
+import { retryDelayMs } from '../../../common/retries.ts'
 import { type Circuit, type Handle, REPLY_TIMEOUT_MS } from './circuit.ts'
 import { COMMAND } from './message.ts'
 import {

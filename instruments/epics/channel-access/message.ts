@@ -1,4 +1,4 @@
-import { MAX_FRAME_BYTES } from '../../frames/frame.ts'
+import { MAX_FRAME_BYTES } from '../../../common/frames/frame.ts'
 
 /** Protocol 4.13 has searches over TCP, and arrays of their present length. */
 export const MINOR_VERSION = 13

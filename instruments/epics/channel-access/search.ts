@@ -1,5 +1,5 @@
 import { createSocket } from 'node:dgram'
-import { clamp } from '../../numbers.ts'
+import { clamp } from '../../../common/numbers.ts'
 import {
   COMMAND,
   encode,

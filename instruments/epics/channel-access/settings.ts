@@ -1,5 +1,5 @@
 import { type NetworkInterfaceInfo, networkInterfaces } from 'node:os'
-import { InputError } from '../../errors.ts'
+import { InputError } from '../../../common/errors.ts'
 
 export interface Address {
   readonly host: string

@@ -1,6 +1,6 @@
 import { connect, type Socket } from 'node:net'
 import { hostname, userInfo } from 'node:os'
-import { messageOf } from '../../errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import {
   COMMAND,
   encode,

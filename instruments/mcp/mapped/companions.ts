@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type JsonObject, valueAt } from '../../json.ts'
+import { type JsonObject, valueAt } from '../../../common/json.ts'
 import type { Server } from '../server/server.ts'
 import type { MappedOptions } from './options.ts'
 import { isIndex } from './tool-input.ts'

@@ -1,7 +1,8 @@
 /** The two ways of knowing a parameter's value: by asking the server, or by remembering. */
+
+import { type Json, valueAt } from '../../../common/json.ts'
+import { shortened } from '../../../common/text/shorten.ts'
 import type { Reading, Value } from '../../contract.ts'
-import { type Json, valueAt } from '../../json.ts'
-import { shortened } from '../../text/shorten.ts'
 import type { Server } from '../server/server.ts'
 import type { ParameterOptions } from './options.ts'
 import type { Readout } from './readout.ts'

@@ -1,5 +1,5 @@
+import { InputError } from '../../../common/errors.ts'
 import { type DriverContext, defineDriver, type Imager, type Instrument } from '../../contract.ts'
-import { InputError } from '../../errors.ts'
 import type { Server } from '../server/server.ts'
 import { ServerInstrument } from '../server/server-instrument.ts'
 import { misfitOf, usesOf } from './check-mapping.ts'

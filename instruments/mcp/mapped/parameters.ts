@@ -1,5 +1,5 @@
+import type { Json } from '../../../common/json.ts'
 import type { Operation, Parameter, Value } from '../../contract.ts'
-import type { Json } from '../../json.ts'
 import { type Server, WEEK_MS } from '../server/server.ts'
 import { companionsOf } from './companions.ts'
 import { type Gauge, measuredGauge, rememberedGauge } from './gauges.ts'

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost } from '../../errors.ts'
-import type { Json } from '../../json.ts'
+import { ContactLost } from '../../../common/errors.ts'
+import type { Json } from '../../../common/json.ts'
 import type { Server } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
 import { inputFor } from './tool-input.ts'

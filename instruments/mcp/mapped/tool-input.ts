@@ -1,4 +1,4 @@
-import { asObject, isJsonObject, type Json, type JsonObject } from '../../json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
 import type { Server } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
 

@@ -1,6 +1,6 @@
 /** NumPy arrays as Python servers send them in JSON: a `dtype`, a `shape` and `data`. */
 import { z } from 'zod'
-import { isJsonObject, type Json } from '../../json.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
 
 /** `data` is base64 of little-endian bytes, row by row, or else nested lists. */
 const EncodedArray = z.object({

@@ -1,9 +1,9 @@
 /** Where a result keeps its images. The names are those that servers written for EAA use. */
 import { existsSync } from 'node:fs'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { readImage } from '../../../common/frames/read-image.ts'
+import { isJsonObject, type JsonObject } from '../../../common/json.ts'
 import type { Operation } from '../../contract.ts'
-import type { Frame } from '../../frames/frame.ts'
-import { readImage } from '../../frames/read-image.ts'
-import { isJsonObject, type JsonObject } from '../../json.ts'
 import { arraysIn, type EncodedArray, npyOf } from './arrays.ts'
 import type { Answer } from './tool-result.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isJsonObject, type Json } from '../../json.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
 
 const Resource = z.object({
   uri: z.string().optional(),

@@ -6,7 +6,7 @@ import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/s
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import spawn from 'cross-spawn'
-import { OWN_FAMILY, signalFamily } from '../../process-family.ts'
+import { OWN_FAMILY, signalFamily } from '../../../common/process-family.ts'
 import { onCutLines } from './cut-lines.ts'
 
 export interface Program {

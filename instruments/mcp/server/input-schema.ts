@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { givenSchemas } from '../../given-schema.ts'
-import { asObject, isJsonObject, type JsonObject } from '../../json.ts'
-import { schemaCheck } from '../../json-schema.ts'
+import { givenSchemas } from '../../../common/given-schema.ts'
+import { asObject, isJsonObject, type JsonObject } from '../../../common/json.ts'
+import { schemaCheck } from '../../../common/json-schema.ts'
 
 /** With any of these, a schema may allow keys that its `properties` don't list. */
 const OPENINGS = ['patternProperties', 'allOf', 'anyOf', 'oneOf', 'if', '$ref']

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type Setting, settingsOfArguments } from '../../secrets.ts'
-import { AddressWithHeaders, Headers } from '../../web-options.ts'
+import { type Setting, settingsOfArguments } from '../../../common/secrets.ts'
+import { AddressWithHeaders, Headers } from '../../../common/web-options.ts'
 
 const Texts = z.record(z.string(), z.string())
 

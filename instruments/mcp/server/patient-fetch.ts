@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { limitedReply } from '../../limited-reply.ts'
+import { limitedReply } from '../../../common/limited-reply.ts'
 
 type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { messageOf } from '../../errors.ts'
-import type { JsonObject } from '../../json.ts'
+import { messageOf } from '../../../common/errors.ts'
+import type { JsonObject } from '../../../common/json.ts'
 import { inputSchema } from './input-schema.ts'
 
 /** A tool as its server lists it. */

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../common/json.ts'
 import { defineDriver, type Instrument, type InstrumentTool } from '../../contract.ts'
-import type { JsonObject } from '../../json.ts'
 import { isPayloadTool } from '../results/find-data.ts'
 import { ServerOptions } from './options.ts'
 import { rawTool } from './raw-tool.ts'

@@ -5,9 +5,9 @@ import {
   StreamableHTTPError,
 } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
+import { messageOf } from '../../../common/errors.ts'
+import { startOf } from '../../../common/secrets.ts'
 import type { DriverContext } from '../../contract.ts'
-import { messageOf } from '../../errors.ts'
-import { startOf } from '../../secrets.ts'
 import { ChildTransport } from './child-transport.ts'
 import type { ServerOptions } from './options.ts'
 import { patientFetch } from './patient-fetch.ts'

@@ -1,4 +1,4 @@
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import { LineSplitter } from '../line-splitter.ts'
 import type { ByteLink } from '../port.ts'
 import { explainAlarm, explainError } from './codes.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { form } from '../../../common/form-hints.ts'
 import { defineDriver, type NumberParameter } from '../../contract.ts'
-import { form } from '../../form-hints.ts'
 import { keepConnected } from '../../keep-connected.ts'
 import { checkPort, openPort, portName, portShape } from '../port.ts'
 import { AXES, type Axis, toleranceMm, toMicrometre } from './reports.ts'

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import type { Board } from './board.ts'
 
 const POLL_MS = 50

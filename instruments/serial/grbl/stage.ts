@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ContactLost, messageOf } from '../../../common/errors.ts'
 import type { DriverContext, Reading } from '../../contract.ts'
-import { ContactLost, messageOf } from '../../errors.ts'
 import type { ByteLink } from '../port.ts'
 import { Board } from './board.ts'
 import { asParsed, halt, IN_MOTION, isHoming } from './halt.ts'

@@ -1,4 +1,4 @@
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 
 type Bounds = { readonly ms?: number; readonly signal?: AbortSignal }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import modbusSerial from 'modbus-serial'
-import { ContactLost, messageOf } from '../../errors.ts'
+import { ContactLost, messageOf } from '../../../common/errors.ts'
 import type { ByteLink } from '../port.ts'
 import { takingTurns } from '../turns.ts'
 import { exceptionCode, explainException } from './exceptions.ts'

@@ -1,4 +1,4 @@
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 
 const EXCEPTIONS: Readonly<Record<number, string>> = {
   1: 'it does not offer that function, or not in its present state',

@@ -1,5 +1,5 @@
+import { ContactLost, messageOf } from '../../../common/errors.ts'
 import { defineDriver } from '../../contract.ts'
-import { ContactLost, messageOf } from '../../errors.ts'
 import { keepConnected } from '../../keep-connected.ts'
 import { openPort, portName } from '../port.ts'
 import { Bus } from './bus.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { form } from '../../form-hints.ts'
+import { form } from '../../../common/form-hints.ts'
 import { checkPort, portShape } from '../port.ts'
 import { type Coding, nearest, rangeOf, TYPES, WORD_ORDERS, wordCount } from './registers.ts'
 

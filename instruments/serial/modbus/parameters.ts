@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ContactLost, InputError, messageOf } from '../../../common/errors.ts'
 import type { ChoiceParameter, NumberParameter, Parameter } from '../../contract.ts'
-import { ContactLost, InputError, messageOf } from '../../errors.ts'
 import { goodReading } from '../../reading.ts'
 import type { Bus } from './bus.ts'
 import { choicesOf, codingOf, isWritable, type ParameterOptions, placeOf } from './options.ts'

@@ -1,5 +1,5 @@
 /** What is wrong between a profile's keys, each of which is right by itself. */
-import type { Path } from '../../yaml/yaml-source.ts'
+import type { Path } from '../../../common/yaml/yaml-source.ts'
 import { numberCodec } from './numbers.ts'
 import type { InputSpec, ParameterSpec, Profile, ToolSpec } from './schema.ts'
 import { placeholdersOf } from './template.ts'

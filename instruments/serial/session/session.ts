@@ -1,4 +1,4 @@
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import type { Profile } from '../profile/schema.ts'
 import { takingTurns } from '../turns.ts'
 import { BlockReader } from './block-reader.ts'

@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Profile } from '../profile/schema.ts'
 import type { BlockReader } from './block-reader.ts'
 import { quote, type Wire } from './wire.ts'

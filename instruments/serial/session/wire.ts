@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost } from '../../errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import type { ByteLink } from '../port.ts'
 import type { Profile } from '../profile/schema.ts'
 import type { BlockReader } from './block-reader.ts'

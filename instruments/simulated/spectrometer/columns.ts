@@ -1,5 +1,5 @@
 /** What a table's columns mean. The labels are those of XDI, the XAS Data Interchange format. */
-import { InputError } from '../../errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import type { SpectrumPoint } from './spectrum.ts'
 import { cellsOf, type Row, type Table } from './table.ts'
 

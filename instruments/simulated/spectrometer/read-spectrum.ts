@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
-import { errorCode, InputError, messageOf } from '../../errors.ts'
+import { errorCode, InputError, messageOf } from '../../../common/errors.ts'
 import { type Detection, pointsOf } from './columns.ts'
 import { type Spectrum, type SpectrumPoint, splineThrough } from './spectrum.ts'
 import { parseTable } from './table.ts'

@@ -1,5 +1,5 @@
+import { rangeOf } from '../../../common/numbers.ts'
 import type { Range } from '../../contract.ts'
-import { rangeOf } from '../../numbers.ts'
 
 export type SpectrumPoint = { readonly energy: number; readonly signal: number }
 

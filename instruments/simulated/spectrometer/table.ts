@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.ts'
+import { InputError } from '../../../common/errors.ts'
 
 export type Row = { readonly line: number; readonly numbers: readonly number[] }
 

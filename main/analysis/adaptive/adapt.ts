@@ -1,6 +1,6 @@
+import { clamp } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import { clamp } from '../../../instruments/numbers.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
 import { extentOf, type Sample, sumOf } from '../profile/samples.ts'
 import { choosePoints } from './choose-points.ts'
 import { learnCurve } from './learn-curve.ts'

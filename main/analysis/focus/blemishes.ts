@@ -1,5 +1,5 @@
 /** What the detector adds to an image stays sharp at every focus, so it has to go first. */
-import type { Frame } from '../../../instruments/frames/frame.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
 import type { Plane } from '../fft.ts'
 
 /** The finest real spot stands about 7 times as far out of its neighbours as they are spread. */

@@ -2,9 +2,9 @@
  * A feature that the field's border cuts can't be focused on: blur spreads more of it into the field,
  * and a small shift of the image takes it out.
  */
-import type { Frame, Point } from '../../../instruments/frames/frame.ts'
-import { medianOf } from '../../../instruments/numbers.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import type { Frame, Point } from '../../../common/frames/frame.ts'
+import { medianOf } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
 import { clean, planeOf } from './blemishes.ts'
 

@@ -1,4 +1,4 @@
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { ProfileFeature } from '../profile/fit-profile.ts'
 import { isHot } from '../profile/hot-points.ts'
 import { fitLine, type Sample, sumOf } from '../profile/samples.ts'

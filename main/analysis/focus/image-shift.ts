@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 
 /** Where the sample appeared with the focus at `at`. One that isn't sure may be far off. */
 export type Sighting = Point & {

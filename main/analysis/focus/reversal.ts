@@ -1,7 +1,7 @@
 /** A transparent sample is bright on one side of the focus where it is dark on the other. */
-import type { Frame } from '../../../instruments/frames/frame.ts'
-import { dot } from '../../../instruments/numbers.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { dot } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import { clean, planeOf } from './blemishes.ts'
 
 /** Part of the contrast never reverses, so real samples reach only about -0.4. */

@@ -2,8 +2,9 @@
  * Chooses where to look next. It spreads probes over the range until one is better than another,
  * follows a parabola to its vertex, and ends when a probe close by on each side is clearly worse.
  */
+
+import { clamp } from '../../../common/numbers.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import { clamp } from '../../../instruments/numbers.ts'
 import { type Bracket, bracketOf, parabolaOf, type Side } from './bracket.ts'
 import { conclude } from './conclude.ts'
 import { breakInPlateau, leastCovered, showsFocusing } from './explore.ts'

@@ -1,5 +1,5 @@
-import type { Frame } from '../../../instruments/frames/frame.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
 import { clean, planeOf } from './blemishes.ts'
 

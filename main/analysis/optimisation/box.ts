@@ -1,6 +1,6 @@
+import { clamp } from '../../../common/numbers.ts'
+import type { Random } from '../../../common/random.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import { clamp } from '../../../instruments/numbers.ts'
-import type { Random } from '../../../instruments/simulated/random.ts'
 
 export type Vector = Float64Array
 

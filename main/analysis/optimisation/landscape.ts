@@ -1,5 +1,5 @@
 /** What the model believes of the unit cube, for drawing. */
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Vector } from './box.ts'
 import { predict } from './gaussian-process.ts'
 import type { Observation } from './readings.ts'

@@ -1,4 +1,4 @@
-import type { Random } from '../../../instruments/simulated/random.ts'
+import type { Random } from '../../../common/random.ts'
 import { anywhereIn, type Box, clampInto, type Vector } from './box.ts'
 import { costAt, promiseAt } from './expected-improvement.ts'
 import { minimise } from './minimise.ts'

@@ -1,4 +1,4 @@
-import type { Random } from '../../../instruments/simulated/random.ts'
+import type { Random } from '../../../common/random.ts'
 import { anywhereIn, type Box, clearance, highest, type Vector } from './box.ts'
 
 const DESIGNS_TRIED = 20

@@ -1,6 +1,6 @@
 /** Bayesian optimisation in the unit cube, toward higher values. Each call is a pure function. */
-import { type Random, seededRandom } from '../../../instruments/simulated/random.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import { type Random, seededRandom } from '../../../common/random.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import { type Box, clampInto, clearance, unitBox, type Vector } from './box.ts'
 import { type Prediction, predict } from './gaussian-process.ts'
 import {

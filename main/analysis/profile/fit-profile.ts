@@ -1,5 +1,5 @@
-import { InputError } from '../../../instruments/errors.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import { InputError } from '../../../common/errors.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 
 export type ProfileFeature = {
   readonly shape: 'peak' | 'dip' | 'edge'

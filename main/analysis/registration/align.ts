@@ -1,5 +1,5 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { clamp } from '../../../instruments/numbers.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { clamp } from '../../../common/numbers.ts'
 import type { Plane } from '../fft.ts'
 import { confidenceOf } from './confidence.ts'
 import { type Evidence, evidenceOf } from './evidence.ts'

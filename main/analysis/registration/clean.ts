@@ -1,5 +1,5 @@
-import type { Frame, Pixels } from '../../../instruments/frames/frame.ts'
-import { medianOf } from '../../../instruments/numbers.ts'
+import type { Frame, Pixels } from '../../../common/frames/frame.ts'
+import { medianOf } from '../../../common/numbers.ts'
 import type { Plane } from '../fft.ts'
 import { mendDefects } from './defects.ts'
 import { fillGaps } from './fill-gaps.ts'

@@ -1,4 +1,4 @@
-import { clamp } from '../../../instruments/numbers.ts'
+import { clamp } from '../../../common/numbers.ts'
 import type { Evidence } from './evidence.ts'
 import type { Support } from './support.ts'
 

@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import { fft, fftSize, type Plane, type Size } from '../fft.ts'
 import { areaOf, type Box, rounded } from './plane.ts'
 import { TAPER, tapered } from './taper.ts'

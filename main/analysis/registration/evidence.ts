@@ -1,5 +1,5 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { clamp } from '../../../instruments/numbers.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { clamp } from '../../../common/numbers.ts'
 import { frequencyOf } from './cross-spectrum.ts'
 import { type Fit, type FittedBand, phasesOf, principalOf } from './refine.ts'
 

@@ -1,5 +1,5 @@
-import type { Frame, Point } from '../../../instruments/frames/frame.ts'
-import { centrePixelOf, difference, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import type { Frame, Point } from '../../../common/frames/frame.ts'
+import { centrePixelOf, difference, pixelToStage } from '../../../common/frames/geometry.ts'
 import { align } from './align.ts'
 import { commonGrid, pointInUnit } from './common-grid.ts'
 import { RELIABLE } from './confidence.ts'

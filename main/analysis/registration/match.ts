@@ -1,5 +1,5 @@
-import type { Frame, Point } from '../../../instruments/frames/frame.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import type { Frame, Point } from '../../../common/frames/frame.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 
 export type Match = {
   /** Where the template's centre lies in the image. With a partial overlap, it may be outside. */

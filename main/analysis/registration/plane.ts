@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import type { Plane, Size } from '../fft.ts'
 
 export type Box = Size & { readonly left: number; readonly top: number }

@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import { fft, fftSize, inverseFft, type Plane, type Size } from '../fft.ts'
 import { SMALLEST_SIDE } from './common-grid.ts'
 import { areaOf, binned, boxBlurred, emptyPlane } from './plane.ts'

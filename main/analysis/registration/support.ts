@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import type { Plane } from '../fft.ts'
 import { areaOf, type Box, overlapOf, rounded } from './plane.ts'
 import type { Sketches } from './search.ts'

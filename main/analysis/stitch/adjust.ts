@@ -1,5 +1,5 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { dot } from '../../../instruments/numbers.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { dot } from '../../../common/numbers.ts'
 
 /** Registration found that tile `b` should move by (x, y) pixels more than tile `a`. */
 export type Seam = Point & { readonly a: number; readonly b: number }

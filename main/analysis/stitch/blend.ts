@@ -1,4 +1,4 @@
-import { type DType, type Pixels, pixelArrays } from '../../../instruments/frames/frame.ts'
+import { type DType, type Pixels, pixelArrays } from '../../../common/frames/frame.ts'
 import { type Box, boxOf, type Placed } from './layout.ts'
 
 /**

@@ -1,6 +1,6 @@
 /** Where tiles lie in a mosaic, whose pixels are those of the first tile continued. */
-import type { Frame, Geometry, Point } from '../../../instruments/frames/frame.ts'
-import { stageToPixel } from '../../../instruments/frames/geometry.ts'
+import type { Frame, Geometry, Point } from '../../../common/frames/frame.ts'
+import { stageToPixel } from '../../../common/frames/geometry.ts'
 
 export type Tile = Frame & { readonly geometry: Geometry }
 

@@ -1,4 +1,4 @@
-import { type Frame, pixelArrays } from '../../../instruments/frames/frame.ts'
+import { type Frame, pixelArrays } from '../../../common/frames/frame.ts'
 import { registerOnThisThread } from '../registration/register.ts'
 import type { Seam } from './adjust.ts'
 import { type Box, boxOf, type Overlap, type Placed } from './layout.ts'

@@ -1,12 +1,12 @@
-import { InputError } from '../../../instruments/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import {
   type Frame,
   MAX_FRAME_BYTES,
   MAX_FRAME_PIXELS,
   pixelArrays,
-} from '../../../instruments/frames/frame.ts'
-import { pixelToStage } from '../../../instruments/frames/geometry.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+} from '../../../common/frames/frame.ts'
+import { pixelToStage } from '../../../common/frames/geometry.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import { adjust, type Seam } from './adjust.ts'
 import { blend } from './blend.ts'
 import { boxAround, boxOf, overlapsOf, type Placed, placeByGeometry, type Tile } from './layout.ts'

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { findSkills } from '../../knowledge/skills/find-skills.ts'
+import { findSkills } from '../../assistant/knowledge/skills/find-skills.ts'
 import { checkLab } from '../../lab/engine.ts'
 import { readLab } from '../../lab/file/read-lab.ts'
 import { locate } from '../../lab/locations.ts'

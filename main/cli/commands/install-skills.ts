@@ -1,4 +1,4 @@
-import { installSkills } from '../../knowledge/skills/install-skills.ts'
+import { installSkills } from '../../assistant/knowledge/skills/install-skills.ts'
 import { resolvePath, skillsFolder } from '../../lab/locations.ts'
 import type { CommonOptions } from '../connection.ts'
 import { print, printJson } from '../output.ts'

@@ -1,5 +1,5 @@
-import { InputError } from '../../../instruments/errors.ts'
-import { simulationLabel } from '../../../instruments/simulation.ts'
+import { InputError } from '../../../common/errors.ts'
+import { simulationLabel } from '../../../common/text/simulation-label.ts'
 import { networkOrigins } from '../../server/bind.ts'
 import type { Api } from '../../server/contract.ts'
 import { type Host, type HostOptions, hostEngine } from '../../server/host.ts'

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import { type Listing, listings } from '../../server/address-book.ts'
 import { attend, clientFor, listingsFor } from '../../server/reach.ts'
 import type { CommonOptions } from '../connection.ts'

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Api } from '../../server/contract.ts'
 import type { Call, Question, Run, RunStatus } from '../../store/records.ts'
 import { tell } from '../output.ts'

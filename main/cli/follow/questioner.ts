@@ -1,4 +1,4 @@
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Api } from '../../server/contract.ts'
 import type { Answer, Question } from '../../store/records.ts'
 import { isBadInput } from '../exit-codes.ts'

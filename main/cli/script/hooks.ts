@@ -1,4 +1,4 @@
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Checkpoint, Run } from '../../store/records.ts'
 import type { Changes } from '../../store/rows.ts'
 

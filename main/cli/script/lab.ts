@@ -1,5 +1,5 @@
-import { type Frame, pixelArrays } from '../../../instruments/frames/frame.ts'
-import type { Json } from '../../../instruments/json.ts'
+import { type Frame, pixelArrays } from '../../../common/frames/frame.ts'
+import type { Json } from '../../../common/json.ts'
 import { type Export, exportRun } from '../../export/export-run.ts'
 import type { LabDescription } from '../../lab/description.ts'
 import { type Choice, resolvePath } from '../../lab/locations.ts'

@@ -1,6 +1,6 @@
 /** The rows of a run's history, as lines. */
 
-import { codeOf, reachOf } from '../../../instruments/text/code-call.ts'
+import { codeOf, reachOf } from '../../../common/text/code-call.ts'
 import type { MessageBody } from '../../store/message-records.ts'
 import type { Answer, Call, CallStatus, Question, RunStatus } from '../../store/records.ts'
 import { type Span, type Tone, toned } from '../output.ts'

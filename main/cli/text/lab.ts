@@ -1,4 +1,4 @@
-import { formatNumber, formatValue } from '../../../instruments/frames/units.ts'
+import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import type { InstrumentDescription, ParameterDescription } from '../../lab/description.ts'
 import type { Readbacks } from '../../tasks/live-events.ts'
 import { type Line, type Span, toned } from '../output.ts'

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml'
-import type { Json } from '../../../instruments/json.ts'
-import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
+import type { Json } from '../../../common/json.ts'
+import { oneLine, shortened } from '../../../common/text/shorten.ts'
 import type { Span } from '../output.ts'
 
 const LONGEST_LIST = 30

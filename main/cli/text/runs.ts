@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../../instruments/json.ts'
+import { isJsonObject } from '../../../common/json.ts'
 import type { Message } from '../../store/message-records.ts'
 import type { Checkpoint, Run } from '../../store/records.ts'
 import type { Rows } from '../../store/rows.ts'

@@ -1,4 +1,4 @@
-import { asObject, isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
 import type { ToolDescription, WorkflowDescription } from '../../lab/description.ts'
 import { type Line, toned } from '../output.ts'
 import { table } from './layout.ts'

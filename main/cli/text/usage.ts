@@ -1,4 +1,4 @@
-import { formatCost, formatCount, formatTotalCost } from '../../../instruments/text/usage-text.ts'
+import { formatCost, formatCount, formatTotalCost } from '../../../common/text/usage-text.ts'
 import type { ModelUse } from '../../store/model-records.ts'
 import { type Line, toned } from '../output.ts'
 import { table } from './layout.ts'

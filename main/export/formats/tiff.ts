@@ -1,5 +1,5 @@
 /** A baseline TIFF: little-endian, uncompressed, and with one grey page for each channel. */
-import { type DType, pixelArrays } from '../../../instruments/frames/frame.ts'
+import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
 
 export type TiffLayout = {
   readonly width: number

@@ -1,6 +1,6 @@
 /** NeXus groups and fields, in h5wasm's terms. */
 import type { Dataset, Group } from 'h5wasm/node'
-import { type DType, pixelArrays } from '../../../instruments/frames/frame.ts'
+import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
 import { printable } from '../formats/markup.ts'
 
 export type Attributes = Readonly<Record<string, string | readonly string[] | number | undefined>>

@@ -1,5 +1,5 @@
 import type { Dataset, Group } from 'h5wasm/node'
-import { type Geometry, pixelArrays } from '../../../instruments/frames/frame.ts'
+import { type Geometry, pixelArrays } from '../../../common/frames/frame.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { nameMaker } from '../file-names.ts'
 import type { Snapshot } from '../snapshot.ts'

@@ -1,5 +1,5 @@
 /** The frame of a plot, in SVG. */
-import { niceTicks, tickLabel } from '../../../instruments/frames/ticks.ts'
+import { niceTicks, tickLabel } from '../../../common/frames/ticks.ts'
 import { type Content, markup } from '../formats/markup.ts'
 
 export type Span = { readonly low: number; readonly high: number }

@@ -1,4 +1,4 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numberAt, type Series } from '../series.ts'
 import { AREA, type Axis, drawPlot, place, widened } from './axes.ts'

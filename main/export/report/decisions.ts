@@ -1,5 +1,5 @@
 /** Who said, asked and allowed what, in order. */
-import { countedWithCommas } from '../../../instruments/text/counted.ts'
+import { countedWithCommas } from '../../../common/text/counted.ts'
 import type { Message, MessageBody } from '../../store/message-records.ts'
 import type { Answer, Authority, Call, Checkpoint, Question, Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'

@@ -1,4 +1,4 @@
-import { countedWithCommas } from '../../../instruments/text/counted.ts'
+import { countedWithCommas } from '../../../common/text/counted.ts'
 import {
   FLOW_FOLDER,
   FRAME_LIST_FILE,

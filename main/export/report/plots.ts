@@ -1,4 +1,4 @@
-import { countedWithCommas } from '../../../instruments/text/counted.ts'
+import { countedWithCommas } from '../../../common/text/counted.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numbersIn, type Series, signalsOf } from '../series.ts'
 import type { Snapshot } from '../snapshot.ts'

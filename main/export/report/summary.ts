@@ -1,6 +1,6 @@
 /** What the run was for, and how it came out. */
-import { displayUnit } from '../../../instruments/frames/units.ts'
-import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import { displayUnit } from '../../../common/frames/units.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
 import { historyOf } from '../../store/history.ts'
 import type { Run } from '../../store/records.ts'
 import { type Content, markup } from '../formats/markup.ts'

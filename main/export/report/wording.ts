@@ -1,5 +1,5 @@
-import { displayUnit, formatNumber } from '../../../instruments/frames/units.ts'
-import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import { displayUnit, formatNumber } from '../../../common/frames/units.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { headingOf } from '../series.ts'
 

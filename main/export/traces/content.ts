@@ -1,6 +1,6 @@
 /** What was said, sent and found. It leaves the database only with `content: true`. */
-import { asText, type Json } from '../../../instruments/json.ts'
-import { shortened } from '../../../instruments/text/shorten.ts'
+import { asText, type Json } from '../../../common/json.ts'
+import { shortened } from '../../../common/text/shorten.ts'
 import type { AssistantMessage, MessageBody } from '../../store/message-records.ts'
 import type { ModelCall } from '../../store/model-records.ts'
 import type { Store } from '../../store/store.ts'

@@ -1,6 +1,6 @@
 /** A span's name and attributes, by OpenTelemetry's conventions for GenAI. Nothing here is content. */
-import { isJsonObject } from '../../../instruments/json.ts'
-import { firstOf } from '../../../instruments/text/shorten.ts'
+import { isJsonObject } from '../../../common/json.ts'
+import { firstOf } from '../../../common/text/shorten.ts'
 import type { ModelCall } from '../../store/model-records.ts'
 import type { Call, Question, Run } from '../../store/records.ts'
 import type { Attributes } from './recorder.ts'

@@ -1,6 +1,6 @@
 /** The SDK has a thread of its own, since nothing else ends its retries when Fiducial closes. */
-import { secretHider } from '../../../instruments/secrets.ts'
-import { openThread } from '../../../instruments/worker/off-thread.ts'
+import { secretHider } from '../../../common/secrets.ts'
+import { openThread } from '../../../common/worker/off-thread.ts'
 import type { Failure } from './otlp-export.ts'
 import { type Recorder, Rejection, type Span } from './recorder.ts'
 import type { OtlpConfig } from './settings.ts'

@@ -1,6 +1,6 @@
 /** The lab file's `traces` section. */
 import { z } from 'zod'
-import { AddressWithHeaders, Headers } from '../../../instruments/web-options.ts'
+import { AddressWithHeaders, Headers } from '../../../common/web-options.ts'
 import type { Recorder } from './recorder.ts'
 
 const OtlpSection = z.strictObject({

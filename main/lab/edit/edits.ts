@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { InputError } from '../../../instruments/errors.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
+import { InputError } from '../../../common/errors.ts'
+import { isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
 import { masked, unmasked } from './masks.ts'
 import { pastedServers } from './pasted-servers.ts'
 

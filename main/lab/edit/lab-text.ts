@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
-import { InputError, messageOf } from '../../../instruments/errors.ts'
-import { whenFreeSync } from '../../../instruments/when-free.ts'
-import { readText } from '../../../instruments/yaml/read-text.ts'
+import { InputError, messageOf } from '../../../common/errors.ts'
+import { whenFreeSync } from '../../../common/when-free.ts'
+import { readText } from '../../../common/yaml/read-text.ts'
 import { MAX_LAB_FILE_BYTES } from '../file/size-limit.ts'
 import { canonical } from '../locations.ts'
 

@@ -1,10 +1,10 @@
 /** Secrets that someone wrote into the lab file never reach a page, and a page adds none. */
 import { isDeepStrictEqual } from 'node:util'
-import { InputError } from '../../../instruments/errors.ts'
-import { asObject, isJsonObject, type Json } from '../../../instruments/json.ts'
-import { isSecret, MASK } from '../../../instruments/secret-names.ts'
-import { flagIn, isLogin, replaceSecretsWithin } from '../../../instruments/secrets.ts'
-import { isInKeychain } from '../../models/keychain.ts'
+import { InputError } from '../../../common/errors.ts'
+import { asObject, isJsonObject, type Json } from '../../../common/json.ts'
+import { isSecret, MASK } from '../../../common/secret-names.ts'
+import { flagIn, isLogin, replaceSecretsWithin } from '../../../common/secrets.ts'
+import { isInKeychain } from '../../assistant/models/keychain.ts'
 import { replaceMarked } from '../file/secret-options.ts'
 
 /** `${NAME}`, perhaps after a scheme such as `Bearer`, or after a user's name. */

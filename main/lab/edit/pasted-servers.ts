@@ -1,6 +1,6 @@
-import { InputError } from '../../../instruments/errors.ts'
-import { isJsonObject, type Json } from '../../../instruments/json.ts'
-import { parseSource } from '../../../instruments/yaml/yaml-source.ts'
+import { InputError } from '../../../common/errors.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
+import { parseSource } from '../../../common/yaml/yaml-source.ts'
 
 const BLOCK = { noun: "client's block", key: 'mcpServers' }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
-import { InputError } from '../../../instruments/errors.ts'
-import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
-import { parseSource } from '../../../instruments/yaml/yaml-source.ts'
+import { InputError } from '../../../common/errors.ts'
+import { isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
+import { parseSource } from '../../../common/yaml/yaml-source.ts'
 import { deleteIn, type Key, setIn } from './splice.ts'
 
 const BOM = '\ufeff'

@@ -14,8 +14,8 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml'
-import type { Json } from '../../../instruments/json.ts'
-import { maskVariables } from '../../../instruments/yaml/variables.ts'
+import type { Json } from '../../../common/json.ts'
+import { maskVariables } from '../../../common/yaml/variables.ts'
 
 export type Key = string | number
 

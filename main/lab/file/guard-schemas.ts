@@ -1,8 +1,8 @@
 /** The lab file's sections that guard an instrument. */
 import { z } from 'zod'
-import { millisecondsIn } from '../../tools/duration.ts'
-import { type Allowed, allows } from '../../tools/grants.ts'
-import type { Interlock } from '../../tools/guard/interlocks.ts'
+import { millisecondsIn } from '../../../common/duration.ts'
+import { type Allowed, allows } from '../../executor/grants.ts'
+import type { Interlock } from '../../executor/guard/interlocks.ts'
 
 export const Limits = z
   .array(z.unknown(), { error: 'Write limits as [low, high].' })

@@ -1,8 +1,9 @@
 /** A device may say a password back, and a user's driver may pass that on, in any of its words. */
+
+import { asObject, isJsonObject, type Json } from '../../../common/json.ts'
+import { isSecret } from '../../../common/secret-names.ts'
+import { type Hide, hideIn, secretHider } from '../../../common/secrets.ts'
 import type { Driver, DriverContext, Instrument } from '../../../instruments/contract.ts'
-import { asObject, isJsonObject, type Json } from '../../../instruments/json.ts'
-import { isSecret } from '../../../instruments/secret-names.ts'
-import { type Hide, hideIn, secretHider } from '../../../instruments/secrets.ts'
 import { replaceIn } from './secret-options.ts'
 
 /** The driver, with the secrets among its options taken out of its errors, logs and tools' results. */

@@ -1,11 +1,15 @@
 import { z } from 'zod'
 import type { Value } from '../../../instruments/contract.ts'
+import {
+  EmbeddingsConfig,
+  MemoryConfig,
+  RerankerConfig,
+} from '../../assistant/knowledge/search/settings.ts'
+import { ModelConfig } from '../../assistant/models/model-config.ts'
+import { DelegationBounds } from '../../assistant/team/delegation.ts'
+import { WebConfig } from '../../assistant/web/settings.ts'
+import { WorkspaceSection } from '../../assistant/workspace/settings.ts'
 import { TracesSection } from '../../export/traces/settings.ts'
-import { EmbeddingsConfig, MemoryConfig, RerankerConfig } from '../../knowledge/search/settings.ts'
-import { ModelConfig } from '../../models/model-config.ts'
-import { DelegationBounds } from '../../tasks/team/delegation.ts'
-import { WebConfig } from '../../tools/web/settings.ts'
-import { WorkspaceSection } from '../../tools/workspace/settings.ts'
 import { WebhookAddress } from '../webhook/post.ts'
 import { A2aSchema } from './a2a-schema.ts'
 import { BudgetSchema, Duration, InterlockSchema, Limits } from './guard-schemas.ts'

@@ -4,12 +4,12 @@ import { existsSync } from 'node:fs'
 import { registerHooks } from 'node:module'
 import { extname } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { messageOf } from '../../../common/errors.ts'
 import type { Driver } from '../../../instruments/contract.ts'
-import { messageOf } from '../../../instruments/errors.ts'
+import type { Retriever } from '../../assistant/knowledge/documents/retriever.ts'
+import type { LabTool } from '../../executor/tools/own-tool.ts'
 import type { Recorder } from '../../export/traces/recorder.ts'
-import type { Retriever } from '../../knowledge/documents/retriever.ts'
 import type { Workflow } from '../../tasks/workflow.ts'
-import type { LabTool } from '../../tools/built-in/own-tool.ts'
 
 /** The members that each kind must have, with their types. */
 const MEMBERS = {

@@ -1,5 +1,5 @@
-import { validate } from '../../../instruments/yaml/validate.ts'
-import type { Source } from '../../../instruments/yaml/yaml-source.ts'
+import { validate } from '../../../common/yaml/validate.ts'
+import type { Source } from '../../../common/yaml/yaml-source.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { connectorOf } from './connector.ts'
 

@@ -1,6 +1,6 @@
 /** The options that a driver's schema marks with `.meta({ secret: true })`. */
 import { z } from 'zod'
-import { asObject, isJsonObject, type Json } from '../../../instruments/json.ts'
+import { asObject, isJsonObject, type Json } from '../../../common/json.ts'
 
 type Schema = z.core.$ZodType
 

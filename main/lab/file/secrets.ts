@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from '../../../instruments/json.ts'
-import { isSecret } from '../../../instruments/secret-names.ts'
+import { isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
+import { isSecret } from '../../../common/secret-names.ts'
 import { masked } from '../edit/masks.ts'
 
 /** A webhook's address is a secret, and any name at all may hold one in the others. */

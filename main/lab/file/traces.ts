@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Source } from '../../../instruments/yaml/yaml-source.ts'
+import type { Source } from '../../../common/yaml/yaml-source.ts'
 import type { Recorder } from '../../export/traces/recorder.ts'
 import type { TracesConfig, TracesSection } from '../../export/traces/settings.ts'
 import { resolvePath } from '../locations.ts'

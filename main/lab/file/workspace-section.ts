@@ -1,4 +1,4 @@
-import { type WorkspaceConfig, WorkspaceSection } from '../../tools/workspace/settings.ts'
+import { type WorkspaceConfig, WorkspaceSection } from '../../assistant/workspace/settings.ts'
 import { resolvePath } from '../locations.ts'
 
 type Sections = {

@@ -1,4 +1,4 @@
-import type { Guard } from '../../tools/guard/guard.ts'
+import type { Guard } from '../../executor/guard/guard.ts'
 
 /** Tells of a trip, of a safe state that nobody asked for, and of one that is not confirmed. */
 export function tellOfGuard(guard: Guard, tell: (news: string) => void): void {

@@ -1,5 +1,5 @@
 /** The body of a request to an incoming webhook. */
-import { oneLine, shortened } from '../../../instruments/text/shorten.ts'
+import { oneLine, shortened } from '../../../common/text/shorten.ts'
 
 const MAX_LINE_CHARACTERS = 500
 const ZERO_WIDTH_SPACE = '\u200b'

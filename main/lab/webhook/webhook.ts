@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { harmless } from '../../../instruments/text/harmless.ts'
+import { harmless } from '../../../common/text/harmless.ts'
 import type { Store } from '../../store/store.ts'
 import { News } from './news.ts'
 import { post } from './post.ts'

@@ -1,6 +1,6 @@
+import { matchesPattern } from '../../executor/policy.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { A2aConfig } from '../../lab/file/a2a-schema.ts'
-import { matchesPattern } from '../../tools/policy.ts'
 import { offeredBy } from './offer.ts'
 import { A2A_PROTOCOL_VERSION, AgentCard } from './sdk.ts'
 

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
+import { messageOf } from '../../../common/errors.ts'
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import { imageIn, isFile, MOST_IMAGES, wordsIn } from '../../../instruments/a2a/parts.ts'
-import { messageOf } from '../../../instruments/errors.ts'
+import { MAX_MESSAGE_CHARACTERS } from '../../assistant/conversation/message-text.ts'
+import { remoteRequest } from '../../assistant/conversation/remote-request.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { A2aConfig } from '../../lab/file/a2a-schema.ts'
 import type { RemoteTask } from '../../store/remote-tasks.ts'
 import { latestCheckpoint } from '../../tasks/run-rows.ts'
-import { SerialQueue } from '../../tools/serial-queue.ts'
-import { MAX_MESSAGE_CHARACTERS } from '../../workflows/conversation/message-text.ts'
-import { remoteRequest } from '../../workflows/conversation/remote-request.ts'
 import { offeredBy } from './offer.ts'
 import {
   ContentTypeNotSupportedError,

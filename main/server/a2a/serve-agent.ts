@@ -1,4 +1,4 @@
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import type { A2aAccess } from '../contract.ts'

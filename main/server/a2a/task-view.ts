@@ -1,12 +1,13 @@
 /** A run as its caller sees it. All of it is read from the database. */
+
+import { valueAt } from '../../../common/json.ts'
 import { pictureParts } from '../../../instruments/a2a/parts.ts'
-import { valueAt } from '../../../instruments/json.ts'
+import { questionsIn } from '../../assistant/outside-agents/agent-run.ts'
 import type { Engine } from '../../lab/engine.ts'
 import { withChildren } from '../../store/lineage.ts'
 import type { Run, RunStatus } from '../../store/records.ts'
 import type { RemoteTask } from '../../store/remote-tasks.ts'
 import type { Store } from '../../store/store.ts'
-import { questionsIn } from '../../tasks/agent/agent-run.ts'
 import {
   Artifact,
   Message,

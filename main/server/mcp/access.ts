@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { InputError } from '../../../instruments/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import { dataFolder, type Location, labelOf } from '../../lab/locations.ts'
 import { replaceFile } from '../../lab/replace-file.ts'
 import { newToken } from '../trust.ts'

@@ -1,9 +1,10 @@
 /** The lab as an MCP client sees it. */
+
+import { suggestName } from '../../../common/nearest-name.ts'
+import { toolNames } from '../../assistant/models/tool-names.ts'
+import type { Offer } from '../../assistant/outside-agents/offers.ts'
+import { jsonSchemaOf } from '../../executor/parse-input.ts'
 import type { LabDescription } from '../../lab/description.ts'
-import { toolNames } from '../../models/tool-names.ts'
-import type { Offer } from '../../tasks/agent/offers.ts'
-import { suggestName } from '../../tools/nearest-name.ts'
-import { jsonSchemaOf } from '../../tools/parse-input.ts'
 import { RESULT_SCHEMA } from './results.ts'
 import { ErrorCode, McpError, type McpTool } from './sdk.ts'
 

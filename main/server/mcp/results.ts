@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { messageOf } from '../../../instruments/errors.ts'
-import type { Preview } from '../../../instruments/frames/preview.ts'
-import type { AgentReply } from '../../tasks/agent/reply.ts'
-import { jsonSchemaOf } from '../../tools/parse-input.ts'
+import { messageOf } from '../../../common/errors.ts'
+import type { Preview } from '../../../common/frames/preview.ts'
+import type { AgentReply } from '../../assistant/outside-agents/reply.ts'
+import { jsonSchemaOf } from '../../executor/parse-input.ts'
 import type { CallToolResult, ContentBlock } from './sdk.ts'
 
 /** Keeps a result well under the 10 MB at which clients drop a stdio connection. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { InputError, messageOf } from '../../../instruments/errors.ts'
+import { InputError, messageOf } from '../../../common/errors.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { Topic } from '../../lab/event-feed.ts'
 import type { LabOptions } from '../../lab/file/read-lab.ts'

@@ -1,4 +1,4 @@
-import { InputError } from '../../../instruments/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import { checkVariablesOf, copyExample, listExamples, rememberExample } from '../../lab/examples.ts'
 import { experimentsOf, newDatabase, rememberExperiment } from '../../lab/experiments.ts'
 import { type Choice, canonical, databaseOf, type Location, savedLab } from '../../lab/locations.ts'

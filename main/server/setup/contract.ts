@@ -1,10 +1,10 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import type { JsonObject } from '../../../instruments/json.ts'
+import type { JsonObject } from '../../../common/json.ts'
+import type { Preset } from '../../assistant/models/presets.ts'
+import type { ModelTrial } from '../../assistant/models/try-model.ts'
 import { Edit, type Entry, type Section } from '../../lab/edit/edits.ts'
 import type { Example } from '../../lab/examples.ts'
-import type { Preset } from '../../models/presets.ts'
-import type { ModelTrial } from '../../models/try-model.ts'
 import type { ExperimentSummary } from '../../store/experiment.ts'
 
 /** `waiting` is for the runs to end, or for `confirm`. A notice tells which, and of any failure. */

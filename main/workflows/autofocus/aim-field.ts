@@ -1,6 +1,6 @@
 /** If all that there is to focus on lies at the field's border, the search begins again, aimed at it. */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { centrePixelOf, distance, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { centrePixelOf, distance, pixelToStage } from '../../../common/frames/geometry.ts'
 import { borderFeatureOf } from '../../analysis/focus/border-feature.ts'
 import { lowestOf } from '../../analysis/focus/scores.ts'
 import type { FocusRun, FocusState } from './focus-state.ts'

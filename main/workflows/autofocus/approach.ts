@@ -1,4 +1,4 @@
-import { agrees } from '../../tools/lab-parameter.ts'
+import { agrees } from '../../executor/lab-parameter.ts'
 import type { FocusRun } from './focus-state.ts'
 
 /** The share of the range from which a move runs up. It takes up any backlash that is smaller. */

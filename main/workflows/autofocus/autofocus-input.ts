@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ChannelName, FocusName, ImagerName } from '../../tools/named-inputs.ts'
+import { ChannelName, FocusName, ImagerName } from '../../executor/named-inputs.ts'
 import { FieldInput, LineInput, RangeInput } from '../field-input.ts'
 
 export const MethodName = z.enum(['sharpness', 'min-contrast', 'line-width'])

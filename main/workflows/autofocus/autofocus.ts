@@ -1,5 +1,5 @@
-import { formatNumber, formatValue } from '../../../instruments/frames/units.ts'
-import { clamp } from '../../../instruments/numbers.ts'
+import { formatNumber, formatValue } from '../../../common/frames/units.ts'
+import { clamp } from '../../../common/numbers.ts'
 import { NO_SHIFT } from '../../analysis/focus/image-shift.ts'
 import type { Focus, Plan } from '../../analysis/focus/plan.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'

@@ -1,4 +1,4 @@
-import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { clutterOf } from '../../analysis/focus/clutter.ts'
 import { planSearch } from '../../analysis/focus/search.ts'
 import { fitProfile } from '../../analysis/profile/fit-profile.ts'

@@ -1,4 +1,4 @@
-import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { type Comparison, compareFrames } from '../../analysis/focus/compare-frames.ts'
 import { planSearch } from '../../analysis/focus/search.ts'
 import { sharpnessOf } from '../../analysis/focus/sharpness.ts'

@@ -1,9 +1,9 @@
 /** Focusing may also move the image. The field then moves with it, in proportion. */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { clamp } from '../../../instruments/numbers.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { clamp } from '../../../common/numbers.ts'
 import { fitImageShift } from '../../analysis/focus/image-shift.ts'
-import type { Axis } from '../../tools/lab-imager.ts'
-import { agrees } from '../../tools/lab-parameter.ts'
+import type { Axis } from '../../executor/lab-imager.ts'
+import { agrees } from '../../executor/lab-parameter.ts'
 import { acquisitionOf, centresAround, stagesOf } from './autofocus-grant.ts'
 import { follows } from './autofocus-input.ts'
 import type { FocusRun, FocusState, Look } from './focus-state.ts'

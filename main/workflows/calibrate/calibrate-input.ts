@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ChannelName, ImagerName } from '../../tools/named-inputs.ts'
+import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
 import { FieldInput, Length } from '../field-input.ts'
 
 export const CalibrateInput = z.strictObject({

@@ -1,5 +1,5 @@
+import { describeCalibration } from '../../executor/calibration.ts'
 import { done } from '../../tasks/workflow.ts'
-import { describeCalibration } from '../../tools/calibration.ts'
 import { fitLoop, type LoopMove } from './fit.ts'
 import { type CalibrateRun, reportedMatrixOf, type Shot } from './shots.ts'
 

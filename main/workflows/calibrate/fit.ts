@@ -1,13 +1,13 @@
 /** The pixel-to-stage matrix and the backlash, from the moves of one loop. */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { distance } from '../../../instruments/frames/geometry.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { distance } from '../../../common/frames/geometry.ts'
 import {
   compose,
   determinantOf,
   invert,
   type Matrix,
   transform,
-} from '../../../instruments/frames/matrix.ts'
+} from '../../../common/frames/matrix.ts'
 
 /**
  * Where the loop goes, in legs from its corner: on along each axis, back along each, and further

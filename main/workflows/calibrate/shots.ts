@@ -1,7 +1,7 @@
 /** A calibration's exposures, compared in bare pixels so that no earlier calibration has a say. */
 import { z } from 'zod'
-import type { Point } from '../../../instruments/frames/frame.ts'
-import type { Matrix } from '../../../instruments/frames/matrix.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import type { Matrix } from '../../../common/frames/matrix.ts'
 import { registerFrames } from '../../analysis/registration/register.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'

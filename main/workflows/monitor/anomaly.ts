@@ -1,6 +1,6 @@
 /** Judging a monitor's readings, one by one and as excursions. */
 import { z } from 'zod'
-import { formatValue } from '../../../instruments/frames/units.ts'
+import { formatValue } from '../../../common/frames/units.ts'
 import type { Measured } from '../measure.ts'
 import type { MonitorInput } from './monitor-input.ts'
 

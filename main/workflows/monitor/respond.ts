@@ -1,5 +1,5 @@
 /** What a monitor does, once, as an excursion begins. */
-import { formatValue } from '../../../instruments/frames/units.ts'
+import { formatValue } from '../../../common/frames/units.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { MonitorInput } from './monitor-input.ts'
 

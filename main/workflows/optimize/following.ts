@@ -1,7 +1,7 @@
 /** Keeps a feature in view while tuning moves the image, by running `track` after each move. */
 import { z } from 'zod'
-import { CallFailed } from '../../tasks/see-through.ts'
-import { AXES } from '../../tools/lab-imager.ts'
+import { AXES } from '../../executor/lab-imager.ts'
+import { CallFailed } from '../../tasks/calls.ts'
 import { centredOn, exposureOf } from '../image-measure.ts'
 import { isImageMeasure, type Measure } from '../measure.ts'
 import { clampTo, planSearch } from '../track/search-plan.ts'

@@ -1,7 +1,8 @@
 /** The parameters being tuned: their place in the unit cube, and moves within their caps. */
+
+import { withoutNoise } from '../../../common/frames/units.ts'
+import { clamp } from '../../../common/numbers.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import { withoutNoise } from '../../../instruments/frames/units.ts'
-import { clamp } from '../../../instruments/numbers.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { OptimizeInput } from './optimize-input.ts'
 

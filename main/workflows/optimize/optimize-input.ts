@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { form } from '../../../instruments/form-hints.ts'
-import { ChannelName, ImagerName } from '../../tools/named-inputs.ts'
+import { form } from '../../../common/form-hints.ts'
+import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
 import { FieldInput, Length, RangeInput } from '../field-input.ts'
 import { Measure } from '../measure.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { formatValue } from '../../../instruments/frames/units.ts'
+import { formatValue } from '../../../common/frames/units.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { type Measured, quantityOf, takeMeasure } from '../measure.ts'
 import { chooseBest, chooseNext, type SoFar, Verdict } from './decisions.ts'

@@ -1,6 +1,6 @@
 /** Spots a target that is described in words, by asking a vision model. */
 import { z } from 'zod'
-import { channelOf } from '../../../instruments/frames/channels.ts'
+import { channelOf } from '../../../common/frames/channels.ts'
 import type { Area } from '../../tasks/grant-terms.ts'
 import { centreFeatureOffThread } from './centre-feature.ts'
 import { boundsOf, type PlacedRecord, sizeOf } from './footprint.ts'

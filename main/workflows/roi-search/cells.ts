@@ -1,7 +1,7 @@
 /** Brings frames of any pixel size and orientation onto one upright lattice of cells. */
-import { channelOf } from '../../../instruments/frames/channels.ts'
-import type { Frame, Pixels, Point } from '../../../instruments/frames/frame.ts'
-import { pixelToStage, stageToPixel } from '../../../instruments/frames/geometry.ts'
+import { channelOf } from '../../../common/frames/channels.ts'
+import type { Frame, Pixels, Point } from '../../../common/frames/frame.ts'
+import { pixelToStage, stageToPixel } from '../../../common/frames/geometry.ts'
 import type { Placed } from './footprint.ts'
 
 export type PlacedFrame = Frame & Placed

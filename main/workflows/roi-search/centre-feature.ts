@@ -1,6 +1,6 @@
 /** Turns a model's rough pointing into the centre of what it pointed at. */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import { gatherCells, type Lattice, meanOf, type PlacedFrame } from './cells.ts'
 import { pitchOf } from './footprint.ts'
 

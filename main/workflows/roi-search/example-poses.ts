@@ -1,12 +1,12 @@
 /** How the target's image lies on the sample, with its centre at (0, 0). */
-import type { FrameShape, Geometry, Point } from '../../../instruments/frames/frame.ts'
+import type { FrameShape, Geometry, Point } from '../../../common/frames/frame.ts'
 import {
   centrePixelOf,
   distance,
   pixelSizeOf,
   pixelToStage,
-} from '../../../instruments/frames/geometry.ts'
-import { convertLength } from '../../../instruments/frames/units.ts'
+} from '../../../common/frames/geometry.ts'
+import { convertLength } from '../../../common/frames/units.ts'
 
 /** A camera that is turned by less than this, in radians, counts as upright. */
 const UPRIGHT = 0.01

@@ -1,8 +1,8 @@
 /** The numerical work of a search by example. It runs in the worker. */
-import { InputError } from '../../../instruments/errors.ts'
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { pixelToStage } from '../../../instruments/frames/geometry.ts'
-import { offThread } from '../../../instruments/worker/off-thread.ts'
+import { InputError } from '../../../common/errors.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { pixelToStage } from '../../../common/frames/geometry.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import { matchOnThisThread } from '../../analysis/registration/match.ts'
 import type { PlacedFrame } from './cells.ts'
 import { boundsOf, pitchOf, sizeOf } from './footprint.ts'

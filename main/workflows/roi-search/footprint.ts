@@ -1,11 +1,11 @@
 /** What a frame shows of the sample, which on a camera is not the field that was asked for. */
-import type { FrameShape, Geometry, Point } from '../../../instruments/frames/frame.ts'
+import type { FrameShape, Geometry, Point } from '../../../common/frames/frame.ts'
 import {
   centrePixelOf,
   pixelSizeOf,
   pixelToStage,
   stageToPixel,
-} from '../../../instruments/frames/geometry.ts'
+} from '../../../common/frames/geometry.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { Area, Size } from '../../tasks/grant-terms.ts'
 

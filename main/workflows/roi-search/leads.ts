@@ -1,6 +1,6 @@
 /** The bookkeeping of what has been seen: which sightings are new, and which are borne out. */
 
-import { distance } from '../../../instruments/frames/geometry.ts'
+import { distance } from '../../../common/frames/geometry.ts'
 import type { Search, Sighting } from './search-state.ts'
 
 /** The scores at which a sighting matters. */

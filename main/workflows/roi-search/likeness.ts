@@ -2,8 +2,8 @@
  * Whether a place in a frame is the example itself, or only like it. Plain correlation can't tell:
  * a noisy, defocused view of the target correlates less well than a clean view of its neighbour.
  */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { clamp, dot } from '../../../instruments/numbers.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { clamp, dot } from '../../../common/numbers.ts'
 import {
   blurCells,
   type Cells,

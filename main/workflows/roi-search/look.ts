@@ -1,8 +1,8 @@
 /** One look: an image, and where in it the target seems to be. */
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { AXES } from '../../executor/lab-imager.ts'
+import { isWithin } from '../../executor/limits.ts'
 import type { FrameRecord } from '../../store/records.ts'
-import { AXES } from '../../tools/lab-imager.ts'
-import { isWithin } from '../../tools/limits.ts'
 import { askModel, MODEL_BARS } from './by-description.ts'
 import { exampleBars, matchExample } from './by-example.ts'
 import type { PlacedRecord } from './footprint.ts'

@@ -1,7 +1,7 @@
 /** Which fields a pass takes, and in what order. */
-import { InputError } from '../../../instruments/errors.ts'
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { withoutNoise } from '../../../instruments/frames/units.ts'
+import { InputError } from '../../../common/errors.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { withoutNoise } from '../../../common/frames/units.ts'
 import type { Size } from '../../tasks/grant-terms.ts'
 import { countTiles, spreadTiles } from '../tiles.ts'
 import { type FieldSize, type Ground, MOST_OVERLAP, nearestCentre } from './search-ground.ts'

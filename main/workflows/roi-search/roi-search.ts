@@ -1,6 +1,6 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { describeImage } from '../../executor/image-source.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
-import { describeImage } from '../../tools/image-source.ts'
 import { prepareExample } from './by-example.ts'
 import { finish } from './finish.ts'
 import { bestHit } from './leads.ts'

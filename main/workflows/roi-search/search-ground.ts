@@ -1,12 +1,13 @@
 /** Where a search may go, and with what, as its input and the lab settle it. */
+
+import type { Field, Point } from '../../../common/frames/frame.ts'
+import { clamp } from '../../../common/numbers.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import type { Field, Point } from '../../../instruments/frames/frame.ts'
-import { clamp } from '../../../instruments/numbers.ts'
+import { AXES, type Axis, type LabImager } from '../../executor/lab-imager.ts'
+import { isWritable } from '../../executor/lab-parameter.ts'
+import type { Toolbox } from '../../executor/toolbox.ts'
+import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import { type Area, centresWithin } from '../../tasks/grant-terms.ts'
-import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
-import { AXES, type Axis, type LabImager } from '../../tools/lab-imager.ts'
-import { isWritable } from '../../tools/lab-parameter.ts'
-import type { Toolbox } from '../../tools/toolbox.ts'
 import { countTiles } from '../tiles.ts'
 import type { SearchInput } from './search-input.ts'
 

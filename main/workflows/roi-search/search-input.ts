@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { form } from '../../../instruments/form-hints.ts'
+import { form } from '../../../common/form-hints.ts'
+import { ImageSource } from '../../executor/image-source.ts'
+import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
-import { ImageSource } from '../../tools/image-source.ts'
-import { ChannelName, ImagerName } from '../../tools/named-inputs.ts'
 import { AreaInput, FieldSizeInput } from '../field-input.ts'
 
 const Target = z

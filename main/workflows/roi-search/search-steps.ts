@@ -1,9 +1,9 @@
 /** The two steps that take an image: searching a tile, and looking again at a lead. */
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { formatNumber } from '../../../instruments/frames/units.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { formatNumber } from '../../../common/frames/units.ts'
+import { describeCentre } from '../../executor/tools/acquisition.ts'
 import type { Size } from '../../tasks/grant-terms.ts'
 import { next } from '../../tasks/workflow.ts'
-import { describeCentre } from '../../tools/built-in/acquisition.ts'
 import { type PlacedRecord, pitchOf, viewOf } from './footprint.ts'
 import { withSecondLook, withSightings } from './leads.ts'
 import { barsOf, placed, recordPoint, sightingsIn } from './look.ts'

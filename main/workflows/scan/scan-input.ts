@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { form } from '../../../instruments/form-hints.ts'
-import { AxisName, ImagerName } from '../../tools/named-inputs.ts'
+import { form } from '../../../common/form-hints.ts'
+import { AxisName, ImagerName } from '../../executor/named-inputs.ts'
 import { FieldInput } from '../field-input.ts'
 import { Measure } from '../measure.ts'
 

@@ -1,4 +1,4 @@
-import { withoutNoise } from '../../../instruments/frames/units.ts'
+import { withoutNoise } from '../../../common/frames/units.ts'
 import { type Axis, countPoints } from './scan-input.ts'
 
 /**

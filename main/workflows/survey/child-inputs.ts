@@ -1,8 +1,9 @@
 /** What a survey asks of `track` and `autofocus`. Its grant is worked out from the same inputs. */
+
+import type { Point } from '../../../common/frames/frame.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
-import type { LabImager } from '../../tools/lab-imager.ts'
+import type { LabImager } from '../../executor/lab-imager.ts'
+import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Focusing, SurveyInput } from './survey-input.ts'
 
 export function reachOf({ track, field }: SurveyInput, imager: LabImager) {

@@ -1,4 +1,4 @@
-import { InputError } from '../../../instruments/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import { stitchOffThread } from '../../analysis/stitch/stitch.ts'
 import { SERIES, type SurveyRun } from './visit-log.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { form } from '../../../instruments/form-hints.ts'
-import { ChannelName, FocusName, ImagerName } from '../../tools/named-inputs.ts'
+import { form } from '../../../common/form-hints.ts'
+import { ChannelName, FocusName, ImagerName } from '../../executor/named-inputs.ts'
 import { AreaInput, FieldSizeInput, Length, RangeInput, X, Y } from '../field-input.ts'
 
 export const MOST_SITES = 100_000

@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { MINUTE_MS } from '../../executor/tool.ts'
 import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
-import { MINUTE_MS } from '../../tools/tool.ts'
 import { estimateSurvey } from './estimate.ts'
 import { stitchRound } from './mosaic.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'

@@ -1,5 +1,5 @@
 /** What a survey knows of a site is in the measurement of its last visit, and not in its state. */
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import type { FrameSummary } from '../../analysis/frame-summary.ts'
 import type { Measurement, Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'

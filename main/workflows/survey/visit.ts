@@ -1,6 +1,6 @@
-import type { Point } from '../../../instruments/frames/frame.ts'
+import type { Point } from '../../../common/frames/frame.ts'
 import { describeFrame } from '../../analysis/frame-summary.ts'
-import { CallFailed } from '../../tasks/see-through.ts'
+import { CallFailed } from '../../tasks/calls.ts'
 import { ensure, findAgain, refocus, type Trouble } from './align.ts'
 import type { Site } from './survey-input.ts'
 import type { Labels, SiteMemory, SurveyRun, Visit } from './visit-log.ts'

@@ -1,7 +1,7 @@
 /** What to do after each frame. */
 import { z } from 'zod'
-import type { Point } from '../../../instruments/frames/frame.ts'
-import { distance } from '../../../instruments/frames/geometry.ts'
+import type { Point } from '../../../common/frames/frame.ts'
+import { distance } from '../../../common/frames/geometry.ts'
 import { clampTo, MOST_LOOKS, type SearchPlan } from './search-plan.ts'
 import type { Sighting } from './sighting.ts'
 

@@ -1,10 +1,10 @@
-import { InputError } from '../../../instruments/errors.ts'
-import type { Field, Point } from '../../../instruments/frames/frame.ts'
-import { formatValue } from '../../../instruments/frames/units.ts'
-import { clamp, rangeAround } from '../../../instruments/numbers.ts'
+import { InputError } from '../../../common/errors.ts'
+import type { Field, Point } from '../../../common/frames/frame.ts'
+import { formatValue } from '../../../common/frames/units.ts'
+import { clamp, rangeAround } from '../../../common/numbers.ts'
+import type { Axis, LabImager } from '../../executor/lab-imager.ts'
+import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import { type Area, centresWithin } from '../../tasks/grant-terms.ts'
-import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
-import type { Axis, LabImager } from '../../tools/lab-imager.ts'
 import type { TrackInput } from './track-input.ts'
 
 export type SearchPlan = {

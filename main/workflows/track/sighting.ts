@@ -1,10 +1,10 @@
-import type { Frame, Point } from '../../../instruments/frames/frame.ts'
-import { pixelSizeOf } from '../../../instruments/frames/geometry.ts'
-import { convertLength } from '../../../instruments/frames/units.ts'
+import type { Frame, Point } from '../../../common/frames/frame.ts'
+import { pixelSizeOf } from '../../../common/frames/geometry.ts'
+import { convertLength } from '../../../common/frames/units.ts'
 import { matchTemplate } from '../../analysis/registration/match.ts'
+import { calibratedSince } from '../../executor/calibration.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
-import { calibratedSince } from '../../tools/calibration.ts'
 import type { TrackInput } from './track-input.ts'
 
 /** The best match of the reference in one frame. (x, y) is where its centre is on the stage. */

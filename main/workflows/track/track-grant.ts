@@ -1,8 +1,8 @@
+import { AXES, aim } from '../../executor/lab-imager.ts'
+import type { Toolbox } from '../../executor/toolbox.ts'
+import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { images, sets } from '../../tasks/grant-terms.ts'
-import { fieldSizeOf } from '../../tools/built-in/acquire-image.ts'
-import { AXES, aim } from '../../tools/lab-imager.ts'
-import type { Toolbox } from '../../tools/toolbox.ts'
 import { MOST_LOOKS, planSearch } from './search-plan.ts'
 import type { TrackInput } from './track-input.ts'
 

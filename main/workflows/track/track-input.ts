@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { form } from '../../../instruments/form-hints.ts'
-import { ImageSource } from '../../tools/image-source.ts'
-import { ChannelName, ImagerName } from '../../tools/named-inputs.ts'
+import { form } from '../../../common/form-hints.ts'
+import { ImageSource } from '../../executor/image-source.ts'
+import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
 import { FieldInput, Length } from '../field-input.ts'
 
 export const TrackInput = z.strictObject({

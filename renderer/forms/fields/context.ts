@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils'
 import { createContext, use } from 'react'
-import type { JsonObject } from '../../../instruments/json.ts'
+import type { JsonObject } from '../../../common/json.ts'
 import { type Draft, labelOf, type Schema } from '../schema/shape.ts'
 import { type LabState, narrow, type Subject } from '../schema/subject.ts'
 

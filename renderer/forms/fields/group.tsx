@@ -1,7 +1,7 @@
 import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js'
 import type { FieldProps, ObjectFieldTemplateProps } from '@rjsf/utils'
 import { use, useState } from 'react'
-import { asObject } from '../../../instruments/json.ts'
+import { asObject } from '../../../common/json.ts'
 import { Segmented } from '../../ui/segmented.tsx'
 import { fill } from '../schema/fill.ts'
 import { asSchema, hintOf, propertiesOf } from '../schema/shape.ts'

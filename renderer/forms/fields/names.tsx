@@ -1,7 +1,7 @@
 /** Drop-downs of what the lab has: imagers, parameters, channels, tools and frames. */
 import type { FieldProps } from '@rjsf/utils'
 import { useState } from 'react'
-import type { Named } from '../../../instruments/form-hints.ts'
+import type { Named } from '../../../common/form-hints.ts'
 import { moment } from '../../ui/wording.ts'
 import { withName } from '../schema/fill.ts'
 import { hintOf } from '../schema/shape.ts'

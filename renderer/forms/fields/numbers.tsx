@@ -1,5 +1,5 @@
 import type { FieldProps } from '@rjsf/utils'
-import { displayUnit, formatNumber } from '../../../instruments/frames/units.ts'
+import { displayUnit, formatNumber } from '../../../common/frames/units.ts'
 import { parseNumber } from '../../ui/number-entry.ts'
 import { quantity } from '../../ui/wording.ts'
 import { limitsOf, presentValue } from '../schema/fill.ts'

@@ -1,5 +1,5 @@
 import { type ComponentProps, useState } from 'react'
-import { messageOf } from '../../../instruments/errors.ts'
+import { messageOf } from '../../../common/errors.ts'
 import type { Draft } from '../schema/shape.ts'
 
 type Props = Omit<ComponentProps<'input'>, 'value' | 'onChange'> & {

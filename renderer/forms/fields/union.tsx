@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils'
 import { useState } from 'react'
-import { asObject } from '../../../instruments/json.ts'
+import { asObject } from '../../../common/json.ts'
 import { fill } from '../schema/fill.ts'
 import {
   choicesOf,

@@ -1,7 +1,8 @@
 /** What a form holds before the operator has typed anything. */
+
+import type { Named } from '../../../common/form-hints.ts'
+import { asObject, type JsonObject } from '../../../common/json.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import type { Named } from '../../../instruments/form-hints.ts'
-import { asObject, type JsonObject } from '../../../instruments/json.ts'
 import {
   asSchema,
   choicesOf,

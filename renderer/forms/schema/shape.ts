@@ -1,7 +1,7 @@
 /** Reading a JSON Schema: what kind of control it calls for, and what it is made of. */
 import { ADDITIONAL_PROPERTY_FLAG, findSchemaDefinition, type RJSFSchema } from '@rjsf/utils'
-import { FORM_KEYWORD, type FormHint } from '../../../instruments/form-hints.ts'
-import { isJsonObject, type Json } from '../../../instruments/json.ts'
+import { FORM_KEYWORD, type FormHint } from '../../../common/form-hints.ts'
+import { isJsonObject, type Json } from '../../../common/json.ts'
 
 export type Schema = RJSFSchema
 

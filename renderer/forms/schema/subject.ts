@@ -1,8 +1,9 @@
 /** What the lab knows about the things that a form's inputs refer to. */
+
+import type { Named } from '../../../common/form-hints.ts'
+import { convertLength, isLengthUnit } from '../../../common/frames/units.ts'
+import type { JsonObject } from '../../../common/json.ts'
 import type { Range } from '../../../instruments/contract.ts'
-import type { Named } from '../../../instruments/form-hints.ts'
-import { convertLength, isLengthUnit } from '../../../instruments/frames/units.ts'
-import type { JsonObject } from '../../../instruments/json.ts'
 import type { LabDescription, ParameterDescription } from '../../../main/lab/description.ts'
 import type { FrameRecord } from '../../../main/store/records.ts'
 import type { Readbacks } from '../../../main/tasks/live-events.ts'

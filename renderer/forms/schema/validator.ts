@@ -1,7 +1,7 @@
 /** The form library's own validator compiles schemas with `eval`, which the page forbids. */
 import { type Schema as Checked, type OutputUnit, Validator } from '@cfworker/json-schema'
 import { type RJSFValidationError, toErrorSchema, type ValidatorType } from '@rjsf/utils'
-import { type Json, valueAt } from '../../../instruments/json.ts'
+import { type Json, valueAt } from '../../../common/json.ts'
 import { type Draft, inputOf, type Schema } from './shape.ts'
 
 /** Keywords whose error only says that a part has one. */

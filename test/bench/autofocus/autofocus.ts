@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { makeFocusRig, makeStackRig } from '../../main/workflows/autofocus/focus-rig.ts'
 import { median } from '../report.ts'
 import { focusOnce } from './focus-once.ts'

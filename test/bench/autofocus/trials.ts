@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { decodeImage } from '../../../instruments/frames/decode-image.ts'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { decodeImage } from '../../../common/frames/decode-image.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { SCENE_SIDE, spots } from '../../main/workflows/autofocus/optics.ts'
 
 const SAMPLES = ['fluo-nuclei.tif', 'ihc-colon.png', 'phase-cell.png', 'sem-axons.png']

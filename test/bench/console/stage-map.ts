@@ -1,6 +1,6 @@
 /** A map of 2,000 frames in Chromium: how soon it is whole, and how it pans and zooms. */
 import { join } from 'node:path'
-import { shapeOfField } from '../../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../../common/frames/geometry.ts'
 import { openEngine } from '../../../main/lab/engine.ts'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
 import { killHard, openInChromium } from '../../e2e/shells.ts'

@@ -1,6 +1,6 @@
 import { createRouterClient } from '@orpc/server'
 import { z } from 'zod'
-import { shapeOfField } from '../../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../../common/frames/geometry.ts'
 import { openEngine } from '../../../main/lab/engine.ts'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
 import { createRouter } from '../../../main/server/router.ts'

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import { shapeOfField } from '../../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../../common/frames/geometry.ts'
 import { openEngine } from '../../../main/lab/engine.ts'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
 import { runChild } from '../child.ts'

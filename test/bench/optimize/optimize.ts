@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { createRouterClient } from '@orpc/server'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { openEngine } from '../../../main/lab/engine.ts'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
 import { createRouter } from '../../../main/server/router.ts'

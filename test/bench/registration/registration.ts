@@ -1,7 +1,7 @@
 /** Registration of true crops of real samples, beside scikit-image on the same pairs. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { registerOnThisThread } from '../../../main/analysis/registration/register.ts'
 import { counted, crop, frameOf, SAMPLES, sampleScene } from '../../support/scenes.ts'
 import { median, ms } from '../report.ts'

@@ -1,6 +1,6 @@
-import { shapeOfField } from '../../../instruments/frames/geometry.ts'
+import { shapeOfField } from '../../../common/frames/geometry.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { patternOf } from '../../../instruments/simulated/pattern.ts'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
 import { renderFrame } from '../../../instruments/simulated/render.ts'
 import { centreFeature } from '../../../main/workflows/roi-search/centre-feature.ts'
 

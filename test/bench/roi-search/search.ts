@@ -1,7 +1,7 @@
 /** roi-search by example, through the real engine, on a simulator that is noisy and out of focus. */
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { planTiles } from '../../../main/workflows/tiles.ts'
 import { openRig } from '../engine/rig.ts'
 import { median } from '../report.ts'

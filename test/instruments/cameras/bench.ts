@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { convertLength } from '../../../instruments/frames/units.ts'
+import { convertLength } from '../../../common/frames/units.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { makeCamera } from '../../support/stage-camera.ts'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { untilAborted } from '../../support/rig.ts'
 import { openBench } from './bench.ts'

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { parse } from 'yaml'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { grblBoard } from '../../support/grbl-board.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { peer } from '../../support/peers.ts'

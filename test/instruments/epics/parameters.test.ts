@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { InputError } from '../../../common/errors.ts'
 import { EpicsOptions } from '../../../instruments/epics/options.ts'
-import { InputError } from '../../../instruments/errors.ts'
 import { connect, labOn, never, softIoc } from './iocs.ts'
 
 const temperature = { unit: 'K', pv: 'CRYO:SETP', readback: 'CRYO:TEMP', tolerance: 0.1 }

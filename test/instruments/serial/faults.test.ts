@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
-import { ContactLost } from '../../../instruments/errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import { scriptedDevice } from '../../support/pty.ts'
 import {
   connect,

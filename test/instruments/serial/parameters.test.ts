@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { createInterface } from 'node:readline'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { ContactLost } from '../../../instruments/errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import {
   connect,
   connectTo,

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { ContactLost } from '../../../instruments/errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import { openPort } from '../../../instruments/serial/port.ts'
 import { ptyPair, scriptedDevice } from '../../support/pty.ts'
 

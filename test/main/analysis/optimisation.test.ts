@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { anywhereIn, clearance, unitBox } from '../../../main/analysis/optimisation/box.ts'
 import { costAt, logImprovement } from '../../../main/analysis/optimisation/expected-improvement.ts'
 import { misfit } from '../../../main/analysis/optimisation/fit-kernel.ts'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { pixelToStage } from '../../../instruments/frames/geometry.ts'
-import { readImage } from '../../../instruments/frames/read-image.ts'
+import { pixelToStage } from '../../../common/frames/geometry.ts'
+import { readImage } from '../../../common/frames/read-image.ts'
 import { adjust } from '../../../main/analysis/stitch/adjust.ts'
 import { stitch } from '../../../main/analysis/stitch/stitch.ts'
 import { testData } from '../../support/test-data.ts'

@@ -1,7 +1,7 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { InputError } from '../../../instruments/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 
 const POINTS = 4

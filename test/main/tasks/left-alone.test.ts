@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { z } from 'zod'
-import { ContactLost } from '../../../instruments/errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import { callsLike } from '../../../main/tasks/grant-terms.ts'
 import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
 import { beamline } from '../../support/beamline.ts'

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { PROTOCOLS } from '../../../main/models/presets.ts'
+import { PROTOCOLS } from '../../../main/assistant/models/presets.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { moves, openLab } from '../../support/open-lab.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { PROTOCOLS } from '../../../main/models/presets.ts'
+import { PROTOCOLS } from '../../../main/assistant/models/presets.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { openLab } from '../../support/open-lab.ts'
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import { drivers } from '../../../instruments/drivers.ts'
-import { textTokens } from '../../../main/models/context/tokens.ts'
+import { textTokens } from '../../../main/assistant/models/context/tokens.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { openLab, resultsIn } from '../../support/open-lab.ts'
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { centrePixelOf, pixelToStage } from '../../../instruments/frames/geometry.ts'
+import { centrePixelOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { makeCamera } from '../../support/stage-camera.ts'

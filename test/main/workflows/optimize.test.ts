@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { centrePixelOf, distance, pixelToStage } from '../../../instruments/frames/geometry.ts'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { centrePixelOf, distance, pixelToStage } from '../../../common/frames/geometry.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { gaussian } from '../../bench/optimize/objectives.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { minimising, objectiveRig } from '../../support/objective-rig.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { stageToPixel } from '../../../instruments/frames/geometry.ts'
+import { stageToPixel } from '../../../common/frames/geometry.ts'
 import { registerFrames } from '../../../main/analysis/registration/register.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { openLab } from '../../support/open-lab.ts'

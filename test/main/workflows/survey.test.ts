@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { ContactLost } from '../../../instruments/errors.ts'
+import { ContactLost } from '../../../common/errors.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import sharp from 'sharp'
 import { expect, test } from 'vitest'
-import { seededRandom } from '../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { makeRig } from '../../support/rig.ts'

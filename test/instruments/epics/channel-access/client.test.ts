@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { ContactLost } from '../../../../instruments/errors.ts'
+import { ContactLost } from '../../../../common/errors.ts'
 import { needsPosix } from '../../../support/child-process.ts'
 import { clientWith, never, softIoc } from '../iocs.ts'
 

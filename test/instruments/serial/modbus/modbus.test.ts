@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import crc16 from 'modbus-serial/utils/crc16.js'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { ContactLost } from '../../../../instruments/errors.ts'
+import { ContactLost } from '../../../../common/errors.ts'
 import { modbus } from '../../../../instruments/serial/modbus/modbus.ts'
 import { scriptedDevice } from '../../../support/pty.ts'
 import { eventually } from '../eventually.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../../common/random.ts'
 import { matchTemplate } from '../../../../main/analysis/registration/match.ts'
 import { crop, frameOf, sceneOf, texture, viewOf } from '../../../support/scenes.ts'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../../common/random.ts'
 import {
   registerFrames,
   registerOnThisThread,

@@ -1,6 +1,6 @@
 import { copyFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { ContactLost } from '../../../../instruments/errors.ts'
+import { ContactLost } from '../../../../common/errors.ts'
 import { openLab, sweep } from '../../../support/open-lab.ts'
 import { once, untilAborted } from '../../../support/rig.ts'
 import { ALLOW_ALL, servedLab } from './agent-lab.ts'

@@ -1,5 +1,5 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { ContactLost } from '../../../../instruments/errors.ts'
+import { ContactLost } from '../../../../common/errors.ts'
 import { makeRig } from '../../../support/rig.ts'
 
 /** The instrument, which outlives every engine, and a hutch whose y an interlock watches. */

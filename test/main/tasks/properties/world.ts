@@ -1,6 +1,6 @@
 import { copyFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError } from '../../../../instruments/errors.ts'
+import { InputError } from '../../../../common/errors.ts'
 import { openEngine } from '../../../../main/lab/engine.ts'
 import { parseLab } from '../../../../main/lab/file/read-lab.ts'
 import { withParents } from '../../../../main/store/lineage.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { decodeImage } from '../../../../instruments/frames/decode-image.ts'
-import { shapeOfField, shapeOfLine } from '../../../../instruments/frames/geometry.ts'
-import { normalFrom, seededRandom } from '../../../../instruments/simulated/random.ts'
+import { decodeImage } from '../../../../common/frames/decode-image.ts'
+import { shapeOfField, shapeOfLine } from '../../../../common/frames/geometry.ts'
+import { normalFrom, seededRandom } from '../../../../common/random.ts'
 import { opticsOf, spots } from './optics.ts'
 
 /**

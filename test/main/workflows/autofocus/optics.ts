@@ -1,5 +1,5 @@
 /** Optics for testing autofocus. They share no code with the simulator, and blur in other ways. */
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
+import { seededRandom } from '../../../../common/random.ts'
 import { fft, inverseFft } from '../../../../main/analysis/fft.ts'
 
 export const SCENE_SIDE = 256

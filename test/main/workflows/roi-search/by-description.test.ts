@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { seededRandom } from '../../../../common/random.ts'
 import { patternOf } from '../../../../instruments/simulated/pattern.ts'
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
 import { killAndResume } from '../../../support/kill-and-resume.ts'
 import { scriptedModel } from '../../../support/model-server.ts'
 import { distance, markedLab, placeAt, ring, STEP } from './marked-sample.ts'

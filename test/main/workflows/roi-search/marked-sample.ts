@@ -1,8 +1,8 @@
 /** A lab whose sample is bare but for a few marks, seen by a scanner or by a camera. */
 import { join } from 'node:path'
 import sharp from 'sharp'
-import { pixelToStage, shapeOfField } from '../../../../instruments/frames/geometry.ts'
-import { seededRandom } from '../../../../instruments/simulated/random.ts'
+import { pixelToStage, shapeOfField } from '../../../../common/frames/geometry.ts'
+import { seededRandom } from '../../../../common/random.ts'
 import { openLab } from '../../../support/open-lab.ts'
 import { makeRig } from '../../../support/rig.ts'
 import { scratchFolder } from '../../../support/scratch.ts'

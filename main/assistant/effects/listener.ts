@@ -1,0 +1,55 @@
+/** How memory, which lies above the task manager, gets to hear what the operator says. */
+import { historyOf } from '../../store/history.ts'
+import type { NoticeMessage } from '../../store/message-records.ts'
+import type { Place } from '../../store/table.ts'
+import type { ActiveRun } from '../../tasks/active-run.ts'
+import { type AskAside, asideFor } from './ask-aside.ts'
+
+export type Hearing = {
+  /** The messages that have come since the model last replied, oldest first. */
+  readonly texts: readonly string[]
+  /** Those of them that the operator typed. */
+  readonly typed: readonly string[]
+  readonly signal: AbortSignal
+  readonly ask: AskAside | undefined
+  isDenied(tool: string): boolean
+}
+
+/** Never rejects. Its notice, if it has one, must have `memory`. */
+export type Listener = (hearing: Hearing) => Promise<NoticeMessage | undefined>
+
+/** The notice is committed at once, so that a re-entered step finds it and recalls nothing twice. */
+export async function hearOperator(run: ActiveRun, place: Place) {
+  const { store, approvals, listener } = run.services
+  const messages = unheard(run)
+  if (messages.length === 0) return undefined
+
+  const notice = await listener({
+    texts: messages.map(({ text }) => text),
+    typed: messages.filter(({ isTyped }) => isTyped).map(({ text }) => text),
+    signal: run.stopped,
+    ask: asideFor(run.services, place, run.stopped),
+    isDenied: (tool) => approvals.ruleFor(tool) === 'deny' || run.whyBarred(tool) !== undefined,
+  })
+
+  // What a Stop cut short is heard afresh on resuming. A note is never saved twice.
+  run.stopped.throwIfAborted()
+  if (notice) store.messages.append(place, { body: notice })
+  return notice
+}
+
+/** A remote caller neither saves notes nor has any recalled. */
+function unheard({ id, services }: ActiveRun) {
+  const { store } = services
+  const messages: { text: string; isTyped: boolean }[] = []
+
+  for (const { body, run, step } of historyOf(store, id).newestFirst()) {
+    const isHeard = body.role === 'notice' ? body.memory : body.role !== 'user'
+    if (isHeard) break
+    if (body.role !== 'user' || body.caller !== undefined) continue
+
+    // A child's first message is its parent's, also where a branch has inherited it.
+    messages.unshift({ text: body.text, isTyped: step >= 0 || store.runs.get(run).parent === null })
+  }
+  return messages
+}

@@ -1,0 +1,92 @@
+/** Doing one task, whatever its kind. */
+import { asText, type Json, type JsonObject, valueAt } from '../../../common/json.ts'
+import type { RunContext } from '../../tasks/run-context.ts'
+import type { Flow, Task } from './flow-file.ts'
+import { log } from './log.ts'
+import { fill, fillText, namesTask } from './template.ts'
+import { takeTurn } from './turn.ts'
+
+export type Assignment = {
+  readonly flow: Flow
+  readonly task: Task
+  readonly folder: string
+  /** For placeholders: the run's input, and the outputs that the task may see. */
+  readonly values: JsonObject
+}
+
+/** Returns the task's output. */
+export function perform(run: RunContext, assignment: Assignment): Promise<Json> {
+  const { task, folder, values } = assignment
+  const { workflow, agent, gate, discussion = [], input = {}, prompt = '' } = task
+
+  if (workflow) {
+    const quotesOthers = namesTask(input)
+    return takeTurn(run, { task, workflow, input: fill(input, values), folder, quotesOthers })
+  }
+  if (gate) return passGate(run, task, fillText(gate, values))
+  if (agent) return speak(run, assignment, agent, fillText(prompt, values), task.output)
+  return discuss(run, assignment, discussion, fillText(prompt, values))
+}
+
+/** A denial fails the flow, unless a route is waiting for it. */
+async function passGate(run: RunContext, { name, routes }: Task, document: string): Promise<Json> {
+  const question = `Go on past the gate "${name}"?`
+  await log(run, { task: name, kind: 'started' }, 'Waiting for the operator.')
+
+  if (!routes.some(({ when }) => when?.[`${name}.approved`] === false)) {
+    await run.requireApproval(question, document)
+    return { approved: true, reason: '' }
+  }
+
+  const answer = await run.gate(question, document)
+  const reason = answer.kind === 'deny' ? (answer.reason ?? '') : ''
+  return { approved: answer.kind === 'approve', reason }
+}
+
+async function speak(
+  run: RunContext,
+  { flow, task, folder }: Assignment,
+  speaker: string,
+  prompt: string,
+  output?: JsonObject,
+): Promise<Json> {
+  const { remote, ...agent } = flow.agents[speaker] ?? {}
+  if (remote) return askRemote(run, task, remote, prompt)
+
+  const input = { ...agent, name: speaker, prompt, output }
+  const quotesOthers = task.discussion !== undefined || namesTask(task.prompt)
+  const turn = { task, workflow: 'agent', input, folder, speaker, quotesOthers }
+  const result = await takeTurn(run, turn)
+  return valueAt(result, output ? 'output' : 'reply') ?? null
+}
+
+async function askRemote(run: RunContext, { name }: Task, remote: string, message: string) {
+  await log(run, { task: name, kind: 'started' }, `Asking the remote agent ${remote}.`)
+  const { result } = await run.call(`${remote}.ask`, { message }, { needsResult: true })
+  return valueAt(result, 'reply') ?? ''
+}
+
+/** Its output is all that was said or, with a schema, the last speaker's conclusion. */
+async function discuss(
+  run: RunContext,
+  assignment: Assignment,
+  members: readonly string[],
+  topic: string,
+): Promise<Json> {
+  const { rounds = 1, output } = assignment.task
+  const speakers = Array.from({ length: rounds }, () => members).flat()
+  const said: string[] = []
+
+  for (const [index, speaker] of speakers.entries()) {
+    const place = `You are ${speaker}, in a discussion among ${members.join(', ')}.`
+    const heard = said.length > 0 ? ['What has been said so far:', ...said] : ['You speak first.']
+    const prompt = [topic, place, ...heard].join('\n\n')
+
+    const schema = index === speakers.length - 1 ? output : undefined
+    const words = await speak(run.named(`turn-${index}`), assignment, speaker, prompt, schema)
+    if (schema) return words
+
+    said.push(`${speaker}: ${asText(words)}`)
+  }
+  return said.join('\n\n')
+}

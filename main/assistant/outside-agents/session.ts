@@ -1,0 +1,92 @@
+import { NotSent } from '../../executor/call-request.ts'
+import { createRun } from '../../tasks/run-rows.ts'
+import { type AgentRequest, agentRun } from './agent-run.ts'
+import type { Agents } from './agents.ts'
+import { type AgentReply, replyUnsent } from './reply.ts'
+import { Turn } from './turn.ts'
+import { type Onlooker, watchTurn } from './watch-turn.ts'
+
+const CANCELLED = new NotSent('skipped', 'The agent cancelled it.')
+const GONE = new NotSent('skipped', 'The agent went away.')
+
+export interface Asker extends Onlooker {
+  /** Aborts when the agent takes the request back. */
+  readonly cancelled: AbortSignal
+  /** Aborts when the reply can no longer be delivered. */
+  readonly gone: AbortSignal
+}
+
+/** One connection of an outside agent. Its requests take turns in one run, whose grants they share. */
+export class AgentSession {
+  run: number | undefined
+  turn: Turn | undefined
+  readonly #agents: Agents
+  readonly #client: string
+  readonly #closed = new AbortController()
+  #latest: Promise<unknown> = Promise.resolve()
+
+  constructor(agents: Agents, client: string) {
+    this.#agents = agents
+    this.#client = client
+  }
+
+  /** Resolves with the outcome, after which nothing more of the request can be sent. */
+  request(request: AgentRequest, asker: Asker): Promise<AgentReply> {
+    const { interrupted } = this.#agents
+    const gone = AbortSignal.any([asker.gone, this.#closed.signal])
+    const ended = AbortSignal.any([interrupted, gone, asker.cancelled])
+    const why = (): NotSent => {
+      if (interrupted.aborted) return interrupted.reason
+      return gone.aborted ? GONE : CANCELLED
+    }
+
+    const replying = this.#latest.then(async () => {
+      if (ended.aborted) return replyUnsent(why(), null)
+
+      const reply = await this.#takeTurn(request, asker, ended, why)
+      const wasCutShort = reply.outcome === 'stopped' || reply.outcome === 'in-doubt'
+      if (wasCutShort && why() === GONE) await this.#agents.leaveSafe(request)
+      return reply
+    })
+    this.#latest = replying.catch(() => undefined)
+    return replying
+  }
+
+  /** Gives up all that the agent has asked for, and resolves when that has come to rest. */
+  async close(): Promise<void> {
+    this.#closed.abort()
+    await this.#latest
+    this.#agents.forget(this)
+  }
+
+  async #takeTurn(request: AgentRequest, asker: Asker, ended: AbortSignal, why: () => NotSent) {
+    const agents = this.#agents
+    const run = this.#openRun()
+    const turn = new Turn(agents.active, run, request, (halt) => agents.rest(run, halt))
+    const giveUp = () => turn.giveUp(why())
+    const stopWatching = watchTurn(agents.active.services.store, turn, request.name, asker)
+
+    this.turn = turn
+    ended.addEventListener('abort', giveUp)
+    try {
+      const obstacle = agents.obstacleTo(request)
+      if (obstacle) turn.refuse(obstacle)
+      else turn.proceed()
+      return await turn.reply()
+    } finally {
+      this.turn = undefined
+      ended.removeEventListener('abort', giveUp)
+      stopWatching()
+    }
+  }
+
+  /** A run that the operator gave up is followed by a new one, which has none of its grants. */
+  #openRun(): number {
+    const { services } = this.#agents.active
+    if (this.run === undefined || services.store.runs.get(this.run).status === 'cancelled') {
+      const details = { input: { client: this.#client }, folder: services.lab.folder }
+      this.run = createRun(services, { workflow: agentRun, ...details }).id
+    }
+    return this.run
+  }
+}

@@ -1,0 +1,86 @@
+import { formatNumber } from '../../common/frames/units.ts'
+import { type Json, valueAt } from '../../common/json.ts'
+import type { Store } from '../store/store.ts'
+import { NotSent } from './call-request.ts'
+import { read } from './lab-parameter.ts'
+import type { Tool } from './tool.ts'
+import type { Toolbox } from './toolbox.ts'
+
+/** The most that one run, with its children, may expose the sample to. */
+export type Budget = { readonly acquisitions?: number; readonly exposureMs?: number }
+
+type Spent = Required<Budget>
+
+const MS_PER_UNIT = new Map([
+  ['s', 1000],
+  ['ms', 1],
+  ['us', 0.001],
+])
+
+/** Counts each run's acquisitions against the lab's budget. */
+export class Budgets {
+  readonly #budget: Budget
+  readonly #store: Store
+  readonly #toolbox: Toolbox
+
+  constructor(budget: Budget, store: Store, toolbox: Toolbox) {
+    this.#budget = budget
+    this.#store = store
+    this.#toolbox = toolbox
+  }
+
+  /** The exposure of an acquisition, if it is capped and a parameter named `exposure` tells it. */
+  async exposureOf({ kind, instruments }: Tool, input: Json): Promise<number | undefined> {
+    if (kind !== 'acquisition' || this.#budget.exposureMs === undefined) return undefined
+
+    // A call's own setting overrules the parameter, in a unit that only its driver knows.
+    if (valueAt(input, 'exposure') !== undefined) return undefined
+
+    const parameter = this.#toolbox
+      .parametersOf(instruments)
+      .find(({ name }) => name === 'exposure')
+    const scale = MS_PER_UNIT.get(parameter?.unit ?? '')
+    const reading = parameter && scale ? await read(parameter).catch(() => undefined) : undefined
+
+    const ms = reading?.quality === 'good' ? Number(reading.value) * Number(scale) : Number.NaN
+    return ms >= 0 ? ms : undefined
+  }
+
+  /** Refuses an acquisition that would overspend. One of unknown exposure needs only some left. */
+  check(run: number, exposureMs: number | undefined): void {
+    const { acquisitions = Infinity, exposureMs: mostMs = Infinity } = this.#budget
+    const spent = this.#spentBy(run)
+
+    if (spent.acquisitions >= acquisitions) {
+      throw new NotSent(
+        'refused',
+        `Run ${run} has spent its budget of ${acquisitions} acquisitions.`,
+      )
+    }
+    if (spent.exposureMs >= mostMs || spent.exposureMs + (exposureMs ?? 0) > mostMs) {
+      const [used, most] = [spent.exposureMs, mostMs].map((ms) => formatNumber(ms / 1000))
+      const needed = exposureMs ? `, and this needs ${formatNumber(exposureMs / 1000)} s` : ''
+      const reason = `Run ${run} has spent ${used} s of its ${most} s of exposure${needed}.`
+      throw new NotSent('refused', reason)
+    }
+  }
+
+  isSpent(run: number): boolean {
+    const { acquisitions = Infinity, exposureMs = Infinity } = this.#budget
+    const spent = this.#spentBy(run)
+    return spent.acquisitions >= acquisitions || spent.exposureMs >= exposureMs
+  }
+
+  charge(run: number, { acquisitions = 0, exposureMs = 0 }: Budget): void {
+    const upsert = this.#store.sql(`
+      INSERT INTO spending VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+        acquisitions = acquisitions + excluded.acquisitions,
+        exposureMs = exposureMs + excluded.exposureMs`)
+    this.#store.commit(() => upsert.run(run, acquisitions, exposureMs))
+  }
+
+  #spentBy(run: number): Spent {
+    const source = 'SELECT acquisitions, exposureMs FROM spending WHERE run = ?'
+    return this.#store.sql<Spent>(source).get(run) ?? { acquisitions: 0, exposureMs: 0 }
+  }
+}

@@ -1,0 +1,79 @@
+import { messageOf } from '../../common/errors.ts'
+import type { Json } from '../../common/json.ts'
+import type { Answer, Call, FrameRecord, Question } from '../store/records.ts'
+import type { Place } from '../store/table.ts'
+
+/** A call that somebody wants made, and its position in a run. */
+export interface CallRequest extends Place {
+  readonly key: string
+  readonly tool: string
+  readonly input: Json
+  readonly askedBy: Call['askedBy']
+  readonly needsResult?: boolean
+  /** For the frames that it makes. */
+  readonly labels?: FrameRecord['labels']
+}
+
+/** A run on whose behalf a call is made. */
+export type Sponsor = {
+  readonly run: number
+  /** It is held to its grant. */
+  readonly confined: boolean
+  /** It is a remote caller's, whose acts no `allow` in the lab file covers. */
+  readonly remote?: boolean
+}
+
+/** What the executor needs of a run to send its call. */
+export interface Sender {
+  /** The run itself, then each of its parents. */
+  readonly sponsors: readonly Sponsor[]
+  readonly folder: string
+  /** The parameters that it was granted to set. */
+  readonly uses?: readonly string[]
+  /** Aborts on Stop. It interrupts a call that is running. */
+  readonly stopped: AbortSignal
+  /** Aborts on Stop and on Pause. No call starts once it has. */
+  readonly halted: AbortSignal
+  /** Why an agent that was given only some tools may not make this call, if it may not. */
+  whyBarred?(tool: string, input: Json): string | undefined
+}
+
+/** What a run wants instruments for: a call that the operator has approved, or one that only sets. */
+export type Intent = { readonly isApproved?: boolean; readonly isSet?: boolean }
+
+/** A run whose calls may have to wait: for the operator, or for their instruments. */
+export interface Caller extends Sender {
+  waitFor(question: Question): Promise<Answer>
+  /** Resolves when the run may act on these instruments. May throw NotSent. */
+  takeInstruments(instruments: readonly string[], intent: Intent): Promise<void>
+  /** Waits, holding nothing, until no interlock is tripped and the safe state is confirmed. */
+  waitUntilClear(): Promise<void>
+}
+
+/** Ends a call before anything has reached an instrument. */
+export class NotSent extends Error {
+  override readonly name = 'NotSent'
+  readonly outcome: 'refused' | 'denied' | 'skipped'
+
+  constructor(outcome: NotSent['outcome'], cause: string) {
+    super(cause)
+    this.outcome = outcome
+  }
+
+  /** The sentence that the call's row keeps. */
+  get reason(): string {
+    if (this.message.endsWith('Nothing was sent.')) return this.message
+    return `${this.message.replace(/[^.?!]$/, '$&.')} Nothing was sent.`
+  }
+}
+
+export const RUN_STOPPED = new NotSent('skipped', 'The run was stopped.')
+
+/** Whatever keeps a call from being worked out, from a typo to a dead line, refuses it. */
+export async function refusing<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work()
+  } catch (error) {
+    throw new NotSent('refused', messageOf(error))
+  }
+}

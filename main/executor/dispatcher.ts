@@ -1,0 +1,194 @@
+import { unlessAborted, untilAny } from '../../common/signals.ts'
+import { ancestryOf, withParents } from '../store/lineage.ts'
+import type { Call, FrameRecord, Values } from '../store/records.ts'
+import type { Store } from '../store/store.ts'
+import type { Approvals, Mandate } from './approvals.ts'
+import type { Attempt } from './attempt.ts'
+import type { Budgets } from './budgets.ts'
+import { type CallRequest, NotSent, refusing, type Sender } from './call-request.ts'
+import { doubtOn } from './doubts.ts'
+import type { Grants } from './grants.ts'
+import type { Guard } from './guard/guard.ts'
+import { commitOutcome, type Findings, outcomeOf, reconsider, spoil } from './outcomes.ts'
+import { checkSteps, isRemedy, Tripped } from './restrictions.ts'
+import { superviseAct, superviseRead } from './supervise.ts'
+import type { Plan, Tool } from './tool.ts'
+import type { Toolbox } from './toolbox.ts'
+
+export interface ExecutorParts {
+  readonly store: Store
+  readonly toolbox: Toolbox
+  readonly approvals: Approvals
+  readonly grants: Grants
+  readonly guard: Guard
+  readonly budgets: Budgets
+  readonly maxStep: Readonly<Record<string, number>>
+  readonly readOnly: boolean
+  onProgress(call: number, fraction: number): void
+  onDelay(run: number, reason: string): void
+  /** Comes before an act is recorded. It may throw NotSent. */
+  beforeAct(): void
+  /** A run's call has taken a parameter past its limits. */
+  onLimitBroken(reason: string): void
+}
+
+/** A call whose turn has come. */
+export interface Turn {
+  readonly attempt: Attempt
+  readonly tool: Tool
+  readonly sender: Sender
+  /** Whether it moves, exposes or measures, and so is subject to the interlocks. */
+  readonly isGuarded: boolean
+}
+
+/** The executor's second half: the last checks, the commit, the run and the outcome. */
+export class Dispatcher {
+  readonly #parts: ExecutorParts
+
+  constructor(parts: ExecutorParts) {
+    this.#parts = parts
+  }
+
+  /** Works a call out against the instruments as they are now, or refuses it. */
+  async plan({ attempt, tool, sender, isGuarded }: Turn): Promise<Plan> {
+    const { toolbox, maxStep } = this.#parts
+    const planning = toolbox.plan(tool.name, attempt.input, sender.folder)
+    const plan = await refusing(() => unlessAborted(planning, sender.halted))
+    attempt.notePlan(plan)
+
+    if (isGuarded) checkSteps(maxStep, plan.moves)
+    return plan
+  }
+
+  /**
+   * Nothing is awaited between the last checks, the commit and the start of the run. If
+   * `interruption` has aborted, the safe state may be in force, though no interlock is tripped.
+   */
+  async send(turn: Turn, interruption?: AbortSignal): Promise<Call> {
+    const { store, approvals, guard, budgets } = this.#parts
+    const { attempt, tool, sender, isGuarded } = turn
+    if (isGuarded) {
+      await unlessAborted(guard.interlocks.check(), sender.halted)
+      await unlessAborted(guard.hasSent(tool.instruments), sender.halted)
+    }
+    const exposureMs = await unlessAborted(budgets.exposureOf(tool, attempt.input), sender.halted)
+    const plan = await this.plan(turn)
+
+    sender.halted.throwIfAborted()
+    if (isGuarded) this.#refuseUnlessClear(turn, plan, interruption)
+
+    const mandate = approvals.mandateFor(attempt, tool, sender, plan)
+    if (!mandate) throw new NotSent('refused', 'Its grant no longer covered it when its turn came.')
+    attempt.note({ authority: mandate.authority })
+    if (tool.effect === 'act') return this.#act(turn, plan, mandate, exposureMs)
+
+    const startedAt = Date.now()
+    const found = await this.#runWatched(turn, plan)
+    return store.commit(() => attempt.save({ ...outcomeOf(store, found), startedAt }))
+  }
+
+  async #act(turn: Turn, plan: Plan, mandate: Mandate, exposureMs?: number): Promise<Call> {
+    const { store, toolbox, grants, budgets, guard, onDelay } = this.#parts
+    const { attempt, tool } = turn
+    const { run, askedBy } = attempt.request
+    const isAcquisition = tool.kind === 'acquisition' || tool.exposes === 'surely'
+    const payer = withParents(store, run).at(-1)?.id ?? run
+
+    this.#refuseWhileInDoubt(attempt.request, tool)
+    if (isAcquisition || (tool.exposes && askedBy !== 'operator')) budgets.check(payer, exposureMs)
+    if (tool.instruments.length > 0) this.#parts.beforeAct()
+
+    const call = attempt.save({ status: 'started', startedAt: Date.now() }, () => {
+      grants.use(mandate.grants)
+      if (isAcquisition) budgets.charge(payer, { acquisitions: 1, exposureMs })
+    })
+    const began = performance.now()
+    const guarded: Plan = { ...plan, run: (context) => guard.during(call, () => plan.run(context)) }
+    const found = await reconsider(toolbox, call, await this.#runWatched(turn, guarded))
+    if (found.hasBrokenLimit && askedBy !== 'operator') {
+      this.#parts.onLimitBroken(`Run ${run} called ${tool.name}. ${found.reason}`)
+    }
+
+    // Where the instrument doesn't tell its exposure, all the time that it took is counted.
+    const untold = { exposureMs: performance.now() - began }
+    const hasShownFrame = tool.exposes === 'perhaps' && found.frames.length > 0
+    function commit(): Call {
+      if (isAcquisition && exposureMs === undefined) budgets.charge(payer, untold)
+      if (hasShownFrame) budgets.charge(payer, { acquisitions: 1, ...untold })
+      return commitOutcome(store, toolbox, call, found)
+    }
+    return store.insist(commit, (reason) => onDelay(call.run, reason))
+  }
+
+  /** The operator may act beside a safe value that is not yet confirmed. A run may not. */
+  #refuseUnlessClear({ attempt, tool }: Turn, plan: Plan, interruption?: AbortSignal): void {
+    const { guard, toolbox } = this.#parts
+    const { interlocks } = guard
+    const { request } = attempt
+
+    const held = request.askedBy === 'operator' ? '' : guard.whyHeld
+    const reason = interlocks.reason || interruption?.reason || held
+    if (reason && !isRemedy({ interlocks, toolbox }, request, tool, plan)) throw new Tripped(reason)
+  }
+
+  #refuseWhileInDoubt({ askedBy }: CallRequest, { instruments }: Tool): void {
+    const doubt = askedBy === 'operator' ? undefined : doubtOn(this.#parts.store, instruments)
+    if (!doubt) return
+
+    const reason = `"${doubt.summary}" of run ${doubt.run} is in doubt until the operator settles it.`
+    throw new NotSent('refused', reason)
+  }
+
+  /** A trip or the safe state interrupts a call that can be stopped. Any other is left to end. */
+  async #runWatched(turn: Turn, plan: Plan): Promise<Findings> {
+    const { guard } = this.#parts
+    const { interlocks, brakes, nextInterruption: interruption } = guard
+    const { attempt, tool, sender, isGuarded } = turn
+    const isWatched = (guard.hasSafeState || !interlocks.areNone) && tool.instruments.length > 0
+    if (!isWatched) return this.#run(turn, plan, sender.stopped)
+
+    const isInterruptible = isGuarded && brakes.canStop(tool.instruments)
+    const run = (stopped: AbortSignal) =>
+      interlocks.occupy(tool.instruments, () => this.#run(turn, plan, stopped))
+    const found = await untilAny([sender.stopped, ...(isInterruptible ? [interruption] : [])], run)
+    const isCutByStop = sender.stopped.aborted && found.status !== 'succeeded'
+    if (!isGuarded || isCutByStop) return found
+
+    await unlessAborted(interlocks.check(), sender.stopped).catch(() => undefined)
+    const isMeasuring = tool.effect === 'read' || attempt.needsResult || found.frames.length > 0
+    return interruption.aborted ? spoil(found, String(interruption.reason), isMeasuring) : found
+  }
+
+  async #run({ attempt, tool, sender }: Turn, plan: Plan, stopped: AbortSignal): Promise<Findings> {
+    const { store, guard, onProgress, onDelay } = this.#parts
+    const { run, step, labels = {} } = attempt.request
+    const frames: FrameRecord[] = []
+    const readbacks: Record<string, Values[string]> = {}
+    let told = ''
+
+    const supervise = tool.effect === 'act' ? superviseAct : superviseRead
+    const ending = await supervise(plan, {
+      stopped,
+      brake: () => guard.brakes.apply(tool.instruments),
+      context: {
+        place: { run, step },
+        uses: sender.uses ?? [],
+        ancestry: () => ancestryOf(store, run),
+        progress: (fraction) => attempt.row && onProgress(attempt.row.id, fraction),
+        tell(text) {
+          if (text !== told) onDelay(run, text)
+          told = text
+        },
+        readBack: (values) => Object.assign(readbacks, values),
+        loadFrame: (id, channels) => store.frames.load(id, channels),
+        async saveFrame(frame, origin) {
+          const record = await store.frames.stage(frame, { ...origin, run, step, labels })
+          frames.push(record)
+          return record.id
+        },
+      },
+    })
+    if (told) onDelay(run, '')
+    return { ...ending, frames, readbacks }
+  }
+}

@@ -1,0 +1,44 @@
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { form } from '../../common/form-hints.ts'
+import { channelOf } from '../../common/frames/channels.ts'
+import type { Frame } from '../../common/frames/frame.ts'
+import { readImage } from '../../common/frames/read-image.ts'
+import { locateExample } from './example-images.ts'
+import type { ToolContext } from './tool.ts'
+
+/** An image in a tool's or a workflow's input. */
+export const ImageSource = z
+  .union([z.int().positive(), z.string().min(1)], { error: 'expected a frame id or a path' })
+  .meta(form({ names: 'image', upFront: true, about: '' }))
+  .describe('A frame id, or the path of a TIFF, PNG, JPEG or NPY file')
+
+export type ImageSource = z.infer<typeof ImageSource>
+
+/** A frame id, also one written as text, or else an absolute path. */
+export function locateImage(source: ImageSource, folder: string): number | string {
+  if (typeof source === 'number' || /^\d+$/.test(source)) return Number(source)
+  return locateExample(source) ?? resolve(folder, source.replace(/^~(?=$|[\\/])/, homedir))
+}
+
+/** One channel of a frame or a file, by default its first. */
+export async function loadImage(
+  context: ToolContext,
+  located: number | string,
+  channel?: string,
+): Promise<Frame> {
+  const frame = await loadWholeImage(context, located)
+  return { ...frame, channels: [channelOf(frame, channel)] }
+}
+
+export async function loadWholeImage(
+  context: ToolContext,
+  located: number | string,
+): Promise<Frame> {
+  return typeof located === 'number' ? context.loadFrame(located) : (await readImage(located)).frame
+}
+
+export function describeImage(located: number | string): string {
+  return typeof located === 'number' ? `frame ${located}` : located
+}

@@ -1,0 +1,70 @@
+import type { z } from 'zod'
+import type { Frame } from '../../common/frames/frame.ts'
+import type { Json, JsonObject } from '../../common/json.ts'
+import type { Operation } from '../../instruments/contract.ts'
+import type { FrameOrigin } from '../store/frame-table.ts'
+import type { Ancestry } from '../store/lineage.ts'
+import type { Move, Values } from '../store/records.ts'
+import type { Place } from '../store/table.ts'
+
+/** What the executor gives a tool while it runs. */
+export interface ToolContext extends Operation {
+  /** The run and the step that made the call. */
+  readonly place: Place
+  ancestry(): Ancestry
+  /** The parameters that the run was granted to set. */
+  readonly uses: readonly string[]
+  /** Stores a frame with the call's outcome, and returns its id. */
+  saveFrame(frame: Frame, origin: Omit<FrameOrigin, 'run' | 'step' | 'labels'>): Promise<number>
+  loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
+  /** Shows the operator how the call stands. */
+  tell(text: string): void
+  /** Reports where parameters were measured to be. */
+  readBack(values: Values): void
+}
+
+/** One call, worked out but not sent. Making a plan may read an instrument, and nothing more. */
+export interface Plan {
+  /** The input with all that was relative or left out resolved. Planning it gives this plan. */
+  readonly sent: JsonObject
+  readonly summary: string
+  readonly moves: readonly Move[]
+  /** After this long, an act is in doubt and a read has failed. */
+  readonly timeoutMs: number
+  run(context: ToolContext): Promise<Json>
+}
+
+export interface Tool<Input extends JsonObject = JsonObject> {
+  readonly name: string
+  readonly description: string
+  /** `read` changes nothing. `act` moves, exposes, writes or runs code. */
+  readonly effect: 'read' | 'act'
+  /** A `set` can be confirmed by reading back, and an `acquisition` can be retaken. */
+  readonly kind?: 'set' | 'acquisition'
+  /**
+   * For an instrument's own act, which is never retaken. `surely` counts against the budget as an
+   * acquisition does. `perhaps` counts if it brings a frame, and needs some budget to be left.
+   */
+  readonly exposes?: 'surely' | 'perhaps'
+  /** An act that can reach no instrument. No interlock holds it, and a read-only lab has it. */
+  readonly isClerical?: boolean
+  /** Its input says all that it does, so no grant covers it, and no `*` in the lab file allows it. */
+  readonly runsCode?: boolean
+  /** Only the operator may call it. No model, workflow or outside agent is offered it. */
+  readonly operatorOnly?: boolean
+  readonly input: z.ZodType<Input>
+  /** The instruments that it reaches. With none, it doesn't queue. */
+  readonly instruments: readonly string[]
+  /** Parameters that it moves to values which can't be known beforehand. */
+  readonly disturbs?: readonly string[]
+  /** Throws InputError to refuse. `folder` is where relative paths start. */
+  plan(input: Input, folder: string): Promise<Plan>
+}
+
+/** Infers the type of a tool's input from its schema. */
+export function defineTool<Input extends JsonObject>(tool: Tool<Input>): Tool<Input> {
+  return tool
+}
+
+export const MINUTE_MS = 60_000
+export const HOUR_MS = 60 * MINUTE_MS

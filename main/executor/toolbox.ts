@@ -1,0 +1,223 @@
+import { InputError } from '../../common/errors.ts'
+import { lookUp } from '../../common/nearest-name.ts'
+import type { Instrument, Range } from '../../instruments/contract.ts'
+import type { NamedPositions } from '../store/named-positions.ts'
+import type { Calibrations } from '../store/notebook.ts'
+import type { Values } from '../store/records.ts'
+import { BackgroundReader } from './background-reader.ts'
+import { checkCameraAxes } from './lab-camera.ts'
+import type { LabImager } from './lab-imager.ts'
+import {
+  instrumentOf,
+  isWritable,
+  type LabParameter,
+  labParameter,
+  withReached,
+} from './lab-parameter.ts'
+import { type ArgumentLimit, checkArgument } from './limits.ts'
+import { parseInput } from './parse-input.ts'
+import type { Plan, Tool } from './tool.ts'
+import { acquireImageTool } from './tools/acquire-image.ts'
+import { calibrationTools } from './tools/calibration-tools.ts'
+import { generalTools } from './tools/general-tools.ts'
+import { lineScanTool } from './tools/line-scan.ts'
+import { type LabTool, ownTool } from './tools/own-tool.ts'
+import { positionTools } from './tools/position-tools.ts'
+import { readTool } from './tools/read.ts'
+import { setTool } from './tools/set.ts'
+
+export interface ToolboxSources {
+  readonly instruments: ReadonlyMap<string, Instrument>
+  /** The lab file's, by parameter or by `tool.argument`. */
+  readonly limits: Readonly<Record<string, Range>>
+  readonly safeState: Values
+  readonly labTools: readonly LabTool[]
+  /** Tools that belong to no instrument, but need more of the lab than a toolbox has. */
+  readonly assistantTools: readonly Tool[]
+  readonly positions: NamedPositions
+  whyOffline(instrument: string): string | undefined
+  calibrationsOf(imager: string): Calibrations
+}
+
+/** All that a lab offers, generated from its instruments' own descriptions. It sends nothing. */
+export class Toolbox {
+  parameters: readonly LabParameter[] = []
+  imagers: readonly LabImager[] = []
+  tools: readonly Tool[] = []
+  readonly reader = new BackgroundReader()
+  #argumentLimits: readonly ArgumentLimit[] = []
+  readonly #sources: ToolboxSources
+
+  constructor(sources: ToolboxSources) {
+    this.#sources = sources
+    this.refresh()
+  }
+
+  /** Reads the instruments' descriptions again, as when one has come online. */
+  refresh(): void {
+    const { instruments, limits } = this.#sources
+    const named = [...instruments]
+    const known = new Map(this.parameters.map(({ id, last }) => [id, last]))
+
+    this.parameters = named.flatMap(([instrument, { parameters }]) =>
+      Object.entries(parameters).map(([name, driver]) => {
+        const id = `${instrument}.${name}`
+        return labParameter(instrument, name, driver, limits[id], known.get(id))
+      }),
+    )
+    this.imagers = named.flatMap(([name, instrument]) => this.#imagerOf(name, instrument) ?? [])
+    this.tools = [
+      ...named.flatMap(([name, each]) => this.#toolsOf(name, each)),
+      ...generalTools,
+      ...this.#sources.assistantTools,
+      ...this.#sources.labTools.map((tool) => ownTool(undefined, tool)),
+      ...(this.imagers.length > 0 ? calibrationTools((name) => this.imager(name)) : []),
+      ...(this.parameters.some(isWritable) ? positionTools(this) : []),
+    ]
+    this.#argumentLimits = Object.entries(limits).flatMap(([key, range]) =>
+      this.tools
+        .filter(({ name }) => key.startsWith(`${name}.`))
+        .map(({ name }) => ({ tool: name, path: key.slice(name.length + 1), range })),
+    )
+  }
+
+  get instruments(): ReadonlyMap<string, Instrument> {
+    return this.#sources.instruments
+  }
+
+  get positions(): NamedPositions {
+    return this.#sources.positions
+  }
+
+  /** What Stop sets: the lab's safe state, and what stands in for stopping an instrument. */
+  get safeValues(): Values {
+    const { instruments, safeState } = this.#sources
+    const standIns = [...instruments.values()].flatMap(({ stopBy }) => stopBy ?? [])
+    const values = standIns.map(({ parameter, value }) => [parameter, value])
+    return { ...Object.fromEntries(values), ...safeState }
+  }
+
+  /** Why the instrument of this name, parameter or tool is offline, or one that it goes through. */
+  whyOffline(name: string): string | undefined {
+    for (const instrument of this.withReached([instrumentOf(name)])) {
+      const reason = this.#sources.whyOffline(instrument)
+      if (reason !== undefined) return `${instrument} is offline: ${reason}`
+    }
+    return undefined
+  }
+
+  /** Whether this tool is an instrument's, or a server's that the lab file names. */
+  isInstrumentTool(tool: string): boolean {
+    return this.#sources.instruments.has(instrumentOf(tool))
+  }
+
+  /** These instruments, and those that their calls go through. */
+  withReached(names: readonly string[]): string[] {
+    return withReached(this.instruments, names)
+  }
+
+  tool(name: string): Tool {
+    return this.#lookUp('tool', name, this.tools, (tool) => tool.name)
+  }
+
+  parameter(id: string): LabParameter {
+    return this.#lookUp('parameter', id, this.parameters, (parameter) => parameter.id)
+  }
+
+  imager(name: string): LabImager {
+    return this.#lookUp('imager', name, this.imagers, (imager) => imager.name)
+  }
+
+  parametersOf(instruments: readonly string[]): LabParameter[] {
+    return this.parameters.filter(({ instrument }) => instruments.includes(instrument))
+  }
+
+  /** Parses a call, resolves it against the instruments as they are now, and checks its limits. */
+  async plan(name: string, input: unknown, folder: string): Promise<Plan> {
+    const tool = this.tool(name)
+    for (const instrument of [name, ...tool.instruments]) this.#checkOnline(instrument)
+
+    const plan = await tool.plan(parseInput(name, tool.input, input), folder)
+
+    for (const limit of this.#argumentLimits) {
+      if (limit.tool === name) checkArgument(limit, plan.sent)
+    }
+    return plan
+  }
+
+  /** What an offline instrument has may be unknown, so its being offline is the better answer. */
+  #lookUp<Item>(
+    noun: string,
+    name: string,
+    items: readonly Item[],
+    nameOf: (item: Item) => string,
+  ) {
+    if (!items.some((item) => nameOf(item) === name)) this.#checkOnline(name)
+    return lookUp(noun, name, items, nameOf)
+  }
+
+  #checkOnline(name: string): void {
+    const reason = this.whyOffline(name)
+    if (reason) throw new InputError(reason)
+  }
+
+  /** Whether a parameter is missing only because its instrument has yet to describe itself. */
+  #isAwaited(id: string): boolean {
+    return !this.parameters.some((each) => each.id === id) && this.whyOffline(id) !== undefined
+  }
+
+  #imagerOf(name: string, { imager: driver }: Instrument): LabImager | undefined {
+    if (!driver || Object.values(driver.axes ?? {}).some((id) => this.#isAwaited(id))) {
+      return undefined
+    }
+
+    const axes = driver.axes && {
+      x: this.parameter(driver.axes.x),
+      y: this.parameter(driver.axes.y),
+    }
+    const instruments = [...new Set(axes ? [name, axes.x.instrument, axes.y.instrument] : [name])]
+    const imager = {
+      name,
+      driver,
+      axes,
+      instruments,
+      parameters: this.parametersOf(this.withReached(instruments)),
+      calibrations: this.#sources.calibrationsOf(name),
+      reader: this.reader,
+    }
+    checkCameraAxes(imager)
+    return imager
+  }
+
+  /** What matters if an instrument's own tool moves it unannounced: a limit, or the safe state. */
+  #withinReachOf(name: string): LabParameter[] {
+    const { safeValues } = this
+    const lines = this.withReached([name])
+
+    return this.parameters.filter((parameter) => {
+      const { id, instrument, limits } = parameter
+      const isShared = this.withReached([instrument]).some((each) => lines.includes(each))
+      return isShared && isWritable(parameter) && (limits !== undefined || id in safeValues)
+    })
+  }
+
+  #toolsOf(name: string, instrument: Instrument): Tool[] {
+    const parameters = this.parametersOf([name])
+    const writable = parameters.filter(isWritable)
+    const imager = this.imagers.find((each) => each.name === name)
+    const lineScan = imager?.driver.lineScan?.bind(imager.driver)
+    const tools: Tool[] = []
+
+    if (writable.length > 0) tools.push(setTool(name, writable))
+    if (parameters.length > 0) tools.push(readTool(name, parameters))
+    if (imager) tools.push(acquireImageTool(imager))
+    if (imager && lineScan) tools.push(lineScanTool(imager, lineScan))
+
+    for (const tool of instrument.tools ?? []) {
+      if (tool.moves?.some((id) => this.#isAwaited(id))) continue
+      const moved = (tool.moves ?? []).map((id) => this.parameter(id))
+      tools.push(ownTool(name, tool, { moved, watched: this.#withinReachOf(name) }))
+    }
+    return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
+  }
+}

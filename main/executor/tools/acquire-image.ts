@@ -1,0 +1,136 @@
+import { z } from 'zod'
+import { InputError } from '../../../common/errors.ts'
+import { type Field, type Frame, MAX_FRAME_PIXELS } from '../../../common/frames/frame.ts'
+import { pixelSizeOf } from '../../../common/frames/geometry.ts'
+import { formatNumber, formatValue } from '../../../common/frames/units.ts'
+import { viewOf } from '../../../instruments/cameras/view.ts'
+import { calibrated } from '../calibration.ts'
+import { planApproach, usualFieldOf } from '../lab-camera.ts'
+import type { LabImager } from '../lab-imager.ts'
+import { defineTool, HOUR_MS, type Tool } from '../tool.ts'
+import { centreShape, describeCentre, frameKeeper, lengthSchema } from './acquisition.ts'
+
+type FieldSize = Pick<Field, 'width' | 'height' | 'step'>
+
+export function acquireImageTool(imager: LabImager): Tool {
+  const { name, driver } = imager
+
+  return defineTool({
+    name: `${name}.acquire_image`,
+    description: describeTool(imager),
+    effect: 'act',
+    kind: 'acquisition',
+    instruments: imager.instruments,
+    input: z.strictObject({
+      ...(driver.settings as Record<never, never>),
+      ...centreShape(imager),
+      ...sizeShape(imager),
+    }),
+
+    async plan({ x, y, width, height, step, ...settings }) {
+      const size = sizeTakenBy(imager, { width, height, step })
+      const extent = { x: size?.width ?? 0, y: size?.height ?? 0 }
+      const approach = await planApproach(imager, { x, y }, extent)
+      const field = { ...approach.centre, ...size }
+      const calibration = imager.calibrations.current()
+      const across = size
+        ? `${formatNumber(size.width)} × ${formatValue(size.height, driver.unit)}`
+        : 'an image'
+
+      return {
+        sent: { ...field, ...settings },
+        summary: `Acquire ${across} at ${describeCentre(field)} with ${name}`,
+        moves: approach.moves,
+        timeoutMs: approach.timeoutMs + (driver.timeoutMs ?? HOUR_MS),
+        async run(context) {
+          const centre = await approach.run(context)
+          context.signal.throwIfAborted()
+
+          const aimed = { ...centre, ...(size ?? driver.defaultField) }
+          const keep = frameKeeper(imager, context)
+          const taken = await driver.acquire(aimed, settings, context)
+          const { frame, note } = calibrated(taken, centre, calibration)
+          const covered = { ...field, ...(driver.isCamera && viewOfFrame(frame)) }
+          return {
+            frame: await keep(frame, { ...covered, ...settings, ...note }),
+            width: frame.width,
+            height: frame.height,
+            channels: frame.channels.map((channel) => channel.name),
+            field: covered,
+            pixelSize: frame.geometry && { ...pixelSizeOf(frame.geometry), unit: driver.unit },
+          }
+        },
+      }
+    },
+  })
+}
+
+/** Fills in what is left out, keeping the default field's shape and number of pixels. */
+export function fieldSizeOf(imager: LabImager, given: Partial<FieldSize>): FieldSize {
+  const { name, driver, axes } = imager
+  const known = usualFieldOf(imager)
+  if (!known && axes && !(given.width && given.height)) {
+    throw new InputError(
+      `${name}: how much it sees is not known yet. Give the field a rough width and height, ` +
+        'or take one image first if the imager has a pixel size.',
+    )
+  }
+
+  const usual = known ?? driver.defaultField
+  const zoom = given.width
+    ? given.width / usual.width
+    : (given.height ?? usual.height) / usual.height
+  const { width = usual.width * zoom, height = usual.height * zoom } = given
+  const { step = usual.step * zoom } = given
+
+  const columns = Math.round(width / step)
+  const rows = Math.round(height / step)
+  if (columns < 1 || rows < 1) throw new InputError(`${name}: the step is larger than the field.`)
+  if (columns * rows > MAX_FRAME_PIXELS) {
+    throw new InputError(
+      `${name}: ${columns} x ${rows} pixels is more than the limit of ${MAX_FRAME_PIXELS}. ` +
+        'Use a larger step or a smaller field.',
+    )
+  }
+  return { width, height, step }
+}
+
+/** A camera takes all that it sees, whatever was asked. Undefined if nobody knows how much that is. */
+function sizeTakenBy(imager: LabImager, given: Partial<FieldSize>): FieldSize | undefined {
+  if (!imager.driver.isCamera) return fieldSizeOf(imager, given)
+
+  const { width = given.height, height = given.width } = given
+  const known = usualFieldOf(imager)
+  return known || !width ? known : fieldSizeOf(imager, { ...given, width, height })
+}
+
+function viewOfFrame(frame: Frame): FieldSize | null {
+  return frame.geometry && viewOf(frame, frame.geometry)
+}
+
+function describeTool({ name, driver, axes }: LabImager): string {
+  if (driver.isCamera && !axes) {
+    return `Takes a picture with the camera ${name}. Nothing moves: x and y only label its centre.`
+  }
+
+  const opening = `Takes an image with ${name}, centred on (x, y), and leaves the instrument there.`
+  return driver.isCamera
+    ? `${opening} It is a camera, so it can't zoom. The result tells the field that it covers.`
+    : `${opening} x grows to the right and y downward. It has round(width / step) columns.`
+}
+
+function sizeShape(imager: LabImager) {
+  const { isCamera, defaultField } = imager.driver
+  const length = (size: keyof FieldSize, what: string, usual: string) =>
+    lengthSchema(
+      imager,
+      size,
+      isCamera ? `${what} to assume if its own is unknown` : `${what}, ${usual}`,
+    )
+
+  return {
+    width: length('width', 'The width', `by default ${formatNumber(defaultField.width)}`),
+    height: length('height', 'The height', 'by default in proportion to the width'),
+    step: length('step', 'The pixel size', 'by default in proportion to the width'),
+  }
+}

@@ -1,0 +1,94 @@
+/** What `acquire_image` and `line_scan` have in common. */
+import { z } from 'zod'
+import { form, type ImagerQuantity } from '../../../common/form-hints.ts'
+import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../common/frames/frame.ts'
+import { formatNumber } from '../../../common/frames/units.ts'
+import type { JsonObject } from '../../../common/json.ts'
+import { waitAtMost } from '../../../common/signals.ts'
+import { isDue } from '../background-reader.ts'
+import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
+import type { LabParameter } from '../lab-parameter.ts'
+import { formatRange } from '../limits.ts'
+import { lastValuesOf, snapshotOf } from '../snapshot.ts'
+import type { ToolContext } from '../tool.ts'
+
+export function centreShape(imager: LabImager) {
+  return { x: coordinate(imager, 'x'), y: coordinate(imager, 'y') }
+}
+
+export function lengthSchema(
+  { name, driver }: LabImager,
+  ofImager: ImagerQuantity,
+  description: string,
+) {
+  return z
+    .number()
+    .positive()
+    .optional()
+    .meta(form({ imager: name, ofImager, about: description }))
+    .describe(`${description}, in ${driver.unit}`)
+}
+
+export function describeCentre({ x, y }: Point): string {
+  return `(${formatNumber(x)}, ${formatNumber(y)})`
+}
+
+/** Stores a frame with the parameters of that moment, and returns its id. */
+type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
+
+/**
+ * Call it as an acquisition begins. The frame waits for its position and for what its run sets. The
+ * other parameters are read meanwhile, and any that is from before the call has its age.
+ */
+export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame {
+  const began = performance.now()
+  const axes = Object.values(imager.axes ?? {})
+  const isNeeded = (each: LabParameter) => axes.includes(each) || context.uses.includes(each.id)
+  const others = imager.parameters.filter((each) => !isNeeded(each))
+  const isWorthWaiting = others.some(isDue)
+  const refreshing = imager.reader.refreshBriefly(others)
+
+  return async (frame, settings) => {
+    checkFrame(imager.name, frame)
+    const needed = await snapshotOf(imager.parameters.filter(isNeeded))
+    await (isWorthWaiting ? refreshing : waitAtMost(refreshing, 0))
+
+    for (const { id } of axes) {
+      if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })
+    }
+    const parameters = lastValuesOf(imager.parameters)
+    const ages = agesOf(others, began)
+    return context.saveFrame(frame, { source: imager.name, settings, parameters, ages })
+  }
+}
+
+function agesOf(parameters: readonly LabParameter[], began: number): Record<string, number> {
+  const ages = parameters.flatMap(({ id, last }) => {
+    const askedAt = last.value === undefined ? undefined : last.good?.askedAt
+    return askedAt !== undefined && askedAt < began ? [[id, Math.ceil(began - askedAt)]] : []
+  })
+  return Object.fromEntries(ages)
+}
+
+function coordinate(imager: LabImager, axis: Axis) {
+  const { limits, unit } = limitsAlong(imager, axis)
+  const edges = limits ? ` The edges must stay within ${formatRange(limits, unit)}.` : ''
+  const description = `The centre, in ${unit}. The default is where the instrument is.${edges}`
+  return z
+    .number()
+    .optional()
+    .meta(form({ imager: imager.name, ofImager: axis, about: `The centre.${edges}` }))
+    .describe(description)
+}
+
+function checkFrame(source: string, { width, height, channels }: Frame): void {
+  const isWhole = channels.every(({ pixels }) => pixels.length === width * height)
+  if (!isWhole || channels.length === 0 || width * height === 0) {
+    throw new Error(`${source}: the pixels that came back don't fill ${width} x ${height}.`)
+  }
+
+  const bytes = channels.reduce((sum, { pixels }) => sum + pixels.byteLength, 0)
+  if (bytes > MAX_FRAME_BYTES) {
+    throw new Error(`${source}: the frame holds ${bytes} bytes. The limit is ${MAX_FRAME_BYTES}.`)
+  }
+}

@@ -1,0 +1,113 @@
+import { ContactLost } from '../../../common/errors.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { checkDepth, type Json, type JsonObject } from '../../../common/json.ts'
+import type { InstrumentTool } from '../../../instruments/contract.ts'
+import type { LabParameter } from '../lab-parameter.ts'
+import { checkStayedWithin } from '../limits.ts'
+import { snapshotOf } from '../snapshot.ts'
+import { HOUR_MS, type Tool } from '../tool.ts'
+
+/** Nothing but its name, after any prefix, tells that a server's tool exposes the sample. */
+const ACQUIRES = /(^|[._-])(acquire|snap|scan|expose|capture|count|trigger)/i
+const PREPARES = /(^|\.)(set|configure|abort|stop|cancel)(?![a-z])/
+
+/** Homing goes to a switch, which may well lie outside the limits. */
+const HOMES = /(^|[._-])home(?![a-z])/i
+
+interface Reach {
+  /** What it says that it may move. */
+  readonly moved: readonly LabParameter[]
+  /** What is read before and after it, in case it moves that too. */
+  readonly watched: readonly LabParameter[]
+}
+
+/** A tool in a module of the user's. It belongs to no instrument, and must reach none. */
+export type LabTool<Input extends JsonObject = JsonObject> = Omit<InstrumentTool<Input>, 'moves'>
+
+/** Infers the type of a tool's input from its schema. */
+export function defineLabTool<Input extends JsonObject>(tool: LabTool<Input>): LabTool<Input> {
+  return tool
+}
+
+/** Offers one of a driver's own tools, or a lab's own. */
+export function ownTool(
+  instrument: string | undefined,
+  tool: InstrumentTool,
+  { moved, watched }: Reach = { moved: [], watched: [] },
+): Tool {
+  const name = instrument ? `${instrument}.${tool.name}` : tool.name
+  const reached = [instrument ?? [], moved.map((parameter) => parameter.instrument)].flat()
+  const instruments = tool.isRemote ? [] : [...new Set(reached)]
+  const reachesHardware = tool.effect !== 'read' && instruments.length > 0
+  const checked = reachesHardware && !HOMES.test(tool.name) ? watched : []
+
+  return {
+    name,
+    description: tool.description,
+    effect: tool.effect ?? 'act',
+    exposes: exposureOf(tool.name, reachesHardware),
+    operatorOnly: tool.operatorOnly,
+    input: tool.input,
+    instruments,
+    disturbs: moved.map(({ id }) => id),
+
+    plan: async (input) => ({
+      sent: input,
+      summary: summarise(name, input, moved),
+      moves: [],
+      timeoutMs: tool.timeoutMs ?? HOUR_MS,
+      async run(context) {
+        const origin = { source: name, settings: input, parameters: {} }
+        const keep = (frame: Frame) => context.saveFrame(frame, origin)
+        const { signal, progress, tell, loadFrame: load } = context
+
+        const operation = { signal, progress, tell, keep, load }
+        const result = await keepingLimits(checked, signal, () => tool.run(input, operation))
+        context.readBack(await snapshotOf(moved))
+
+        // A result that can't be stored must fail here, and not in the commit of its outcome.
+        const storable: Json = JSON.parse(JSON.stringify(result ?? null))
+        checkDepth(storable, 'Its result')
+        return storable
+      },
+    }),
+  }
+}
+
+function exposureOf(name: string, reachesHardware: boolean): Tool['exposes'] {
+  if (/(^|\.)acquire[^.]*$/i.test(name)) return 'surely'
+  if (!reachesHardware) return undefined
+  return ACQUIRES.test(name) && !PREPARES.test(name) ? 'surely' : 'perhaps'
+}
+
+/** Throws LimitBroken if `work` leaves a parameter further outside its limits than it found it. */
+async function keepingLimits(
+  parameters: readonly LabParameter[],
+  signal: AbortSignal,
+  work: () => Promise<Json>,
+): Promise<Json> {
+  if (parameters.length === 0) return work()
+
+  const before = await snapshotOf(parameters)
+  signal.throwIfAborted()
+
+  async function check(): Promise<void> {
+    const after = await snapshotOf(parameters)
+    for (const each of parameters) checkStayedWithin(each, before[each.id], after[each.id])
+  }
+
+  // A tool that reports a failure may have moved something all the same.
+  const result = await work().catch(async (error: unknown) => {
+    if (!signal.aborted && !(error instanceof ContactLost)) await check()
+    throw error
+  })
+  await check()
+  return result
+}
+
+function summarise(name: string, input: JsonObject, moved: readonly LabParameter[]): string {
+  const settings = Object.entries(input).map(([key, value]) => `${key} ${JSON.stringify(value)}`)
+  const withSettings = settings.length > 0 ? ` with ${settings.join(', ')}` : ''
+  const moving = moved.length > 0 ? `, which moves ${moved.map(({ id }) => id).join(', ')}` : ''
+  return `Run ${name}${withSettings}${moving}`
+}

@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Caller, CallRequest } from '../executor/call-request.ts'
+import { askAbout } from '../executor/doubts.ts'
+import type { Call } from '../store/records.ts'
+import type { ActiveRun } from './active-run.ts'
+
+/** A call that is spoiled this often may be what trips the interlock. */
+const MOST_SPOILED = 5
+
+/** A call that a workflow can't go on without did not succeed. */
+export class CallFailed extends Error {
+  override readonly name = 'CallFailed'
+  readonly call: Call
+
+  constructor(call: Call) {
+    super(call.reason ?? `${call.summary}: ${call.status}.`)
+    this.call = call
+  }
+}
+
+/**
+ * Sees a call through to its last outcome: hands back the stored one if it has finished, makes an
+ * attempt if it hasn't, and makes another only where the rules or the operator say so.
+ */
+export async function seeThrough(
+  run: ActiveRun,
+  request: CallRequest,
+  caller: Caller = run,
+): Promise<Call> {
+  const { store, executor } = run.services
+  let call = await storedAttempt(run, request)
+
+  while (!call || call.status === 'awaiting-approval' || (await isToBeRepeated(run, call))) {
+    call = await executor.execute(request, caller, call)
+    if (call.status !== 'succeeded') run.stopped.throwIfAborted()
+  }
+  return store.calls.get(call.id)
+}
+
+export function latestAttempt(run: ActiveRun, { step, key }: CallRequest): Call | undefined {
+  const condition = 'run = ? AND step = ? AND key = ? ORDER BY id DESC'
+  return run.services.store.calls.first(condition, run.id, step, key)
+}
+
+async function storedAttempt(run: ActiveRun, request: CallRequest): Promise<Call | undefined> {
+  const call = latestAttempt(run, request)
+  if (!call) return undefined
+
+  const asked = JSON.parse(JSON.stringify(request.input))
+  if (call.tool === request.tool && isDeepStrictEqual(call.asked, asked)) return call
+
+  await confirmDivergence(run, request, call)
+  return undefined
+}
+
+async function confirmDivergence(run: ActiveRun, request: CallRequest, call: Call): Promise<void> {
+  const { store } = run.services
+  const question = store.questions.ask(request, {
+    key: `diverged:${call.id}`,
+    text:
+      `Before it was interrupted, this step asked for "${call.summary}" (${call.status}). ` +
+      `It now asks for ${request.tool} ${JSON.stringify(request.input)} instead. Go on with that?`,
+    body: { kind: 'diverged' },
+    call: call.id,
+  })
+
+  const answer = await run.waitFor(question)
+  if (answer.kind === 'approve') return
+
+  store.questions.spend(question.id)
+  throw new Error('The operator would not let the step go on with a different call.')
+}
+
+async function isToBeRepeated(run: ActiveRun, call: Call): Promise<boolean> {
+  const { store } = run.services
+  if (call.status === 'succeeded') return false
+
+  // An outside agent is told at once, since it may be gone by the time that the operator answers.
+  if (call.askedBy === 'agent') return false
+  if (call.status === 'in-doubt') return useRetake(run, call) || operatorRepeats(run, call)
+
+  // Resuming a failed run is the operator's request to try again what made it fail.
+  if (store.runs.get(run.id).failedCall === call.id) return true
+
+  if (call.spoiled) return call.askedBy === 'workflow' && isToBeRetaken(run, call)
+
+  // A model is told what Stop cut short, and decides for itself.
+  if (call.askedBy === 'model') return false
+  if (call.status !== 'stopped') return call.status === 'skipped'
+
+  const isHarmless = call.effect === 'read' || kindOf(run, call) === 'set'
+  return isHarmless || operatorRepeats(run, call)
+}
+
+/** The lab file's interlock is the request to take a spoiled point again, and nothing else. */
+async function isToBeRetaken(run: ActiveRun, call: Call): Promise<boolean> {
+  const { store } = run.services
+  const condition = 'run = ? AND step = ? AND key = ? AND spoiled'
+  const spoiled = store.calls.where(condition, call.run, call.step, call.key)
+
+  const isPoint = kindOf(run, call) === 'set' || call.effect === 'read' || call.needsResult
+  return (isPoint && spoiled.length < MOST_SPOILED) || operatorRepeats(run, call)
+}
+
+async function operatorRepeats(run: ActiveRun, call: Call): Promise<boolean> {
+  const answer = await run.waitFor(askAbout(run.services.store, call))
+  return answer.kind === 'retry'
+}
+
+/** Answers the doubt about an acquisition from a grant's retakes, if any is left. */
+function useRetake(run: ActiveRun, call: Call): boolean {
+  const { store, grants } = run.services
+  const question = askAbout(store, call)
+  if (question.status !== 'open' || kindOf(run, call) !== 'acquisition') return false
+
+  return store.commit(() => {
+    const isGranted = grants.useRetake(run.sponsors, call)
+    if (isGranted) store.questions.answer(question.id, { kind: 'retry', byGrant: true })
+    return isGranted
+  })
+}
+
+/** Undefined if the tool has gone, as with a server that died. Its call must still be asked about. */
+function kindOf({ services }: ActiveRun, call: Call) {
+  return services.toolbox.tools.find(({ name }) => name === call.tool)?.kind
+}
