@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import type { Clock } from '../common/clock.ts'
 import type { Field, Frame, Line } from '../common/frames/frame.ts'
 import type { Json, JsonObject } from '../common/json.ts'
 import type { Range } from '../common/numbers.ts'
@@ -139,6 +140,8 @@ export interface Instrument {
 export interface DriverContext {
   /** The instrument's name in the lab file. */
   readonly name: string
+  /** The lab's time. A simulator waits by it, so that it can run faster than life. */
+  readonly clock: Clock
   /** A file in which the driver may keep what must outlast a restart. Its folder exists. */
   readonly stateFile: string
   /** Resolves a path as the lab file means it: relative to that file, with `~` for home. */

@@ -23,6 +23,12 @@ export {
   type Value,
 } from '../instruments/contract.ts'
 export { keepConnected } from '../instruments/keep-connected.ts'
+// For a workflow or a tool
+export {
+  type AssistedContext as RunContext,
+  type AssistedWorkflow as Workflow,
+  defineAssisted as defineWorkflow,
+} from './assistant/assisted-workflow.ts'
 // For a source of documents
 export type { Passage } from './assistant/knowledge/documents/passages.ts'
 export { defineRetriever, type Retriever } from './assistant/knowledge/documents/retriever.ts'
@@ -40,7 +46,5 @@ export type { Api } from './server/contract.ts'
 export { type Host, hostEngine } from './server/host.ts'
 export { findEngine } from './server/reach.ts'
 export type { Answer, Call, FrameRecord, Measurement, Question, Run } from './store/records.ts'
-// For a workflow or a tool
 export { callsLike, images, reads, sets } from './tasks/grant-terms.ts'
-export type { RunContext } from './tasks/run-context.ts'
-export { defineWorkflow, done, next, type Workflow } from './tasks/workflow.ts'
+export { done, next } from './tasks/workflow.ts'

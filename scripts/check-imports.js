@@ -2,7 +2,7 @@
 import { builtinModules } from 'node:module'
 import { cruise } from 'dependency-cruiser'
 
-const FOLDERS = ['main', 'instruments', 'electron', 'renderer']
+const FOLDERS = ['main', 'instruments', 'common', 'electron', 'renderer']
 
 /** The folders of main/. Each may import only from those after it. */
 const LAYERS = [
@@ -11,10 +11,9 @@ const LAYERS = [
   'lab',
   'export',
   'workflows',
-  'knowledge',
+  'assistant',
   'tasks',
-  'models',
-  'tools',
+  'executor',
   'store',
   'analysis',
 ]
@@ -27,6 +26,12 @@ const LAYERS = [
  * @type {Rule[]}
  */
 const SOURCE_RULES = [
+  { name: 'no-cycles', from: {}, to: { circular: true } },
+  {
+    name: 'common-stands-alone',
+    from: { path: '^common/' },
+    to: { path: '^(main|instruments|renderer|electron)/' },
+  },
   {
     name: 'instruments-stand-alone',
     from: { path: '^instruments/' },
@@ -45,7 +50,7 @@ const SOURCE_RULES = [
   {
     name: 'shell-imports-the-engine-by-name',
     from: { path: '^electron/' },
-    to: { path: '^(main|instruments|renderer)/' },
+    to: { path: '^(main|instruments|common|renderer)/' },
   },
   {
     name: 'every-folder-of-main-is-a-layer',
@@ -65,7 +70,6 @@ const SOURCE_RULES = [
  * @type {Rule[]}
  */
 const RUNTIME_RULES = [
-  { name: 'no-cycles', from: {}, to: { circular: true } },
   {
     name: 'console-takes-only-types-from-main',
     from: { path: '^renderer/' },

@@ -25,10 +25,10 @@ const LONGEST_SIDE = 65_536
 export const microscope = defineDriver({
   options: MicroscopeOptions,
 
-  async connect(options, { name, stateFile, resolvePath }) {
+  async connect(options, { name, stateFile, clock, resolvePath }) {
     const sample = await openSample(options, resolvePath)
     const effects = effectsOf(options, defaultFieldOf(sample).step)
-    const simulation = new Simulation({ sample, effects, faults: options.faults, stateFile })
+    const simulation = new Simulation({ sample, effects, faults: options.faults, stateFile, clock })
 
     return {
       description: 'A simulated scanning microscope, with a signal and a transmission channel.',

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { Clock } from '../../common/clock.ts'
 import type { Frame } from '../../common/frames/frame.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
 import type { Operation } from '../contract.ts'
@@ -19,6 +19,7 @@ type Setup = {
   readonly effects: Effects
   readonly faults: readonly Fault[]
   readonly stateFile: string
+  readonly clock: Clock
 }
 
 type Targets = Partial<Record<Axis, number>>
@@ -86,13 +87,16 @@ export class Simulation {
     const distance = Math.max(...legs.map(({ from, to }) => Math.abs(to - from)))
     const durationMs = travelTimeMs(distance, travelMs)
     const turning = this.#strikes('stuck-stage') ? [] : legs
-    const start = performance.now()
-    const elapsed = () => (durationMs ? Math.min((performance.now() - start) / durationMs, 1) : 1)
+    const { clock } = this.#setup
+    const start = clock.elapsed()
+    const elapsed = () => (durationMs ? Math.min((clock.elapsed() - start) / durationMs, 1) : 1)
 
     for (const { axis, from, to } of turning) {
       this.#movingAxes.set(axis, () => partWay(from, to, elapsed()))
     }
-    const fraction = durationMs ? await sleep(durationMs, 1, { signal }).catch(elapsed) : 1
+    const fraction = durationMs
+      ? await clock.sleep(durationMs, { signal }).then(() => 1, elapsed)
+      : 1
 
     const changes: Partial<State> = {
       clockMs: this.#state.clockMs + fraction * durationMs,
@@ -109,12 +113,12 @@ export class Simulation {
   async #expose(grid: Grid, signal: AbortSignal): Promise<Frame> {
     if (this.#strikes('hung-acquisition')) return this.#hang('acquisitions', signal)
 
-    const { sample, effects } = this.#setup
+    const { sample, effects, clock } = this.#setup
     const { exposureMs } = this.#state
     const view = viewOf(this.#state, effects, this.hasBeam)
     const exposure = Promise.all([
       renderOffThread(sample, grid, view),
-      sleep(exposureMs, undefined, { signal }),
+      clock.sleep(exposureMs, { signal }),
     ])
     const [frame] = await Promise.race([exposure, aborted(signal)])
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Answer, Authority, Call, Grant, Question } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import type { Attempt } from './attempt.ts'
-import { type Caller, NotSent, type Sender, type Sponsor } from './call-request.ts'
+import { NotSent, type Sender, type Sponsor } from './call-request.ts'
 import type { Grants } from './grants.ts'
 import { type ApprovalRule, type Verdict, verdictFor } from './policy.ts'
 import type { Plan, Tool } from './tool.ts'
@@ -42,32 +42,44 @@ export class Approvals {
     return this.#rules.find(({ pattern }) => pattern === name)?.verdict ?? 'ask'
   }
 
-  /** Resolves when the call may join the queue. `plan` is only worked out if it is needed. */
-  async obtain(attempt: Attempt, tool: Tool, caller: Caller, plan: () => Promise<Plan>) {
-    const verdict = this.verdictOn(tool, caller.sponsors)
+  /**
+   * The question that the operator must answer before the call may go on, if there is one. `plan`
+   * is only worked out if it is needed.
+   */
+  async questionFor(attempt: Attempt, tool: Tool, sender: Sender, plan: () => Promise<Plan>) {
+    const verdict = this.verdictOn(tool, sender.sponsors)
     if (verdict === 'deny') throw new NotSent('denied', `The lab file denies ${tool.name}.`)
-    if (attempt.row) return this.#hear(attempt, attempt.row, caller)
+    if (attempt.row) return this.#ask(attempt.row)
 
-    const isConfined = tool.effect === 'act' && caller.sponsors.some(({ confined }) => confined)
+    const isConfined = tool.effect === 'act' && sender.sponsors.some(({ confined }) => confined)
     const isOperator = attempt.request.askedBy === 'operator'
     const isGranted = isConfined && !tool.runsCode
-    if (verdict === 'allow' || isGranted || isOperator || attempt.isApproved) return
-    if (this.mandateFor(attempt, tool, caller, await plan())) return
+    if (verdict === 'allow' || isGranted || isOperator || attempt.isApproved) return undefined
+    if (this.mandateFor(attempt, tool, sender, await plan())) return undefined
 
-    caller.halted.throwIfAborted()
-    const row = attempt.save({ status: 'awaiting-approval' }, (saved) => this.#ask(saved))
-    return this.#hear(attempt, row, caller)
+    sender.halted.throwIfAborted()
+    return this.#ask(attempt.save({ status: 'awaiting-approval' }, (saved) => this.#ask(saved)))
+  }
+
+  /** Takes in the stored answer to that question. Throws unless it is a yes. */
+  hear(attempt: Attempt, question: Question): void {
+    const { answer } = this.#store.questions.get(question.id)
+    if (answer?.kind !== 'approve') throw new NotSent('denied', describeDenial(answer))
+
+    const asked = attempt.row?.sent ?? null
+    const sent = answer.input ?? asked
+    attempt.note({ authority: 'approval', sent, edited: !isDeepStrictEqual(sent, asked) })
   }
 
   /** On whose word the call can be sent as it is now planned. */
-  mandateFor(attempt: Attempt, tool: Tool, caller: Sender, plan: Plan): Mandate | undefined {
+  mandateFor(attempt: Attempt, tool: Tool, sender: Sender, plan: Plan): Mandate | undefined {
     if (attempt.isApproved) return { authority: 'approval', grants: [] }
     if (attempt.request.askedBy === 'operator') return { authority: 'operator', grants: [] }
 
-    const isAllowed = this.verdictOn(tool, caller.sponsors) === 'allow'
+    const isAllowed = this.verdictOn(tool, sender.sponsors) === 'allow'
     if (isAllowed && tool.effect === 'read') return { authority: 'policy', grants: [] }
 
-    const grants = this.#grants.covering(caller.sponsors, tool.name, plan)
+    const grants = this.#grants.covering(sender.sponsors, tool.name, plan)
     if (grants.length > 0 && !tool.runsCode) return { authority: 'grant', grants }
     return isAllowed ? { authority: 'policy', grants } : undefined
   }
@@ -80,17 +92,9 @@ export class Approvals {
       call: call.id,
     })
   }
-
-  async #hear(attempt: Attempt, call: Call, caller: Caller): Promise<void> {
-    const answer = await caller.waitFor(this.#ask(call))
-    if (answer.kind !== 'approve') throw new NotSent('denied', describeDenial(answer))
-
-    const sent = answer.input ?? call.sent
-    attempt.note({ authority: 'approval', sent, edited: !isDeepStrictEqual(sent, call.sent) })
-  }
 }
 
-export function describeDenial(answer: Answer): string {
-  const reason = answer.kind === 'deny' ? answer.reason?.trim() : undefined
+export function describeDenial(answer: Answer | null): string {
+  const reason = answer?.kind === 'deny' ? answer.reason?.trim() : undefined
   return reason ? `The operator said no: ${reason}` : 'The operator said no.'
 }

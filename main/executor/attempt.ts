@@ -78,7 +78,7 @@ export class Attempt {
   }
 
   decline({ outcome, reason }: NotSent): Call {
-    return this.save({ status: outcome, reason, endedAt: Date.now() })
+    return this.save({ status: outcome, reason, endedAt: this.#store.clock.now() })
   }
 }
 

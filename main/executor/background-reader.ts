@@ -1,4 +1,4 @@
-import { waitAtMost } from '../../common/signals.ts'
+import type { Clock } from '../../common/clock.ts'
 import { type LabParameter, read } from './lab-parameter.ts'
 
 /** How long one reading may keep the next of its instrument waiting. */
@@ -14,7 +14,12 @@ const FRESH_MS = 5000
  */
 export class BackgroundReader {
   readonly #sweeps = new Map<string, Promise<void>>()
+  readonly #clock: Clock
   #isClosed = false
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
 
   /** Resolves when each has been asked for. An instrument's sweep that is under way is joined. */
   async refresh(parameters: readonly LabParameter[]): Promise<void> {
@@ -24,7 +29,7 @@ export class BackgroundReader {
 
   /** As `refresh`, but waits no longer than a frame may. */
   refreshBriefly(parameters: readonly LabParameter[]): Promise<void> {
-    return waitAtMost(this.refresh(parameters), GRACE_MS)
+    return this.#clock.waitAtMost(this.refresh(parameters), GRACE_MS)
   }
 
   close(): void {
@@ -42,14 +47,14 @@ export class BackgroundReader {
   async #sweep(parameters: readonly LabParameter[]): Promise<void> {
     for (const parameter of parameters) {
       if (this.#isClosed) return
-      if (!parameter.last.isBeingRead) await waitAtMost(read(parameter), PATIENCE_MS)
+      if (!parameter.last.isBeingRead) await this.#clock.waitAtMost(read(parameter), PATIENCE_MS)
     }
   }
 }
 
 /** Whether a sweep is worth a short wait: it is about to bring a value that is missing or old. */
-export function isDue({ last }: LabParameter): boolean {
+export function isDue({ last, clock }: LabParameter): boolean {
   if (last.isBeingRead) return false
   if (last.quality !== 'good') return last.quality === undefined
-  return performance.now() - (last.good?.askedAt ?? 0) > FRESH_MS
+  return clock.elapsed() - (last.good?.askedAt ?? 0) > FRESH_MS
 }

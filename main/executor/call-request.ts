@@ -1,6 +1,7 @@
 import { messageOf } from '../../common/errors.ts'
 import type { Json } from '../../common/json.ts'
-import type { Answer, Call, FrameRecord, Question } from '../store/records.ts'
+import type { Call, FrameRecord } from '../store/records.ts'
+import type { Allowance } from '../store/run-policy.ts'
 import type { Place } from '../store/table.ts'
 
 /** A call that somebody wants made, and its position in a run. */
@@ -34,20 +35,8 @@ export interface Sender {
   readonly stopped: AbortSignal
   /** Aborts on Stop and on Pause. No call starts once it has. */
   readonly halted: AbortSignal
-  /** Why an agent that was given only some tools may not make this call, if it may not. */
-  whyBarred?(tool: string, input: Json): string | undefined
-}
-
-/** What a run wants instruments for: a call that the operator has approved, or one that only sets. */
-export type Intent = { readonly isApproved?: boolean; readonly isSet?: boolean }
-
-/** A run whose calls may have to wait: for the operator, or for their instruments. */
-export interface Caller extends Sender {
-  waitFor(question: Question): Promise<Answer>
-  /** Resolves when the run may act on these instruments. May throw NotSent. */
-  takeInstruments(instruments: readonly string[], intent: Intent): Promise<void>
-  /** Waits, holding nothing, until no interlock is tripped and the safe state is confirmed. */
-  waitUntilClear(): Promise<void>
+  /** What it, and each agent above it, was given. A call must be within them all. */
+  readonly allowances?: readonly Allowance[]
 }
 
 /** Ends a call before anything has reached an instrument. */

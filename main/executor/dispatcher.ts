@@ -1,3 +1,4 @@
+import { messageOf } from '../../common/errors.ts'
 import { unlessAborted, untilAny } from '../../common/signals.ts'
 import { ancestryOf, withParents } from '../store/lineage.ts'
 import type { Call, FrameRecord, Values } from '../store/records.ts'
@@ -9,6 +10,7 @@ import { type CallRequest, NotSent, refusing, type Sender } from './call-request
 import { doubtOn } from './doubts.ts'
 import type { Grants } from './grants.ts'
 import type { Guard } from './guard/guard.ts'
+import { Lines } from './lines.ts'
 import { commitOutcome, type Findings, outcomeOf, reconsider, spoil } from './outcomes.ts'
 import { checkSteps, isRemedy, Tripped } from './restrictions.ts'
 import { superviseAct, superviseRead } from './supervise.ts'
@@ -26,14 +28,10 @@ export interface ExecutorParts {
   readonly readOnly: boolean
   onProgress(call: number, fraction: number): void
   onDelay(run: number, reason: string): void
-  /** Comes before an act is recorded. It may throw NotSent. */
-  beforeAct(): void
-  /** A run's call has taken a parameter past its limits. */
-  onLimitBroken(reason: string): void
 }
 
-/** A call whose turn has come. */
-export interface Turn {
+/** A call on its way to an instrument. */
+export interface Dispatch {
   readonly attempt: Attempt
   readonly tool: Tool
   readonly sender: Sender
@@ -44,13 +42,33 @@ export interface Turn {
 /** The executor's second half: the last checks, the commit, the run and the outcome. */
 export class Dispatcher {
   readonly #parts: ExecutorParts
+  readonly #lines = new Lines()
+  readonly #sending = new Set<Dispatch>()
 
   constructor(parts: ExecutorParts) {
     this.#parts = parts
   }
 
+  /** The instruments of the calls that are being sent. */
+  get inUse(): string[] {
+    return [...this.#sending].flatMap(({ tool }) => tool.instruments)
+  }
+
+  sendInLine(dispatch: Dispatch, interruption?: AbortSignal): Promise<Call> {
+    const { attempt, tool, sender } = dispatch
+    const send = () => {
+      this.#sending.add(dispatch)
+      return this.#send(dispatch, interruption).finally(() => this.#sending.delete(dispatch))
+    }
+
+    if (tool.instruments.length === 0) return send()
+    return tool.effect === 'act' && attempt.request.askedBy !== 'operator'
+      ? this.#lines.runAct(tool.instruments, send, sender.halted)
+      : this.#lines.run(tool.instruments, send, sender.halted)
+  }
+
   /** Works a call out against the instruments as they are now, or refuses it. */
-  async plan({ attempt, tool, sender, isGuarded }: Turn): Promise<Plan> {
+  async plan({ attempt, tool, sender, isGuarded }: Dispatch): Promise<Plan> {
     const { toolbox, maxStep } = this.#parts
     const planning = toolbox.plan(tool.name, attempt.input, sender.folder)
     const plan = await refusing(() => unlessAborted(planning, sender.halted))
@@ -64,53 +82,53 @@ export class Dispatcher {
    * Nothing is awaited between the last checks, the commit and the start of the run. If
    * `interruption` has aborted, the safe state may be in force, though no interlock is tripped.
    */
-  async send(turn: Turn, interruption?: AbortSignal): Promise<Call> {
+  async #send(dispatch: Dispatch, interruption?: AbortSignal): Promise<Call> {
     const { store, approvals, guard, budgets } = this.#parts
-    const { attempt, tool, sender, isGuarded } = turn
+    const { attempt, tool, sender, isGuarded } = dispatch
     if (isGuarded) {
       await unlessAborted(guard.interlocks.check(), sender.halted)
       await unlessAborted(guard.hasSent(tool.instruments), sender.halted)
     }
     const exposureMs = await unlessAborted(budgets.exposureOf(tool, attempt.input), sender.halted)
-    const plan = await this.plan(turn)
+    const plan = await this.plan(dispatch)
 
     sender.halted.throwIfAborted()
-    if (isGuarded) this.#refuseUnlessClear(turn, plan, interruption)
+    if (isGuarded) this.#refuseUnlessClear(dispatch, plan, interruption)
 
     const mandate = approvals.mandateFor(attempt, tool, sender, plan)
     if (!mandate) throw new NotSent('refused', 'Its grant no longer covered it when its turn came.')
     attempt.note({ authority: mandate.authority })
-    if (tool.effect === 'act') return this.#act(turn, plan, mandate, exposureMs)
+    if (tool.effect === 'act') return this.#act(dispatch, plan, mandate, exposureMs)
 
-    const startedAt = Date.now()
-    const found = await this.#runWatched(turn, plan)
+    const startedAt = store.clock.now()
+    const found = await this.#runWatched(dispatch, plan)
     return store.commit(() => attempt.save({ ...outcomeOf(store, found), startedAt }))
   }
 
-  async #act(turn: Turn, plan: Plan, mandate: Mandate, exposureMs?: number): Promise<Call> {
+  async #act(dispatch: Dispatch, plan: Plan, mandate: Mandate, exposureMs?: number): Promise<Call> {
     const { store, toolbox, grants, budgets, guard, onDelay } = this.#parts
-    const { attempt, tool } = turn
+    const { attempt, tool } = dispatch
     const { run, askedBy } = attempt.request
     const isAcquisition = tool.kind === 'acquisition' || tool.exposes === 'surely'
     const payer = withParents(store, run).at(-1)?.id ?? run
 
     this.#refuseWhileInDoubt(attempt.request, tool)
     if (isAcquisition || (tool.exposes && askedBy !== 'operator')) budgets.check(payer, exposureMs)
-    if (tool.instruments.length > 0) this.#parts.beforeAct()
+    if (tool.instruments.length > 0) arm(guard)
 
-    const call = attempt.save({ status: 'started', startedAt: Date.now() }, () => {
+    const call = attempt.save({ status: 'started', startedAt: store.clock.now() }, () => {
       grants.use(mandate.grants)
       if (isAcquisition) budgets.charge(payer, { acquisitions: 1, exposureMs })
     })
-    const began = performance.now()
+    const began = store.clock.elapsed()
     const guarded: Plan = { ...plan, run: (context) => guard.during(call, () => plan.run(context)) }
-    const found = await reconsider(toolbox, call, await this.#runWatched(turn, guarded))
+    const found = await reconsider(toolbox, call, await this.#runWatched(dispatch, guarded))
     if (found.hasBrokenLimit && askedBy !== 'operator') {
-      this.#parts.onLimitBroken(`Run ${run} called ${tool.name}. ${found.reason}`)
+      guard.emit('breach', `Run ${run} called ${tool.name}. ${found.reason}`)
     }
 
     // Where the instrument doesn't tell its exposure, all the time that it took is counted.
-    const untold = { exposureMs: performance.now() - began }
+    const untold = { exposureMs: store.clock.elapsed() - began }
     const hasShownFrame = tool.exposes === 'perhaps' && found.frames.length > 0
     function commit(): Call {
       if (isAcquisition && exposureMs === undefined) budgets.charge(payer, untold)
@@ -121,7 +139,7 @@ export class Dispatcher {
   }
 
   /** The operator may act beside a safe value that is not yet confirmed. A run may not. */
-  #refuseUnlessClear({ attempt, tool }: Turn, plan: Plan, interruption?: AbortSignal): void {
+  #refuseUnlessClear({ attempt, tool }: Dispatch, plan: Plan, interruption?: AbortSignal): void {
     const { guard, toolbox } = this.#parts
     const { interlocks } = guard
     const { request } = attempt
@@ -140,16 +158,16 @@ export class Dispatcher {
   }
 
   /** A trip or the safe state interrupts a call that can be stopped. Any other is left to end. */
-  async #runWatched(turn: Turn, plan: Plan): Promise<Findings> {
+  async #runWatched(dispatch: Dispatch, plan: Plan): Promise<Findings> {
     const { guard } = this.#parts
     const { interlocks, brakes, nextInterruption: interruption } = guard
-    const { attempt, tool, sender, isGuarded } = turn
+    const { attempt, tool, sender, isGuarded } = dispatch
     const isWatched = (guard.hasSafeState || !interlocks.areNone) && tool.instruments.length > 0
-    if (!isWatched) return this.#run(turn, plan, sender.stopped)
+    if (!isWatched) return this.#run(dispatch, plan, sender.stopped)
 
     const isInterruptible = isGuarded && brakes.canStop(tool.instruments)
     const run = (stopped: AbortSignal) =>
-      interlocks.occupy(tool.instruments, () => this.#run(turn, plan, stopped))
+      interlocks.occupy(tool.instruments, () => this.#run(dispatch, plan, stopped))
     const found = await untilAny([sender.stopped, ...(isInterruptible ? [interruption] : [])], run)
     const isCutByStop = sender.stopped.aborted && found.status !== 'succeeded'
     if (!isGuarded || isCutByStop) return found
@@ -159,7 +177,11 @@ export class Dispatcher {
     return interruption.aborted ? spoil(found, String(interruption.reason), isMeasuring) : found
   }
 
-  async #run({ attempt, tool, sender }: Turn, plan: Plan, stopped: AbortSignal): Promise<Findings> {
+  async #run(
+    { attempt, tool, sender }: Dispatch,
+    plan: Plan,
+    stopped: AbortSignal,
+  ): Promise<Findings> {
     const { store, guard, onProgress, onDelay } = this.#parts
     const { run, step, labels = {} } = attempt.request
     const frames: FrameRecord[] = []
@@ -172,6 +194,7 @@ export class Dispatcher {
       brake: () => guard.brakes.apply(tool.instruments),
       context: {
         place: { run, step },
+        clock: store.clock,
         uses: sender.uses ?? [],
         ancestry: () => ancestryOf(store, run),
         progress: (fraction) => attempt.row && onProgress(attempt.row.id, fraction),
@@ -190,5 +213,13 @@ export class Dispatcher {
     })
     if (told) onDelay(run, '')
     return { ...ending, frames, readbacks }
+  }
+}
+
+function arm(guard: Guard): void {
+  try {
+    guard.emit('arm')
+  } catch (error) {
+    throw new NotSent('refused', `The watchdog can't be armed: ${messageOf(error)}`)
   }
 }

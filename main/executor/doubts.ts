@@ -1,5 +1,5 @@
 /** Calls that were sent, and of which nobody knows how they ended. */
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { Clock } from '../../common/clock.ts'
 import { withParents } from '../store/lineage.ts'
 import type { Call, DoubtChoice, Question, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
@@ -59,17 +59,20 @@ export async function confirmSet(toolbox: Toolbox, call: Call): Promise<Values |
   const moved = toolbox.parameters.filter(({ id }) => id in targets)
   if (moved.length < call.moves.length) return undefined
 
-  const values = await valuesAtRest(moved)
+  const values = await valuesAtRest(moved, toolbox.clock)
   return values && allAgree(moved, values, targets) ? values : undefined
 }
 
-async function valuesAtRest(parameters: readonly LabParameter[]): Promise<Values | undefined> {
+async function valuesAtRest(
+  parameters: readonly LabParameter[],
+  clock: Clock,
+): Promise<Values | undefined> {
   let earlier = await snapshotOf(parameters)
 
   for (let check = 0; check < REST_CHECKS; check++) {
     if (Object.keys(earlier).length < parameters.length) return undefined
 
-    await sleep(REST_INTERVAL_MS)
+    await clock.sleep(REST_INTERVAL_MS)
     const later = await snapshotOf(parameters)
     if (allAgree(parameters, earlier, later)) return later
     earlier = later

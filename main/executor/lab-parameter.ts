@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { Clock } from '../../common/clock.ts'
 import { ContactLost, messageOf } from '../../common/errors.ts'
 import { formatValue } from '../../common/frames/units.ts'
-import { withDeadline } from '../../common/signals.ts'
 import type {
   Instrument,
   Operation,
@@ -31,16 +30,24 @@ export interface LabParameter {
   readonly driver: Parameter
   /** Every `read` of it leaves its result here. */
   readonly last: LastReading
+  /** What its reads, writes and settling are timed by. */
+  readonly clock: Clock
+}
+
+interface Setting {
+  readonly clock: Clock
+  /** The lab file's limits. */
+  readonly narrowed?: Range
+  readonly last?: LastReading
 }
 
 export function labParameter(
   instrument: string,
   name: string,
   driver: Parameter,
-  narrowed?: Range,
-  last = new LastReading(),
+  { clock, narrowed, last = new LastReading(clock) }: Setting,
 ): LabParameter {
-  const named = { id: `${instrument}.${name}`, instrument, name, driver, last }
+  const named = { id: `${instrument}.${name}`, instrument, name, driver, last, clock }
   if (driver.kind === 'choice') return { ...named, unit: '', limits: undefined, tolerance: 0 }
 
   const [low, high] = driver.limits ?? narrowed ?? [0, 0]
@@ -88,8 +95,8 @@ export function read(parameter: LabParameter): Promise<Reading> {
   return parameter.last.keep(askDriver(parameter))
 }
 
-async function askDriver({ id, driver }: LabParameter): Promise<Reading> {
-  const reading = await withDeadline(Promise.resolve(driver.read()), READ_TIMEOUT_MS, id)
+async function askDriver({ id, driver, clock }: LabParameter): Promise<Reading> {
+  const reading = await clock.deadline(Promise.resolve(driver.read()), READ_TIMEOUT_MS, id)
   if (reading?.quality) return reading
   throw new Error(`${id}: its driver's read() must give { value, at, quality }.`)
 }
@@ -134,7 +141,7 @@ export async function write({ driver, last }: LabParameter, target: Value, opera
 /** Waits for a parameter to settle after a write, and returns its readback if that is on target. */
 export async function confirm(parameter: LabParameter, target: Value, signal: AbortSignal) {
   const { settleMs } = parameter.driver
-  if (settleMs) await sleep(settleMs, undefined, { signal })
+  if (settleMs) await parameter.clock.sleep(settleMs, { signal })
 
   const { id, unit } = parameter
   const { value, quality } = await read(parameter).catch((error: unknown) => {

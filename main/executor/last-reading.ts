@@ -1,8 +1,9 @@
+import type { Clock } from '../../common/clock.ts'
 import type { Reading, Value } from '../../instruments/contract.ts'
 
 /** What is known of a parameter without asking its instrument. */
 export class LastReading {
-  /** The latest good value, however old, and when it was asked for, by `performance.now`. */
+  /** The latest good value, however old, and when it was asked for, by the clock's `elapsed`. */
   good: { readonly value: Value; readonly askedAt: number } | undefined
   /** Of the latest reading. Undefined before the first. */
   quality: Reading['quality'] | 'failed' | undefined
@@ -10,6 +11,11 @@ export class LastReading {
   writes = 0
   #underWay = 0
   #newest = Number.NEGATIVE_INFINITY
+  readonly #clock: Clock
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
 
   /** Undefined unless the latest reading was good. */
   get value(): Value | undefined {
@@ -27,7 +33,7 @@ export class LastReading {
 
   /** Notes how a reading that has just been asked for turns out. */
   async keep(asking: Promise<Reading>): Promise<Reading> {
-    const askedAt = performance.now()
+    const askedAt = this.#clock.elapsed()
     let reading: Reading | undefined
     this.#underWay++
 

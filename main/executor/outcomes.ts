@@ -54,7 +54,7 @@ export function outcomeOf(store: Store, found: Findings) {
   const { status, result, reason, spoiled = false } = found
   const kept = status === 'succeeded' || spoiled ? found.frames : []
   const frames = kept.map((frame) => store.frames.insert(frame).id)
-  return { status, result, reason, spoiled, frames, endedAt: Date.now() }
+  return { status, result, reason, spoiled, frames, endedAt: store.clock.now() }
 }
 
 /** Gives an outcome to each call that a dead engine left running. It only reads instruments. */

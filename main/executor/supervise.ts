@@ -1,6 +1,7 @@
+import type { Clock } from '../../common/clock.ts'
 import { ContactLost, InputError, messageOf } from '../../common/errors.ts'
 import type { Json } from '../../common/json.ts'
-import { unlessAborted, withDeadline } from '../../common/signals.ts'
+import { unlessAborted } from '../../common/signals.ts'
 import { WriteFailure } from '../store/connection.ts'
 import type { Outcome } from '../store/records.ts'
 import { STOP_GRACE_MS } from './guard/brakes.ts'
@@ -37,7 +38,7 @@ export async function superviseAct(plan: Plan, supervision: Supervision): Promis
     return succeeded(await outcome)
   } catch (error) {
     abandon()
-    if (braking) return await endAfterStop(running, await braking)
+    if (braking) return await endAfterStop(running, await braking, supervision.context.clock)
     if (error instanceof WriteFailure) return ended('in-doubt', error.message)
     if (error instanceof LimitBroken)
       return { ...ended('failed', error.message), hasBrokenLimit: true }
@@ -72,7 +73,11 @@ function launch(plan: Plan, { stopped, context }: Supervision) {
   stopped.addEventListener('abort', abandon)
 
   const running = (async () => plan.run({ ...context, signal: controller.signal }))()
-  const outcome = withDeadline(unlessAborted(running, stopped), plan.timeoutMs, plan.summary)
+  const outcome = context.clock.deadline(
+    unlessAborted(running, stopped),
+    plan.timeoutMs,
+    plan.summary,
+  )
   return {
     running,
     abandon,
@@ -81,9 +86,13 @@ function launch(plan: Plan, { stopped, context }: Supervision) {
 }
 
 /** A call may still finish as Stop arrives. One that Stop couldn't reach may be going on. */
-async function endAfterStop(running: Promise<Json>, problems: string[]): Promise<Ending> {
+async function endAfterStop(
+  running: Promise<Json>,
+  problems: string[],
+  clock: Clock,
+): Promise<Ending> {
   try {
-    return succeeded(await withDeadline(running, STOP_GRACE_MS, 'The stopped call'))
+    return succeeded(await clock.deadline(running, STOP_GRACE_MS, 'The stopped call'))
   } catch (error) {
     if (problems.length > 0) return ended('in-doubt', problems.join(' '))
     if (error instanceof ContactLost) return ended('in-doubt', error.message)

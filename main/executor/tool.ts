@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import type { Clock } from '../../common/clock.ts'
 import type { Frame } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
 import type { Operation } from '../../instruments/contract.ts'
@@ -11,6 +12,7 @@ import type { Place } from '../store/table.ts'
 export interface ToolContext extends Operation {
   /** The run and the step that made the call. */
   readonly place: Place
+  readonly clock: Clock
   ancestry(): Ancestry
   /** The parameters that the run was granted to set. */
   readonly uses: readonly string[]

@@ -1,3 +1,4 @@
+import type { Clock } from '../../common/clock.ts'
 import { InputError } from '../../common/errors.ts'
 import { lookUp } from '../../common/nearest-name.ts'
 import type { Instrument, Range } from '../../instruments/contract.ts'
@@ -27,6 +28,7 @@ import { readTool } from './tools/read.ts'
 import { setTool } from './tools/set.ts'
 
 export interface ToolboxSources {
+  readonly clock: Clock
   readonly instruments: ReadonlyMap<string, Instrument>
   /** The lab file's, by parameter or by `tool.argument`. */
   readonly limits: Readonly<Record<string, Range>>
@@ -44,25 +46,29 @@ export class Toolbox {
   parameters: readonly LabParameter[] = []
   imagers: readonly LabImager[] = []
   tools: readonly Tool[] = []
-  readonly reader = new BackgroundReader()
+  readonly clock: Clock
+  readonly reader: BackgroundReader
   #argumentLimits: readonly ArgumentLimit[] = []
   readonly #sources: ToolboxSources
 
   constructor(sources: ToolboxSources) {
     this.#sources = sources
+    this.clock = sources.clock
+    this.reader = new BackgroundReader(sources.clock)
     this.refresh()
   }
 
   /** Reads the instruments' descriptions again, as when one has come online. */
   refresh(): void {
-    const { instruments, limits } = this.#sources
+    const { instruments, limits, clock } = this.#sources
     const named = [...instruments]
     const known = new Map(this.parameters.map(({ id, last }) => [id, last]))
 
     this.parameters = named.flatMap(([instrument, { parameters }]) =>
       Object.entries(parameters).map(([name, driver]) => {
         const id = `${instrument}.${name}`
-        return labParameter(instrument, name, driver, limits[id], known.get(id))
+        const setting = { clock, narrowed: limits[id], last: known.get(id) }
+        return labParameter(instrument, name, driver, setting)
       }),
     )
     this.imagers = named.flatMap(([name, instrument]) => this.#imagerOf(name, instrument) ?? [])

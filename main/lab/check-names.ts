@@ -1,7 +1,9 @@
 /** A limit, a safe state or a rule that names nothing would be ignored, so the lab doesn't load. */
+
 import { messageOf } from '../../common/errors.ts'
 import { asObject } from '../../common/json.ts'
 import { suggestName } from '../../common/nearest-name.ts'
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { allows, isRange } from '../executor/grants.ts'
 import type { Interlock } from '../executor/guard/interlocks.ts'
 import { isWritable, type LabParameter } from '../executor/lab-parameter.ts'
@@ -10,10 +12,10 @@ import { jsonSchemaOf, parseInput } from '../executor/parse-input.ts'
 import { matchesPattern } from '../executor/policy.ts'
 import type { Tool } from '../executor/tool.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
-import type { Workflow } from '../tasks/workflow.ts'
+import { isOfferedAsTool } from '../tasks/declaration.ts'
 import type { LabConfig } from './lab-config.ts'
 
-export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: readonly Workflow[]) {
+export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: readonly LabWorkflow[]) {
   /** What names an offline instrument is checked when that comes online. */
   function check(path: readonly (string | number)[], name: string, work: () => void): void {
     if (toolbox.whyOffline(name)) return
@@ -50,9 +52,7 @@ export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: reado
     check(['interlocks', index], interlock.parameter, () => checkInterlock(toolbox, interlock))
   }
 
-  const names = [...toolbox.tools, ...workflows.filter(({ grant }) => grant)].map(
-    ({ name }) => name,
-  )
+  const names = [...toolbox.tools, ...workflows.filter(isOfferedAsTool)].map(({ name }) => name)
   for (const { pattern } of config.approval) {
     check(['approval', pattern], pattern, () => checkPattern(pattern, names))
   }

@@ -1,14 +1,15 @@
 import { EventEmitter } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
+import type { Clock } from '../../common/clock.ts'
 import { messageOf } from '../../common/errors.ts'
 import type { Instrument } from '../../instruments/contract.ts'
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { Knowledge } from '../assistant/knowledge/knowledge.ts'
 import { webTools } from '../assistant/web/web-tools.ts'
 import { workspaceTools } from '../assistant/workspace/workspace-tools.ts'
 import { Toolbox } from '../executor/toolbox.ts'
 import { Notebook } from '../store/notebook.ts'
-import type { Workflow } from '../tasks/workflow.ts'
 import { checkNames } from './check-names.ts'
 import { Connections } from './connections.ts'
 import { imagerKey, labKey } from './imager-key.ts'
@@ -31,16 +32,17 @@ export interface ConnectedLab {
 export async function connectLab(
   config: LabConfig,
   database: string,
-  workflows: readonly Workflow[],
+  workflows: readonly LabWorkflow[],
+  clock: Clock,
 ): Promise<ConnectedLab> {
   const events = new EventEmitter<{ change: []; log: [] }>()
   const log = new InstrumentLog()
-  const notebook = new Notebook(database)
+  const notebook = new Notebook(database, clock)
   const knowledge = new Knowledge(config.knowledge, notebook.file, labKey(config, database))
   const misfits = new Map<string, string>()
   let toolbox: Toolbox | undefined
 
-  const connections = new Connections(config, database, {
+  const connections = new Connections(config, database, clock, {
     onChange: (instrument) => toolbox && takeIn(toolbox, instrument),
     onLog(instrument, text) {
       log.add(instrument, text)
@@ -72,6 +74,7 @@ export async function connectLab(
     await connections.open()
 
     toolbox = new Toolbox({
+      clock,
       instruments: connections.instruments,
       limits: config.limits,
       safeState: config.safeState,

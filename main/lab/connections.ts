@@ -1,7 +1,7 @@
+import type { Clock } from '../../common/clock.ts'
 import { InputError, messageOf } from '../../common/errors.ts'
 import { suggestName } from '../../common/nearest-name.ts'
 import { Retries } from '../../common/retries.ts'
-import { withDeadline } from '../../common/signals.ts'
 import type { Instrument } from '../../instruments/contract.ts'
 import type { InstrumentConfig, LabConfig } from './lab-config.ts'
 
@@ -29,17 +29,19 @@ export class Connections {
 
   readonly #config: Wiring
   readonly #database: string
+  readonly #clock: Clock
   readonly #events: ConnectionEvents
   readonly #tries = new Map<string, Promise<Instrument>>()
   readonly #needs = new Map<string, string[]>()
   readonly #retries: ReadonlyMap<string, Retries>
   #isClosed = false
 
-  constructor(config: Wiring, database: string, events: ConnectionEvents) {
+  constructor(config: Wiring, database: string, clock: Clock, events: ConnectionEvents) {
     this.instruments = new Map(config.instruments.map(({ name }) => [name, UNKNOWN]))
     this.#retries = new Map(config.instruments.map(({ name }) => [name, new Retries()]))
     this.#config = config
     this.#database = database
+    this.#clock = clock
     this.#events = events
   }
 
@@ -75,7 +77,7 @@ export class Connections {
     this.#isClosed = true
     const closing = [...this.#tries].map(([name, connecting]) => {
       const closed = connecting.then((instrument) => instrument.close?.())
-      return withDeadline(closed, CLOSE_WAIT_MS, name)
+      return this.#clock.deadline(closed, CLOSE_WAIT_MS, name)
     })
     await Promise.allSettled(closing)
   }
@@ -87,7 +89,7 @@ export class Connections {
       void this.#retry(config)
     })
 
-    await withDeadline(trying, OPEN_WAIT_MS, config.name).catch((error: unknown) => {
+    await this.#clock.deadline(trying, OPEN_WAIT_MS, config.name).catch((error: unknown) => {
       if (error instanceof InputError) throw error
       this.#report(config.name, 'It is still connecting.')
     })
@@ -112,6 +114,7 @@ export class Connections {
 
     try {
       const instrument = await connect({
+        clock: this.#clock,
         stateFile: `${this.#database}.${name}.json`,
         instrument: (other) => this.#dependency(name, other),
         log: (text) => this.#events.onLog(name, text),

@@ -1,10 +1,10 @@
 import type { Imager } from '../../instruments/contract.ts'
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { type Axis, limitsAlong } from '../executor/lab-imager.ts'
 import { isWritable, type LabParameter } from '../executor/lab-parameter.ts'
 import { jsonSchemaOf } from '../executor/parse-input.ts'
 import type { Experiment } from '../store/experiment.ts'
-import { startable } from '../tasks/remote-request.ts'
-import type { Workflow } from '../tasks/workflow.ts'
+import { startable } from '../tasks/declaration.ts'
 import type { ConnectedLab } from './connect.ts'
 import type { InstrumentDescription, LabDescription, ParameterDescription } from './description.ts'
 import type { LabConfig } from './lab-config.ts'
@@ -13,7 +13,7 @@ import { linksOf } from './reconnect.ts'
 export function describeLab(
   config: LabConfig,
   lab: ConnectedLab,
-  workflows: readonly Workflow[],
+  workflows: readonly LabWorkflow[],
   database: string,
   experiment: Experiment | null,
 ): LabDescription {
@@ -30,12 +30,9 @@ export function describeLab(
     tools: lab.toolbox.tools.map(({ name, description, effect, operatorOnly, input }) => {
       return { name, description, effect, operatorOnly, schema: formSchemaOf(input) }
     }),
-    workflows: startable(workflows).map(
-      ({ name, description, opening, grant, background, input }) => {
-        const kind = { conversational: !!opening, numerical: !!grant, background: !!background }
-        return { name, description, ...kind, schema: formSchemaOf(input) }
-      },
-    ),
+    workflows: startable(workflows).map(({ name, description, policy, input }) => {
+      return { name, description, policy, schema: formSchemaOf(input) }
+    }),
     models: config.models.map(({ model }) => model),
   }
 }
@@ -63,7 +60,7 @@ function readsDuringCalls(name: string, { toolbox, instruments }: ConnectedLab):
   return !acts.some((tool) => tool.instruments.some((each) => lines.includes(each)))
 }
 
-function formSchemaOf(input: Workflow['input']) {
+function formSchemaOf(input: LabWorkflow['input']) {
   return jsonSchemaOf(input, { hints: true })
 }
 

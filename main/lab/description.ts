@@ -4,6 +4,7 @@ import type { Field } from '../../common/frames/frame.ts'
 import type { JsonObject } from '../../common/json.ts'
 import type { Range } from '../../instruments/contract.ts'
 import type { Experiment } from '../store/experiment.ts'
+import type { RunPolicy } from '../store/run-policy.ts'
 
 export type ParameterDescription = {
   /** `instrument.name` */
@@ -56,11 +57,7 @@ export type ToolDescription = {
 }
 
 export type WorkflowDescription = Omit<ToolDescription, 'effect' | 'operatorOnly'> & {
-  readonly conversational: boolean
-  /** It is approved once, before it begins. Any other asks as it goes. */
-  readonly numerical: boolean
-  /** It mostly sleeps beside other runs, as a monitor does. */
-  readonly background: boolean
+  readonly policy: RunPolicy
 }
 
 export type LabDescription = {

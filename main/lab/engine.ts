@@ -2,10 +2,13 @@ import { setMaxListeners } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { type Clock, systemClock } from '../../common/clock.ts'
 import type { Preview } from '../../common/frames/preview.ts'
 import { readImage } from '../../common/frames/read-image.ts'
 import { checkedPatch, thin } from '../../common/frames/thin.ts'
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import type { Knowledge } from '../assistant/knowledge/knowledge.ts'
+import { Agents } from '../assistant/outside-agents/agents.ts'
 import { Guard } from '../executor/guard/guard.ts'
 import { type ListedPosition, listPositions } from '../executor/named-position.ts'
 import { recoverCalls } from '../executor/outcomes.ts'
@@ -15,7 +18,6 @@ import type { FrameRecord } from '../store/records.ts'
 import { Store } from '../store/store.ts'
 import type { Readbacks } from '../tasks/live-events.ts'
 import type { Closing, TaskManager } from '../tasks/task-manager.ts'
-import type { Workflow } from '../tasks/workflow.ts'
 import { workflows as builtInWorkflows } from '../workflows/catalogue.ts'
 import { type ConnectedLab, connectLab } from './connect.ts'
 import { describeInstruments, describeLab } from './describe-lab.ts'
@@ -39,6 +41,12 @@ const IDLE_CHECK_MS = 20
  */
 export type Follower = 'console' | 'watcher' | 'command' | 'program'
 
+export interface EngineOptions {
+  /** Besides the built-in ones and the lab file's. */
+  readonly workflows?: readonly LabWorkflow[]
+  readonly clock?: Clock
+}
+
 /**
  * Opens a database and connects a lab, settling what a crash left behind. It sends nothing, but for
  * the safe state if an interlock is tripped. The database comes first, since even connecting resets
@@ -47,17 +55,17 @@ export type Follower = 'console' | 'watcher' | 'command' | 'program'
 export async function openEngine(
   config: LabConfig,
   database: string,
-  extraWorkflows: readonly Workflow[] = [],
+  { workflows: extraWorkflows = [], clock = systemClock }: EngineOptions = {},
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
   mkdirSync(dirname(database), { recursive: true })
-  const store = new Store(database)
+  const store = new Store(database, { clock })
   let lab: ConnectedLab | undefined
   let tracing: Tracing | undefined
 
   try {
     store.frames.sweep()
-    lab = await connectLab(config, database, workflows)
+    lab = await connectLab(config, database, workflows, clock)
     await recoverCalls(store, lab.toolbox)
     tracing = await Tracing.start(store, config.traces)
 
@@ -77,7 +85,12 @@ export async function checkLab(
   config: LabConfig,
   database: string,
 ): Promise<{ instruments: InstrumentDescription[]; readbacks: Readbacks }> {
-  const lab = await connectLab(config, database, [...builtInWorkflows, ...config.workflows])
+  const lab = await connectLab(
+    config,
+    database,
+    [...builtInWorkflows, ...config.workflows],
+    systemClock,
+  )
   const readbacks = await readAll(lab.toolbox.parameters)
   await lab.close()
   return { instruments: describeInstruments(config, lab), readbacks }
@@ -89,6 +102,7 @@ export class Engine {
   readonly store: Store
   readonly guard: Guard
   readonly tasks: TaskManager
+  readonly agents: Agents
   readonly picture: (frame: number) => Promise<Preview>
   readonly reconnect: (instrument: string) => Promise<void>
   readonly #lab: ConnectedLab
@@ -105,7 +119,7 @@ export class Engine {
     config: LabConfig,
     lab: ConnectedLab,
     store: Store,
-    workflows: readonly Workflow[],
+    workflows: readonly LabWorkflow[],
     database: string,
     tracing: Tracing,
   ) {
@@ -131,6 +145,7 @@ export class Engine {
       emit,
       isAttended,
     })
+    this.agents = new Agents(this.tasks)
     this.reconnect = (name) => reconnect(name, { config, lab, tasks: this.tasks })
     this.#lab = lab
     this.#feed = feed

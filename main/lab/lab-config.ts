@@ -1,11 +1,12 @@
 import type { InputError } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import type { DriverContext, Instrument, Range } from '../../instruments/contract.ts'
-import type { ModelBudget } from '../assistant/effects/model-budget.ts'
+import type { ModelBudget } from '../assistant/assistant.ts'
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import type { KnowledgeConfig } from '../assistant/knowledge/knowledge.ts'
 import type { Keychain } from '../assistant/models/keychain.ts'
 import type { ModelConfig } from '../assistant/models/model-config.ts'
-import type { DelegationBounds } from '../assistant/team/delegation.ts'
+import type { DelegationBounds } from '../assistant/team/bounds.ts'
 import type { WebConfig } from '../assistant/web/settings.ts'
 import type { WorkspaceConfig } from '../assistant/workspace/settings.ts'
 import type { Budget } from '../executor/budgets.ts'
@@ -14,7 +15,6 @@ import type { ApprovalRule } from '../executor/policy.ts'
 import type { LabTool } from '../executor/tools/own-tool.ts'
 import type { TracesConfig } from '../export/traces/settings.ts'
 import type { Values } from '../store/records.ts'
-import type { Workflow } from '../tasks/workflow.ts'
 import type { A2aConfig } from './file/a2a-schema.ts'
 
 export interface InstrumentConfig {
@@ -55,7 +55,7 @@ export interface LabConfig {
   readonly webhook: string | undefined
   /** The user's own, from the modules that the file lists. */
   readonly tools: readonly LabTool[]
-  readonly workflows: readonly Workflow[]
+  readonly workflows: readonly LabWorkflow[]
   readonly traces: TracesConfig | undefined
   /** The file as it was read, which it may no longer be. */
   readonly text: string

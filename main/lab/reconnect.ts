@@ -1,6 +1,5 @@
 import { InputError } from '../../common/errors.ts'
 import { suggestName } from '../../common/nearest-name.ts'
-import { withDeadline } from '../../common/signals.ts'
 import type { TaskManager } from '../tasks/task-manager.ts'
 import type { ConnectedLab } from './connect.ts'
 import type { LabConfig } from './lab-config.ts'
@@ -31,7 +30,7 @@ export async function reconnect(name: string, { config, lab, tasks }: Parts): Pr
   if (down.length === 0) checkUndisturbed(name, chosen, { config, lab, tasks })
 
   const tries = Promise.all(chosen.map((each) => connections.reconnect(each)))
-  await withDeadline(tries, WAIT_MS, name)
+  await toolbox.clock.deadline(tries, WAIT_MS, name)
 
   const reason = toolbox.whyOffline(name)
   if (reason) throw new InputError(reason)

@@ -1,20 +1,23 @@
 import { dirname } from 'node:path'
-import { messageOf } from '../../common/errors.ts'
 import type { Preview } from '../../common/frames/preview.ts'
+import type { JsonObject } from '../../common/json.ts'
+import type { Assistant } from '../assistant/assistant.ts'
+import { type LabWorkflow, repertoireOf, vet } from '../assistant/assisted-workflow.ts'
 import { asideFor } from '../assistant/effects/ask-aside.ts'
 import { skillBriefer } from '../assistant/knowledge/skills/skill-briefing.ts'
 import type { FramePicture } from '../assistant/models/model.ts'
 import { modelChooser } from '../assistant/models/model-choice.ts'
 import { Approvals } from '../executor/approvals.ts'
 import { Budgets } from '../executor/budgets.ts'
-import { NotSent } from '../executor/call-request.ts'
 import { Executor } from '../executor/executor.ts'
 import { Grants } from '../executor/grants.ts'
 import type { Guard } from '../executor/guard/guard.ts'
 import type { Store } from '../store/store.ts'
+import { admit } from '../tasks/admit.ts'
+import { startable } from '../tasks/declaration.ts'
 import type { LiveEvent } from '../tasks/live-events.ts'
+import type { Services } from '../tasks/services.ts'
 import { TaskManager } from '../tasks/task-manager.ts'
-import type { Workflow } from '../tasks/workflow.ts'
 import type { ConnectedLab } from './connect.ts'
 import type { LabConfig } from './lab-config.ts'
 import { dataFolder } from './locations.ts'
@@ -24,7 +27,7 @@ interface Parts {
   readonly lab: ConnectedLab
   readonly store: Store
   readonly guard: Guard
-  readonly workflows: readonly Workflow[]
+  readonly workflows: readonly LabWorkflow[]
   preview(frame: number): Promise<Preview>
   emit(event: LiveEvent): void
   isAttended(): boolean
@@ -32,8 +35,27 @@ interface Parts {
 
 /** Joins a connected lab and a database into a task manager. */
 export function wire(parts: Parts): TaskManager {
-  const { config, lab, store, guard, workflows, preview, emit, isAttended } = parts
-  const { toolbox, instruments } = lab
+  const { lab, store, guard, workflows, emit, isAttended } = parts
+  const assistant = assistantOf(parts)
+  const vetting = (name: string, input: JsonObject) => vet(assistant, services, name, input)
+
+  const services: Services = {
+    ...executorOf(parts),
+    clock: store.clock,
+    store,
+    toolbox: lab.toolbox,
+    guard,
+    lab: settingsOf(parts),
+    workflows: startable(workflows),
+    admit: (name, input, folder) => admit(services, { name, input, folder }, vetting),
+    isAttended,
+    emit,
+  }
+  lab.knowledge.start((place, signal) => asideFor(assistant, store, place, signal))
+  return new TaskManager(services, repertoireOf(assistant, workflows))
+}
+
+function executorOf({ config, lab: { toolbox }, store, guard, emit }: Parts) {
   const grants = new Grants(store, toolbox)
   const approvals = new Approvals(store, config.approval, grants)
   const budgets = new Budgets(config.budget, store, toolbox)
@@ -49,51 +71,36 @@ export function wire(parts: Parts): TaskManager {
     readOnly: config.readOnly,
     onProgress: (call, fraction) => emit({ kind: 'progress', call, fraction }),
     onDelay: (run, text) => emit({ kind: 'delay', run, text }),
-    beforeAct: () => armOrRefuse(tasks),
-    onLimitBroken: (reason) => void tasks.stop(reason),
   })
-
-  const chooseModel = modelChooser(config.models, config.keychain)
-  const services = {
-    store,
-    toolbox,
-    executor,
-    approvals,
-    grants,
-    budgets,
-    guard,
-    workflows,
-    emit,
-    isAttended,
-    model: chooseModel({}),
-    chooseModel,
-    modelBudget: config.budget,
-    delegation: config.delegation,
-    skills: skillBriefer(lab.knowledge.skills),
-    listener: lab.knowledge.listener,
-    picture: async (frame: number) => pictureOf(frame, await preview(frame)),
-    lab: {
-      id: store.labId(config.recorded),
-      simulated: [...instruments.values()].some(({ simulated }) => simulated),
-      folder: config.file ? dirname(config.file) : process.cwd(),
-      settingsFolders: [
-        ...new Set([config.file ? dirname(config.file) : dataFolder(), dataFolder()]),
-      ],
-      readOnly: config.readOnly,
-      safeAfterMs: config.safeAfterMs,
-      maxStep: config.maxStep,
-    },
-  }
-  lab.knowledge.start((place, signal) => asideFor(services, place, signal))
-  const tasks: TaskManager = new TaskManager(services)
-  return tasks
+  return { executor, approvals, grants, budgets }
 }
 
-function armOrRefuse(tasks: TaskManager): void {
-  try {
-    tasks.leftAlone.arm()
-  } catch (error) {
-    throw new NotSent('refused', `The watchdog can't be armed: ${messageOf(error)}`)
+function assistantOf({ config, lab: { knowledge }, workflows, preview }: Parts): Assistant {
+  const chooseModel = modelChooser(config.models, config.keychain)
+
+  return {
+    workflows,
+    model: chooseModel({}),
+    chooseModel,
+    budget: config.budget,
+    delegation: config.delegation,
+    skills: skillBriefer(knowledge.skills),
+    listener: knowledge.listener,
+    picture: async (frame) => pictureOf(frame, await preview(frame)),
+  }
+}
+
+function settingsOf({ config, lab, store }: Parts): Services['lab'] {
+  const { file, recorded, readOnly, safeAfterMs, maxStep } = config
+
+  return {
+    id: store.labId(recorded),
+    simulated: [...lab.instruments.values()].some(({ simulated }) => simulated),
+    folder: file ? dirname(file) : process.cwd(),
+    settingsFolders: [...new Set([file ? dirname(file) : dataFolder(), dataFolder()])],
+    readOnly,
+    safeAfterMs,
+    maxStep,
   }
 }
 

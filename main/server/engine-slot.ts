@@ -21,7 +21,7 @@ export class EngineSlot {
 
   /** Whether something is under way that may take long to end. */
   get isAtWork(): boolean {
-    return !this.#engine.isAtRest || this.#engine.tasks.agents.isAsking
+    return !this.#engine.isAtRest || this.#engine.agents.isAsking
   }
 
   get isServing(): boolean {

@@ -129,7 +129,7 @@ function runRoutes({ store, tasks }: Engine) {
       return from === undefined ? tasks.resume(run) : tasks.branch(from, run)
     }),
     answer: api.answer.handler(({ input }) => tasks.answer(input.question, input.answer)),
-    pause: api.pause.handler(({ input }) => tasks.pause(input.run)),
+    pause: api.pause.handler(({ input }) => tasks.halting.pause(input.run)),
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),

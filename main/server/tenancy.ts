@@ -74,7 +74,7 @@ export class Tenancy {
       this.#claim.add(plan.location)
       await this.slot.replace(async (old) => {
         const { isGoing } = old.tasks.queue
-        const background = await old.tasks.pauseBackground()
+        const background = await old.tasks.halting.pauseBackground()
         await old.close({ isReopening: isDeepStrictEqual(plan.location, this.plan.location) })
 
         const engine = await this.#enter(plan, access, onOpen).catch((error: unknown) => {

@@ -11,7 +11,7 @@ const SEEN = `id IN (SELECT boardWrites.id FROM json_each(@stretches) stretch JO
 /** The run whose board this one would use: the nearest above that isn't a conversation, or the root. */
 export function boardOwnerOf(store: Store, id: number): Run {
   const run = store.runs.get(id)
-  return run.conversational && run.parent !== null ? boardOwnerOf(store, run.parent) : run
+  return run.policy.ledBy === 'model' && run.parent !== null ? boardOwnerOf(store, run.parent) : run
 }
 
 /** What a run sees on its board. A branch sees its ancestor's up to the checkpoint, then its own. */

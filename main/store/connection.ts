@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
+import { type Clock, systemClock } from '../../common/clock.ts'
 import { explainFault, readFailure } from './file-faults.ts'
 import { HighWaterMark } from './high-water-mark.ts'
 import { closeSnapshot, openDatabase, openSnapshot } from './open-database.ts'
@@ -16,6 +16,8 @@ const LONGEST_RETRY_MS = 1000
 export class Connection {
   /** Hears why, each time that a commit fails. It must not throw. */
   onFailure: (reason: string) => void = () => {}
+  /** What the rows' time stamps come from. */
+  readonly clock: Clock
   readonly #sqlite: Sqlite.Database
   readonly #isSnapshot: boolean
   readonly #mark: HighWaterMark
@@ -25,7 +27,8 @@ export class Connection {
   #deferred: (() => void)[] = []
 
   /** A `snapshot` only reads, and sees the database as it was when it was opened. */
-  constructor(file: string, { snapshot = false } = {}) {
+  constructor(file: string, { snapshot = false, clock = systemClock } = {}) {
+    this.clock = clock
     this.#isSnapshot = snapshot
     this.#sqlite = snapshot ? openSnapshot(file) : openDatabase(file)
     this.#transaction = this.#sqlite.transaction((work: () => void) => work()).immediate
@@ -99,7 +102,7 @@ export class Connection {
 
         if (error.message !== told) onDelay(`${error.message} Nothing will be sent meanwhile.`)
         told = error.message
-        await sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS))
+        await this.clock.sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS))
       }
     }
   }

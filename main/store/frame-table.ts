@@ -36,7 +36,8 @@ export class FrameTable extends Table<FrameRecord> {
 
     const { width, height, geometry, dtype } = frame
     const channels = frame.channels.map(({ name }) => name)
-    return { id, width, height, geometry, dtype, channels, ages: {}, ...origin, at: Date.now() }
+    const at = this.connection.clock.now()
+    return { id, width, height, geometry, dtype, channels, ages: {}, ...origin, at }
   }
 
   /** The frame with all its channels, or with the named ones. Workers can share its memory. */

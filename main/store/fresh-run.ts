@@ -6,7 +6,7 @@ export type RecordedLab = {
 }
 
 /** The fields with which every run begins. */
-export function freshFields(lab: RecordedLab, now = Date.now()) {
+export function freshFields(lab: RecordedLab, now: number) {
   return {
     status: 'running',
     result: null,

@@ -3,11 +3,12 @@ import { NO_ROWS } from './feed.ts'
 import { withChildren } from './lineage.ts'
 import { readerOf } from './pages.ts'
 import type { Changes, Rows } from './rows.ts'
+import { LED_BY } from './run-policy.ts'
 import type { Store } from './store.ts'
 
 const MOST_OWN_FRAMES = 2000
 
-const BY_HAND = `run IN (SELECT id FROM runs WHERE workflow = 'call') ORDER BY id DESC LIMIT ?`
+const BY_HAND = `run IN (SELECT id FROM runs WHERE ${LED_BY} = 'operator') ORDER BY id DESC LIMIT ?`
 
 /** What a map shows beyond a run's own record: the operator's frames, and its children's rows. */
 export async function* mapRowsOf(

@@ -1,3 +1,22 @@
+/** The policy of a run of format 1, which only its workflow's name told. */
+const POLICY_BY_NAME = `json_patch(
+  CASE
+    WHEN conversational THEN '{"ledBy":"model","approval":"each-call","lease":"reply"}'
+    WHEN workflow = 'call' THEN '{"ledBy":"operator","approval":"each-call","lease":"call"}'
+    WHEN workflow = 'outside-agent' THEN '{"ledBy":"outside-agent","approval":"each-call","lease":"call"}'
+    WHEN workflow IN ('flow', 'loop') THEN '{"ledBy":"workflow","approval":"each-call","lease":"none"}'
+    WHEN workflow = 'monitor' THEN '{"ledBy":"workflow","approval":"up-front","lease":"call"}'
+    ELSE '{"ledBy":"workflow","approval":"up-front","lease":"run"}'
+  END,
+  CASE
+    WHEN workflow IN ('loop', 'monitor') THEN '{"background":true}'
+    WHEN workflow = 'chat' THEN '{"attended":true}'
+    WHEN workflow = 'agent' THEN json_object('tools', input -> 'tools', 'skills', input -> 'skills')
+    WHEN workflow = 'remote-request' THEN json_object('remote', json('true'), 'tools', input -> 'tools')
+    ELSE '{}'
+  END
+)`
+
 /**
  * The schema, as numbered steps: a database at `user_version` N has had the first N applied.
  * A released step is never edited. Columns are named as the fields of records.ts.
@@ -276,6 +295,10 @@ export const migrations: readonly string[] = [
   `
   ALTER TABLE frames ADD COLUMN ages TEXT NOT NULL DEFAULT '{}';
 
+  ALTER TABLE runs ADD COLUMN policy TEXT NOT NULL DEFAULT '{}';
+  UPDATE runs SET policy = ${POLICY_BY_NAME};
+  ALTER TABLE runs DROP COLUMN conversational;
+
   CREATE TABLE safeStateChanges (
     run INTEGER NOT NULL REFERENCES runs,
     parameter TEXT NOT NULL,
@@ -291,5 +314,8 @@ export const migrations: readonly string[] = [
  */
 export const standIns: readonly string[] = [
   '',
-  `CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames`,
+  `
+  CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames;
+  CREATE TEMP VIEW runs AS SELECT *, ${POLICY_BY_NAME} AS policy FROM main.runs;
+  `,
 ]

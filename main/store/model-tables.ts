@@ -54,12 +54,12 @@ export function replyCacheOf(store: Store) {
   return {
     find(digest: string, since: number): AssistantMessage | undefined {
       const source = 'SELECT body FROM cachedReplies WHERE digest = ? AND at > ? AND expiresAt > ?'
-      const row = store.sql<{ body: string }>(source).get(digest, since, Date.now())
+      const row = store.sql<{ body: string }>(source).get(digest, since, store.clock.now())
       return row && JSON.parse(row.body)
     },
 
     keep(digest: string, reply: AssistantMessage, expiresAt: number): void {
-      const at = Date.now()
+      const at = store.clock.now()
       store.defer(() => {
         store.sql('DELETE FROM cachedReplies WHERE expiresAt <= ?').run(at)
         store

@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3'
+import type { Clock } from '../../common/clock.ts'
 import type { Value } from '../../instruments/contract.ts'
 
 /** A value with the unit that its parameter had then, since a lab file may change it. */
@@ -26,8 +27,10 @@ type Row = Omit<NamedPosition, 'coordinates'> & { readonly coordinates: string }
 export class NamedPositions {
   readonly #file: NotebookFile
   readonly #lab: string
+  readonly #clock: Clock
 
-  constructor(file: NotebookFile, lab: string) {
+  constructor(file: NotebookFile, lab: string, clock: Clock) {
+    this.#clock = clock
     this.#file = file
     this.#lab = lab
   }
@@ -49,7 +52,7 @@ export class NamedPositions {
       `INSERT INTO namedPositions VALUES (NULL, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET coordinates = excluded.coordinates, at = excluded.at`,
     )
-    upsert.run(this.#lab, name, JSON.stringify(coordinates), Date.now())
+    upsert.run(this.#lab, name, JSON.stringify(coordinates), this.#clock.now())
   }
 
   rename(name: string, to: string): void {

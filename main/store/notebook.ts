@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
+import { type Clock, systemClock } from '../../common/clock.ts'
 import type { Point } from '../../common/frames/frame.ts'
 import type { Matrix } from '../../common/frames/matrix.ts'
 import { withoutEarlierSecrets } from './earlier-secrets.ts'
@@ -72,9 +73,11 @@ type Row = { readonly id: number; readonly at: number; readonly measured: string
 /** What outlasts an experiment. All the databases of a folder share one, made at its first entry. */
 export class Notebook {
   readonly file: string
+  readonly #clock: Clock
   #sqlite: Sqlite.Database | undefined
 
-  constructor(database: string) {
+  constructor(database: string, clock = systemClock) {
+    this.#clock = clock
     this.file = join(dirname(database), 'fiducial-notebook.sqlite')
   }
 
@@ -88,7 +91,8 @@ export class Notebook {
 
   /** `lab` is as in an ImagerKey. */
   positionsOf(lab: string): NamedPositions {
-    return new NamedPositions({ toRead: () => this.#existing(), toWrite: () => this.#open() }, lab)
+    const access = { toRead: () => this.#existing(), toWrite: () => this.#open() }
+    return new NamedPositions(access, lab, this.#clock)
   }
 
   close(): void {
@@ -124,7 +128,7 @@ export class Notebook {
     const insert = this.#open().prepare(
       'INSERT INTO calibrations VALUES (NULL, @lab, @imager, @setup, @at, @measured)',
     )
-    insert.run({ ...key, at: Date.now(), measured })
+    insert.run({ ...key, at: this.#clock.now(), measured })
   }
 
   #existing(): Sqlite.Database | undefined {

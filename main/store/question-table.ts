@@ -33,11 +33,11 @@ export class QuestionTable extends HistoryTable<Question> {
   }
 
   answer(id: number, answer: Answer): Question {
-    return this.update(id, { status: 'answered', answer, answeredAt: Date.now() })
+    return this.update(id, { status: 'answered', answer, answeredAt: this.connection.clock.now() })
   }
 
   withdraw(id: number): void {
-    this.update(id, { status: 'withdrawn', answeredAt: Date.now() })
+    this.update(id, { status: 'withdrawn', answeredAt: this.connection.clock.now() })
   }
 
   spend(id: number): void {

@@ -4,6 +4,7 @@ import type { DType, FrameShape } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { RunUsage } from './model-records.ts'
+import type { RunPolicy } from './run-policy.ts'
 
 export type RunStatus =
   | 'queued'
@@ -42,8 +43,7 @@ export type Run = {
   readonly lab: number
   readonly lastLab: number
   readonly simulated: boolean
-  /** Whether it takes messages: while it runs, and after it has completed. */
-  readonly conversational: boolean
+  readonly policy: RunPolicy
   /** Null until a model has answered it or a child. */
   readonly usage: RunUsage | null
   /** Its place in the queue, lowest first. Null once it has begun, or if it was never lined up. */

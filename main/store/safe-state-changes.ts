@@ -1,5 +1,6 @@
 import type { Value } from '../../instruments/contract.ts'
 import type { Connection } from './connection.ts'
+import { LED_BY } from './run-policy.ts'
 
 /** What the safe state changes: the value that each parameter had, or null if that isn't known. */
 export type SafeChanges = Readonly<Record<string, Value | null>>
@@ -11,8 +12,8 @@ export function withEarlier(later: SafeChanges, earlier: SafeChanges): SafeChang
 }
 
 /** Those that could go on measuring. An outside agent's run is `completed` between its requests. */
-const MAY_GO_ON = `parent IS NULL AND workflow != 'call' AND status != 'cancelled'
-  AND (status != 'completed' OR (workflow = 'outside-agent' AND updatedAt > ?))`
+const MAY_GO_ON = `parent IS NULL AND status != 'cancelled' AND ${LED_BY} != 'operator'
+  AND (status != 'completed' OR (${LED_BY} = 'outside-agent' AND updatedAt > ?))`
 
 const DAY_MS = 86_400_000
 
@@ -34,7 +35,7 @@ export class SafeStateChanges {
   noteForUnfinished(changes: SafeChanges): void {
     const select = this.#connection.sql<{ id: number }>(`SELECT id FROM runs WHERE ${MAY_GO_ON}`)
     this.#connection.commit(() => {
-      for (const { id } of select.all(Date.now() - DAY_MS)) this.note(id, changes)
+      for (const { id } of select.all(this.#connection.clock.now() - DAY_MS)) this.note(id, changes)
     })
   }
 

@@ -4,6 +4,7 @@ import { formatValue } from '../../common/frames/units.ts'
 import type { Value } from '../../instruments/contract.ts'
 import { freshFields, type RecordedLab } from './fresh-run.ts'
 import type { Run } from './records.ts'
+import { BY_OPERATOR, LED_BY } from './run-policy.ts'
 import type { Store } from './store.ts'
 
 /** One try at one safe value. */
@@ -68,7 +69,7 @@ export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry):
 /** It is an operator's call like any other, so that one which has failed can be resumed. */
 function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, input: Run['input']): Run {
   const title = `Safe state: ${attempt.parameter} ${attempt.to}`
-  const latest = `workflow = 'call' AND title = ? ORDER BY id DESC`
+  const latest = `title = ? AND ${LED_BY} = 'operator' ORDER BY id DESC`
   const earlier = attempt.isFirst ? undefined : store.runs.first(latest, title)
   if (earlier) return earlier
 
@@ -76,7 +77,7 @@ function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, input: Run['in
     ...freshFields(lab, attempt.startedAt),
     workflow: 'call',
     version: 1,
-    conversational: false,
+    policy: BY_OPERATOR,
     title,
     input,
     folder: lab.folder,

@@ -17,8 +17,8 @@ export class Store extends Connection {
   readonly runs = new Table<Run>(this, {
     name: 'runs',
     noun: 'run',
-    json: ['input', 'result', 'usage'],
-    flags: ['simulated', 'conversational'],
+    json: ['input', 'policy', 'result', 'usage'],
+    flags: ['simulated'],
   })
 
   readonly checkpoints = new HistoryTable<Checkpoint>(this, {

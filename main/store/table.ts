@@ -107,7 +107,8 @@ export type Place = Pick<HistoryRow, 'run' | 'step'>
 
 export class HistoryTable<Row extends HistoryRow> extends Table<Row> {
   append({ run, step }: Place, fields: Omit<Row, keyof HistoryRow>): Row {
-    const row = { run, step, seq: this.connection.seq + 1, at: Date.now(), ...fields }
+    const { seq, clock } = this.connection
+    const row = { run, step, seq: seq + 1, at: clock.now(), ...fields }
     return this.insert(row as unknown as Omit<Row, 'id'>)
   }
 }

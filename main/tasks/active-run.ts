@@ -1,25 +1,17 @@
 import { setMaxListeners } from 'node:events'
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import type { Json, JsonObject } from '../../common/json.ts'
 import { unlessAborted } from '../../common/signals.ts'
-import type { Model } from '../assistant/models/model.ts'
-import { type Caller, type Intent, NotSent, type Sponsor } from '../executor/call-request.ts'
-import type { Answer, GrantTerm, Question, Run, RunStatus } from '../store/records.ts'
+import type { Sender, Sponsor } from '../executor/call-request.ts'
+import type { Answer, Question, Run, RunStatus } from '../store/records.ts'
+import type { Allowance, RunPolicy } from '../store/run-policy.ts'
 import { Forecast } from './forecast.ts'
-import { instrumentsIn } from './grant-terms.ts'
 import type { Halt } from './halt.ts'
-import { type Holder, Holds } from './lease/holds.ts'
-import { mayBeInTheDark } from './lease/in-the-dark.ts'
-import { watchedBy } from './lease/outside-changes.ts'
+import { Lease, type Leases } from './lease/lease.ts'
 import { presentFolder } from './moved-folder.ts'
-import { holdInTurn } from './relatives.ts'
-import { type Remit, whyOutside } from './remit.ts'
-import { isRemote } from './remote-request.ts'
 import { setStatus } from './run-rows.ts'
 import type { Safety } from './safety.ts'
 import type { Services } from './services.ts'
 import { SteadyClock } from './steady-clock.ts'
-import type { Workflow } from './workflow.ts'
 
 /** Where waits differ, the first of these is shown: a run that will wake by itself is running. */
 const RESTING: readonly RunStatus[] = ['running', 'waiting', 'queued']
@@ -31,58 +23,34 @@ const READ_AHEAD_MS = 3000
 /** What a run needs of the task manager. */
 export interface Surroundings {
   readonly services: Services
-  /** The lab's instruments. A child borrows its parent's instead. */
-  readonly holds: Holds
+  readonly leases: Leases
   readonly safety: Safety
   /** Every run that is being carried out. */
   readonly all: readonly ActiveRun[]
-  workflowOf(run: Run): Workflow
   /** Runs a child until it ends or halts. */
   launch(run: Run, parent: ActiveRun): Promise<void>
   /** The operator's Stop. `reason` is why the queue is then held. */
   stop(reason: string): void
-  /** A step has thrown, and the run is about to be recorded as failed. */
-  onFailure(run: ActiveRun): void
-  /** Deals with what has moved since the run last held its instruments. */
-  comeBack(run: ActiveRun, instruments: readonly string[], intent: Intent): Promise<void>
 }
 
-/** A run that this engine is carrying out: how it is halted, what it holds, and its status. */
-export class ActiveRun implements Caller, Holder {
+/** A run that this engine is carrying out: how it is halted, what it waits for, and its status. */
+export class ActiveRun implements Sender {
   readonly id: number
   /** The run at the top of its family. */
   readonly root: number
-  readonly launchedAt = performance.now()
+  readonly policy: RunPolicy
   readonly folder: string
-  readonly workflow: Workflow
   readonly surroundings: Surroundings
   readonly sponsors: readonly Sponsor[]
+  readonly allowances: readonly Allowance[]
+  readonly lease: Lease
   readonly children = new Set<ActiveRun>()
-  readonly isNumerical: boolean
-  readonly remit: Remit
   readonly forecast = new Forecast()
-  readonly clock = new SteadyClock()
-
-  /** What a numerical workflow's grant reaches. It takes them all at once. */
-  instruments: readonly string[] = []
-
-  /** The parameters that its grant lets it set. */
-  uses: readonly string[] = []
-
-  /** It is in the background, and its grant is only to read. */
-  onlyWatches = false
+  readonly clock: SteadyClock
+  readonly launchedAt: number
 
   /** What it has used up, if that is why it ends or pauses. */
   ranOutOf: 'rounds' | 'its budget' | undefined
-
-  /** Whether it has compared the instruments with its readbacks since others could have moved them. */
-  hasLooked = false
-
-  /** Nothing but a sleep has come between now and its last look. */
-  hasOnlySlept = false
-
-  /** How often the lab had written each parameter at that look. */
-  writesSeen: ReadonlyMap<string, number> | undefined
 
   /** Whether an interlock has tripped under it or held it, so that it is owed an open shutter. */
   hasMetTrip = false
@@ -90,33 +58,35 @@ export class ActiveRun implements Caller, Holder {
   readonly #parent: ActiveRun | undefined
   /** Whose grants it may use: its parent's, unless that is in the background. */
   readonly #sponsor: ActiveRun | undefined
-  /** Whose instruments it borrows: its sponsor's, if that lends them. */
-  readonly #lender: ActiveRun | undefined
   readonly #stop = new AbortController()
   readonly #halt = new AbortController()
-  readonly #lent = new Holds()
   #haltedBy: Halt | undefined
   readonly #busy = new Set<Promise<unknown>>()
-  #comingBack: Promise<void> | undefined
-  #followers = 0
   readonly #waits = new Set<{ readonly status: RunStatus }>()
+  #shared: Promise<void> | undefined
+  #followers = 0
 
-  constructor(run: Run, workflow: Workflow, surroundings: Surroundings, parent?: ActiveRun) {
-    this.id = run.id
-    this.root = parent?.root ?? run.id
-    this.folder = presentFolder(run.folder, surroundings.services.lab.folder)
-    this.workflow = workflow
+  constructor({ id, policy, folder }: Run, surroundings: Surroundings, parent?: ActiveRun) {
+    const { lab, clock } = surroundings.services
+    const confined = policy.lease === 'run'
+
+    this.id = id
+    this.root = parent?.root ?? id
+    this.policy = policy
+    this.folder = presentFolder(folder, lab.folder)
     this.surroundings = surroundings
-    this.isNumerical = workflow.grant !== undefined && !workflow.background
-    this.remit = workflow.remit?.(run.input as JsonObject) ?? {}
+    this.clock = new SteadyClock(clock)
+    this.launchedAt = clock.elapsed()
     this.#parent = parent
-    this.#sponsor = parent?.workflow.background ? parent.#sponsor : parent
-    this.#lender =
-      this.#sponsor?.lendsTo(workflow) === false ? this.#sponsor.#lender : this.#sponsor
+    this.#sponsor = parent?.policy.background ? parent.#sponsor : parent
     this.sponsors = [
-      { run: run.id, confined: this.isNumerical, remote: isRemote(run) },
+      { run: id, confined, remote: policy.remote },
       ...(this.#sponsor?.sponsors ?? []),
     ]
+
+    // To be given a numerical workflow is to be given its calls.
+    this.allowances = confined ? [] : [policy, ...(parent?.allowances ?? [])]
+    this.lease = new Lease(this, surroundings.leases, this.#sponsor?.lease)
     setMaxListeners(0, this.stopped, this.halted)
   }
 
@@ -124,14 +94,14 @@ export class ActiveRun implements Caller, Holder {
     return this.surroundings.services
   }
 
-  get model(): Model | undefined {
-    return this.services.chooseModel(this.remit)
+  get uses(): readonly string[] {
+    return this.lease.uses
   }
 
-  /** A numerical workflow is held to its grant instead: to be given it is to be given its calls. */
-  whyBarred(name: string, input?: Json): string | undefined {
-    if (this.isNumerical) return undefined
-    return whyOutside(this.remit, name, input) ?? this.#parent?.whyBarred(name, input)
+  /** It is in the background, and its grant is only to read. */
+  get onlyWatches(): boolean {
+    const { background, approval } = this.policy
+    return background === true && approval === 'up-front' && this.lease.onlyReads
   }
 
   get stopped(): AbortSignal {
@@ -157,98 +127,7 @@ export class ActiveRun implements Caller, Holder {
     for (const child of this.children) child.halt(halt)
   }
 
-  /** A subagent may think for minutes, so it takes instruments for itself, a reply at a time. */
-  lendsTo(child: Workflow): boolean {
-    const { holdsNothing, background, opening } = this.workflow
-    return !(holdsNothing || background || (opening && child.opening))
-  }
-
-  get holdsForLong(): boolean {
-    return this.isNumerical || this.children.size > 0
-  }
-
-  /** It is one call, the operator's or an outside agent's. */
-  get isByHand(): boolean {
-    return !this.isNumerical && !this.workflow.opening && !this.workflow.background
-  }
-
-  /** Notes what its grant reaches. */
-  planFor(terms: readonly GrantTerm[]): void {
-    const { toolbox } = this.services
-    const isRead = ({ tool }: GrantTerm) => toolbox.tool(tool).effect === 'read'
-
-    this.instruments = instrumentsIn(toolbox, terms)
-    this.uses = terms.flatMap(({ ranges }) => Object.keys(ranges))
-    this.onlyWatches = this.workflow.background === true && terms.every(isRead)
-  }
-
-  async takeInstruments(instruments: readonly string[] = [], intent: Intent = {}): Promise<void> {
-    // A move by hand that was made an hour after the click would be a surprise.
-    const user = this.isByHand ? this.#holds.longUserOf(instruments) : undefined
-    if (user) {
-      const names = instruments.join(' or ')
-      const advice =
-        this.workflow.name === 'outside-agent' ? 'Wait for its end' : 'Pause or stop it first'
-      throw new NotSent('refused', `Run ${user.id} is using ${names}. ${advice}.`)
-    }
-
-    if (this.workflow.name !== 'call') await this.#catchUpWithSafeState()
-
-    await holdInTurn(this, instruments)
-    if (this.hasLooked) return
-
-    // Effects that run side by side come back together, so that nothing is restored twice.
-    if (this.#comingBack) return this.#follow(this.#comingBack)
-
-    this.#comingBack = this.surroundings.comeBack(this, instruments, intent).finally(() => {
-      this.#comingBack = undefined
-    })
-    await this.#comingBack
-  }
-
-  /** An interlock's safe state would otherwise be asked about, though it is about to be undone. */
-  async #catchUpWithSafeState(): Promise<void> {
-    const { guard } = this.services
-    if (guard.hasSafeState) await this.surroundings.safety.settled(this.halted)
-    if (mayBeInTheDark(this)) this.hasLooked = false
-    if (this.isNumerical && !this.hasLooked) await this.#waitOutInterlocks()
-  }
-
-  /** An effect that waits for another of the run's is resting whenever that one is. */
-  async #follow(other: Promise<void>): Promise<void> {
-    this.#followers++
-    if (this.#resting) this.#review()
-    await other.finally(() => this.#followers--)
-  }
-
-  /** Takes the instruments without looking at them. The run is `queued` while another has one. */
-  async hold(instruments: readonly string[] = []): Promise<void> {
-    const wanted = [...this.instruments, ...instruments]
-    await this.#lender?.hold(wanted)
-    if (this.#holds.has(this, wanted)) return
-
-    const taking = this.#holds.take(this, wanted, this.halted)
-    if (this.#holds.has(this, wanted)) return taking
-
-    this.forecast.discardStep()
-    this.#show('queued')
-    await taking
-    this.#show('running')
-  }
-
-  letGo(): void {
-    const hasHeld = this.#holds.release(this)
-    this.hasLooked = false
-    this.hasOnlySlept = false
-    if (!hasHeld || this.#lender) return
-
-    // A model that is thinking, or next in line, may have chosen its calls from an older state.
-    for (const other of this.surroundings.all) {
-      if (!other.isNumerical) other.hasLooked = false
-    }
-  }
-
-  /** Waits, holding nothing, until the operator has answered. */
+  /** Waits, with no instrument, until the operator has answered. */
   async waitFor({ id }: Question): Promise<Answer> {
     const { store } = this.services
     const { answer } = store.questions.get(id)
@@ -262,24 +141,32 @@ export class ActiveRun implements Caller, Holder {
     return this.idle('waiting', answered.promise).finally(stopListening)
   }
 
+  async whileQueued(wait: Promise<void>): Promise<void> {
+    this.forecast.discardStep()
+    this.#show('queued')
+    await wait
+    this.#show('running')
+  }
+
   /** A trip may be over before the run's next call, with its safe state still in force. */
   noteTrip(): void {
     // No shutter is to be opened for the sake of a run that only keeps watch.
     this.hasMetTrip = !this.onlyWatches
-    if (this.isNumerical) this.hasLooked = false
+    if (this.policy.lease === 'run') this.lease.doubt()
   }
 
+  /** Waits, with no instrument, until no interlock is tripped and the safe state is confirmed. */
   async waitUntilClear(): Promise<void> {
     const { guard } = this.services
-    this.hasLooked = false
-    await this.#waitOutInterlocks()
+    this.lease.doubt()
+    await this.waitOutInterlocks()
     if (!guard.whyHeld) return
 
     const advice = 'Held until it is, or until you set that parameter yourself.'
     await this.#holdBack(`${guard.whyHeld} ${advice}`, () => guard.released(this.halted))
   }
 
-  async #waitOutInterlocks(): Promise<void> {
+  async waitOutInterlocks(): Promise<void> {
     const { reason } = this.services.guard.interlocks
     const clear = () => this.surroundings.safety.allClear(this.halted)
     if (!reason) return clear()
@@ -288,40 +175,33 @@ export class ActiveRun implements Caller, Holder {
     await this.#holdBack(`${reason} Held until it has recovered.`, clear)
   }
 
-  async #holdBack(text: string, wait: () => Promise<void>): Promise<void> {
-    const { emit } = this.services
-    this.halted.throwIfAborted()
-
-    emit({ kind: 'delay', run: this.id, text })
-    await this.idle('running', wait()).finally(() =>
-      emit({ kind: 'delay', run: this.id, text: '' }),
-    )
-  }
-
-  /** Somebody may move the stage during a sleep, however short, so the run looks again after it. */
+  /** `end` is by the run's own clock. It looks at its instruments again afterwards. */
   async sleepUntil(end: number): Promise<void> {
     const left = end - this.clock.now()
-    const isLong = this.workflow.background || left > LONG_SLEEP_MS
-    const wasCurrent = this.hasLooked || this.hasOnlySlept
+    const isLong = this.policy.background || left > LONG_SLEEP_MS
     this.halted.throwIfAborted()
 
+    const endSleep = this.lease.beginSleep()
     const sleeping = this.#wakeAt(end)
     await this.busy(() => (isLong ? this.idle('running', sleeping) : sleeping))
 
     // An effect beside it may be midway through a move.
-    if (left <= 0 || this.#busy.size > 0) return
-    this.hasLooked = false
-    this.hasOnlySlept = wasCurrent
+    if (left > 0 && this.#busy.size === 0) endSleep()
   }
 
-  /** Has what it will compare read in the background, so that its next frame needn't wait. */
-  async #wakeAt(end: number): Promise<void> {
-    const readAt = Math.max(end - READ_AHEAD_MS, this.clock.now())
-    if (this.isNumerical && readAt < end) {
-      await this.clock.wakeAt(readAt, this.halted)
-      void this.services.toolbox.reader.refresh(watchedBy(this))
+  /** Effects that run side by side share one `work`. Each is resting whenever the first is. */
+  async share(work: () => Promise<void>): Promise<void> {
+    if (!this.#shared) {
+      this.#shared = work().finally(() => {
+        this.#shared = undefined
+      })
+      return this.#shared
     }
-    await this.clock.wakeAt(end, this.halted)
+
+    const other = this.#shared
+    this.#followers++
+    if (this.#resting) this.#review()
+    await other.finally(() => this.#followers--)
   }
 
   /** Marks work that may need the instruments, so that a wait beside it doesn't let go of them. */
@@ -373,7 +253,7 @@ export class ActiveRun implements Caller, Holder {
 
   #review(): void {
     const resting = this.#resting
-    if (resting) this.letGo()
+    if (resting) this.lease.release()
 
     this.#show(resting ?? 'running')
     if (this.#parent) this.#parent.#review()
@@ -387,8 +267,21 @@ export class ActiveRun implements Caller, Holder {
       .catch(() => undefined)
   }
 
-  get #holds(): Holds {
-    return this.#lender ? this.#lender.#lent : this.surroundings.holds
+  async #holdBack(text: string, wait: () => Promise<void>): Promise<void> {
+    const tell = (told: string) => this.services.emit({ kind: 'delay', run: this.id, text: told })
+    this.halted.throwIfAborted()
+
+    tell(text)
+    await this.idle('running', wait()).finally(() => tell(''))
+  }
+
+  async #wakeAt(end: number): Promise<void> {
+    const readAt = Math.max(end - READ_AHEAD_MS, this.clock.now())
+    if (this.policy.lease === 'run' && readAt < end) {
+      await this.clock.wakeAt(readAt, this.halted)
+      this.lease.readAhead()
+    }
+    await this.clock.wakeAt(end, this.halted)
   }
 
   #show(status: RunStatus): void {

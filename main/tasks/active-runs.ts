@@ -1,17 +1,27 @@
 import { EventEmitter } from 'node:events'
+import { isDeepStrictEqual } from 'node:util'
+import type { JsonObject } from '../../common/json.ts'
 import { lookUp } from '../../common/nearest-name.ts'
 import type { Run, RunStatus } from '../store/records.ts'
 import { ActiveRun, type Surroundings } from './active-run.ts'
-import { Holds } from './lease/holds.ts'
+import { policyOf } from './declaration.ts'
+import { Leases } from './lease/lease.ts'
 import { operatorCall } from './operator-call.ts'
+import type { RunContext, Step } from './run-context.ts'
 import { statusOf } from './run-rows.ts'
-import { carryOut } from './runner.ts'
+import { runToEnd } from './runner.ts'
 import type { Safety } from './safety.ts'
 import type { Services } from './services.ts'
-import { comeBack } from './take-instruments.ts'
-import type { Workflow } from './workflow.ts'
+import { defineWorkflow, done, type Workflow } from './workflow.ts'
 
-type Entry = { readonly run: ActiveRun; readonly ended: Promise<void> }
+/** What the task manager is handed from above. */
+export interface Repertoire {
+  readonly workflows: readonly Workflow[]
+  /** Gives a step its effects, with any that only a higher layer can supply. */
+  contextFor(step: Step): RunContext
+  /** Throws InputError if the run lacks something that only a higher layer knows of. */
+  checkResumable(run: Run): void
+}
 
 interface RunEvents {
   launch: [ActiveRun]
@@ -20,20 +30,36 @@ interface RunEvents {
   end: [ActiveRun]
 }
 
+type Entry = { readonly run: ActiveRun; readonly ended: Promise<void> }
+
+const singleCall = defineWorkflow({
+  ...operatorCall,
+  async step(_state, run) {
+    const { result } = await run.call(run.input.tool, run.input.input, { askedBy: 'operator' })
+    return done(result)
+  },
+})
+
 /** The runs that this engine is carrying out. */
 export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings {
   readonly services: Services
   readonly safety: Safety
   readonly stop: Surroundings['stop']
-  readonly holds = new Holds()
-  readonly comeBack = comeBack
+  readonly leases = new Leases()
+  readonly #repertoire: Repertoire
   readonly #entries = new Map<number, Entry>()
 
-  constructor(services: Services, safety: Safety, stop: Surroundings['stop']) {
+  constructor(
+    services: Services,
+    repertoire: Repertoire,
+    safety: Safety,
+    stop: Surroundings['stop'],
+  ) {
     super()
     this.services = services
     this.safety = safety
     this.stop = stop
+    this.#repertoire = repertoire
     services.guard.interlocks.on('trip', () => {
       for (const run of this.all) run.noteTrip()
     })
@@ -55,35 +81,26 @@ export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings 
     return this.#entries.get(id)?.run
   }
 
-  workflowOf({ workflow: name }: Run): Workflow {
-    if (name === operatorCall.name) return operatorCall
-    return lookUp('workflow', name, this.services.workflows, (each) => each.name)
+  workflowOf({ workflow: name, policy }: Run): Workflow {
+    if (policy.ledBy === 'operator') return singleCall
+    return lookUp('workflow', name, this.#repertoire.workflows, (each) => each.name)
   }
 
   /** Marks the run as running, and resolves when it has ended or halted. */
-  launch(row: Run, parent?: ActiveRun): Promise<void> {
-    return this.launchAs(this.workflowOf(row), carryOut, row, parent)
-  }
+  launch(row: Run, parent?: ActiveRun, workflow = this.workflowOf(row)): Promise<void> {
+    const run = new ActiveRun(this.#markRunning(row, workflow), this, parent)
+    if (!parent && run.policy.ledBy !== 'operator') this.safety.noteLateRun(run.id)
 
-  /** As `launch`, for a run whose `work` records its own end. */
-  launchAs(workflow: Workflow, work: typeof carryOut, row: Run, parent?: ActiveRun): Promise<void> {
-    const { store } = this.services
-    const run = new ActiveRun(row, workflow, this, parent)
-    if (row.status !== 'running') {
-      store.runs.update(row.id, {
-        status: 'running',
-        turn: null,
-        result: null,
-        error: null,
-        updatedAt: Date.now(),
-      })
-    }
-
-    if (!parent && !run.isByHand) this.safety.noteLateRun(run.id)
-    const ended = work(run)
+    const contextFor = (step: Step) => this.#repertoire.contextFor(step)
+    const ended = runToEnd({
+      run,
+      workflow,
+      contextFor,
+      onFailure: () => this.emit('failure', run),
+    })
       .catch((error: unknown) => {
         // A database that closed under the run records it as interrupted when it is next opened.
-        if (store.isOpen) throw error
+        if (this.services.store.isOpen) throw error
       })
       .finally(() => {
         parent?.children.delete(run)
@@ -97,12 +114,18 @@ export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings 
     return ended
   }
 
-  onFailure(run: ActiveRun): void {
-    this.emit('failure', run)
-  }
-
   async ended(runs: readonly ActiveRun[]): Promise<void> {
     await Promise.all(runs.map(({ id }) => this.#entries.get(id)?.ended))
+  }
+
+  /** A user's workflow may have been edited since the run was made, and states the policy anew. */
+  #markRunning(row: Run, workflow: Workflow): Run {
+    const { store, clock } = this.services
+    const policy = policyOf(workflow, row.input as JsonObject)
+    if (row.status === 'running' && isDeepStrictEqual(policy, row.policy)) return row
+
+    const afresh = { status: 'running', turn: null, result: null, error: null } as const
+    return store.runs.update(row.id, { ...afresh, policy, updatedAt: clock.now() })
   }
 
   /** A child that is queued behind a waiting sibling is waiting too, as their root shows. */

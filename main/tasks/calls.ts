@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Caller, CallRequest } from '../executor/call-request.ts'
+import type { CallRequest, Sender } from '../executor/call-request.ts'
 import { askAbout } from '../executor/doubts.ts'
+import type { Need, PendingCall } from '../executor/pending-call.ts'
 import type { Call } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 
@@ -18,23 +19,51 @@ export class CallFailed extends Error {
   }
 }
 
+/** Resolves when the run may act on a call's instruments. May throw NotSent. */
+export type TakeInstruments = (need: Need) => Promise<void>
+
 /**
- * Sees a call through to its last outcome: hands back the stored one if it has finished, makes an
- * attempt if it hasn't, and makes another only where the rules or the operator say so.
+ * Takes a call to its last outcome: hands back the stored one if it has finished, makes an attempt
+ * if it hasn't, and makes another only where the rules or the operator say so.
  */
-export async function seeThrough(
+export async function completeCall(
   run: ActiveRun,
   request: CallRequest,
-  caller: Caller = run,
+  take: TakeInstruments,
 ): Promise<Call> {
   const { store, executor } = run.services
   let call = await storedAttempt(run, request)
 
   while (!call || call.status === 'awaiting-approval' || (await isToBeRepeated(run, call))) {
-    call = await executor.execute(request, caller, call)
+    const pending: PendingCall = executor.begin(request, senderOf(run, request), call)
+    call = await attempt(run, pending, take).catch((error: unknown) => pending.giveUp(error))
     if (call.status !== 'succeeded') run.stopped.throwIfAborted()
   }
   return store.calls.get(call.id)
+}
+
+async function attempt(run: ActiveRun, call: PendingCall, take: TakeInstruments): Promise<Call> {
+  const question = await call.check()
+  if (question) {
+    await run.waitFor(question)
+    call.hear(question)
+  }
+
+  for (;;) {
+    // Taken first, so that a safe state which comes while the run looks around isn't missed.
+    const interruption = run.services.guard.nextInterruption
+    if (call.needs) await take(call.needs)
+
+    const outcome = await call.send(interruption)
+    if (outcome) return outcome
+    await run.waitUntilClear()
+  }
+}
+
+/** What the operator asks within an agent's run, such as a restoring, is not the agent's call. */
+function senderOf(run: ActiveRun, { askedBy }: CallRequest): Sender {
+  const { sponsors, folder, stopped, halted } = run
+  return askedBy === 'operator' ? { sponsors, folder, stopped, halted } : run
 }
 
 export function latestAttempt(run: ActiveRun, { step, key }: CallRequest): Call | undefined {

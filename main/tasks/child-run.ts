@@ -1,18 +1,24 @@
 import { InputError } from '../../common/errors.ts'
 import type { Json } from '../../common/json.ts'
-import { isDelegating, whyNoMoreSubagents } from '../assistant/team/delegation.ts'
+import { whyNotGiven } from '../executor/policy.ts'
 import type { NoticeMessage } from '../store/message-records.ts'
 import type { Run } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
-import { admit } from './admit.ts'
+import type { Authorship } from './declaration.ts'
 import type { Journal } from './journal.ts'
 import { presentFolder } from './moved-folder.ts'
-import { type Authorship, createRun, UNFINISHED, windDown } from './run-rows.ts'
+import { createRun, UNFINISHED, windDown } from './run-rows.ts'
+import { takeInstruments } from './take-instruments.ts'
 
 export type ChildOptions = Authorship & {
   readonly title?: string
   /** Where the relative paths of its input begin, if not where its parent's do. */
   readonly folder?: string
+  /**
+   * Decides whether there may be such a child, in place of the parent's allowance. It is asked in
+   * the commit that makes the child, and gives the reason if there may not.
+   */
+  whyNot?(): string | undefined
   /** A message for the parent's record, committed with the child's making. */
   announce?(child: number): NoticeMessage
 }
@@ -43,7 +49,7 @@ export async function runChild(
   if (typeof made === 'string') throw new InputError(made)
 
   const child = store.runs.get(made)
-  if (child.status === 'stopped' && parent.workflow.opening) {
+  if (child.status === 'stopped' && parent.policy.ledBy === 'model') {
     // The model is told that it was stopped, and decides for itself what comes next.
     windDown(store, child.id, 'cancelled')
     return child
@@ -51,7 +57,7 @@ export async function runChild(
 
   if (UNFINISHED.includes(child.status) || isCauseOfFailure(parent, child)) {
     parent.halted.throwIfAborted()
-    if (!parent.lendsTo(parent.surroundings.workflowOf(child))) parent.letGo()
+    if (!parent.lease.lendsTo(child)) parent.lease.release()
     await parent.surroundings.launch(child, parent)
     parent.halted.throwIfAborted()
   }
@@ -67,25 +73,23 @@ async function prepareChild(
   options: ChildOptions,
 ) {
   const { services } = parent
-  const { announce, folder = parent.folder, ...details } = options
-  const isSubagent = isDelegating(parent, name)
+  const { announce, whyNot, folder = parent.folder, ...details } = options
 
   try {
-    const barred = isSubagent ? undefined : parent.whyBarred(name)
+    const barred = whyNot ? undefined : whyNotGiven(parent.allowances, name)
     if (barred) throw new InputError(barred)
 
-    const admitted = await admit(services, name, raw, presentFolder(folder, services.lab.folder))
+    const admitted = await services.admit(name, raw, presentFolder(folder, services.lab.folder))
     if (admitted.workflow.isEndless?.(admitted.input)) {
       throw new InputError(`This ${name} would never return. Give it a count or a duration.`)
     }
 
-    if (parent.isNumerical) await parent.takeInstruments()
+    if (parent.policy.lease === 'run') await takeInstruments(parent)
 
     parent.halted.throwIfAborted()
     return () => {
-      // In the commit, since agents that run side by side share the count.
-      const tooMany = isSubagent && whyNoMoreSubagents(parent)
-      if (tooMany) return tooMany
+      const refusal = whyNot?.()
+      if (refusal) return refusal
 
       const { id } = createRun(services, { ...admitted, ...details, parent: parent.id })
       if (announce) services.store.messages.append(place, { body: announce(id) })

@@ -1,5 +1,12 @@
 import type { TimeLeft } from '../store/records.ts'
-import type { CheckpointNote } from './workflow.ts'
+
+export type CheckpointNote = {
+  readonly label?: string
+  /** The share of the run that is done, from 0 to 1. */
+  readonly progress?: number
+  /** Says that equal shares take about equal times, so that the time left can be told. */
+  readonly pace?: 'even' | 'may-end-early'
+}
 
 const FEWEST_STEPS = 3
 const MOST_STEPS = 50
@@ -19,7 +26,7 @@ export class Forecast {
   }
 
   /** Ends a step that began at the share `from`. Null unless there are grounds for a figure. */
-  endStep(from: number | null, note: CheckpointNote, now = performance.now()): TimeLeft | null {
+  endStep(from: number | null, note: CheckpointNote, now: number): TimeLeft | null {
     const { progress, pace } = note
     const begunAt = this.#begunAt
     this.#begunAt = now

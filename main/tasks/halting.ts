@@ -1,6 +1,5 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
-import { withDeadline } from '../../common/signals.ts'
 import { rootOf } from '../store/lineage.ts'
 import type { Store } from '../store/store.ts'
 import type { ActiveRun } from './active-run.ts'
@@ -48,8 +47,8 @@ export class Halting {
 
   /** Pauses the monitors and loops that are under way, so that closing is no Stop. Returns them. */
   async pauseBackground(): Promise<number[]> {
-    const runs = this.#active.underWay.filter(({ workflow, halted }) => {
-      return workflow.background && !halted.aborted
+    const runs = this.#active.underWay.filter(({ policy, halted }) => {
+      return policy.background && !halted.aborted
     })
     for (const run of runs) run.halt(new Halt('paused'))
 
@@ -90,7 +89,7 @@ export class Halting {
         .filter(({ id }) => !this.#active.get(id))
       for (const { id } of dormant) windDown(store, id, 'stopped')
 
-      await withDeadline(this.#active.ended(running), WIND_DOWN_MS, 'The stopped runs')
+      await store.clock.deadline(this.#active.ended(running), WIND_DOWN_MS, 'The stopped runs')
       return []
     } catch (error) {
       return [messageOf(error)]

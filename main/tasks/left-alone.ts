@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { Clock } from '../../common/clock.ts'
 import { exactDuration } from '../../common/duration.ts'
 import type { Act } from '../executor/guard/guard.ts'
 import { withChildren } from '../store/lineage.ts'
@@ -6,7 +7,6 @@ import { type SafeChanges, withEarlier } from '../store/safe-state-changes.ts'
 import type { Store } from '../store/store.ts'
 import type { ActiveRun } from './active-run.ts'
 import type { ActiveRuns } from './active-runs.ts'
-import { operatorCall } from './operator-call.ts'
 import { statusOf } from './run-rows.ts'
 import type { Services } from './services.ts'
 
@@ -36,16 +36,22 @@ export class LeftAlone {
   readonly #watched = new Map<number, Wait | undefined>()
   /** The chats that their model budget has paused, which is a wait like any other. */
   readonly #spent = new Set<number>()
-  readonly #timer = setInterval(() => this.#review(), REVIEW_MS).unref()
+  readonly #clock: Clock
+  readonly #stopReviewing: () => void
   #risk: Risk | null = null
   #isClosed = false
-  #touchedAt = performance.now()
-  #attendedAt = performance.now()
-  #busyAt = performance.now()
+  #touchedAt: number
+  #attendedAt: number
+  #busyAt: number
 
   constructor(active: ActiveRuns) {
     this.#services = active.services
     this.#active = active
+    this.#clock = active.services.clock
+    this.#touchedAt = this.#attendedAt = this.#busyAt = this.#clock.elapsed()
+    this.#stopReviewing = this.#clock.every(REVIEW_MS, () => this.#review())
+
+    active.services.guard.on('arm', () => this.#arm())
     active.services.guard.on('leave', (parameter, act) => this.#onLeave(parameter, act))
     active.on('launch', (run) => this.#afterLaunch(run))
     active.on('failure', (run) => this.#afterMishap(run, 'failed'))
@@ -69,7 +75,7 @@ export class LeftAlone {
 
   /** The operator has done something. */
   touch(): void {
-    this.#touchedAt = performance.now()
+    this.#touchedAt = this.#clock.elapsed()
   }
 
   /** Takes over from an engine that ended at risk. What it left for later is counted down afresh. */
@@ -78,14 +84,8 @@ export class LeftAlone {
     if (when === 'now') return
 
     for (const id of Object.keys(this.#services.toolbox.safeValues)) {
-      this.#exposures.set(id, { since: performance.now(), isByHand: true })
+      this.#exposures.set(id, { since: this.#clock.elapsed(), isByHand: true })
     }
-  }
-
-  /** An act is about to be sent. Throws if the engine could then die unnoticed. */
-  arm(): void {
-    const { guard } = this.#services
-    if (guard.hasSafeState) this.#tell({ when: 'now', changes: this.#changes })
   }
 
   /** A command has left its run waiting, and wants to know what becomes of the lab. */
@@ -96,7 +96,7 @@ export class LeftAlone {
 
   /** `isHandedOver` leaves the count to the engine that follows at once. */
   close(isHandedOver: boolean): void {
-    clearInterval(this.#timer)
+    this.#stopReviewing()
     this.#isClosed = true
     if (!this.#services.guard.hasSafeState) return
 
@@ -120,8 +120,14 @@ export class LeftAlone {
     return withEarlier(this.#services.guard.changes, this.#active.safety.unrecordedChanges)
   }
 
+  /** An act is about to be sent. Throws if the engine could then die unnoticed. */
+  #arm(): void {
+    const { guard } = this.#services
+    if (guard.hasSafeState) this.#tell({ when: 'now', changes: this.#changes })
+  }
+
   #afterLaunch(run: ActiveRun): void {
-    if (run.id === run.root && run.workflow !== operatorCall) this.#watched.set(run.id, undefined)
+    if (run.id === run.root && run.policy.ledBy !== 'operator') this.#watched.set(run.id, undefined)
     this.#spent.delete(run.id)
     this.#review()
   }
@@ -130,9 +136,9 @@ export class LeftAlone {
     const { guard, store, budgets } = this.#services
     if (!guard.hasSafeState || !store.isOpen) return
 
-    const isOver = run.workflow.opening && statusOf(store, run.id) === 'completed'
+    const isOver = run.policy.ledBy === 'model' && statusOf(store, run.id) === 'completed'
     const lack = run.ranOutOf ?? (isOver && budgets.isSpent(run.root) ? 'its budget' : undefined)
-    if (lack && run.workflow.name === 'chat') this.#spent.add(run.id)
+    if (lack && run.policy.attended) this.#spent.add(run.id)
     else if (lack) this.#afterMishap(run, `ran out of ${lack}`)
     this.#review()
   }
@@ -142,7 +148,7 @@ export class LeftAlone {
     const { guard, store } = this.#services
     if (!guard.hasSafeState || !store.isOpen) return
 
-    const isOnItsOwn = run.sponsors.length === 1 && run.workflow !== operatorCall
+    const isOnItsOwn = run.sponsors.length === 1 && run.policy.ledBy !== 'operator'
     if (isOnItsOwn && hasActed(store, run.id)) guard.ensureSafe(`Run ${run.id} ${what}.`)
   }
 
@@ -150,13 +156,13 @@ export class LeftAlone {
     const { store } = this.#services
     const wasRuns = this.#exposures.get(parameter)?.isByHand === false
     const isByHand = act.askedBy === 'operator' && !wasRuns && !hasSet(store, act.run, parameter)
-    this.#exposures.set(parameter, { since: performance.now(), isByHand })
+    this.#exposures.set(parameter, { since: this.#clock.elapsed(), isByHand })
   }
 
   #review(): void {
     const { guard, store, isAttended } = this.#services
     if (!guard.hasSafeState || !store.isOpen || this.#isClosed) return
-    if (isAttended()) this.#attendedAt = performance.now()
+    if (isAttended()) this.#attendedAt = this.#clock.elapsed()
 
     try {
       const underWay = this.#active.underWay
@@ -180,7 +186,7 @@ export class LeftAlone {
         continue
       }
 
-      const begun = { since: performance.now(), isDealtWith: false }
+      const begun = { since: this.#clock.elapsed(), isDealtWith: false }
       const wait = known ?? { ...begun, hasActed: hasActed(store, run) }
       this.#watched.set(run, wait)
 
@@ -192,7 +198,7 @@ export class LeftAlone {
   }
 
   #howLong({ since }: Wait): string | undefined {
-    if (performance.now() - this.#attendedAt > ABSENT_MS) return 'with nobody connected'
+    if (this.#clock.elapsed() - this.#attendedAt > ABSENT_MS) return 'with nobody connected'
     if (this.#isOverdue(since)) return `for ${exactDuration(this.#services.lab.safeAfterMs)}`
     return undefined
   }
@@ -203,7 +209,7 @@ export class LeftAlone {
 
     // A monitor that only reads, and that was there first, can't be what the shutter is open for.
     const isUsing = (run: ActiveRun) => !run.onlyWatches || run.launchedAt > since
-    if (underWay.some(isUsing)) this.#busyAt = performance.now()
+    if (underWay.some(isUsing)) this.#busyAt = this.#clock.elapsed()
     if (underWay.some(isUsing) || this.#exposures.size === 0) return
 
     const [left] = this.#exposed[0] ?? []
@@ -214,7 +220,9 @@ export class LeftAlone {
   }
 
   #isOverdue(since: number): boolean {
-    return performance.now() - Math.max(since, this.#touchedAt) >= this.#services.lab.safeAfterMs
+    return (
+      this.#clock.elapsed() - Math.max(since, this.#touchedAt) >= this.#services.lab.safeAfterMs
+    )
   }
 
   #riskWith(underWay: readonly ActiveRun[]): Risk | null {

@@ -1,14 +1,13 @@
 import { InputError, messageOf } from '../../common/errors.ts'
 import { describeDenial } from '../executor/approvals.ts'
 import type { Answer, Question, Run } from '../store/records.ts'
-import { REMOTE_REQUEST } from './remote-request.ts'
-import { createRun, latestCheckpoint, type NewRun } from './run-rows.ts'
+import type { RunPolicy } from '../store/run-policy.ts'
+import type { NewRun } from './declaration.ts'
+import { createRun, latestCheckpoint } from './run-rows.ts'
 import type { Services } from './services.ts'
 import type { GrantQuestion } from './workflow-grant.ts'
 
-const COUNTS = 'parent IS NULL AND workflow NOT IN (SELECT value FROM json_each(?))'
-
-const GOES_FIRST = `${COUNTS} AND turn IS NULL AND status IN ('queued', 'running', 'waiting')`
+const BEGUN = `parent IS NULL AND turn IS NULL AND status IN ('queued', 'running', 'waiting')`
 
 /**
  * Runs that are lined up to begin one after another. Their order and their approvals are rows.
@@ -17,17 +16,12 @@ const GOES_FIRST = `${COUNTS} AND turn IS NULL AND status IN ('queued', 'running
 export class Queue {
   readonly #services: Services
   readonly #launch: (run: Run) => void
-  /** The workflows that come and go beside the queue, which takes no notice of them. */
-  readonly #beside: readonly string[]
   #heldBecause: string | null = null
   #isDeferred = false
 
   constructor(services: Services, launch: (run: Run) => void) {
     this.#services = services
     this.#launch = launch
-
-    const background = services.workflows.filter((workflow) => workflow.background)
-    this.#beside = ['call', 'outside-agent', REMOTE_REQUEST, ...background.map(({ name }) => name)]
     this.hold('Fiducial was restarted.')
     services.guard.interlocks.on('trip', () => this.#holdIfBetweenRuns())
     services.guard.on('send', ({ kind, text }) => kind === 'lapse' && this.hold(text))
@@ -110,12 +104,8 @@ export class Queue {
     const { store } = this.#services
     if (!this.isGoing || !store.isOpen) return
 
-    const status = store.runs.first(
-      `id = ? AND ${COUNTS}`,
-      id,
-      JSON.stringify(this.#beside),
-    )?.status
-    if (status === undefined) return
+    const { parent, policy, status } = store.runs.get(id)
+    if (parent !== null || !countsInQueue(policy)) return
 
     if (status === 'completed') this.advance()
     else this.hold(`Run ${id} ${status === 'failed' ? status : `was ${status}`}.`)
@@ -143,14 +133,14 @@ export class Queue {
       // The run is recorded as made in the lab that it begins in, which may since have become real.
       const { id: lab, simulated } = this.#services.lab
       this.#launch(head.lab === lab ? head : runs.update(head.id, { lab, simulated }))
-      if (this.#beside.includes(head.workflow)) this.advance()
+      if (!countsInQueue(head.policy)) this.advance()
     } catch (error) {
       this.hold(`Run ${head.id} could not begin. ${messageOf(error)}`)
     }
   }
 
   get #isAnotherFirst(): boolean {
-    return this.#services.store.runs.first(GOES_FIRST, JSON.stringify(this.#beside)) !== undefined
+    return this.#services.store.runs.where(BEGUN).some(({ policy }) => countsInQueue(policy))
   }
 
   /** With no run under way to have the safe state undone, the next would begin in the dark. */
@@ -160,7 +150,12 @@ export class Queue {
   }
 
   #fail(id: number, error: string): void {
-    const ended = { status: 'failed', turn: null, error, updatedAt: Date.now() } as const
-    this.#services.store.runs.update(id, ended)
+    const { store, clock } = this.#services
+    store.runs.update(id, { status: 'failed', turn: null, error, updatedAt: clock.now() })
   }
+}
+
+/** Single calls, monitors and other labs' requests come and go beside the queue. */
+function countsInQueue({ ledBy, background, remote }: RunPolicy): boolean {
+  return (ledBy === 'workflow' || ledBy === 'model') && !background && !remote
 }

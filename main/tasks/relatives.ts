@@ -1,25 +1,28 @@
-/** Runs that go on side by side under one root, as a flow's tasks do, take turns at an instrument. */
+/** Runs that go on side by side under one root, as a flow's tasks do, have an instrument one at a time. */
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { doubtOn } from '../executor/doubts.ts'
 import type { ActiveRun } from './active-run.ts'
 import { UNFINISHED } from './run-rows.ts'
 
 /**
- * Holds the instruments once no relative is midway with them. A relative that waits lets go of its
+ * Takes the instruments once no relative is midway with them. A relative that waits lets go of its
  * instruments for the operator's sake, but they stay its own as far as the family goes.
  */
-export async function holdInTurn(run: ActiveRun, instruments: readonly string[]): Promise<void> {
+export async function takeAfterRelatives(
+  run: ActiveRun,
+  instruments: readonly string[],
+): Promise<void> {
   const isRoot = run.sponsors.length === 1
   if (isRoot || run.sponsors.some(({ run: id, confined }) => confined && hasBegun(run, id))) {
-    return run.hold(instruments)
+    return run.lease.take(instruments)
   }
 
   // On resuming, this lets every relative replay its step and show that it is midway.
   await yieldThread()
-  const wanted = [...run.instruments, ...instruments]
+  const wanted = [...run.lease.instruments, ...instruments]
 
   for (;;) {
-    await run.hold(instruments)
+    await run.lease.take(instruments)
     if (!isTaken(run, wanted)) return
     await waitUntilFree(run, wanted)
   }
@@ -38,7 +41,7 @@ function isTaken(run: ActiveRun, wanted: readonly string[]): boolean {
   const doubt = doubtOn(store, wanted)
 
   return relativesOf(run).some((other) => {
-    const isSharing = other.instruments.some((name) => wanted.includes(name))
+    const isSharing = other.lease.instruments.some((name) => wanted.includes(name))
     const isUsing = doubt?.run === other.id || (isSharing && hasBegun(run, other.id))
     return isUsing && UNFINISHED.includes(store.runs.get(other.id).status)
   })

@@ -2,9 +2,6 @@ import type { Field, Frame } from '../../common/frames/frame.ts'
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../common/json.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { type Consultation, consult } from '../assistant/effects/consult.ts'
-import { Conversation } from '../assistant/effects/conversation.ts'
-import { Team } from '../assistant/team/team.ts'
 import { describeDenial } from '../executor/approvals.ts'
 import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
@@ -22,12 +19,12 @@ import type {
   Run,
 } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
-import { CallFailed, latestAttempt, seeThrough } from './calls.ts'
+import { CallFailed, completeCall, latestAttempt } from './calls.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
+import type { LabView } from './declaration.ts'
 import type { Journal } from './journal.ts'
 import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
-import { darknessOf } from './lease/in-the-dark.ts'
-import type { Services } from './services.ts'
+import { takeInstruments } from './take-instruments.ts'
 
 export type CallOptions = Partial<Pick<CallRequest, 'askedBy' | 'needsResult' | 'labels'>>
 
@@ -37,26 +34,30 @@ export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mar
 /** One channel of a stored frame, by default its first. */
 export type LoadFrame = (frame: number, channel?: string) => Promise<Frame>
 
+/** One entry into one step of a run. */
+export interface Step<Input extends JsonObject = JsonObject> {
+  readonly run: ActiveRun
+  readonly input: Input
+  readonly journal: Journal
+  /** Writes that are committed when the step returns. */
+  readonly atCheckpoint: (() => void)[]
+}
+
 /**
  * All that a step can do. Each method that returns a promise is an effect: it happens once, and a
  * re-entered step gets its stored result.
  */
 export class RunContext<Input extends JsonObject = JsonObject> {
   readonly input: Input
-  readonly conversation: Conversation
-  readonly team: Team
+  readonly #step: Step<Input>
   readonly #run: ActiveRun
   readonly #journal: Journal
-  readonly #atCheckpoint: (() => void)[]
 
-  /** The writes that the step adds to `atCheckpoint` are committed when it returns. */
-  constructor(run: ActiveRun, input: Input, journal: Journal, atCheckpoint: (() => void)[]) {
-    this.input = input
-    this.conversation = new Conversation(run, journal, atCheckpoint)
-    this.team = new Team(run, journal)
-    this.#run = run
-    this.#journal = journal
-    this.#atCheckpoint = atCheckpoint
+  constructor(step: Step<Input>) {
+    this.input = step.input
+    this.#step = step
+    this.#run = step.run
+    this.#journal = step.journal
   }
 
   /** Describes the lab's parameters, imagers and tools. */
@@ -65,14 +66,16 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   }
 
   /** The effects of the returned context are recorded under `name`, so several can run at once. */
-  named(name: string): RunContext<Input> {
-    return new RunContext(this.#run, this.input, this.#journal.named(name), this.#atCheckpoint)
+  named(name: string): this {
+    const SameKind = this.constructor as new (step: Step<Input>) => this
+    return new SameKind({ ...this.#step, journal: this.#journal.named(name) })
   }
 
   /** Calls a tool, and returns the call whatever its outcome. */
   attempt(tool: string, input: Json, options: CallOptions = {}): Promise<Call> {
     const request = this.#request(tool, input, options)
-    return this.#run.busy(() => seeThrough(this.#run, request))
+    const run = this.#run
+    return run.busy(() => completeCall(run, request, (need) => takeInstruments(run, need)))
   }
 
   /** Calls a tool, and throws CallFailed unless it succeeds. */
@@ -121,7 +124,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   /** Where a parameter of the grant's instruments is now, without a call. */
   position(parameter: string): Promise<Value> {
     return this.#journal.remember('position', async () => {
-      await this.#run.takeInstruments()
+      await takeInstruments(this.#run)
       const known = this.#run.services.store.positions.find(this.#run.id, parameter)
       return known?.latest ?? (await read(this.lab.parameter(parameter))).value
     })
@@ -159,17 +162,12 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     )
   }
 
-  /** Asks the model about one frame. A bad answer is asked for once more, and then fails the run. */
-  consult<Answer extends Json>(consultation: Consultation<Answer>): Promise<Answer> {
-    return consult(this.#run, this.#journal, consultation)
-  }
-
   /** Adds a point to a curve when the step ends. */
   record(measurement: NewMeasurement): void {
     const { measurements } = this.#run.services.store
-    const mark = measurement.mark ?? (this.#run.onlyWatches ? darknessOf(this.#run) : null)
+    const mark = measurement.mark ?? (this.#run.onlyWatches ? this.#run.lease.darkness : null)
     const fields = { frame: null, ...measurement, mark }
-    this.#atCheckpoint.push(() => measurements.append(this.#journal.place, fields))
+    this.#step.atCheckpoint.push(() => measurements.append(this.#journal.place, fields))
   }
 
   /** The points of a curve that earlier steps recorded, oldest first. */
@@ -245,7 +243,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
 
   /** Settles something from the lab or the record as they are now, and keeps to it on re-entry. */
   decide<Result extends Json>(
-    work: (services: Services, folder: string) => Promise<Result>,
+    work: (lab: LabView, folder: string) => Promise<Result>,
   ): Promise<Result> {
     const run = this.#run
     return this.#journal.remember('decision', () => run.busy(() => work(run.services, run.folder)))

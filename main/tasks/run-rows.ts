@@ -1,16 +1,15 @@
 /** Making runs, and changing their status. */
 
-import type { Json, JsonObject } from '../../common/json.ts'
+import type { Json } from '../../common/json.ts'
 import type { Value } from '../../instruments/contract.ts'
 import { RUN_STOPPED } from '../executor/call-request.ts'
 import { freshFields } from '../store/fresh-run.ts'
 import { rootOf, withChildren, withParents } from '../store/lineage.ts'
-import type { UserMessage } from '../store/message-records.ts'
 import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
-import { isRemote } from './remote-request.ts'
+import { type Declaration, type NewRun, policyOf } from './declaration.ts'
+import type { CheckpointNote } from './forecast.ts'
 import type { Services } from './services.ts'
-import type { CheckpointNote, Workflow } from './workflow.ts'
 
 export const UNFINISHED: readonly RunStatus[] = [
   'queued',
@@ -24,31 +23,16 @@ export const UNFINISHED: readonly RunStatus[] = [
 /** The condition for a run that has begun, and is neither halted nor waiting for the operator. */
 export const IS_BUSY = `status IN ('queued', 'running') AND turn IS NULL`
 
-/** Whose words a conversation's first message holds, if not the operator's alone. */
-export type Authorship = Pick<UserMessage, 'author' | 'quotesOthers'>
-
-export interface NewRun extends Authorship {
-  readonly workflow: Workflow
-  readonly input: JsonObject
-  readonly folder: string
-  readonly parent?: number
-  readonly title?: string
-  /** Instead of the workflow's `start`. */
-  readonly state?: Json
-  /** The checkpoint of another conversation, whose history up to there it takes over. */
-  readonly follows?: number
-}
-
 export function createRun({ store, lab }: Services, details: NewRun): Run {
   const { workflow, input, folder, parent = null, title = workflow.title(input) } = details
   const opening = workflow.opening?.(input)
 
   return store.commit(() => {
     const run = store.runs.insert({
-      ...freshFields(lab),
+      ...freshFields(lab, store.clock.now()),
       workflow: workflow.name,
       version: workflow.version,
-      conversational: opening !== undefined,
+      policy: policyOf(workflow, input),
       title,
       input,
       folder,
@@ -77,7 +61,7 @@ export function createBranch({ store, lab }: Services, checkpoint: Checkpoint): 
   return store.commit(() => {
     const run = store.runs.insert({
       ...inherited,
-      ...freshFields(lab),
+      ...freshFields(lab, store.clock.now()),
       lastLab: inherited.lastLab,
       parent: null,
       branchedFrom: checkpoint.id,
@@ -88,7 +72,8 @@ export function createBranch({ store, lab }: Services, checkpoint: Checkpoint): 
     // What the ancestor moved, the branch will move itself. The rest should be as it was.
     store.positions.track(run.id, store.positions.of(ancestor))
     store.safeStateChanges.note(run.id, store.safeStateChanges.of(rootOf(store, ancestor).id))
-    if (!run.conversational) store.positions.forget([run.id], parametersVariedBy(store, ancestor))
+    if (run.policy.ledBy !== 'model')
+      store.positions.forget([run.id], parametersVariedBy(store, ancestor))
     return run
   })
 }
@@ -109,7 +94,7 @@ function parametersVariedBy(store: Store, run: number): string[] {
 
 export function saveCheckpoint(
   store: Store,
-  { version }: Workflow,
+  { version }: Pick<Declaration, 'version'>,
   place: Pick<Checkpoint, 'run' | 'step'>,
   state: Json,
   note: CheckpointNote & Partial<Pick<Checkpoint, 'timeLeft'>> = {},
@@ -134,7 +119,7 @@ export function statusOf(store: Store, id: number): RunStatus {
 
 export function setStatus(store: Store, id: number, status: RunStatus): void {
   if (store.runs.get(id).status === status) return
-  store.runs.update(id, { status, turn: null, updatedAt: Date.now() })
+  store.runs.update(id, { status, turn: null, updatedAt: store.clock.now() })
 }
 
 /** Marks the runs that a dead engine was carrying out. One of them may just have had its answer. */
@@ -169,7 +154,7 @@ export function windDown(store: Store, id: number, halt: 'stopped' | 'cancelled'
   const tree = withChildren(store, run)
 
   // A remote caller is told that Stop ended its task, so nothing may take that up again.
-  const status = isRemote(run) ? 'cancelled' : halt
+  const status = run.policy.remote ? 'cancelled' : halt
   const affected = tree.filter((each) => each.id === id || UNFINISHED.includes(each.status))
 
   store.commit(() => {
@@ -201,6 +186,10 @@ export function dropPendingWork(store: Store, run: number): void {
 
   const pending = store.calls.where(`run = ? AND endedAt IS NULL AND status != 'started'`, run)
   for (const { id } of pending) {
-    store.calls.update(id, { status: 'skipped', reason: RUN_STOPPED.reason, endedAt: Date.now() })
+    store.calls.update(id, {
+      status: 'skipped',
+      reason: RUN_STOPPED.reason,
+      endedAt: store.clock.now(),
+    })
   }
 }

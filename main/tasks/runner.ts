@@ -9,8 +9,7 @@ import { CallFailed } from './calls.ts'
 import { ChildFailed } from './child-run.ts'
 import { Halt } from './halt.ts'
 import { Journal } from './journal.ts'
-import { endStaleGrants } from './lease/stale-approval.ts'
-import { RunContext } from './run-context.ts'
+import type { RunContext, Step } from './run-context.ts'
 import {
   dropPendingWork,
   latestCheckpoint,
@@ -18,87 +17,106 @@ import {
   setStatus,
   windDown,
 } from './run-rows.ts'
-import { askAboutSafeState } from './take-instruments.ts'
+import { askAboutSafeState, takeInstruments } from './take-instruments.ts'
 import type { StepResult, Workflow } from './workflow.ts'
 import { obtainGrant } from './workflow-grant.ts'
 
+/** A run, with all that the runner needs to take its steps. */
+export interface Job {
+  readonly run: ActiveRun
+  readonly workflow: Workflow
+  contextFor(step: Step): RunContext
+  /** A step has thrown, and the run is about to be recorded as failed. */
+  onFailure(): void
+}
+
 /** Takes a run from its last checkpoint until it ends or halts, and records which. */
-export async function carryOut(run: ActiveRun): Promise<void> {
+export async function runToEnd(job: Job): Promise<void> {
+  const { run } = job
   const { store, emit } = run.services
   try {
-    await takeSteps(run)
+    await takeSteps(job)
   } catch (error) {
     const hasFailed = run.haltedBy === undefined
-    if (hasFailed) run.surroundings.onFailure(run)
+    if (hasFailed) job.onFailure()
 
     // Effects beside the one that threw start nothing more, and Stop can reach them till they end.
     run.halt(new Halt('paused'))
     await run.quiet()
-    run.letGo()
+    run.lease.release()
 
     const onDelay = (text: string) => emit({ kind: 'delay', run: run.id, text })
     await store.insist(() => recordEnd(run, error, hasFailed), onDelay)
   } finally {
-    run.letGo()
+    run.lease.end()
   }
 }
 
-async function takeSteps(run: ActiveRun): Promise<void> {
+async function takeSteps(job: Job): Promise<void> {
+  const { run, workflow } = job
   const { store } = run.services
-  const { workflow } = run
   const input = parseInput(workflow.name, workflow.input, store.runs.get(run.id).input)
-  if (workflow.opening) endStaleGrants(run)
-  if (workflow.grant) await obtainGrant(run, input)
-  if (run.isNumerical) await begin(run)
-  if (workflow.background) await askAboutSafeState(run)
+  await prepare(job, input)
 
   let checkpoint: Checkpoint | undefined = latestCheckpoint(store, run.id)
   while (checkpoint) {
-    checkpoint = await takeStep(run, input, checkpoint)
-    if (!run.isNumerical) run.letGo()
+    checkpoint = await takeStep(job, input, checkpoint)
+    if (run.policy.lease !== 'run') run.lease.release()
 
     // Instant instruments never leave the thread free by themselves, and Stop must get in.
     if (checkpoint) await yieldThread()
   }
 }
 
-/** A run that is new notes where its parameters are. One that comes back first replays its step. */
-async function begin(run: ActiveRun): Promise<void> {
-  if (run.services.store.positions.of(run.id).length === 0) await run.takeInstruments()
+async function prepare({ run, workflow }: Job, input: JsonObject): Promise<void> {
+  const { policy, lease, id } = run
+  const { store, grants, toolbox } = run.services
+
+  // A numerical run asks whether to go on in a changed lab, but a model is only told.
+  if (policy.ledBy === 'model') grants.lapse(id, lease.redefined([...toolbox.instruments.keys()]))
+  if (policy.approval === 'up-front') await obtainGrant(run, workflow, input)
+  if (policy.background) await askAboutSafeState(run)
+
+  // A run that is new notes where its parameters are. One that is resumed first replays its step.
+  if (policy.lease === 'run' && store.positions.of(id).length === 0) await takeInstruments(run)
 }
 
 /** Returns the next checkpoint, or nothing if the run has completed. */
-async function takeStep(run: ActiveRun, input: JsonObject, from: Checkpoint) {
+async function takeStep(job: Job, input: JsonObject, from: Checkpoint) {
+  const { run, workflow } = job
   const { store } = run.services
-  const atCheckpoint: (() => void)[] = []
-  const context = new RunContext(run, input, new Journal(store, from), atCheckpoint)
+  const step: Step = { run, input, journal: new Journal(store, from), atCheckpoint: [] }
 
   run.halted.throwIfAborted()
-  const result = await run.workflow.step(stateOf(run.workflow, from), context)
+  const result = await workflow.step(stateOf(workflow, from), job.contextFor(step))
 
   // A workflow that catches errors must not pass off a halted step as a finished one.
-  if (run.isNumerical) run.halted.throwIfAborted()
+  if (run.policy.lease === 'run') run.halted.throwIfAborted()
 
   return store.commit(() => {
-    for (const write of atCheckpoint) write()
-    return commitStep(run, from, result)
+    for (const write of step.atCheckpoint) write()
+    return commitStep(job, from, result)
   })
 }
 
-function commitStep(run: ActiveRun, from: Checkpoint, result: StepResult<Json>) {
-  const { store } = run.services
+function commitStep({ run, workflow }: Job, from: Checkpoint, result: StepResult<Json>) {
+  const { store, clock } = run.services
   const place = { run: run.id, step: from.step + 1 }
   const note = result.kind === 'next' ? result.note : {}
-  const timeLeft = run.forecast.endStep(from.progress, note)
+  const timeLeft = run.forecast.endStep(from.progress, note, clock.elapsed())
   const checkpoint =
     result.state === undefined
       ? undefined
-      : saveCheckpoint(store, run.workflow, place, result.state, { ...note, timeLeft })
+      : saveCheckpoint(store, workflow, place, result.state, { ...note, timeLeft })
 
   const hasMail = () => store.inbox.first('run = ? AND delivered = 0', run.id) !== undefined
   if (result.kind === 'next' || (checkpoint && hasMail())) return checkpoint
 
-  store.runs.update(run.id, { status: 'completed', result: result.result, updatedAt: Date.now() })
+  store.runs.update(run.id, {
+    status: 'completed',
+    result: result.result,
+    updatedAt: store.clock.now(),
+  })
   return undefined
 }
 
@@ -130,6 +148,6 @@ function recordFailure(run: ActiveRun, error: unknown): void {
     error: messageOf(error),
     failedCall: error instanceof CallFailed ? error.call.id : null,
     failedChild: error instanceof ChildFailed ? error.child.id : null,
-    updatedAt: Date.now(),
+    updatedAt: store.clock.now(),
   })
 }

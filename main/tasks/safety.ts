@@ -1,6 +1,6 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
-import { unlessAborted, waitAtMost } from '../../common/signals.ts'
+import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
 import { STOP_GRACE_MS } from '../executor/guard/brakes.ts'
 import { CONFIRM_MS, type Occasion } from '../executor/guard/guard.ts'
@@ -58,14 +58,15 @@ export class Safety {
   async unconfirmed(patienceMs = CONFIRM_MS, writeMs = patienceMs): Promise<string[]> {
     const { safeState } = this.#services.guard
     await safeState.settle(patienceMs, writeMs)
-    await waitAtMost(this.#lastWrite, RECORD_MS)
+    await this.#services.clock.waitAtMost(this.#lastWrite, RECORD_MS)
     return safeState.problems
   }
 
   /** Gives up any undoing, and gives the record its last chance. */
   async close(): Promise<void> {
     this.#leaving.abort()
-    await waitAtMost(Promise.allSettled([this.#lastWrite, this.#undoing]), STOP_GRACE_MS)
+    const work = Promise.allSettled([this.#lastWrite, this.#undoing])
+    await this.#services.clock.waitAtMost(work, STOP_GRACE_MS)
   }
 
   /** A run that begins under a tripped interlock finds its safe state already sent. */
@@ -185,13 +186,14 @@ async function putBack(services: Services, id: string, value: Value, stopped: Ab
   const request = { ...journal.place, key: journal.nextKey('call'), ...input }
   const sponsors = [{ run: run.id, confined: false }]
   const sender = { sponsors, folder: lab.folder, stopped, halted: stopped }
-  const call = await executor.executeUnasked({ ...request, askedBy: 'operator' }, sender)
+  const pending = executor.begin({ ...request, askedBy: 'operator' }, sender)
+  const call = await pending.sendUnasked().catch((error: unknown) => pending.giveUp(error))
 
   const ending =
     call.status === 'succeeded'
       ? ({ status: 'completed', result: call.result } as const)
       : ({ status: 'failed', error: call.reason, failedCall: call.id } as const)
-  store.runs.update(run.id, { ...ending, updatedAt: Date.now() })
+  store.runs.update(run.id, { ...ending, updatedAt: store.clock.now() })
 
   if (ending.status === 'failed') throw new Error(call.reason ?? call.status)
 }

@@ -1,93 +1,110 @@
-/** Someone may have moved the stage while a run wasn't holding it. */
-
-import { type Caller, type Intent, NotSent } from '../executor/call-request.ts'
+/** A run takes its instruments before it acts, and deals with whatever has changed without it. */
+import { NotSent } from '../executor/call-request.ts'
 import { agrees } from '../executor/lab-parameter.ts'
+import type { Need } from '../executor/pending-call.ts'
 import type { Difference, Question, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
-import { CallFailed, seeThrough } from './calls.ts'
-import { mayBeInTheDark, safeStateDifferences, UNKNOWN } from './lease/in-the-dark.ts'
-import {
-  acceptChanges,
-  type Changed,
-  describeChanges,
-  lookAround,
-} from './lease/outside-changes.ts'
-import { redefined } from './lease/redefined.ts'
+import { CallFailed, completeCall } from './calls.ts'
+import { type Changed, describeChanges } from './lease/readbacks.ts'
+import { UNKNOWN } from './lease/safe-state-changes.ts'
+import { takeAfterRelatives } from './relatives.ts'
 import { latestCheckpoint } from './run-rows.ts'
 
 const QUESTION_KEY = 'moved'
 
-/** Called with the instruments held, before a run that had let go of them acts. */
-export async function comeBack(run: ActiveRun, instruments: readonly string[], intent: Intent) {
-  if (run.isNumerical) {
-    await reconcile(run, instruments, () => allChanges(run))
-    run.hasLooked = true
-    run.hasOnlySlept = false
-    return
-  }
+/** Resolves when the run may act on these instruments and those of its grant. May throw NotSent. */
+export async function takeInstruments(run: ActiveRun, need: Need = { instruments: [] }) {
+  const { lease, policy } = run
+  refuseIfInUse(run, need.instruments)
 
-  // A set measures nothing, and may well be the one that opens the shutter.
-  if (!intent.isSet && run.workflow.name === 'outside-agent') await tellOfSafeState(run)
-  else if (!intent.isSet) await askAboutSafeState(run, instruments)
-  if (run.workflow.opening) await checkChoice(run, instruments, intent.isApproved ?? false)
+  // An interlock's safe state would otherwise be asked about, though it is about to be undone.
+  const isAffected = policy.ledBy !== 'operator' && run.services.guard.hasSafeState
+  if (isAffected) await run.surroundings.safety.settled(run.halted)
+  if (policy.lease === 'run' && !lease.isCurrent) await run.waitOutInterlocks()
+
+  await takeAfterRelatives(run, need.instruments)
+  if (!lease.isCurrent) await run.share(() => dealWithChanges(run, need))
 }
 
-/** Has the operator restore or keep what the safe state has changed. A model is told the rest. */
+/** Has the operator restore or keep what the safe state has changed. */
 export async function askAboutSafeState(run: ActiveRun, instruments: readonly string[] = []) {
   // What an interlock has changed is undone, or asked about, once it has cleared.
-  if (run.isByHand || run.services.guard.interlocks.reason) return
+  if (run.services.guard.interlocks.reason) return
 
   await run.surroundings.safety.settled(run.halted)
   const standing = run.services.store.questions.standing(run.id, QUESTION_KEY)
-  if (!standing && !mayBeInTheDark(run)) return
+  if (!standing && !run.lease.mayBeInTheDark) return
 
-  await reconcile(run, instruments, async () => {
-    return { differences: await safeStateDifferences(run), labChanged: false }
+  await askUntilSettled(run, instruments, async () => {
+    return { differences: await run.lease.lookForDark(), labChanged: false }
   })
 }
 
-/** An outside agent has an operator of its own, and may be gone by the time that ours answers. */
-async function tellOfSafeState(run: ActiveRun): Promise<void> {
-  if (!mayBeInTheDark(run) || run.services.guard.interlocks.reason) return
+/** A single call that was made an hour after the click would be a surprise. */
+function refuseIfInUse({ policy, lease }: ActiveRun, instruments: readonly string[]): void {
+  const user = policy.lease === 'call' && !policy.background && lease.longUserOf(instruments)
+  if (!user) return
 
-  const changed = { differences: await safeStateDifferences(run), labChanged: false }
+  const advice = policy.ledBy === 'outside-agent' ? 'Wait for its end' : 'Pause or stop it first'
+  throw new NotSent('refused', `Run ${user} is using ${instruments.join(' or ')}. ${advice}.`)
+}
+
+async function dealWithChanges(run: ActiveRun, need: Need): Promise<void> {
+  const { lease, ledBy } = run.policy
+  if (lease === 'run') {
+    await askUntilSettled(run, need.instruments, () => allChanges(run))
+    return run.lease.confirm()
+  }
+
+  // A set measures nothing, and may well be the one that opens the shutter.
+  if (!need.isSet && ledBy === 'outside-agent') await tellOfSafeState(run)
+  else if (!need.isSet && ledBy !== 'operator') await askAboutSafeState(run, need.instruments)
+  if (ledBy === 'model') await skipIfOutdated(run, need)
+}
+
+/** An outside agent has an operator of its own, and may be gone by the time that ours answers. */
+async function tellOfSafeState({ lease, services }: ActiveRun): Promise<void> {
+  if (!lease.mayBeInTheDark || services.guard.interlocks.reason) return
+
+  const changed = { differences: await lease.lookForDark(), labChanged: false }
   if (changed.differences.length === 0) return
 
-  keep(run, changed)
+  lease.keep(changed)
   throw new NotSent('skipped', `The safe state has been sent. ${describeChanges(changed)}`)
 }
 
-async function allChanges(run: ActiveRun): Promise<Changed> {
-  const dark = await safeStateDifferences(run)
-  const { differences, labChanged } = await lookAround(run)
-
-  const isListed = ({ parameter }: Difference) => dark.some((each) => each.parameter === parameter)
-  return { differences: [...differences.filter((each) => !isListed(each)), ...dark], labChanged }
-}
-
-/** Skips a call that the model chose before its instruments changed. Approval excuses only a move. */
-async function checkChoice(run: ActiveRun, instruments: readonly string[], isApproved: boolean) {
-  const { toolbox } = run.services
-  const [other] = redefined(run.services, run.id, instruments)
+/** Skips a call that a model chose before its instruments changed. Approval excuses only a move. */
+async function skipIfOutdated({ lease, services }: ActiveRun, { instruments, isApproved }: Need) {
+  const [other] = lease.redefined(instruments)
   if (other) throw new NotSent('skipped', `The lab file has changed ${other} since this was asked.`)
 
-  const changed = await lookAround(run)
-  run.hasLooked = describeChanges(changed) === ''
+  const changed = await lease.look()
+  if (describeChanges(changed) === '') lease.confirm()
 
   const differences = changed.differences.filter(({ parameter }) => {
-    return instruments.includes(toolbox.parameter(parameter).instrument)
+    return instruments.includes(services.toolbox.parameter(parameter).instrument)
   })
   const news = describeChanges({ ...changed, differences })
   if (news && !isApproved) throw new NotSent('skipped', news)
 }
 
-async function reconcile(
+async function allChanges({ lease }: ActiveRun): Promise<Changed> {
+  const dark = await lease.lookForDark()
+  const { differences, labChanged } = await lease.look()
+
+  const isListed = ({ parameter }: Difference) => dark.some((each) => each.parameter === parameter)
+  return { differences: [...differences.filter((each) => !isListed(each)), ...dark], labChanged }
+}
+
+/** Asks whether to restore or keep what `look` finds, until it finds nothing. */
+async function askUntilSettled(
   run: ActiveRun,
   instruments: readonly string[],
   look: () => Promise<Changed>,
 ): Promise<void> {
   const { store } = run.services
-  const takesInstruments = run.isNumerical || instruments.length > 0
+  const hadInstruments = run.policy.lease === 'run' || instruments.length > 0
+  const takeAgain = async () => (hadInstruments ? run.lease.take(instruments) : undefined)
 
   for (;;) {
     const question = questionAbout(run, await look())
@@ -96,24 +113,14 @@ async function reconcile(
     const { body } = question
     const answer = await run.waitFor(question)
     await run.surroundings.safety.settled(run.halted)
-    if (takesInstruments) await run.hold(instruments)
-    if (answer.kind === 'restore') await restore(run, question, body.differences)
+    await takeAgain()
+    if (answer.kind === 'restore') await restore(run, question, body.differences, takeAgain)
 
     store.commit(() => {
-      keep(run, answer.kind === 'keep' ? body : { ...body, differences: [] })
+      run.lease.keep(answer.kind === 'keep' ? body : { ...body, differences: [] })
       store.questions.spend(question.id)
     })
   }
-}
-
-function keep(run: ActiveRun, changed: Changed): void {
-  const { store } = run.services
-  const parameters = changed.differences.map(({ parameter }) => parameter)
-
-  store.commit(() => {
-    acceptChanges(run, changed)
-    store.safeStateChanges.settle(run.root, parameters)
-  })
 }
 
 /** An answer already given stands. An open question stands only while it is still true. */
@@ -147,26 +154,22 @@ function isAbout(run: ActiveRun, { body }: Question, changed: Changed): boolean 
 }
 
 /** Moves come before choices, so that a shutter opens only once the sample is back in place. */
-async function restore(run: ActiveRun, question: Question, differences: readonly Difference[]) {
+async function restore(
+  run: ActiveRun,
+  question: Question,
+  differences: readonly Difference[],
+  takeAgain: () => Promise<void>,
+): Promise<void> {
   const isChoice = ({ was }: Difference) => Number(typeof was === 'string')
-  const caller: Caller = {
-    sponsors: run.sponsors,
-    folder: run.folder,
-    stopped: run.stopped,
-    halted: run.halted,
-    waitFor: (asked) => run.waitFor(asked),
-    takeInstruments: async () => (run.isNumerical ? run.hold() : undefined),
-    waitUntilClear: () => run.waitUntilClear(),
-  }
-
   const known = differences.filter(({ was }) => was !== UNKNOWN)
+
   for (const { parameter, was } of known.toSorted((a, b) => isChoice(a) - isChoice(b))) {
     const { instrument, name } = run.services.toolbox.parameter(parameter)
     const place = { run: run.id, step: question.step, key: `restore:${question.id}:${parameter}` }
     const input: Values = { [name]: was }
     const request = { ...place, tool: `${instrument}.set`, input, askedBy: 'operator' } as const
 
-    const call = await seeThrough(run, request, caller)
+    const call = await completeCall(run, request, takeAgain)
     if (call.status === 'succeeded') continue
 
     // What was refused would be refused again, so resuming must offer the choice afresh.

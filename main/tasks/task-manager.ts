@@ -1,28 +1,25 @@
+import { EventEmitter } from 'node:events'
 import { InputError } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
-import { NO_MODEL } from '../assistant/effects/ask-model.ts'
-import { agentRun } from '../assistant/outside-agents/agent-run.ts'
-import { Agents } from '../assistant/outside-agents/agents.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { RecordedLab } from '../store/fresh-run.ts'
 import { lineageOf, rootOf } from '../store/lineage.ts'
 import type { Answer, Run } from '../store/records.ts'
-import { ActiveRuns } from './active-runs.ts'
-import { admit } from './admit.ts'
+import type { ActiveRun } from './active-run.ts'
+import { ActiveRuns, type Repertoire } from './active-runs.ts'
 import { recordAnswer } from './answers.ts'
+import type { NewRun } from './declaration.ts'
 import { Halt } from './halt.ts'
 import { Halting } from './halting.ts'
 import { LeftAlone } from './left-alone.ts'
 import { operatorCall } from './operator-call.ts'
 import { Queue } from './queue.ts'
-import { refuseIfRemote } from './remote-request.ts'
 import {
   createBranch,
   createRun,
   giveUp,
   latestCheckpoint,
   markInterrupted,
-  type NewRun,
   UNFINISHED,
 } from './run-rows.ts'
 import { Safety } from './safety.ts'
@@ -33,7 +30,6 @@ import { questionAhead } from './workflow-grant.ts'
 const LISTENING: readonly string[] = UNFINISHED.filter((status) => status !== 'stopped')
 
 const CLOSING = 'Fiducial is closing.'
-const AGENT_STOP = 'An outside agent called Stop, or left in mid-action.'
 
 /** How long a closing engine tries for the safe state, and waits for a write that is going on. */
 const CLOSING_TRIES_MS = 5000
@@ -46,31 +42,41 @@ export interface Closing {
   readonly isReopening?: boolean
 }
 
+interface OperatorEvents {
+  stop: []
+  close: []
+  /** An outside agent's run, which goes on only if its agent is still there, is to be resumed. */
+  'resume-agent': [run: number]
+}
+
 /** Does what the operator asks of runs: start, answer, pause, stop, resume, branch and cancel. */
-export class TaskManager {
-  readonly agents: Agents
+export class TaskManager extends EventEmitter<OperatorEvents> {
+  readonly active: ActiveRuns
   readonly queue: Queue
+  readonly halting: Halting
   readonly leftAlone: LeftAlone
   readonly #services: Services
+  readonly #repertoire: Repertoire
   readonly #safety: Safety
-  readonly #active: ActiveRuns
-  readonly #halting: Halting
   #isClosing = false
 
   /** Marks the runs that a dead engine left as interrupted. Nothing resumes by itself. */
-  constructor(services: Services) {
+  constructor(services: Services, repertoire: Repertoire) {
+    super()
+    const stop = (reason: string) => void this.stop(reason)
+    const isOwedLight = ({ policy, hasMetTrip, halted }: ActiveRun) =>
+      policy.ledBy !== 'operator' && hasMetTrip && !halted.aborted
+
     this.#services = services
-    this.#safety = new Safety(services, () => {
-      return this.#active.underWay.some(({ workflow, hasMetTrip, halted }) => {
-        return workflow !== operatorCall && hasMetTrip && !halted.aborted
-      })
-    })
-    this.#active = new ActiveRuns(services, this.#safety, (reason) => void this.stop(reason))
-    this.leftAlone = new LeftAlone(this.#active)
-    this.#active.on('end', ({ id }) => this.queue.afterRun(id))
+    this.#repertoire = repertoire
+    this.#safety = new Safety(services, () => this.active.underWay.some(isOwedLight))
+    this.active = new ActiveRuns(services, repertoire, this.#safety, stop)
+    this.leftAlone = new LeftAlone(this.active)
     this.queue = new Queue(services, (run) => this.#launch(run))
-    this.#halting = new Halting(this.#active, this.queue)
-    this.agents = new Agents(this.#active, () => this.#halting.stopAll(AGENT_STOP))
+    this.halting = new Halting(this.active, this.queue)
+
+    this.active.on('end', ({ id }) => this.queue.afterRun(id))
+    services.guard.on('breach', stop)
     markInterrupted(services.store)
   }
 
@@ -81,7 +87,7 @@ export class TaskManager {
 
   /** The run that has one of these instruments. */
   holderOf(instruments: readonly string[]): number | undefined {
-    return this.#active.holds.holderOf(instruments)?.id
+    return this.active.leases.holds.holderOf(instruments)?.id
   }
 
   isCalling(instruments: readonly string[]): boolean {
@@ -89,29 +95,25 @@ export class TaskManager {
   }
 
   get isBusy(): boolean {
-    return this.#active.underWay.length > 0
+    return this.active.underWay.length > 0
   }
 
   /** As `isBusy`, but for what `pauseBackground` can set aside. */
   get isBusyInForeground(): boolean {
-    return this.#active.underWay.some(({ workflow }) => !workflow.background)
-  }
-
-  pauseBackground(): Promise<number[]> {
-    return this.#halting.pauseBackground()
+    return this.active.underWay.some(({ policy }) => !policy.background)
   }
 
   async start(name: string, raw: unknown = {}, folder = this.#services.lab.folder): Promise<Run> {
-    const stopsBefore = this.#halting.stops
-    const admitted = await admit(this.#services, name, raw, folder)
+    const stopsBefore = this.halting.stops
+    const admitted = await this.#services.admit(name, raw, folder)
     this.#checkNotStopped(name, stopsBefore)
     return this.#launch(createRun(this.#services, admitted))
   }
 
   /** As `start`, but the run waits for those before it to complete. */
   async lineUp(name: string, raw: unknown = {}, folder = this.#services.lab.folder): Promise<Run> {
-    const stopsBefore = this.#halting.stops
-    const admitted = await admit(this.#services, name, raw, folder)
+    const stopsBefore = this.halting.stops
+    const admitted = await this.#services.admit(name, raw, folder)
     const question = await questionAhead(this.#services, admitted)
     this.#checkNotStopped(name, stopsBefore)
     return this.queue.add(admitted, question)
@@ -127,9 +129,8 @@ export class TaskManager {
   /** Starts a remote caller's run. `note` is committed with it, before anything is done. */
   receive(request: Omit<NewRun, 'folder'>, note: (run: Run) => void): Run {
     if (this.#isClosing) throw new InputError(`${CLOSING} Nothing was sent.`)
-    const { store, model, lab } = this.#services
-    if (!model) throw new InputError('This lab has no model to answer with.')
 
+    const { store, lab } = this.#services
     const made = store.commit(() => {
       const run = createRun(this.#services, { ...request, folder: lab.folder })
       note(run)
@@ -142,10 +143,10 @@ export class TaskManager {
   async send(id: number, text: string, frames: readonly number[]): Promise<Run> {
     const { store } = this.#services
     const run = store.runs.get(id)
-    if (!run.conversational) throw new InputError(`Run ${id} is not a conversation.`)
+    if (run.policy.ledBy !== 'model') throw new InputError(`Run ${id} is not a conversation.`)
 
     // The loop or monitor that began this chat has moved on, so it goes on as a run of its own.
-    if (run.parent !== null && run.workflow === 'chat' && run.status === 'completed') {
+    if (run.parent !== null && run.policy.attended && run.status === 'completed') {
       for (const frame of frames) store.frames.get(frame)
       return this.send(createBranch(this.#services, latestCheckpoint(store, id)).id, text, frames)
     }
@@ -161,7 +162,7 @@ export class TaskManager {
 
     const rest = question ? '' : text
     if (rest || frames.length > 0) {
-      store.inbox.insert({ run: id, text: rest, frames, delivered: false, at: Date.now() })
+      store.inbox.insert({ run: id, text: rest, frames, delivered: false, at: store.clock.now() })
     }
     return this.#goOn(rootOf(store, id))
   }
@@ -195,20 +196,16 @@ export class TaskManager {
     if (!isInHistory) throw new InputError(`Run ${of} has no checkpoint ${checkpointId}.`)
 
     refuseIfRemote(store.runs.get(checkpoint.run), "and can't be branched")
-    this.#active.workflowOf(store.runs.get(checkpoint.run))
+    this.active.workflowOf(store.runs.get(checkpoint.run))
     return this.#launch(createBranch(this.#services, checkpoint))
-  }
-
-  pause(id?: number): void {
-    this.#halting.pause(id)
   }
 
   /** Gives a run up for good, with any doubt about its calls. A running call is stopped. */
   async cancel(id: number): Promise<Run> {
     const { store } = this.#services
-    const active = this.#active.get(id)
+    const active = this.active.get(id)
     active?.halt(new Halt('cancelled'))
-    await this.#active.ended(active ? [active] : [])
+    await this.active.ended(active ? [active] : [])
 
     const run = store.runs.get(id)
     if (run.status === 'completed') throw new InputError(`Run ${id} has already completed.`)
@@ -222,14 +219,10 @@ export class TaskManager {
     return store.runs.get(id)
   }
 
-  cancelForCaller(id: number): Promise<void> {
-    return this.#halting.cancelForCaller(id)
-  }
-
   /** The operator's Stop, which also holds outside agents. Returns what it couldn't make safe. */
   stop(reason?: string): Promise<string[]> {
-    const stopping = this.#halting.stopAll(reason)
-    this.agents.hold()
+    const stopping = this.halting.stopAll(reason)
+    this.emit('stop')
     return stopping
   }
 
@@ -246,24 +239,24 @@ export class TaskManager {
   async close({ safeBecause, isReopening = false }: Closing = {}): Promise<string[]> {
     const { guard } = this.#services
     const { isBusy, leftAlone } = this
-    const waiting = this.#active.waiting
+    const waiting = this.active.waiting
     const due = isReopening ? undefined : (safeBecause ?? leftAlone.whyDueAtClose)
     const isHandedOver = isReopening && leftAlone.isCountingDown
 
     this.#isClosing = true
     this.queue.hold(CLOSING)
     for (const run of waiting) run.halt(new Halt('detached'))
-    this.agents.close()
+    this.emit('close')
 
     guard.interlocks.close()
-    if (isBusy) await this.#halting.stopAll(safeBecause ?? CLOSING)
+    if (isBusy) await this.halting.stopAll(safeBecause ?? CLOSING)
     else if (due) guard.ensureSafe(due)
 
     const unsafe = await this.#safety.unconfirmed(CLOSING_TRIES_MS, CLOSING_WRITE_MS)
     await guard.close()
     await this.#safety.close()
     leftAlone.close(isHandedOver)
-    await this.#active.ended(waiting)
+    await this.active.ended(waiting)
     return unsafe
   }
 
@@ -283,16 +276,17 @@ export class TaskManager {
 
   #checkNotStopped(name: string, stopsBefore: number): void {
     this.#checkOpen()
-    if (this.#halting.stops !== stopsBefore) {
+    if (this.halting.stops !== stopsBefore) {
       throw new InputError(`${name} was stopped before it began.`)
     }
   }
 
-  #checkResumable({ id, status, conversational }: Run): void {
+  #checkResumable(run: Run): void {
+    const { id, status } = run
     this.#checkOpen()
     if (status === 'cancelled') throw new InputError(`Run ${id} was cancelled for good.`)
-    if (conversational && !this.#services.model) throw new InputError(NO_MODEL)
-    if (this.#active.get(id)?.halted.aborted) {
+    this.#repertoire.checkResumable(run)
+    if (this.active.get(id)?.halted.aborted) {
       throw new InputError(`Run ${id} is still coming to a halt. Try again in a moment.`)
     }
   }
@@ -305,7 +299,7 @@ export class TaskManager {
 
   #goOn(run: Run): Run {
     const mustWait = this.#isClosing || run.turn !== null
-    return mustWait || this.#active.get(run.id) ? run : this.#launch(run)
+    return mustWait || this.active.get(run.id) ? run : this.#launch(run)
   }
 
   #startQueueAt({ id }: Run): Run {
@@ -321,8 +315,13 @@ export class TaskManager {
   }
 
   #launch(run: Run): Run {
-    if (run.workflow === agentRun.name) this.agents.resume(run.id)
-    else void this.#active.launch(run)
+    if (run.policy.ledBy === 'outside-agent') this.emit('resume-agent', run.id)
+    else void this.active.launch(run)
     return this.#services.store.runs.get(run.id)
   }
+}
+
+/** Whatever the operator added to it would go to the caller, or change what it has been told. */
+function refuseIfRemote({ id, policy }: Run, why: string): void {
+  if (policy.remote) throw new InputError(`Run ${id} is a remote caller's, ${why}.`)
 }

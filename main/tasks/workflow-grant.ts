@@ -9,10 +9,10 @@ import { snapshotOf } from '../executor/snapshot.ts'
 import type { NewQuestion } from '../store/question-table.ts'
 import type { Grant, GrantTerm, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
+import type { Declaration, NewRun } from './declaration.ts'
 import { describeTerm } from './grant-terms.ts'
-import { displaced, withdrawIfStale } from './lease/stale-approval.ts'
-import { holdInTurn } from './relatives.ts'
-import { latestCheckpoint, type NewRun } from './run-rows.ts'
+import { takeAfterRelatives } from './relatives.ts'
+import { latestCheckpoint } from './run-rows.ts'
 import type { Services } from './services.ts'
 
 const QUESTION_KEY = 'grant'
@@ -23,58 +23,59 @@ const AS_LEFT =
 export type GrantQuestion = Omit<NewQuestion, 'text'>
 
 /** A run, or one that is yet to be made. */
-type Applicant = Pick<ActiveRun, 'services' | 'workflow' | 'sponsors'>
+type Applicant = Pick<ActiveRun, 'services' | 'sponsors'> & {
+  readonly workflow: Declaration
+  readonly input: JsonObject
+  readonly folder: string
+}
 
 /** What a run would ask as it begins, if anything. It will find the answer when it does. */
 export async function questionAhead(
   services: Services,
   { workflow, input, folder }: NewRun,
 ): Promise<GrantQuestion | undefined> {
-  if (!workflow.grant) return undefined
+  if (workflow.policy.approval !== 'up-front') return undefined
 
-  const run = { services, workflow, sponsors: [] }
-  const terms = await workflow.grant(input, services.toolbox, folder)
-  refuseWhatIsDenied(run, terms)
-  if (!(await needsApproval(run, input, terms))) return undefined
-  return questionAbout(run, input, terms, [AS_LEFT])
+  const applicant = { services, workflow, input, folder, sponsors: [] }
+  const terms = await stateTerms(applicant)
+  refuseWhatIsDenied(applicant, terms)
+  if (!(await needsApproval(applicant, terms))) return undefined
+  return questionAbout(applicant, terms, [AS_LEFT])
 }
 
 /** Resolves when the run has its grant. Throws if it is refused one. */
-export async function obtainGrant(run: ActiveRun, input: JsonObject): Promise<void> {
-  const { grants } = run.services
-  const given = grants.of(run.id).map(({ term }) => term)
-  run.planFor(given)
+export async function obtainGrant(run: ActiveRun, workflow: Declaration, input: JsonObject) {
+  const { services, sponsors, folder, lease } = run
+  const applicant = { services, sponsors, workflow, input, folder }
+  const given = services.grants.of(run.id).map(({ term }) => term)
+  lease.cover(given)
   if (given.length > 0) return
 
-  // The stage may move while the run waits, first for the operator and then for its turn.
+  // The stage may move while the run waits, first for the operator and then for its instruments.
   for (;;) {
-    const terms = await agreeTerms(run, input)
-    run.planFor(terms)
-    if (!run.isNumerical || (await standsInTurn(run, input, terms))) {
-      return grants.give(run.id, terms)
-    }
+    const terms = await agreeTerms(run, applicant)
+    lease.cover(terms)
+    if (run.policy.lease !== 'run') return services.grants.give(run.id, terms)
+
+    await takeAfterRelatives(run, [])
+    const isStale = lease.isDisplaced(terms, await stateTerms(applicant))
+    if (!isStale) return services.grants.give(run.id, terms)
   }
 }
 
-/** Whether the terms still describe the run once it has its instruments. */
-async function standsInTurn(run: ActiveRun, input: JsonObject, terms: readonly GrantTerm[]) {
-  await holdInTurn(run, [])
-  return displaced(run.services.toolbox, terms, await stateTerms(run, input)).length === 0
-}
-
-async function agreeTerms(run: ActiveRun, input: JsonObject): Promise<GrantTerm[]> {
+async function agreeTerms(run: ActiveRun, applicant: Applicant): Promise<GrantTerm[]> {
   // Stated afresh even if the question is waiting, since the limits may have changed.
-  const stated = await stateTerms(run, input)
-  refuseWhatIsDenied(run, stated)
+  const stated = await stateTerms(applicant)
+  refuseWhatIsDenied(applicant, stated)
 
   const standing = run.services.store.questions.standing(run.id, QUESTION_KEY)
-  const cautions = standing ? withdrawIfStale(run, standing, stated) : []
-  const mustAsk = standing || (await needsApproval(run, input, stated))
-  return mustAsk ? ask(run, input, stated, cautions) : stated
+  const cautions = standing ? run.lease.withdrawIfStale(standing, stated) : []
+  const mustAsk = standing || (await needsApproval(applicant, stated))
+  return mustAsk ? ask(run, await questionAbout(applicant, stated, cautions)) : stated
 }
 
-async function stateTerms(run: ActiveRun, input: JsonObject): Promise<GrantTerm[]> {
-  return (await run.workflow.grant?.(input, run.services.toolbox, run.folder)) ?? []
+async function stateTerms({ workflow, input, services, folder }: Applicant): Promise<GrantTerm[]> {
+  return (await workflow.grant?.(input, services.toolbox, folder)) ?? []
 }
 
 function refuseWhatIsDenied(run: Applicant, terms: readonly GrantTerm[]): void {
@@ -84,17 +85,13 @@ function refuseWhatIsDenied(run: Applicant, terms: readonly GrantTerm[]): void {
   if (denied) throw new InputError(`The lab file denies ${denied}. Nothing was sent.`)
 }
 
-async function needsApproval(
-  run: Applicant,
-  input: JsonObject,
-  terms: readonly GrantTerm[],
-): Promise<boolean> {
+async function needsApproval(run: Applicant, terms: readonly GrantTerm[]): Promise<boolean> {
   const { approvals, grants, toolbox } = run.services
   const parents = run.sponsors.slice(1)
   const ruling = approvals.ruleOnAct(run.workflow.name, run.sponsors)
   if (ruling === 'allow' || parents.some(({ confined }) => confined)) return false
   if (ruling === 'ask' && parents.length === 0) return true
-  if (parents.length > 0 && run.workflow.powers?.(input).length) return true
+  if (parents.length > 0 && run.workflow.powers?.(run.input).length) return true
 
   const inherited = parents.flatMap((parent) => grants.of(parent.run))
   const present = await snapshotOf(inherited.length > 0 ? toolbox.parameters : [])
@@ -117,8 +114,7 @@ function encloses({ term: outer, used }: Grant, term: GrantTerm, present: Values
 }
 
 async function questionAbout(
-  { services, workflow }: Applicant,
-  input: JsonObject,
+  { services, workflow, input }: Applicant,
   terms: readonly GrantTerm[],
   cautions: readonly string[],
 ): Promise<GrantQuestion> {
@@ -149,15 +145,8 @@ function safeValuesLeft({ guard }: Services, terms: readonly GrantTerm[]): strin
 }
 
 /** Returns the terms that the operator saw, which after a wait or a restart are those first stated. */
-async function ask(
-  run: ActiveRun,
-  input: JsonObject,
-  terms: readonly GrantTerm[],
-  cautions: readonly string[],
-) {
+async function ask(run: ActiveRun, asked: GrantQuestion) {
   const { store } = run.services
-  const asked = await questionAbout(run, input, terms, cautions)
-
   run.halted.throwIfAborted()
   const text = store.runs.get(run.id).title
   const question = store.questions.ask(latestCheckpoint(store, run.id), { ...asked, text })

@@ -1,9 +1,9 @@
+import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { agent } from '../assistant/conversation/agent.ts'
 import { chat } from '../assistant/conversation/chat.ts'
 import { feedbackLoop } from '../assistant/conversation/feedback-loop.ts'
 import { remoteRequest } from '../assistant/conversation/remote-request.ts'
 import { flow } from '../assistant/flow/flow.ts'
-import type { Workflow } from '../tasks/workflow.ts'
 import { adaptiveScan } from './adaptive-scan/adaptive-scan.ts'
 import { autofocus } from './autofocus/autofocus.ts'
 import { calibrate } from './calibrate/calibrate.ts'
@@ -15,7 +15,7 @@ import { scan } from './scan/scan.ts'
 import { survey } from './survey/survey.ts'
 import { track } from './track/track.ts'
 
-export const workflows: readonly Workflow[] = [
+export const workflows: readonly LabWorkflow[] = [
   chat,
   feedbackLoop,
   agent,

@@ -15,6 +15,8 @@ export function formCommands({ workflows, tools }: LabDescription, instrument?: 
   if (instrument) {
     return tools.filter(({ name }) => name.startsWith(`${instrument}.`)).map(commandIn('Tools'))
   }
-  const ordered = workflows.toSorted((a, b) => Number(a.conversational) - Number(b.conversational))
+  const ordered = workflows.toSorted(
+    (a, b) => Number(a.policy.ledBy === 'model') - Number(b.policy.ledBy === 'model'),
+  )
   return [...ordered.map(commandIn('Workflows')), ...tools.map(commandIn('Tools'))]
 }

@@ -45,7 +45,7 @@ export function isHalted({ status }: Run): boolean {
 /** A child conversation listens only while its parent is waiting for it. */
 export function takesMessages(run: Run): boolean {
   const deaf = run.parent === null ? ['cancelled'] : ['cancelled', 'completed', 'failed', 'stopped']
-  return run.conversational && !isRemote(run) && !deaf.includes(run.status)
+  return run.policy.ledBy === 'model' && !isRemote(run) && !deaf.includes(run.status)
 }
 
 /** Manual calls are too many to list, unless one was left hanging. */

@@ -28,7 +28,7 @@ export const EntryView = memo(function EntryView(
     case 'remark':
       return <RemarkEntry remark={entry.row} />
     case 'child':
-      if (!entry.row.conversational) return <ChildEntry run={entry.row} />
+      if (entry.row.policy.ledBy !== 'model') return <ChildEntry run={entry.row} />
       return <ChildConversation run={entry.row} draw={drawInChild} />
   }
 })

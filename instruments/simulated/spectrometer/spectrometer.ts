@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
 import { clamp } from '../../../common/numbers.ts'
@@ -40,7 +39,7 @@ const State = z.object({ energy: z.number(), moves: z.int() })
 export const spectrometer = defineDriver({
   options: Options,
 
-  async connect({ sample, detection, seed, noise, travelMs }, { stateFile, resolvePath }) {
+  async connect({ sample, detection, seed, noise, travelMs }, { stateFile, resolvePath, clock }) {
     const spectrum = sample ? await readSpectrum(resolvePath(sample), detection) : ironOxide
     const [low, high] = spectrum.limits
     let state = readState(stateFile, State, { energy: low, moves: 0 })
@@ -49,7 +48,7 @@ export const spectrometer = defineDriver({
     const energy = () => clamp(state.energy, low, high)
 
     async function moveTo(target: number, { signal }: Operation): Promise<void> {
-      if (travelMs) await sleep(travelMs, undefined, { signal })
+      if (travelMs) await clock.sleep(travelMs, { signal })
       state = { energy: target, moves: state.moves + 1 }
       saveState(stateFile, state)
     }

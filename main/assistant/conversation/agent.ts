@@ -3,8 +3,10 @@ import { form } from '../../../common/form-hints.ts'
 import type { Json } from '../../../common/json.ts'
 import { JsonSchema } from '../../../common/json-schema.ts'
 import type { AssistantMessage } from '../../store/message-records.ts'
-import type { RunContext } from '../../tasks/run-context.ts'
-import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
+import { CONVERSATION } from '../../tasks/declaration.ts'
+import { done, next, type StepResult } from '../../tasks/workflow.ts'
+import type { AssistedContext } from '../assisted-workflow.ts'
+import { defineAssisted } from '../assisted-workflow.ts'
 import { AGENT_INSTRUCTIONS } from './instructions.ts'
 import { MessageText, titleOf } from './message-text.ts'
 import { nextReply, serveRequests } from './round.ts'
@@ -35,7 +37,7 @@ const AgentInput = z.strictObject({
 
 type AgentInput = z.infer<typeof AgentInput>
 
-const Turn = z.object({
+const Progress = z.object({
   rounds: z.int(),
   /** What was wrong with each answer so far. */
   problems: z.array(z.string()),
@@ -43,28 +45,30 @@ const Turn = z.object({
   ended: z.custom<Json>(),
 })
 
-type Turn = z.infer<typeof Turn>
+type Progress = z.infer<typeof Progress>
 
-const FRESH: Turn = { rounds: 0, problems: [], ended: null }
+const FRESH: Progress = { rounds: 0, problems: [], ended: null }
 
-export const agent = defineWorkflow({
+export const agent = defineAssisted({
   name: 'agent',
-  description: 'One turn of an agent with a fresh context, a role, and some of the tools.',
+  description: 'One task for an agent, with a fresh context, a role, and some of the tools.',
+  policy: CONVERSATION,
   version: 1,
   input: AgentInput,
-  state: Turn,
+  state: Progress,
   title: ({ name, prompt }) => titleOf(`${name}: ${prompt}`),
   opening: ({ prompt }) => ({ text: prompt, frames: [] }),
-  remit: ({ model, temperature, tools, skills }) => ({ model, temperature, tools, skills }),
+  allowance: ({ tools, skills }) => ({ tools, skills }),
+  model: ({ model, temperature }) => ({ model, temperature }),
   start: () => FRESH,
 
   async step(before, run) {
-    const turn = (await run.conversation.takeInbox()) > 0 ? FRESH : before
-    if (turn.ended !== null) return done(turn.ended, turn)
-    checkBounds(turn, run.input)
+    const progress = (await run.conversation.takeInbox()) > 0 ? FRESH : before
+    if (progress.ended !== null) return done(progress.ended, progress)
+    checkBounds(progress, run.input)
 
     const reply = await nextReply(run, instructionsFor(run.input))
-    const after = { ...turn, rounds: turn.rounds + 1 }
+    const after = { ...progress, rounds: progress.rounds + 1 }
     if (reply.requests.length === 0) return conclude(run, after, reply)
 
     await serveRequests(run, reply)
@@ -72,7 +76,7 @@ export const agent = defineWorkflow({
   },
 })
 
-function checkBounds({ rounds, problems }: Turn, { name, maxRounds }: AgentInput): void {
+function checkBounds({ rounds, problems }: Progress, { name, maxRounds }: AgentInput): void {
   if (problems.length > MOST_CORRECTIONS) {
     throw new Error(
       `${name} gave no usable answer in ${problems.length} tries: ${problems.at(-1)}.`,
@@ -90,21 +94,21 @@ function instructionsFor({ role, output }: AgentInput): string {
   return parts.filter(Boolean).join('\n\n')
 }
 
-/** Ends the turn with this reply, or sends it back. */
+/** Ends the run with this reply, or sends it back. */
 function conclude(
-  run: RunContext<AgentInput>,
-  turn: Turn,
+  run: AssistedContext<AgentInput>,
+  progress: Progress,
   reply: AssistantMessage,
-): StepResult<Turn> {
+): StepResult<Progress> {
   const { output: schema } = run.input
   const read = schema && readOutput(reply.text, schema)
 
   if (read && 'problem' in read) {
     const text = `That answer was refused: ${read.problem}. Reply with JSON that fits the schema.`
     run.conversation.add({ role: 'notice', text })
-    return next({ ...turn, problems: [...turn.problems, read.problem] })
+    return next({ ...progress, problems: [...progress.problems, read.problem] })
   }
 
   const ended = { reply: reply.text, ...read }
-  return done(ended, { ...turn, ended })
+  return done(ended, { ...progress, ended })
 }

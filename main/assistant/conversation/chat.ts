@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { noteAskedFor } from '../../../common/text/note-request.ts'
-import type { RunContext } from '../../tasks/run-context.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { CONVERSATION } from '../../tasks/declaration.ts'
+import { done, next } from '../../tasks/workflow.ts'
+import type { AssistedContext } from '../assisted-workflow.ts'
+import { defineAssisted } from '../assisted-workflow.ts'
 import { CHAT_INSTRUCTIONS } from './instructions.ts'
 import { TypedMessage, titleOf } from './message-text.ts'
 import { nextReply, serveRequests } from './round.ts'
@@ -9,33 +11,34 @@ import { nextReply, serveRequests } from './round.ts'
 /** After this many rounds on one message, a model that may be going in circles has to ask. */
 const ROUNDS_UNASKED = 100
 
-const Turn = z.object({
+const Progress = z.object({
   /** The rounds since the operator last spoke. */
   rounds: z.int(),
-  /** The model's last words, once it has ended its turn. */
+  /** The model's last words, once it has answered. */
   reply: z.string().nullable(),
 })
 
-export const chat = defineWorkflow({
+export const chat = defineAssisted({
   name: 'chat',
-  description: 'One turn of a conversation with the model, which may call tools.',
+  description: 'A conversation with the model, which may call tools.',
+  policy: { ...CONVERSATION, attended: true },
   version: 1,
   input: TypedMessage,
-  state: Turn,
+  state: Progress,
   title: ({ message }) => titleOf(message) || 'An image',
   opening: ({ message, frames }) => ({ text: message, frames }),
   needsModel: ({ message }) => noteAskedFor(message) === undefined,
   start: () => ({ rounds: 0, reply: null }),
 
-  async step(turn, run) {
+  async step(progress, run) {
     if (!run.conversation.hasModel) return takeNote(run)
 
     const hasNews = (await run.conversation.takeInbox()) > 0
-    if (!hasNews && turn.reply !== null) return done({ reply: turn.reply }, turn)
-    if (!hasNews && turn.rounds >= ROUNDS_UNASKED) return checkIn(run)
+    if (!hasNews && progress.reply !== null) return done({ reply: progress.reply }, progress)
+    if (!hasNews && progress.rounds >= ROUNDS_UNASKED) return checkIn(run)
 
     const reply = await nextReply(run, CHAT_INSTRUCTIONS)
-    const rounds = (hasNews ? 0 : turn.rounds) + 1
+    const rounds = (hasNews ? 0 : progress.rounds) + 1
     if (reply.requests.length === 0) {
       return done({ reply: reply.text }, { rounds, reply: reply.text })
     }
@@ -46,7 +49,7 @@ export const chat = defineWorkflow({
 })
 
 /** All that a lab without a model can do with a message: "Remember this: ...". */
-async function takeNote(run: RunContext) {
+async function takeNote(run: AssistedContext) {
   const notice = await run.conversation.hear()
   if (notice?.memory?.saved.length === 0) throw new Error(notice.text)
 
@@ -54,7 +57,7 @@ async function takeNote(run: RunContext) {
   return done({ reply }, { rounds: 0, reply })
 }
 
-async function checkIn(run: RunContext) {
+async function checkIn(run: AssistedContext) {
   const text = await run.ask(
     `The model has worked for ${ROUNDS_UNASKED} rounds. What should it do?`,
   )

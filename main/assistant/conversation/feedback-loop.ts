@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import type { Json } from '../../../common/json.ts'
 import { jsonSchemaOf, parseInput } from '../../executor/parse-input.ts'
-import type { RunContext } from '../../tasks/run-context.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { CONVERSATION } from '../../tasks/declaration.ts'
+import { done, next } from '../../tasks/workflow.ts'
+import type { AssistedContext } from '../assisted-workflow.ts'
+import { defineAssisted } from '../assisted-workflow.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { UNATTENDED_INSTRUCTIONS } from './instructions.ts'
 import { Attachments, MessageText, titleOf } from './message-text.ts'
@@ -35,9 +37,10 @@ const Loop = z.object({
   ended: z.json(),
 })
 
-export const feedbackLoop = defineWorkflow({
+export const feedbackLoop = defineAssisted({
   name: 'feedback-loop',
   description: 'Has the model work toward a goal unattended, until it says that it has finished.',
+  policy: CONVERSATION,
   version: 1,
   input: z.strictObject({
     goal: MessageText.refine((goal) => goal.trim() !== '', 'is empty'),
@@ -66,7 +69,7 @@ export const feedbackLoop = defineWorkflow({
 })
 
 /** Has a `summary` if the model has finished. */
-async function takeRound(run: RunContext): Promise<{ text: string; summary?: string }> {
+async function takeRound(run: AssistedContext): Promise<{ text: string; summary?: string }> {
   const { conversation } = run
   const reply = await nextReply(run, UNATTENDED_INSTRUCTIONS, OWN_TOOLS)
   let summary: string | undefined

@@ -1,15 +1,17 @@
 import { z } from 'zod'
-import { REMOTE_REQUEST } from '../../tasks/remote-request.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { CONVERSATION } from '../../tasks/declaration.ts'
+import { done, next } from '../../tasks/workflow.ts'
+import { defineAssisted } from '../assisted-workflow.ts'
 import { REMOTE_INSTRUCTIONS } from './instructions.ts'
 import { Attachments, MessageText, titleOf } from './message-text.ts'
 import { serveRequests } from './round.ts'
 
 const MOST_ROUNDS = 50
 
-export const remoteRequest = defineWorkflow({
-  name: REMOTE_REQUEST,
+export const remoteRequest = defineAssisted({
+  name: 'remote-request',
   description: "The lab's answer to one message of a remote caller.",
+  policy: { ...CONVERSATION, remote: true },
   version: 1,
   input: z.strictObject({
     caller: z.string(),
@@ -21,7 +23,7 @@ export const remoteRequest = defineWorkflow({
   state: z.object({ rounds: z.int() }),
   title: ({ caller, message }) => `${caller} (remote caller): ${titleOf(message) || 'An image'}`,
   opening: ({ caller, message, frames }) => ({ text: message, frames, caller }),
-  remit: ({ tools }) => ({ tools }),
+  allowance: ({ tools }) => ({ tools }),
   start: () => ({ rounds: 0 }),
 
   async step({ rounds }, run) {

@@ -1,10 +1,11 @@
 /** A round: the model's reply, and a result for each of its requests. */
+
 import { InputError, messageOf } from '../../../common/errors.ts'
 import { checkDepth, type Json } from '../../../common/json.ts'
 import { NotSent } from '../../executor/call-request.ts'
 import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
 import type { Call, Run } from '../../store/records.ts'
-import type { RunContext } from '../../tasks/run-context.ts'
+import type { AssistedContext } from '../assisted-workflow.ts'
 import { OTHER_TOOLS } from '../models/context/fit-tools.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { DELEGATE } from '../team/delegation.ts'
@@ -26,7 +27,7 @@ const CUT_SHORT = new NotSent('refused', 'The reply was cut short by the token l
 
 /** Offers the lab's tools, those for working with other agents, and the conversation's `own`. */
 export function nextReply(
-  { conversation, team }: RunContext,
+  { conversation, team }: AssistedContext,
   instructions: string,
   own: readonly ToolOffer[] = [],
 ): Promise<AssistantMessage> {
@@ -35,7 +36,7 @@ export function nextReply(
 }
 
 export async function serveRequests(
-  run: RunContext,
+  run: AssistedContext,
   reply: AssistantMessage,
   local: LocalTools = new Map(),
 ): Promise<void> {
@@ -49,7 +50,7 @@ export async function serveRequests(
 }
 
 async function serve(
-  run: RunContext,
+  run: AssistedContext,
   request: ToolRequest,
   local: LocalTools,
   obstacle: NotSent | undefined,
@@ -60,7 +61,7 @@ async function serve(
 }
 
 async function call(
-  run: RunContext,
+  run: AssistedContext,
   tool: string,
   input: Json,
   local: LocalTools,
@@ -82,13 +83,14 @@ async function call(
   }
 }
 
-function decline(run: RunContext, tool: string, input: Json, why: NotSent): Served {
+function decline(run: AssistedContext, tool: string, input: Json, why: NotSent): Served {
   return describeCall(run.decline(tool, input, why, BY_MODEL))
 }
 
-async function delegate(run: RunContext, asked: Json): Promise<Run> {
+async function delegate(run: AssistedContext, asked: Json): Promise<Run> {
   const input = await run.team.subagentFor(asked, run.conversation.labTools)
-  return run.child('agent', input, { author: 'Another agent' })
+  const whyNot = () => run.team.whyNoMoreSubagents()
+  return run.child('agent', input, { author: 'Another agent', whyNot })
 }
 
 function parseArguments(request: ToolRequest): { input: Json; problem?: NotSent } {

@@ -1,8 +1,8 @@
 import type { AssistantMessage } from '../../store/message-records.ts'
 import { recordModelCall } from '../../store/model-tables.ts'
+import type { Store } from '../../store/store.ts'
 import type { Place } from '../../store/table.ts'
-import type { Services } from '../../tasks/services.ts'
-import type { ModelRequest } from '../models/model.ts'
+import type { Model, ModelRequest } from '../models/model.ts'
 
 /** A question to a model that the run can do without, and so is never retried or waited long for. */
 export type AskAside = (
@@ -13,7 +13,8 @@ const PATIENCE_SECONDS = 30
 
 /** Its cost is counted with the run at `place`. Undefined if the lab has no model. */
 export function asideFor(
-  { model, store, picture }: Pick<Services, 'model' | 'store' | 'picture'>,
+  { model, picture }: { readonly model: Model | undefined } & Pick<ModelRequest, 'picture'>,
+  store: Store,
   place: Place,
   stopped: AbortSignal,
 ): AskAside | undefined {

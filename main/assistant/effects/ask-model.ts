@@ -5,8 +5,7 @@ import { historyOfMessages } from '../../store/history.ts'
 import type { AssistantMessage } from '../../store/message-records.ts'
 import type { Purpose } from '../../store/model-records.ts'
 import { captionOf, keepCaption, recordModelCall, replyCacheOf } from '../../store/model-tables.ts'
-import type { Place } from '../../store/table.ts'
-import type { ActiveRun } from '../../tasks/active-run.ts'
+import { type AssistedStep, choiceOf } from '../assistant.ts'
 import type { ModelRequest } from '../models/model.ts'
 import { pauseIfSpent } from './model-budget.ts'
 
@@ -25,55 +24,52 @@ export type Asking = { readonly purpose: Purpose } & Pick<
 >
 
 /** Not an effect itself: call it within one. A run that has spent its budget is paused instead. */
-export async function askModel(
-  run: ActiveRun,
-  place: Place,
-  asking: Asking,
-): Promise<AssistantMessage> {
+export async function askModel(step: AssistedStep, asking: Asking): Promise<AssistantMessage> {
+  const { run } = step
   const { emit } = run.services
   run.halted.throwIfAborted()
-  pauseIfSpent(run)
+  pauseIfSpent(run, step.assistant.budget)
 
   try {
-    return await unlessAborted(request(run, place, asking), run.stopped)
+    return await unlessAborted(request(step, asking), run.stopped)
   } finally {
     if (asking.purpose === 'reply') emit({ kind: 'reply', run: run.id, text: '' })
     emit({ kind: 'delay', run: run.id, text: '' })
   }
 }
 
-function request(run: ActiveRun, place: Place, { purpose, ...asking }: Asking) {
-  const { store, picture, emit } = run.services
+function request(step: AssistedStep, { purpose, ...asking }: Asking) {
+  const { run, journal, assistant } = step
+  const { store, emit } = run.services
 
   // An agent's own model may be the one that can't see.
-  const { model } = purpose === 'caption' ? run.services : run
+  const model = assistant.chooseModel(purpose === 'caption' ? {} : choiceOf(assistant, run))
   if (!model) throw new Error(NO_MODEL)
 
   // Several models may be tried before the commit that stores a caption.
   const captions = new Map<number, string>()
 
   async function describe(frame: number): Promise<string> {
-    const text =
-      captions.get(frame) ?? captionOf(store, frame) ?? (await caption(run, place, frame))
+    const text = captions.get(frame) ?? captionOf(store, frame) ?? (await caption(step, frame))
     captions.set(frame, text)
     return text
   }
 
   return model.reply({
     ...asking,
-    picture,
+    picture: assistant.picture,
     describe,
     cache: replyCacheOf(store),
     signal: run.stopped,
-    onAttempt: (attempt) => recordModelCall(store, place, { ...attempt, purpose }),
+    onAttempt: (attempt) => recordModelCall(store, journal.place, { ...attempt, purpose }),
     onText: (text) => purpose === 'reply' && emit({ kind: 'reply', run: run.id, text }),
     onWait: (text) => emit({ kind: 'delay', run: run.id, text }),
   })
 }
 
 /** Impatient, because a model that can't see is often asked just when those that can are down. */
-async function caption(run: ActiveRun, place: Place, frame: number): Promise<string> {
-  const reply = await request(run, place, {
+async function caption(step: AssistedStep, frame: number): Promise<string> {
+  const reply = await request(step, {
     purpose: 'caption',
     instructions: CAPTION_INSTRUCTIONS,
     history: historyOfMessages([{ role: 'user', text: '', frames: [frame] }]),
@@ -83,6 +79,6 @@ async function caption(run: ActiveRun, place: Place, frame: number): Promise<str
   })
   if (!reply.text.trim()) throw new Error(`${reply.model} said nothing of frame ${frame}.`)
 
-  keepCaption(run.services.store, frame, reply)
+  keepCaption(step.run.services.store, frame, reply)
   return reply.text
 }

@@ -1,13 +1,12 @@
 /** The effect with which a numerical workflow puts one question about a frame to a model. */
+
 import type { z } from 'zod'
 import { messageOf } from '../../../common/errors.ts'
 import type { Json } from '../../../common/json.ts'
 import { jsonSchemaOf, parseInput } from '../../executor/parse-input.ts'
 import { historyOfMessages } from '../../store/history.ts'
 import type { AssistantMessage } from '../../store/message-records.ts'
-import type { Place } from '../../store/table.ts'
-import type { ActiveRun } from '../../tasks/active-run.ts'
-import type { Journal } from '../../tasks/journal.ts'
+import type { AssistedStep } from '../assistant.ts'
 import { askModel } from './ask-model.ts'
 
 export type Consultation<Answer extends Json> = {
@@ -23,26 +22,24 @@ const TOOL = 'answer'
 
 /** The model sees nothing else of the run, and is offered no tool that acts. */
 export function consult<Answer extends Json>(
-  run: ActiveRun,
-  journal: Journal,
+  step: AssistedStep,
   consultation: Consultation<Answer>,
 ): Promise<Answer> {
-  return journal.write('consultation', async () => {
-    const answer = await obtainAnswer(run, journal.place, consultation)
+  return step.journal.write('consultation', async () => {
+    const answer = await obtainAnswer(step, consultation)
     return () => answer
   })
 }
 
 async function obtainAnswer<Answer extends Json>(
-  run: ActiveRun,
-  place: Place,
+  step: AssistedStep,
   consultation: Consultation<Answer>,
 ): Promise<Answer> {
-  const first = readAnswer(await request(run, place, consultation), consultation.answer)
+  const first = readAnswer(await request(step, consultation), consultation.answer)
   if ('answer' in first) return first.answer
 
   const question = `${consultation.question}\n\nYour last reply was refused. ${first.problem}`
-  const reply = await request(run, place, { ...consultation, question })
+  const reply = await request(step, { ...consultation, question })
   const second = readAnswer(reply, consultation.answer)
   if ('answer' in second) return second.answer
 
@@ -52,11 +49,11 @@ async function obtainAnswer<Answer extends Json>(
 }
 
 /** A caption would not do: an answer may be a place in the picture. */
-function request(run: ActiveRun, place: Place, consultation: Consultation<Json>) {
+function request(step: AssistedStep, consultation: Consultation<Json>) {
   const { instructions, question, frame, answer } = consultation
   const description = 'Gives your answer to the question.'
 
-  return askModel(run, place, {
+  return askModel(step, {
     purpose: 'consult',
     instructions: `${instructions}\n\nReply by calling ${TOOL}, exactly once.`,
     tools: [{ name: TOOL, description, schema: jsonSchemaOf(answer) }],

@@ -1,4 +1,5 @@
 import { jsonSchemaOf } from '../../executor/parse-input.ts'
+import { whyNotGiven } from '../../executor/policy.ts'
 import type { Tool } from '../../executor/tool.ts'
 import { historyOf, historyOfMessages } from '../../store/history.ts'
 import type {
@@ -10,10 +11,12 @@ import type {
 } from '../../store/message-records.ts'
 import type { Values } from '../../store/records.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
+import { isOfferedAsTool } from '../../tasks/declaration.ts'
 import type { Journal } from '../../tasks/journal.ts'
-import { acceptChanges, describeChanges, lookAround } from '../../tasks/lease/outside-changes.ts'
+import { describeChanges } from '../../tasks/lease/readbacks.ts'
 import type { Services } from '../../tasks/services.ts'
 import { askAboutSafeState } from '../../tasks/take-instruments.ts'
+import { type AssistedStep, choiceOf } from '../assistant.ts'
 import type { Fitting } from '../models/context/room.ts'
 import { planSummary, SUMMARY_INSTRUCTIONS } from '../models/context/summary.ts'
 import type { ToolOffer } from '../models/model.ts'
@@ -29,20 +32,20 @@ const offersByTools = new WeakMap<readonly Tool[], readonly ToolOffer[]>()
 export class Conversation {
   readonly #run: ActiveRun
   readonly #journal: Journal
-  readonly #atCheckpoint: (() => void)[]
+  readonly #step: AssistedStep
 
-  constructor(run: ActiveRun, journal: Journal, atCheckpoint: (() => void)[]) {
-    this.#run = run
-    this.#journal = journal
-    this.#atCheckpoint = atCheckpoint
+  constructor(step: AssistedStep) {
+    this.#run = step.run
+    this.#journal = step.journal
+    this.#step = step
   }
 
-  /** The lab's tools and numerical workflows, but for those denied or outside the run's remit. */
+  /** The lab's tools and numerical workflows, but for those denied or not given to the run. */
   get labTools(): readonly ToolOffer[] {
     const { services } = this.#run
     const offers = offersByTools.get(services.toolbox.tools) ?? offersOf(services)
     offersByTools.set(services.toolbox.tools, offers)
-    return offers.filter(({ name }) => !this.#run.whyBarred(name))
+    return offers.filter(({ name }) => !whyNotGiven(this.#run.allowances, name))
   }
 
   /** Whether this name in `labTools` is a workflow, to be run as a child. */
@@ -71,7 +74,7 @@ export class Conversation {
     const id = await this.#journal.write('reply', async () => {
       run.halted.throwIfAborted()
       await askAboutSafeState(run)
-      await hearOperator(run, this.#journal.place)
+      await hearOperator(this.#step)
       const request = { instructions, tools, history: historyOf(store, run.id), briefing: topics }
       await this.#summarise(request)
 
@@ -81,12 +84,12 @@ export class Conversation {
       // A re-entered step has had its inbox, but the operator may have written since Stop.
       if (this.#mail.length > 0) {
         store.commit(() => this.#deliverMail())
-        await hearOperator(run, this.#journal.place)
+        await hearOperator(this.#step)
       }
 
-      const skills = await skillTopics(run, tools)
+      const skills = await skillTopics(this.#step, tools)
       const asking = { ...request, briefing: { ...skills, ...briefing }, purpose: 'reply' } as const
-      const message = await askModel(run, this.#journal.place, asking)
+      const message = await askModel(this.#step, asking)
       return () => this.#append(message)
     })
 
@@ -96,19 +99,19 @@ export class Conversation {
   }
 
   get hasModel(): boolean {
-    return this.#run.services.model !== undefined
+    return this.#step.assistant.model !== undefined
   }
 
   /** Has memory attend to the operator's message, as `reply` does first, and tells what it did. */
   hear(): Promise<NoticeMessage | null> {
     return this.#journal.remember('hearing', async () => {
-      return (await hearOperator(this.#run, this.#journal.place)) ?? null
+      return (await hearOperator(this.#step)) ?? null
     })
   }
 
   /** Adds a message to the history when the step ends. */
   add(body: MessageBody): void {
-    this.#atCheckpoint.push(() => this.#append(body))
+    this.#step.atCheckpoint.push(() => this.#append(body))
   }
 
   get #mail(): InboxItem[] {
@@ -129,14 +132,15 @@ export class Conversation {
 
   /** Returns the writable parameters as it found them. */
   async #tellOfChanges(): Promise<Values> {
-    const changed = await lookAround(this.#run)
+    const { lease } = this.#run
+    const changed = await lease.look()
     const text = describeChanges(changed)
-    this.#run.hasLooked = true
+    lease.confirm()
 
     if (text) {
       this.#run.services.store.commit(() => {
         this.#append({ role: 'notice', text })
-        acceptChanges(this.#run, changed)
+        lease.accept(changed)
       })
     }
     return changed.present
@@ -144,13 +148,14 @@ export class Conversation {
 
   /** Committed at once, so that a re-entered step finds the summary and doesn't pay for it again. */
   async #summarise(request: Fitting): Promise<void> {
-    const { model } = this.#run
+    const { assistant } = this.#step
+    const model = assistant.chooseModel(choiceOf(assistant, this.#run))
     const { emit } = this.#run.services
     const plan = model && planSummary(request, model.limits)
     if (!plan) return
 
     emit({ kind: 'delay', run: this.#run.id, text: 'Summarising the earlier messages.' })
-    const { text } = await askModel(this.#run, this.#journal.place, {
+    const { text } = await askModel(this.#step, {
       purpose: 'summary',
       instructions: SUMMARY_INSTRUCTIONS,
       history: historyOfMessages(plan.transcript),
@@ -165,7 +170,7 @@ export class Conversation {
 }
 
 function numericalWorkflows({ workflows }: Services) {
-  return workflows.filter((workflow) => workflow.grant !== undefined)
+  return workflows.filter(isOfferedAsTool)
 }
 
 function offersOf(services: Services): ToolOffer[] {

@@ -1,35 +1,23 @@
-/** How memory, which lies above the task manager, gets to hear what the operator says. */
+/** How memory gets to hear what the operator says. */
+import { whyNotGiven } from '../../executor/policy.ts'
 import { historyOf } from '../../store/history.ts'
-import type { NoticeMessage } from '../../store/message-records.ts'
-import type { Place } from '../../store/table.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
-import { type AskAside, asideFor } from './ask-aside.ts'
-
-export type Hearing = {
-  /** The messages that have come since the model last replied, oldest first. */
-  readonly texts: readonly string[]
-  /** Those of them that the operator typed. */
-  readonly typed: readonly string[]
-  readonly signal: AbortSignal
-  readonly ask: AskAside | undefined
-  isDenied(tool: string): boolean
-}
-
-/** Never rejects. Its notice, if it has one, must have `memory`. */
-export type Listener = (hearing: Hearing) => Promise<NoticeMessage | undefined>
+import type { AssistedStep } from '../assistant.ts'
+import { asideFor } from './ask-aside.ts'
 
 /** The notice is committed at once, so that a re-entered step finds it and recalls nothing twice. */
-export async function hearOperator(run: ActiveRun, place: Place) {
-  const { store, approvals, listener } = run.services
+export async function hearOperator({ run, journal: { place }, assistant }: AssistedStep) {
+  const { store, approvals } = run.services
   const messages = unheard(run)
   if (messages.length === 0) return undefined
 
-  const notice = await listener({
+  const notice = await assistant.listener({
     texts: messages.map(({ text }) => text),
     typed: messages.filter(({ isTyped }) => isTyped).map(({ text }) => text),
     signal: run.stopped,
-    ask: asideFor(run.services, place, run.stopped),
-    isDenied: (tool) => approvals.ruleFor(tool) === 'deny' || run.whyBarred(tool) !== undefined,
+    ask: asideFor(assistant, store, place, run.stopped),
+    isDenied: (tool) =>
+      approvals.ruleFor(tool) === 'deny' || whyNotGiven(run.allowances, tool) !== undefined,
   })
 
   // What a Stop cut short is heard afresh on resuming. A note is never saved twice.

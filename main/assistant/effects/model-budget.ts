@@ -4,13 +4,11 @@ import type { RunUsage, Spent } from '../../store/model-records.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
 import { Halt } from '../../tasks/halt.ts'
 import { latestCheckpoint } from '../../tasks/run-rows.ts'
-
-/** The most that a run, with its children, may spend on models before the operator is asked. */
-export type ModelBudget = Partial<Spent>
+import type { ModelBudget } from '../assistant.ts'
 
 /** Pauses a run that has spent its budget, with its parents. Resuming allows as much again. */
-export function pauseIfSpent(run: ActiveRun): void {
-  const { store, modelBudget } = run.services
+export function pauseIfSpent(run: ActiveRun, modelBudget: ModelBudget): void {
+  const { store } = run.services
   if (modelBudget.tokens === undefined && modelBudget.cost === undefined) return
 
   const { id, usage } = rootOf(store, run.id)

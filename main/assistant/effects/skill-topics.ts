@@ -1,23 +1,23 @@
-/** How skills, which lie above the task manager, get into a model's briefing. */
+/** How skills get into a model's briefing. */
 
 import { unlessAborted } from '../../../common/signals.ts'
+import { whyNotGiven } from '../../executor/policy.ts'
 import { historyOf } from '../../store/history.ts'
 import type { Briefing } from '../../store/message-records.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
+import type { AssistedStep } from '../assistant.ts'
 import type { ToolOffer } from '../models/model.ts'
 
-/** Lists the skills, and loads any that the unanswered `texts` ask for. Never rejects. */
-export type SkillBriefer = (
-  texts: readonly string[],
-  isGiven: (skill: string) => boolean,
-) => Promise<Briefing>
-
 /** A model that isn't offered `skill.load` hears nothing of skills. */
-export async function skillTopics(run: ActiveRun, tools: readonly ToolOffer[]): Promise<Briefing> {
+export async function skillTopics(
+  { run, assistant }: AssistedStep,
+  tools: readonly ToolOffer[],
+): Promise<Briefing> {
   if (!tools.some(({ name }) => name === 'skill.load')) return {}
 
-  const isGiven = (name: string) => run.whyBarred('skill.load', { name }) === undefined
-  return unlessAborted(run.services.skills(unanswered(run), isGiven), run.halted)
+  const isGiven = (name: string) =>
+    whyNotGiven(run.allowances, 'skill.load', { name }) === undefined
+  return unlessAborted(assistant.skills(unanswered(run), isGiven), run.halted)
 }
 
 /** A remote caller has no commands, so its `/skill` is only words. */

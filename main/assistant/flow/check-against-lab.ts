@@ -4,9 +4,7 @@ import type { Json } from '../../../common/json.ts'
 import { lookUp } from '../../../common/nearest-name.ts'
 import { firstProblem, leavesOf, wordIssue } from '../../../common/yaml/problems.ts'
 import type { Path } from '../../../common/yaml/yaml-source.ts'
-import { admit } from '../../tasks/admit.ts'
-import { startable } from '../../tasks/remote-request.ts'
-import type { Services } from '../../tasks/services.ts'
+import type { LabView } from '../../tasks/declaration.ts'
 import { checkKnown, type Refuse, within } from './check-tasks.ts'
 import type { Agent, Flow, Task } from './flow-file.ts'
 import { taskNamed, upTo } from './graph.ts'
@@ -14,7 +12,7 @@ import { fill, placeholdersIn, sourceOf } from './template.ts'
 
 /** Where a flow is to run, and on what. `folder` is where its relative paths begin. */
 export type Setting = {
-  readonly services: Services
+  readonly services: LabView
   readonly folder: string
   readonly input: Json | undefined
 }
@@ -45,7 +43,7 @@ async function checkAgent(name: string, agent: Agent, setting: Setting, refuse: 
   for (const [key, value] of Object.entries(agent)) await check([key], { [key]: value })
 }
 
-function checkRemote({ remote = '', ...others }: Agent, { toolbox }: Services, refuse: Refuse) {
+function checkRemote({ remote = '', ...others }: Agent, { toolbox }: LabView, refuse: Refuse) {
   const [stray] = Object.keys(others)
   if (stray) refuse([stray], "This doesn't go with a remote agent, which has its own.")
 
@@ -58,7 +56,7 @@ async function checkWorkflow(flow: Flow, task: Task, setting: Setting, refuse: R
   if (name === 'flow') refuse(['workflow'], "A flow can't run another flow.")
 
   const { workflows, approvals } = setting.services
-  const names = startable(workflows).map((each) => each.name)
+  const names = workflows.map((each) => each.name)
   checkKnown('workflow', name, names, within(refuse, 'workflow'))
   if (approvals.ruleFor(name) === 'deny') refuse(['workflow'], `The lab file denies ${name}.`)
 
@@ -94,7 +92,7 @@ function overlap(a: Path, b: Path): boolean {
 
 async function checkAdmitted(workflow: string, input: Json, setting: Setting, refuse: Refuse) {
   try {
-    await admit(setting.services, workflow, input, setting.folder)
+    await setting.services.admit(workflow, input, setting.folder)
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     refuse([], error.message)

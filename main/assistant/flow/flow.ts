@@ -4,8 +4,10 @@ import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
 import { valueAt } from '../../../common/json.ts'
 import { readText } from '../../../common/yaml/read-text.ts'
+import { THROUGH_CHILDREN } from '../../tasks/declaration.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
-import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
+import { done, next, type StepResult } from '../../tasks/workflow.ts'
+import { defineAssisted } from '../assisted-workflow.ts'
 import { MessageText, titleOf } from '../conversation/message-text.ts'
 import { holds } from './conditions.ts'
 import { takeNextTask } from './in-order.ts'
@@ -30,13 +32,13 @@ const FlowInput = z
   .refine(({ file, goal }) => !file !== !goal, 'give either a file or a goal')
   .meta(form({ either: ['file', 'goal'] }))
 
-export const flow = defineWorkflow<z.infer<typeof FlowInput>, FlowState>({
+export const flow = defineAssisted<z.infer<typeof FlowInput>, FlowState>({
   name: 'flow',
   description: 'Runs the agents and workflows of a flow file, or of a flow planned for a goal.',
+  policy: THROUGH_CHILDREN,
   version: 1,
   input: FlowInput,
   state: FlowState,
-  holdsNothing: true,
   title: ({ file, goal = '' }) => titleOf(`Flow: ${file ? basename(file) : goal}`),
   needsModel: ({ goal }) => goal !== undefined,
   start: () => UNPLANNED,

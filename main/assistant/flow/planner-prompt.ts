@@ -1,6 +1,6 @@
 import type { Json } from '../../../common/json.ts'
 import { jsonSchemaOf } from '../../executor/parse-input.ts'
-import type { Services } from '../../tasks/services.ts'
+import { isOfferedAsTool, type LabView } from '../../tasks/declaration.ts'
 import { signatureOf } from '../models/tool-signature.ts'
 import type { Planning } from './state.ts'
 
@@ -29,14 +29,14 @@ tasks:        # each has a name, and one of: agent, discussion, workflow, gate
       measure: scope.z`
 
 export function plannerPrompt(
-  { toolbox, workflows, approvals }: Services,
+  { toolbox, workflows, approvals }: LabView,
   goal: string,
   input: Json | undefined,
   refused: Planning['refused'],
 ): string {
   const isAllowed = ({ name }: { name: string }) => approvals.ruleFor(name) !== 'deny'
   const tools = toolbox.tools.filter((tool) => isAllowed(tool) && !tool.operatorOnly)
-  const numerical = workflows.filter((workflow) => isAllowed(workflow) && workflow.grant)
+  const numerical = workflows.filter((workflow) => isAllowed(workflow) && isOfferedAsTool(workflow))
 
   return [
     'Write a flow that reaches the goal below. Reply with one YAML code block. The operator will ' +

@@ -21,11 +21,12 @@ export type AgentRequest = z.infer<typeof AgentRequest>
 
 /**
  * It is in no catalogue, so nothing can resume it from the database or branch from it: a step is
- * entered only by the Turn whose agent is still waiting for the reply.
+ * entered only by the PendingRequest whose agent is still waiting for the reply.
  */
 export const agentRun = defineWorkflow({
   name: 'outside-agent',
   description: "An outside agent's calls.",
+  policy: { ledBy: 'outside-agent', approval: 'each-call', lease: 'call' },
   version: 1,
   input: z.strictObject({ client: z.string() }),
   state: AgentRequest.nullable(),

@@ -1,15 +1,16 @@
 import { NotSent } from '../../executor/call-request.ts'
 import type { ActiveRuns } from '../../tasks/active-runs.ts'
 import { setStatus } from '../../tasks/run-rows.ts'
+import type { TaskManager } from '../../tasks/task-manager.ts'
 import { type AgentRequest, agentRun, dropRequests, questionsIn } from './agent-run.ts'
 import { type Offer, offersOf } from './offers.ts'
-import { AgentSession } from './session.ts'
+import { AgentSession, type Reception } from './session.ts'
 
 /** Some agents connect afresh for each call, so one that has just left may well be back. */
 const RECENT_MS = 60_000
 
 /** The outside agents of a lab, and what the operator's Stop, Pause and Resume mean for them. */
-export class Agents {
+export class Agents implements Reception {
   readonly active: ActiveRuns
   readonly #stop: () => Promise<string[]>
   readonly #sessions = new Set<AgentSession>()
@@ -20,11 +21,14 @@ export class Agents {
   #interruption = new AbortController()
 
   /** Whoever made the requests that an earlier engine left is no longer waiting for them. */
-  constructor(active: ActiveRuns, stop: () => Promise<string[]>) {
-    this.active = active
-    this.#stop = stop
+  constructor(tasks: TaskManager) {
+    this.active = tasks.active
+    this.#stop = () => tasks.halting.stopAll('An outside agent called Stop, or left in mid-action.')
+    tasks.on('stop', () => this.#hold())
+    tasks.on('close', () => this.#closed.abort(new NotSent('skipped', 'Fiducial is closing.')))
+    tasks.on('resume-agent', (run) => this.#resume(run))
 
-    const { store } = active.services
+    const { store } = tasks.active.services
     const unfinished = `workflow = ? AND status NOT IN ('completed', 'cancelled')`
     for (const { id, status } of store.runs.where(unfinished, agentRun.name)) {
       if (status === 'stopped' || status === 'paused') this.#held.set(id, status)
@@ -39,7 +43,7 @@ export class Agents {
 
   /** Whether an agent is waiting for a reply, which only this engine can give it. */
   get isAsking(): boolean {
-    return [...this.#sessions].some(({ turn }) => turn)
+    return [...this.#sessions].some(({ pending }) => pending)
   }
 
   /** Aborts, with a NotSent, when all the requests made so far must end. */
@@ -67,12 +71,12 @@ export class Agents {
   /** After an agent vanished in mid-action: the safe state, unless others have taken over. */
   async leaveSafe(request: AgentRequest): Promise<void> {
     const isAlone = this.active.all.length === 0 && !this.isAsking
-    if (isAlone && !this.#hold && !this.#isRead(request)) await this.#stop()
+    if (isAlone && !this.#standingHold && !this.#isRead(request)) await this.#stop()
   }
 
   /** The operator's Stop. An agent that is between two calls is stopped too. */
-  hold(): void {
-    const busy = [...this.#sessions].flatMap(({ turn }) => turn?.run ?? [])
+  #hold(): void {
+    const busy = [...this.#sessions].flatMap(({ pending }) => pending?.run ?? [])
     const idle = busy.length === 0 ? this.#latestInUse() : undefined
 
     for (const run of busy) this.#held.set(run, 'stopped')
@@ -83,15 +87,11 @@ export class Agents {
     this.rest(idle)
   }
 
-  close(): void {
-    this.#closed.abort(new NotSent('skipped', 'Fiducial is closing.'))
-  }
-
   /** Lets agents act again. A paused request goes on only if its agent is still waiting. */
-  resume(run: number): void {
-    const turn = [...this.#sessions].find((session) => session.turn?.run === run)?.turn
+  #resume(run: number): void {
+    const pending = [...this.#sessions].find((session) => session.pending?.run === run)?.pending
     this.#held.delete(run)
-    if (turn) turn.proceed()
+    if (pending) pending.proceed()
     else this.rest(run)
   }
 
@@ -114,7 +114,7 @@ export class Agents {
       return new NotSent('denied', `The lab file denies ${name}.`)
     }
 
-    const hold = this.#hold
+    const hold = this.#standingHold
     if (!hold || this.#isRead(request)) return undefined
 
     const [run, status] = hold
@@ -126,7 +126,7 @@ export class Agents {
   }
 
   /** Giving a halted run up lifts its hold, as resuming it does. */
-  get #hold() {
+  get #standingHold() {
     const { runs } = this.active.services.store
     return [...this.#held].find(([run]) => runs.get(run).status !== 'cancelled')
   }
@@ -145,7 +145,11 @@ export class Agents {
     const connected = [...this.#sessions].flatMap(({ run }) => run ?? [])
     const condition = `workflow = ? AND status != 'cancelled'
       AND (updatedAt > ? OR id IN (SELECT value FROM json_each(?))) ORDER BY updatedAt DESC`
-    const values = [agentRun.name, Date.now() - RECENT_MS, JSON.stringify(connected)]
+    const values = [
+      agentRun.name,
+      this.active.services.clock.now() - RECENT_MS,
+      JSON.stringify(connected),
+    ]
     return this.active.services.store.runs.first(condition, ...values)?.id
   }
 }

@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import { isOfferedAsTool } from '../../tasks/declaration.ts'
 import type { Services } from '../../tasks/services.ts'
 
 /** A tool or a numerical workflow that an agent can name. */
@@ -17,7 +18,7 @@ export function offersOf({ toolbox, workflows, approvals }: Services): Offer[] {
     .filter((tool) => !tool.operatorOnly)
     .map((tool) => ({ ...tool, kind: 'tool' }) as const)
   const numerical = workflows
-    .filter(({ grant }) => grant !== undefined)
+    .filter(isOfferedAsTool)
     .map((workflow) => ({ ...workflow, kind: 'workflow', effect: 'act' }) as const)
 
   return [...tools, ...numerical].map(({ kind, name, description, effect, input }) => {

@@ -1,10 +1,10 @@
 import { NotSent } from '../../executor/call-request.ts'
+import type { ActiveRuns } from '../../tasks/active-runs.ts'
 import { createRun } from '../../tasks/run-rows.ts'
 import { type AgentRequest, agentRun } from './agent-run.ts'
-import type { Agents } from './agents.ts'
+import { PendingRequest } from './pending-request.ts'
 import { type AgentReply, replyUnsent } from './reply.ts'
-import { Turn } from './turn.ts'
-import { type Onlooker, watchTurn } from './watch-turn.ts'
+import { type Onlooker, watchRequest } from './watch-request.ts'
 
 const CANCELLED = new NotSent('skipped', 'The agent cancelled it.')
 const GONE = new NotSent('skipped', 'The agent went away.')
@@ -16,16 +16,29 @@ export interface Asker extends Onlooker {
   readonly gone: AbortSignal
 }
 
-/** One connection of an outside agent. Its requests take turns in one run, whose grants they share. */
+/** What a connection needs of the lab that receives it. */
+export interface Reception {
+  readonly active: ActiveRuns
+  /** Aborts, with a NotSent, when all the requests made so far must end. */
+  readonly interrupted: AbortSignal
+  obstacleTo(request: AgentRequest): NotSent | undefined
+  /** Gives a run the status that it has between requests. */
+  rest(run: number, halt?: 'paused' | 'cancelled'): void
+  /** An agent has vanished in mid-action. */
+  leaveSafe(request: AgentRequest): Promise<void>
+  forget(session: AgentSession): void
+}
+
+/** One connection of an outside agent. Its requests go one by one in one run, whose grants they share. */
 export class AgentSession {
   run: number | undefined
-  turn: Turn | undefined
-  readonly #agents: Agents
+  pending: PendingRequest | undefined
+  readonly #agents: Reception
   readonly #client: string
   readonly #closed = new AbortController()
   #latest: Promise<unknown> = Promise.resolve()
 
-  constructor(agents: Agents, client: string) {
+  constructor(agents: Reception, client: string) {
     this.#agents = agents
     this.#client = client
   }
@@ -43,7 +56,7 @@ export class AgentSession {
     const replying = this.#latest.then(async () => {
       if (ended.aborted) return replyUnsent(why(), null)
 
-      const reply = await this.#takeTurn(request, asker, ended, why)
+      const reply = await this.#serve(request, asker, ended, why)
       const wasCutShort = reply.outcome === 'stopped' || reply.outcome === 'in-doubt'
       if (wasCutShort && why() === GONE) await this.#agents.leaveSafe(request)
       return reply
@@ -59,22 +72,24 @@ export class AgentSession {
     this.#agents.forget(this)
   }
 
-  async #takeTurn(request: AgentRequest, asker: Asker, ended: AbortSignal, why: () => NotSent) {
+  async #serve(request: AgentRequest, asker: Asker, ended: AbortSignal, why: () => NotSent) {
     const agents = this.#agents
     const run = this.#openRun()
-    const turn = new Turn(agents.active, run, request, (halt) => agents.rest(run, halt))
-    const giveUp = () => turn.giveUp(why())
-    const stopWatching = watchTurn(agents.active.services.store, turn, request.name, asker)
+    const pending = new PendingRequest(agents.active, run, request, (halt) =>
+      agents.rest(run, halt),
+    )
+    const giveUp = () => pending.giveUp(why())
+    const stopWatching = watchRequest(agents.active.services.store, pending, request.name, asker)
 
-    this.turn = turn
+    this.pending = pending
     ended.addEventListener('abort', giveUp)
     try {
       const obstacle = agents.obstacleTo(request)
-      if (obstacle) turn.refuse(obstacle)
-      else turn.proceed()
-      return await turn.reply()
+      if (obstacle) pending.refuse(obstacle)
+      else pending.proceed()
+      return await pending.reply()
     } finally {
-      this.turn = undefined
+      this.pending = undefined
       ended.removeEventListener('abort', giveUp)
       stopWatching()
     }

@@ -11,7 +11,7 @@ import type { Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
 import type { Place } from '../../store/table.ts'
 import { latestCheckpoint } from '../../tasks/run-rows.ts'
-import type { Services } from '../../tasks/services.ts'
+import type { Assistant } from '../assistant.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { BoardKey, type BoardKeys } from './board-keys.ts'
 
@@ -47,10 +47,10 @@ export class Blackboard {
   readonly #declared: ReadonlyMap<string, BoardKeys[string]>
 
   /** The board of the flow that a run is part of, if it is part of one. */
-  static of(services: Services, run: number): Blackboard | undefined {
-    const owner = boardOwnerOf(services.store, run)
-    const keys = keysOf(services, owner)
-    return keys && new Blackboard(services.store, owner.id, keys)
+  static of(assistant: Assistant, store: Store, run: number): Blackboard | undefined {
+    const owner = boardOwnerOf(store, run)
+    const keys = keysOf(assistant, store, owner)
+    return keys && new Blackboard(store, owner.id, keys)
   }
 
   private constructor(store: Store, owner: number, keys: BoardKeys) {
@@ -147,14 +147,17 @@ export class Blackboard {
   }
 }
 
-/** A branch of one agent's turn has left its flow, and keeps the keys that it had there. */
-function keysOf(services: Services, owner: Run): BoardKeys | undefined {
-  const { store, workflows } = services
-  const workflow = workflows.find(({ name }) => name === owner.workflow)
+/** A branch of one agent's run has left its flow, and keeps the keys that it had there. */
+function keysOf(assistant: Assistant, store: Store, owner: Run): BoardKeys | undefined {
+  const workflow = assistant.workflows.find(({ name }) => name === owner.workflow)
   if (workflow?.blackboard) {
     return workflow.blackboard(workflow.state.parse(latestCheckpoint(store, owner.id).state))
   }
 
   if (owner.branchedFrom === null) return undefined
-  return keysOf(services, boardOwnerOf(store, store.checkpoints.get(owner.branchedFrom).run))
+  return keysOf(
+    assistant,
+    store,
+    boardOwnerOf(store, store.checkpoints.get(owner.branchedFrom).run),
+  )
 }

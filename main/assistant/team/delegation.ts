@@ -1,24 +1,17 @@
 /** Handing a task to a subagent, which is an `agent` run below a conversation. */
+
 import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import type { Json, JsonObject } from '../../../common/json.ts'
 import { suggestName } from '../../../common/nearest-name.ts'
 import { jsonSchemaOf, parseInput } from '../../executor/parse-input.ts'
-import { matchesPattern } from '../../executor/policy.ts'
-import { rootOf } from '../../store/lineage.ts'
-import type { ActiveRun } from '../../tasks/active-run.ts'
+import { matchesPattern, whyNotGiven } from '../../executor/policy.ts'
+import { LED_BY } from '../../store/run-policy.ts'
+import { type AssistedStep, choiceOf } from '../assistant.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { toolNames } from '../models/tool-names.ts'
 
 export const DELEGATE = 'delegate'
-
-/** The lab file's `delegation` section. */
-export const DelegationBounds = z.strictObject({
-  maxDepth: z.int().min(0).max(5).default(2),
-  maxAgents: z.int().min(0).default(10),
-})
-
-export type DelegationBounds = z.infer<typeof DelegationBounds>
 
 /** It has no role, since a model's words never take the system's. */
 const Delegation = z.strictObject({
@@ -36,10 +29,15 @@ export const DELEGATE_TOOL: ToolOffer = {
 }
 
 /** The input of the subagent's run. `own` are the parent's tools. Throws InputError. */
-export function subagentInput(parent: ActiveRun, own: readonly string[], asked: Json): JsonObject {
+export function subagentInput(
+  { run, assistant }: AssistedStep,
+  own: readonly string[],
+  asked: Json,
+): JsonObject {
   const { name, task, tools } = parseInput(DELEGATE, Delegation, asked)
   const given = tools && [...new Set(tools.flatMap((pattern) => toolsMatching(pattern, own)))]
-  return { ...parent.remit, name, prompt: task, tools: given ?? parent.remit.tools }
+  const inherited = { ...choiceOf(assistant, run), skills: run.policy.skills }
+  return { ...inherited, name, prompt: task, tools: given ?? run.policy.tools }
 }
 
 /** A model knows `scope.set` as `scope_set`. */
@@ -54,30 +52,27 @@ function toolsMatching(pattern: string, own: readonly string[]): string[] {
   throw new InputError(`You have no tool "${pattern}" to hand on. ${advice}`)
 }
 
-export function isDelegating(parent: ActiveRun, workflow: string): boolean {
-  return workflow === 'agent' && parent.workflow.opening !== undefined
-}
-
 /** Why this run may never delegate, if it may not. */
-export function whyNoDelegation(run: ActiveRun): string | undefined {
-  const { maxDepth, maxAgents } = run.services.delegation
+export function whyNoDelegation({ run, assistant }: AssistedStep): string | undefined {
+  const { maxDepth, maxAgents } = assistant.delegation
   if (maxDepth === 0 || maxAgents === 0) return 'The lab file allows no subagents.'
   if (run.sponsors.some(({ remote }) => remote)) return 'A remote caller gets no subagents.'
 
   const above = run.sponsors.slice(1).map((sponsor) => run.services.store.runs.get(sponsor.run))
-  const depth = above.filter(({ conversational }) => conversational).length
+  const depth = above.filter(({ policy }) => policy.ledBy === 'model').length
   if (depth >= maxDepth) return `Subagents go only ${maxDepth} deep. Do the task yourself.`
 
-  return run.whyBarred(DELEGATE)
+  return whyNotGiven(run.allowances, DELEGATE)
 }
 
 /** The whole tree of runs shares one count, which starts again when the operator next writes. */
-export function whyNoMoreSubagents({ id, services }: ActiveRun): string | undefined {
-  const { store, delegation } = services
+export function whyNoMoreSubagents({ run, assistant }: AssistedStep): string | undefined {
+  const { store } = run.services
+  const { delegation } = assistant
   const count = store.sql<number>(`
-    WITH RECURSIVE tree (id, conversational, isSubagent) AS (
-      SELECT id, conversational, false FROM runs WHERE id = @root
-      UNION ALL SELECT runs.id, runs.conversational, tree.conversational AND workflow = 'agent'
+    WITH RECURSIVE tree (id, ledBy, isSubagent) AS (
+      SELECT id, ${LED_BY}, false FROM runs WHERE id = @root
+      UNION ALL SELECT runs.id, ${LED_BY}, tree.ledBy = 'model' AND ${LED_BY} = 'model'
       FROM runs JOIN tree ON parent = tree.id
     )
     SELECT count(*) FROM tree JOIN checkpoints ON run = tree.id AND step = 0
@@ -85,7 +80,7 @@ export function whyNoMoreSubagents({ id, services }: ActiveRun): string | undefi
       SELECT coalesce(max(seq), 0) FROM messages WHERE run = @root AND body ->> 'role' = 'user'
     )`)
 
-  const made = count.pluck().get({ root: rootOf(store, id).id }) ?? 0
+  const made = count.pluck().get({ root: run.root }) ?? 0
   if (made < delegation.maxAgents) return undefined
   return `This run has had its ${delegation.maxAgents} subagents. Do the task yourself.`
 }

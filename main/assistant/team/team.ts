@@ -1,29 +1,33 @@
 import { InputError } from '../../../common/errors.ts'
 import { type Json, type JsonObject, valueAt } from '../../../common/json.ts'
+import { whyNotGiven } from '../../executor/policy.ts'
 import type { Briefing } from '../../store/message-records.ts'
 import type { Call } from '../../store/records.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
 import { latestAttempt } from '../../tasks/calls.ts'
 import type { Journal } from '../../tasks/journal.ts'
+import type { AssistedStep } from '../assistant.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { Blackboard, BOARD_TOOLS } from './blackboard.ts'
-import { DELEGATE_TOOL, subagentInput, whyNoDelegation } from './delegation.ts'
+import { DELEGATE_TOOL, subagentInput, whyNoDelegation, whyNoMoreSubagents } from './delegation.ts'
 
 /** The effects with which a conversation works with other agents. They reach no instrument. */
 export class Team {
   readonly #run: ActiveRun
   readonly #journal: Journal
+  readonly #step: AssistedStep
 
-  constructor(run: ActiveRun, journal: Journal) {
-    this.#run = run
-    this.#journal = journal
+  constructor(step: AssistedStep) {
+    this.#run = step.run
+    this.#journal = step.journal
+    this.#step = step
   }
 
   get tools(): ToolOffer[] {
     const boardTools = this.#blackboard ? BOARD_TOOLS : []
     return [
-      ...boardTools.filter(({ name }) => !this.#run.whyBarred(name)),
-      ...(whyNoDelegation(this.#run) ? [] : [DELEGATE_TOOL]),
+      ...boardTools.filter(({ name }) => !whyNotGiven(this.#run.allowances, name)),
+      ...(whyNoDelegation(this.#step) ? [] : [DELEGATE_TOOL]),
     ]
   }
 
@@ -38,7 +42,7 @@ export class Team {
 
     const input = await this.#journal.remember<JsonObject | string>('delegation', async () => {
       try {
-        return whyNoDelegation(this.#run) ?? subagentInput(this.#run, own, asked)
+        return whyNoDelegation(this.#step) ?? subagentInput(this.#step, own, asked)
       } catch (error) {
         if (error instanceof InputError) return error.message
         throw error
@@ -46,6 +50,11 @@ export class Team {
     })
     if (typeof input === 'string') throw new InputError(input)
     return input
+  }
+
+  /** Agents that run side by side share one count of subagents. */
+  whyNoMoreSubagents(): string | undefined {
+    return whyNoMoreSubagents(this.#step)
   }
 
   isBoardTool(tool: string): boolean {
@@ -66,7 +75,7 @@ export class Team {
     run.halted.throwIfAborted()
     return run.services.executor.transact(request, effect, () => {
       const board = this.#blackboard
-      const barred = run.whyBarred(tool)
+      const barred = whyNotGiven(run.allowances, tool)
       if (!board || barred) throw new InputError(barred ?? 'Only a flow has a blackboard.')
 
       return effect === 'act' ? board.write(input, place, this.#name) : board.read(input)
@@ -74,7 +83,7 @@ export class Team {
   }
 
   get #blackboard(): Blackboard | undefined {
-    return Blackboard.of(this.#run.services, this.#run.id)
+    return Blackboard.of(this.#step.assistant, this.#run.services.store, this.#run.id)
   }
 
   get #name(): string {

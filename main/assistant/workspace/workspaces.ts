@@ -27,8 +27,8 @@ export class Workspaces {
   }
 
   /** Each of the operator's calls is a run, and one must be able to read what another wrote. */
-  #folderOf({ id, workflow }: Run): string {
-    return join(this.#folder, workflow === 'call' ? 'operator' : `run-${id}`)
+  #folderOf({ id, policy }: Run): string {
+    return join(this.#folder, policy.ledBy === 'operator' ? 'operator' : `run-${id}`)
   }
 
   /** The copy appears whole or not at all. Of two calls that make it at once, the first wins. */

@@ -39,7 +39,7 @@ export function cancel(id: number, options: CommonOptions): Promise<void> {
 function operate(options: Options, begin: (api: Api) => Promise<Run>): Promise<number> {
   return withEngine(options, 'act', async (api) => {
     const { run, questions, lastCall } = await follow(api, () => begin(api), options)
-    const outcome = run.workflow === 'call' ? (lastCall?.status ?? null) : undefined
+    const outcome = run.policy.ledBy === 'operator' ? (lastCall?.status ?? null) : undefined
     const unsafe = await api.unsafe().catch(() => [])
     noteUnsafe(unsafe)
 

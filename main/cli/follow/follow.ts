@@ -46,7 +46,7 @@ export async function follow(
 
   try {
     tree.apply(await api.overview())
-    const mayLeave = flags.queue === true && !(await staysToAnswer(api, tree.root, flags))
+    const mayLeave = flags.queue === true && !staysToAnswer(tree.root, flags)
     const isLeft = () => mayLeave && (tree.questions.length === 0 || questioner.isStuck)
     await watch(api, seq, tree, questioner, isLeft, over.signal)
   } catch (error) {
@@ -66,11 +66,8 @@ export async function follow(
 }
 
 /** A flow or a chat asks as it goes, and `--approve` answers only while its command is there. */
-async function staysToAnswer(api: Api, run: Run, { approve = 'ask' }: AnswerFlags) {
-  if (approve === 'ask') return false
-
-  const { workflows } = await api.lab()
-  if (workflows.some(({ name, numerical }) => name === run.workflow && numerical)) return false
+function staysToAnswer(run: Run, { approve = 'ask' }: AnswerFlags) {
+  if (approve === 'ask' || run.policy.approval === 'up-front') return false
 
   tell(`Run ${run.id} asks for approval as it goes, so this command stays to answer.`, 'dim')
   return true

@@ -27,7 +27,7 @@ function linesOf(row: Call | Message, { root }: RunTree): Line[] {
 
   const warnings = (row.body.warnings ?? []).map((warning) => [toned('yellow', warning)])
   // A reply with no requests ends a chat, and is printed as its result. Not so these children's.
-  const isAside = root.workflow === 'loop' || root.workflow === 'monitor'
+  const isAside = root.policy.background
   return row.body.requests.length > 0 || isAside
     ? [...warnings, ...messageLines(row.body)]
     : warnings

@@ -41,7 +41,7 @@ export class HookFeed {
 
     // A conversation's last checkpoint is only where a later message would go on.
     const isLast = checkpoints.findLast((each) => each.run === run.id) === checkpoint
-    if (isLast && run.conversational && run.status === 'completed') return
+    if (isLast && run.policy.ledBy === 'model' && run.status === 'completed') return
 
     this.#steps.set(run.id, checkpoint.step)
     this.#tell((hooks) => hooks.onStepStart?.({ run, step: checkpoint.step }))

@@ -33,7 +33,8 @@ export function runsLines(runs: readonly Run[]): Line[] {
 
 /** How a run stands, with its result or its error. */
 export function endingLines(run: Run): Line[] {
-  const reply = isJsonObject(run.result) && run.conversational ? run.result.reply : undefined
+  const reply =
+    isJsonObject(run.result) && run.policy.ledBy === 'model' ? run.result.reply : undefined
   const result = run.result === null ? [] : valueLines(run.result)
 
   return [

@@ -1,5 +1,5 @@
+import type { Clock } from '../../../common/clock.ts'
 import { messageOf } from '../../../common/errors.ts'
-import { withDeadline } from '../../../common/signals.ts'
 import type { Instrument } from '../../../instruments/contract.ts'
 
 /** How long an instrument has to acknowledge Stop, and then to end the call that was running. */
@@ -8,9 +8,11 @@ export const STOP_GRACE_MS = 2000
 /** Calls `stop()` on instruments, past the queue, and once for all who ask at the same time. */
 export class Brakes {
   readonly #instruments: ReadonlyMap<string, Instrument>
+  readonly #clock: Clock
   readonly #underWay = new Map<string, Promise<string[]>>()
 
-  constructor(instruments: ReadonlyMap<string, Instrument>) {
+  constructor(instruments: ReadonlyMap<string, Instrument>, clock: Clock) {
+    this.#clock = clock
     this.#instruments = instruments
   }
 
@@ -43,7 +45,7 @@ export class Brakes {
     if (!instrument?.stop) return [`Stop can't reach ${name}: it has no way to be stopped.`]
 
     try {
-      await withDeadline(instrument.stop(), STOP_GRACE_MS, name)
+      await this.#clock.deadline(instrument.stop(), STOP_GRACE_MS, name)
       return []
     } catch (error) {
       return [`Stop did not reach ${name}: ${messageOf(error)}`]

@@ -1,6 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { unlessAborted, waitAtMost } from '../../../common/signals.ts'
+import type { Clock } from '../../../common/clock.ts'
 import type { Call, Values } from '../../store/records.ts'
 import type { SafeChanges } from '../../store/safe-state-changes.ts'
 import type { SafeTry } from '../../store/safe-state-record.ts'
@@ -31,6 +30,10 @@ interface GuardEvents {
   try: [attempt: SafeTry]
   /** `warning` has changed. */
   warning: []
+  /** An act is about to be recorded. A listener that throws keeps it from being sent. */
+  arm: []
+  /** A run's call has taken a parameter past its limits. */
+  breach: [reason: string]
   /** An act is taking a parameter away from its safe value. */
   leave: [parameter: string, act: Act]
 }
@@ -44,6 +47,7 @@ export class Guard extends EventEmitter<GuardEvents> {
   warning = ''
 
   readonly #toolbox: Toolbox
+  readonly #clock: Clock
   readonly #isReadOnly: boolean
   readonly #acts = new Set<Act>()
   /** The instruments that have had an act since they were last stopped. */
@@ -56,8 +60,9 @@ export class Guard extends EventEmitter<GuardEvents> {
   constructor(toolbox: Toolbox, interlocks: readonly Interlock[], isReadOnly: boolean) {
     super()
     this.#toolbox = toolbox
+    this.#clock = toolbox.clock
     this.#isReadOnly = isReadOnly
-    this.brakes = new Brakes(toolbox.instruments)
+    this.brakes = new Brakes(toolbox.instruments, toolbox.clock)
     this.interlocks = new Interlocks(interlocks, toolbox)
     this.interlocks.on('trip', () => this.#onTrip())
     this.safeState = new SafeState(toolbox, {
@@ -98,7 +103,7 @@ export class Guard extends EventEmitter<GuardEvents> {
 
   /** Begins to watch. The safe parameters are read first, so that a trip's changes can be undone. */
   async start(): Promise<void> {
-    if (this.hasSafeState) await waitAtMost(this.safeState.readAll(), FIRST_READING_MS)
+    if (this.hasSafeState) await this.#clock.waitAtMost(this.safeState.readAll(), FIRST_READING_MS)
     this.interlocks.start()
     void this.#keepWatching()
   }
@@ -132,7 +137,7 @@ export class Guard extends EventEmitter<GuardEvents> {
 
   /** Resolves when nothing is left for `whyHeld` to say. */
   async released(signal: AbortSignal): Promise<void> {
-    while (this.whyHeld) await unlessAborted(sleep(WATCH_INTERVAL_MS), signal)
+    while (this.whyHeld) await this.#clock.sleep(WATCH_INTERVAL_MS, { signal })
   }
 
   /** Runs an act. One that Stop could not halt may undo the safe state, which is then sent again. */
@@ -193,7 +198,7 @@ export class Guard extends EventEmitter<GuardEvents> {
 
   #announce(occasion: Occasion, changes: SafeChanges): void {
     this.#disturbed.clear()
-    if (this.hasSafeState) this.#sentAt = performance.now()
+    if (this.hasSafeState) this.#sentAt = this.#clock.elapsed()
     if (this.hasSafeState || occasion.kind === 'trip') this.#interrupt(occasion.text)
     this.emit('send', occasion, changes)
   }
@@ -222,7 +227,7 @@ export class Guard extends EventEmitter<GuardEvents> {
 
   #reviewWarning(): void {
     const { safeState } = this
-    const isLate = performance.now() - this.#sentAt > QUIET_MS
+    const isLate = this.#clock.elapsed() - this.#sentAt > QUIET_MS
     const overdue = safeState.unconfirmed.filter(({ problem }) => problem || isLate)
     const warning = overdue.map((setting) => safeState.describe(setting)).join(' ')
     if (warning === this.warning) return
@@ -236,7 +241,7 @@ export class Guard extends EventEmitter<GuardEvents> {
     while (!this.#isClosed) {
       if (this.hasSafeState) void this.safeState.readAll()
       this.#reviewWarning()
-      await sleep(WATCH_INTERVAL_MS, undefined, { ref: false })
+      await this.#clock.sleep(WATCH_INTERVAL_MS, { keepsAlive: false })
     }
   }
 }

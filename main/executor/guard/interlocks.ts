@@ -1,5 +1,4 @@
 import { EventEmitter, once } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { ContactLost, messageOf } from '../../../common/errors.ts'
 import { formatValue } from '../../../common/frames/units.ts'
 import { unlessAborted } from '../../../common/signals.ts'
@@ -101,7 +100,7 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
   async #keepWatching(watch: Watch): Promise<void> {
     while (!this.#isClosed) {
       await this.#observe(watch)
-      await sleep(WATCH_INTERVAL_MS, undefined, { ref: watch.reason !== undefined })
+      await this.#toolbox.clock.sleep(WATCH_INTERVAL_MS, { keepsAlive: watch.reason !== undefined })
     }
   }
 
@@ -131,9 +130,10 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
 
   #recover(watch: Watch, finding: Finding): void {
     const { resumeWithin, resumeAfterMs } = watch.interlock
+    const now = this.#toolbox.clock.elapsed()
     const isGood = 'value' in finding && allows(resumeWithin, finding.value)
-    watch.goodSince = isGood ? (watch.goodSince ?? performance.now()) : undefined
-    if (watch.goodSince === undefined || performance.now() - watch.goodSince < resumeAfterMs) return
+    watch.goodSince = isGood ? (watch.goodSince ?? now) : undefined
+    if (watch.goodSince === undefined || now - watch.goodSince < resumeAfterMs) return
 
     Object.assign(watch, { reason: undefined, goodSince: undefined })
     this.emit('change')

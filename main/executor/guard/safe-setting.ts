@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import type { Clock } from '../../../common/clock.ts'
 import { ContactLost, messageOf } from '../../../common/errors.ts'
 import { retryDelayMs } from '../../../common/retries.ts'
-import { unlessAborted, withDeadline } from '../../../common/signals.ts'
+import { unlessAborted } from '../../../common/signals.ts'
 import type { Value } from '../../../instruments/contract.ts'
 import type { Values } from '../../store/records.ts'
 import type { SafeTry } from '../../store/safe-state-record.ts'
@@ -20,6 +20,7 @@ const OFFLINE_CHECK_MS = 200
 
 /** All that the safe state needs of a lab. */
 export interface GuardedLab {
+  readonly clock: Clock
   readonly safeValues: Values
   parameter(id: string): LabParameter
   whyOffline(name: string): string | undefined
@@ -81,7 +82,7 @@ export class SafeSetting {
 
   async #pursue(): Promise<void> {
     const { signal } = this.#dropped
-    const pause = (ms: number) => sleep(ms, undefined, { signal }).catch(() => undefined)
+    const pause = (ms: number) => this.#lab.clock.sleep(ms, { signal }).catch(() => undefined)
 
     for (let failures = 0; !signal.aborted; failures++) {
       if (await this.#try()) break
@@ -96,7 +97,7 @@ export class SafeSetting {
 
   /** Returns whether it is confirmed. */
   async #try(): Promise<boolean> {
-    const startedAt = Date.now()
+    const startedAt = this.#lab.clock.now()
     let found: Pick<SafeTry, 'unit' | 'from'> = { unit: '', from: undefined }
     let status: SafeTry['status'] = 'refused'
 
@@ -116,7 +117,7 @@ export class SafeSetting {
     this.#written.resolve()
 
     const { id: parameter, value: to, occasion, problem } = this
-    const times = { startedAt, endedAt: Date.now(), isFirst: this.#tries++ === 0 }
+    const times = { startedAt, endedAt: this.#lab.clock.now(), isFirst: this.#tries++ === 0 }
     const subject = { parameter, instrument: instrumentOf(parameter), to, ...found }
     this.#events.onTry({ occasion, ...subject, status, problem, ...times })
     return status === 'succeeded'
@@ -139,7 +140,7 @@ export class SafeSetting {
     try {
       this.state = 'moving'
       const writing = unlessAborted(write(parameter, target, { signal, progress() {} }), signal)
-      await withDeadline(writing, timeAllowedMs(parameter, [target]), this.id)
+      await parameter.clock.deadline(writing, timeAllowedMs(parameter, [target]), this.id)
 
       this.state = 'sent'
       this.#written.resolve()

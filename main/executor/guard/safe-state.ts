@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { waitAtMost } from '../../../common/signals.ts'
 import type { Value } from '../../../instruments/contract.ts'
 import { agrees, asSent, instrumentOf, type LabParameter, read } from '../lab-parameter.ts'
 import { type GuardedLab, SafeSetting, type SettingEvents } from './safe-setting.ts'
@@ -86,8 +84,9 @@ export class SafeState {
       .filter(([id]) => instrumentOf(id) === instrument)
       .map(([id, value]) => this.#settingFor(id, value, occasion))
 
-    await waitAtMost(stopping, PATIENCE_MS)
-    for (const setting of settings) await waitAtMost(setting.begin(), PATIENCE_MS)
+    const { clock } = this.#lab
+    await clock.waitAtMost(stopping, PATIENCE_MS)
+    for (const setting of settings) await clock.waitAtMost(setting.begin(), PATIENCE_MS)
   }
 
   /**
@@ -95,13 +94,14 @@ export class SafeState {
    * that is still going on is given `writeMs`.
    */
   async settle(patienceMs: number, writeMs = patienceMs): Promise<void> {
+    const { clock } = this.#lab
     const lastSeen = new Map<string, Value>()
-    let since = performance.now()
+    let since = clock.elapsed()
 
     while (this.unconfirmed.length > 0) {
-      if (this.#hasMovedSince(lastSeen)) since = performance.now()
-      if (performance.now() - since > (this.moving.length > 0 ? writeMs : patienceMs)) return
-      await sleep(CHECK_MS)
+      if (this.#hasMovedSince(lastSeen)) since = clock.elapsed()
+      if (clock.elapsed() - since > (this.moving.length > 0 ? writeMs : patienceMs)) return
+      await clock.sleep(CHECK_MS)
     }
   }
 

@@ -4,7 +4,6 @@ import { form, type ImagerQuantity } from '../../../common/form-hints.ts'
 import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../common/frames/frame.ts'
 import { formatNumber } from '../../../common/frames/units.ts'
 import type { JsonObject } from '../../../common/json.ts'
-import { waitAtMost } from '../../../common/signals.ts'
 import { isDue } from '../background-reader.ts'
 import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
 import type { LabParameter } from '../lab-parameter.ts'
@@ -41,7 +40,8 @@ type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
  * other parameters are read meanwhile, and any that is from before the call has its age.
  */
 export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame {
-  const began = performance.now()
+  const { clock } = context
+  const began = clock.elapsed()
   const axes = Object.values(imager.axes ?? {})
   const isNeeded = (each: LabParameter) => axes.includes(each) || context.uses.includes(each.id)
   const others = imager.parameters.filter((each) => !isNeeded(each))
@@ -51,7 +51,7 @@ export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame 
   return async (frame, settings) => {
     checkFrame(imager.name, frame)
     const needed = await snapshotOf(imager.parameters.filter(isNeeded))
-    await (isWorthWaiting ? refreshing : waitAtMost(refreshing, 0))
+    await (isWorthWaiting ? refreshing : clock.waitAtMost(refreshing, 0))
 
     for (const { id } of axes) {
       if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })

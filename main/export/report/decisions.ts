@@ -3,7 +3,6 @@ import { countedWithCommas } from '../../../common/text/counted.ts'
 import type { Message, MessageBody } from '../../store/message-records.ts'
 import type { Answer, Authority, Call, Checkpoint, Question, Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
-import { isRemote } from '../../tasks/remote-request.ts'
 import { RECORD_FILE } from '../file-names.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Event, inOrder, typed } from '../history.ts'
@@ -95,15 +94,12 @@ function checkpointEntries({ id, run, step, name }: Checkpoint, store: Store): E
 }
 
 /** A conversation begins with its first message, and a call, the operator's or an agent's, is its own entry. */
-function startEntries(
-  { id, workflow, title, parent, branchedFrom, conversational }: Run,
-  store: Store,
-) {
-  if (isRemote({ workflow })) return []
+function startEntries({ id, title, parent, branchedFrom, policy }: Run, store: Store) {
+  if (policy.remote) return []
   if (branchedFrom !== null) {
     return [{ who: 'Operator', what: `Branches from checkpoint ${branchedFrom}` }]
   }
-  if (conversational || workflow === 'call' || workflow === 'outside-agent') return []
+  if (policy.ledBy !== 'workflow') return []
 
   const wasAsked = store.questions.first(`run = ? AND body ->> 'kind' = 'grant'`, id)
   const isUnasked = !wasAsked && store.grants.first('run = ?', id) !== undefined

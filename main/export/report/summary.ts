@@ -40,7 +40,8 @@ These are its data up to then.</p>`
 }
 
 export function* goal({ run, store }: Snapshot): Generator<Content> {
-  const opening = run.conversational ? historyOf(store, run.id).opening()?.body.text : undefined
+  const opening =
+    run.policy.ledBy === 'model' ? historyOf(store, run.id).opening()?.body.text : undefined
   if (opening) yield markup`<blockquote>${opening}</blockquote>`
 
   const input = without(run.input, (value) => value === opening || isEmpty(value))
@@ -50,7 +51,8 @@ export function* goal({ run, store }: Snapshot): Generator<Content> {
 export function* result({ run }: Snapshot): Generator<Content> {
   if (run.error) yield markup`<p class="banner bad">${run.error}</p>`
 
-  const reply = run.conversational && isJsonObject(run.result) ? run.result.reply : undefined
+  const reply =
+    run.policy.ledBy === 'model' && isJsonObject(run.result) ? run.result.reply : undefined
   if (typeof reply === 'string') {
     yield markup`<p class="muted">The model's last reply:</p><blockquote>${reply}</blockquote>`
   }

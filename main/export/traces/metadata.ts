@@ -45,8 +45,8 @@ function operation(name: string, subject: string, attributes: Attributes): Metad
 }
 
 /** Later conventions name a workflow by `gen_ai.agent.name`, and earlier ones by its own key. */
-function ofRun({ workflow, input, conversational, simulated }: Run): Metadata {
-  const isAgent = conversational || workflow === 'agent' || workflow === 'outside-agent'
+function ofRun({ workflow, input, policy, simulated }: Run): Metadata {
+  const isAgent = policy.ledBy === 'model' || policy.ledBy === 'outside-agent'
   const given = isAgent && isJsonObject(input) ? input.name : undefined
   const name = typeof given === 'string' ? firstOf(given, LONGEST_NAME) : workflow
 

@@ -6,7 +6,7 @@ import {
   RerankerConfig,
 } from '../../assistant/knowledge/search/settings.ts'
 import { ModelConfig } from '../../assistant/models/model-config.ts'
-import { DelegationBounds } from '../../assistant/team/delegation.ts'
+import { DelegationBounds } from '../../assistant/team/bounds.ts'
 import { WebConfig } from '../../assistant/web/settings.ts'
 import { WorkspaceSection } from '../../assistant/workspace/settings.ts'
 import { TracesSection } from '../../export/traces/settings.ts'

@@ -6,10 +6,11 @@ import { extname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { messageOf } from '../../../common/errors.ts'
 import type { Driver } from '../../../instruments/contract.ts'
+import type { AssistedWorkflow } from '../../assistant/assisted-workflow.ts'
 import type { Retriever } from '../../assistant/knowledge/documents/retriever.ts'
 import type { LabTool } from '../../executor/tools/own-tool.ts'
 import type { Recorder } from '../../export/traces/recorder.ts'
-import type { Workflow } from '../../tasks/workflow.ts'
+import type { Written } from '../../tasks/workflow.ts'
 
 /** The members that each kind must have, with their types. */
 const MEMBERS = {
@@ -35,7 +36,7 @@ type Kinds = {
   Tool: LabTool
   Retriever: Retriever
   Recorder: Recorder
-  Workflow: Workflow
+  Workflow: Written<AssistedWorkflow>
 }
 
 export type OwnKind = keyof Kinds

@@ -5,8 +5,9 @@ import { parseSource, type Source } from '../../../common/yaml/yaml-source.ts'
 import { drivers as builtInDrivers, type DriverCatalogue } from '../../../instruments/drivers.ts'
 import type { Keychain } from '../../assistant/models/keychain.ts'
 import type { ModelConfig } from '../../assistant/models/model-config.ts'
-import { DelegationBounds } from '../../assistant/team/delegation.ts'
+import { DelegationBounds } from '../../assistant/team/bounds.ts'
 import { webApproval } from '../../assistant/web/settings.ts'
+import { withPolicy } from '../../tasks/workflow.ts'
 import type { LabConfig } from '../lab-config.ts'
 import { resolvePath, skillsFolder } from '../locations.ts'
 import { configureInstruments } from './instruments.ts'
@@ -87,7 +88,7 @@ export async function parseLab(
     },
     web: lab.web ?? {},
     tools: await loadEach('Tool', 'tools', lab.tools),
-    workflows: await loadEach('Workflow', 'workflows', lab.workflows),
+    workflows: (await loadEach('Workflow', 'workflows', lab.workflows)).map(withPolicy),
     traces: lab.traces ? await configureTraces(lab.traces, source, folder) : undefined,
     text,
     recorded: withoutSecrets(source.written),

@@ -1,12 +1,13 @@
 import { rootOf } from '../../store/lineage.ts'
 import type { Message } from '../../store/message-records.ts'
 import type { Question, Run } from '../../store/records.ts'
+import { LED_BY } from '../../store/run-policy.ts'
 import type { Store } from '../../store/store.ts'
 
 const CHANGED = 'id IN (SELECT row FROM changes WHERE seq > ? AND kind = ?) ORDER BY id'
 
 const ENDED = `SELECT id, updatedAt FROM runs
-  WHERE parent IS NULL AND workflow != 'call' AND status IN ('completed', 'failed')`
+  WHERE parent IS NULL AND ${LED_BY} != 'operator' AND status IN ('completed', 'failed')`
 
 /** A chat that answers sooner than this, with a console open, is being read there. */
 const QUICK_REPLY_MS = 60_000
@@ -54,9 +55,9 @@ export class News {
   }
 
   #ofRun(run: Run): string[] {
-    const { id, parent, workflow, status, error, updatedAt } = run
+    const { id, parent, policy, status, error, updatedAt } = run
     const hasEnded = status === 'completed' || status === 'failed'
-    const isWork = parent === null && workflow !== 'call' && workflow !== 'outside-agent'
+    const isWork = parent === null && (policy.ledBy === 'workflow' || policy.ledBy === 'model')
     if (!hasEnded || !isWork || this.#ends.get(id) === updatedAt) return []
 
     this.#ends.set(id, updatedAt)
@@ -64,8 +65,8 @@ export class News {
     return this.#isBeingRead(run) ? [] : [`${nameOf(run)} is done.`]
   }
 
-  #isBeingRead({ id, workflow, updatedAt }: Run): boolean {
-    if (workflow !== 'chat' || !this.#isAttended()) return false
+  #isBeingRead({ id, policy, updatedAt }: Run): boolean {
+    if (!policy.attended || !this.#isAttended()) return false
 
     const typed = `run = ? AND body ->> 'role' = 'user' AND at > ?`
     return this.#store.messages.first(typed, id, updatedAt - QUICK_REPLY_MS) !== undefined

@@ -79,7 +79,7 @@ export class RequestHandler implements A2ARequestHandler {
     const task = this.#find(id)
     const { store, tasks } = this.#engine
 
-    if (!this.#hasEnded(task)) await tasks.cancelForCaller(task.run)
+    if (!this.#hasEnded(task)) await tasks.halting.cancelForCaller(task.run)
     if (store.runs.get(task.run).status !== 'cancelled') {
       throw new TaskNotCancelableError('It has already ended.')
     }

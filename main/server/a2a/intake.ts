@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf } from '../../../common/errors.ts'
+import { InputError, messageOf } from '../../../common/errors.ts'
 import { SerialQueue } from '../../../common/serial-queue.ts'
 import { imageIn, isFile, MOST_IMAGES, wordsIn } from '../../../instruments/a2a/parts.ts'
 import { MAX_MESSAGE_CHARACTERS } from '../../assistant/conversation/message-text.ts'
@@ -65,6 +65,9 @@ export class Intake {
     const frames = await this.#importImages(caller, message)
     const tools = offeredBy(this.#engine, this.#config)
     const input = { caller, message: wordsIn(message.parts), frames, tools }
+
+    if (this.#engine.description.models.length === 0)
+      throw new InputError('This lab has no model to answer with.')
 
     const taskId = randomUUID()
     tasks.receive({ workflow: remoteRequest, input, follows }, ({ id: run }) => {

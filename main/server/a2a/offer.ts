@@ -8,11 +8,11 @@ import { monitor } from '../../workflows/monitor/monitor.ts'
  * and the numerical workflows, and none of the lab's notes, documents, files or other agents. Nor
  * has it a monitor, which would run on unasked.
  */
-export function offeredBy({ description, tasks }: Engine, { tools }: A2aConfig): string[] {
+export function offeredBy({ description, agents }: Engine, { tools }: A2aConfig): string[] {
   if (tools) return tools
 
   const instruments = description.instruments.filter(({ driver }) => driver !== REMOTE_AGENT)
-  const workflows = tasks.agents.offers.filter(
+  const workflows = agents.offers.filter(
     ({ kind, name }) => kind === 'workflow' && name !== monitor.name,
   )
   return [...instruments.map(({ name }) => `${name}.*`), ...workflows.map(({ name }) => name)]

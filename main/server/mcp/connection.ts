@@ -53,11 +53,11 @@ export class Connection {
     const slot = this.#slot
 
     this.#server.setRequestHandler(ListToolsRequestSchema, () => {
-      return slot.use(({ tasks }) => ({ tools: listTools(tasks.agents.offers) }))
+      return slot.use(({ agents }) => ({ tools: listTools(agents.offers) }))
     })
     this.#server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
       if (params.name === STOP.name) {
-        return resultOfStop(await slot.use(({ tasks }) => tasks.agents.stop()))
+        return resultOfStop(await slot.use(({ agents }) => agents.stop()))
       }
 
       const progressToken = params._meta?.progressToken
@@ -99,7 +99,7 @@ export class Connection {
     this.#inFlight.add(progress)
 
     try {
-      const { kind, name } = findOffer(engine.tasks.agents.offers, tool)
+      const { kind, name } = findOffer(engine.agents.offers, tool)
       const reply = await this.#sessionWith(engine).request(
         { kind, name, input },
         {
@@ -119,7 +119,7 @@ export class Connection {
   /** In a reopened lab the agent begins a new run, which has none of the old one's grants. */
   #sessionWith(engine: Engine): AgentSession {
     if (!this.#session || this.#sessionEngine !== engine) {
-      this.#session = engine.tasks.agents.connect(this.#clientName)
+      this.#session = engine.agents.connect(this.#clientName)
       this.#sessionEngine = engine
     }
     return this.#session

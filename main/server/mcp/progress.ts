@@ -1,4 +1,4 @@
-import type { Standing } from '../../assistant/outside-agents/watch-turn.ts'
+import type { Standing } from '../../assistant/outside-agents/watch-request.ts'
 
 /** Well inside any client's timeout. */
 const HEARTBEAT_MS = 2000

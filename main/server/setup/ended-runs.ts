@@ -5,7 +5,7 @@ import type { Run } from '../../store/records.ts'
 import type { Tenancy } from '../tenancy.ts'
 
 const UNDER_WAY = `parent IS NULL AND turn IS NULL AND status IN ('queued', 'running', 'waiting')
-  AND workflow IN (SELECT value FROM json_each(?)) ORDER BY id`
+  AND policy ->> 'background' ORDER BY id`
 
 /** Those that can't go on in this database, or with this `config` of the same lab. */
 export function runsEndedBy({ slot, plan }: Tenancy, database: string, config?: LabConfig): Run[] {
@@ -15,14 +15,14 @@ export function runsEndedBy({ slot, plan }: Tenancy, database: string, config?: 
 
   const removed = namesIn(plan.config).filter((name) => !namesIn(config).includes(name))
   return running.filter((run) => {
-    if (run.workflow === 'loop') return config.models.length === 0
+    // One that has no grant, as a loop, works only through a model.
+    if (run.policy.lease === 'none') return config.models.length === 0
     return removed.some((instrument) => uses(slot.engine, run, instrument))
   })
 }
 
-function inBackground({ store, description }: Engine): Run[] {
-  const names = description.workflows.filter((each) => each.background).map(({ name }) => name)
-  return store.isOpen ? store.runs.where(UNDER_WAY, JSON.stringify(names)) : []
+function inBackground({ store }: Engine): Run[] {
+  return store.isOpen ? store.runs.where(UNDER_WAY) : []
 }
 
 function namesIn({ instruments }: LabConfig): string[] {

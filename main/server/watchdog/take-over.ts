@@ -1,8 +1,9 @@
 /** What the watchdog does once its engine has gone. */
+
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { systemClock as clock } from '../../../common/clock.ts'
 import { InputError, messageOf } from '../../../common/errors.ts'
-import { waitAtMost } from '../../../common/signals.ts'
 import { Brakes } from '../../executor/guard/brakes.ts'
 import type { GuardedLab } from '../../executor/guard/safe-setting.ts'
 import { SafeState } from '../../executor/guard/safe-state.ts'
@@ -63,19 +64,19 @@ function claimIfFree(lab: string, database: string): Claim | undefined {
 /** Resolves with what is not safe. */
 async function makeSafe(orders: Orders, tries: SafeTry[]): Promise<string[]> {
   const wiring = await parseInstruments(orders.text, orders.file, orders.instruments)
-  const connections = new Connections(wiring, orders.database, { onChange() {}, onLog() {} })
+  const connections = new Connections(wiring, orders.database, clock, { onChange() {}, onLog() {} })
   const safeState = new SafeState(guardedLab(orders, connections), {
     onTry: (attempt) => tries.push(attempt),
     onLate() {},
   })
-  const brakes = new Brakes(connections.instruments)
+  const brakes = new Brakes(connections.instruments, clock)
 
   // Each is tried until it is there, whether or not another asks for it.
   const opening = new Map(orders.instruments.map((name) => [name, connections.openOne(name)]))
   void Promise.allSettled(opening.values())
 
   async function secure(name: string): Promise<void> {
-    await waitAtMost(opening.get(name) ?? Promise.resolve(), CONNECT_MS)
+    await clock.waitAtMost(opening.get(name) ?? Promise.resolve(), CONNECT_MS)
     const stopping = brakes.apply(withReached(connections.instruments, [name]))
     await safeState.send(name, OCCASION, stopping)
   }
@@ -93,13 +94,14 @@ function guardedLab({ safeValues }: Orders, connections: Connections): GuardedLa
   const { instruments, offline } = connections
 
   return {
+    clock,
     safeValues,
     parameter(id) {
       const instrument = instrumentOf(id)
       const name = id.slice(instrument.length + 1)
       const driver = instruments.get(instrument)?.parameters[name]
       if (!driver) throw new InputError(`${instrument} has not described ${name}.`)
-      return labParameter(instrument, name, driver)
+      return labParameter(instrument, name, driver, { clock })
     },
     whyOffline(id) {
       const away = withReached(instruments, [instrumentOf(id)]).find((name) => offline.has(name))

@@ -1,5 +1,4 @@
 /** Tells a readback that wanders by itself from a parameter that somebody has changed. */
-import { setTimeout as sleep } from 'node:timers/promises'
 import { isLengthUnit } from '../../../common/frames/units.ts'
 import type { LabParameter } from '../../executor/lab-parameter.ts'
 import { snapshotOf } from '../../executor/snapshot.ts'
@@ -63,7 +62,7 @@ async function readings(
     const { size } = new Set(values)
     if (size >= distinct || (size === 1 && values.length >= sameInARow)) break
 
-    await sleep(intervalMs)
+    await parameter.clock.sleep(intervalMs)
     const { [parameter.id]: value } = await snapshotOf([parameter])
     if (typeof value !== 'number') break
     values.push(value)

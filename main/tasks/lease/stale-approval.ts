@@ -5,9 +5,9 @@ import { agrees, type LabParameter } from '../../executor/lab-parameter.ts'
 import { isWithin } from '../../executor/limits.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import type { GrantTerm, Question } from '../../store/records.ts'
-import type { ActiveRun } from '../active-run.ts'
 import { instrumentsIn } from '../grant-terms.ts'
 import { redefined } from './redefined.ts'
+import type { Tenant } from './tenant.ts'
 
 /** The share of a range by which it may shift, so that a little drift doesn't hold a night's queue. */
 const SLACK = 0.1
@@ -16,11 +16,11 @@ const SLACK = 0.1
  * Sets aside a question or an approval that no longer describes the run, whose terms are now
  * `stated`. Returns the reasons, for the next card.
  */
-export function withdrawIfStale(run: ActiveRun, question: Question, stated: readonly GrantTerm[]) {
+export function withdrawIfStale(run: Tenant, question: Question, stated: readonly GrantTerm[]) {
   const { store, toolbox, lab } = run.services
   if (question.body.kind !== 'grant' || question.answer?.kind === 'deny') return []
 
-  const changed = redefined(run.services, run.id, instrumentsIn(toolbox, stated))
+  const changed = redefined(run, instrumentsIn(toolbox, stated))
   const reasons = [
     ...changed.map((name) => `the lab file has changed ${name}`),
     ...displaced(toolbox, question.body.terms, stated).map((id) => `${id} has moved`),
@@ -35,13 +35,6 @@ export function withdrawIfStale(run: ActiveRun, question: Question, stated: read
     store.runs.update(run.id, { lab: lab.id, lastLab: lab.id, simulated: lab.simulated })
   })
   return [`Asked again, because ${reasons.join(' and ')}.`]
-}
-
-/** A numerical run asks the operator whether to go on in a changed lab, but a model is only told. */
-export function endStaleGrants({ id, services }: ActiveRun): void {
-  const { toolbox, grants } = services
-  const instruments = new Set(toolbox.tools.flatMap((tool) => tool.instruments))
-  grants.lapse(id, redefined(services, id, [...instruments]))
 }
 
 /** The axes along which exposures would now be centred away from where the card showed them. */

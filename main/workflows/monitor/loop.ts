@@ -6,8 +6,10 @@ import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
 import { valueAt } from '../../../common/json.ts'
 import { readText } from '../../../common/yaml/read-text.ts'
+import { defineAssisted } from '../../assistant/assisted-workflow.ts'
 import { MessageText, titleOf } from '../../assistant/conversation/message-text.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { THROUGH_CHILDREN } from '../../tasks/declaration.ts'
+import { done, next } from '../../tasks/workflow.ts'
 import { afterTurn, awaitTurn, Rhythm } from './rhythm.ts'
 
 const LIFE = '7d'
@@ -33,13 +35,13 @@ const Turns = z.object({
   isFailing: z.boolean(),
 })
 
-export const loop = defineWorkflow({
+export const loop = defineAssisted({
   name: 'loop',
   description: 'Gives the model a prompt on an interval, each time in a new chat, for seven days.',
+  policy: { ...THROUGH_CHILDREN, background: true },
   version: 1,
   input: LoopInput,
   state: Turns,
-  background: true,
   needsModel: () => true,
   start: () => ({ rhythm: null, turns: 0, failures: 0, isFailing: false }),
 

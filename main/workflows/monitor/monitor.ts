@@ -2,10 +2,12 @@ import { z } from 'zod'
 import { exactDuration } from '../../../common/duration.ts'
 import { messageOf } from '../../../common/errors.ts'
 import { formatValue } from '../../../common/frames/units.ts'
+import { defineAssisted } from '../../assistant/assisted-workflow.ts'
 import type { Quantity } from '../../store/records.ts'
+import { BACKGROUND } from '../../tasks/declaration.ts'
 import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { grantToMeasure, type Measured, quantityOf, takeMeasure } from '../measure.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
@@ -35,15 +37,15 @@ const UNBEGUN: Watch = {
   isHandingOver: false,
 }
 
-export const monitor = defineWorkflow({
+export const monitor = defineAssisted({
   name: 'monitor',
   description:
     'Takes a measure on an interval, for a count or a duration, and tells the operator when it ' +
     'passes a threshold or gives no good reading.',
+  policy: BACKGROUND,
   version: 1,
   input: MonitorInput,
   state: Watch,
-  background: true,
   title: (input) => `Monitor ${subjectOf(input)} every ${exactDuration(tempoOf(input).intervalMs)}`,
   needsModel: ({ onAnomaly }) => onAnomaly === 'model',
   isEndless: ({ count, duration }) => count === undefined && duration === undefined,

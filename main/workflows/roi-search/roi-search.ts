@@ -1,6 +1,7 @@
 import type { Point } from '../../../common/frames/frame.ts'
+import { defineAssisted } from '../../assistant/assisted-workflow.ts'
 import { describeImage } from '../../executor/image-source.ts'
-import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
+import { done, next } from '../../tasks/workflow.ts'
 import { prepareExample } from './by-example.ts'
 import { finish } from './finish.ts'
 import { bestHit } from './leads.ts'
@@ -12,7 +13,7 @@ import { SearchInput, type SearchRun } from './search-input.ts'
 import { SearchState } from './search-state.ts'
 import { FINE_PASS, searchTile, takeSecondLook } from './search-steps.ts'
 
-export const roiSearch = defineWorkflow({
+export const roiSearch = defineAssisted({
   name: 'roi-search',
   description:
     'Searches an area for a feature, given an image or a description of it, and ends centred on ' +

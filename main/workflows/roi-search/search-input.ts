@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
+import type { AssistedContext } from '../../assistant/assisted-workflow.ts'
 import { ImageSource } from '../../executor/image-source.ts'
 import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
-import type { RunContext } from '../../tasks/run-context.ts'
 import { AreaInput, FieldSizeInput } from '../field-input.ts'
 
 const Target = z
@@ -43,4 +43,4 @@ export const SearchInput = z.strictObject({
 
 export type SearchInput = z.infer<typeof SearchInput>
 
-export type SearchRun = RunContext<SearchInput>
+export type SearchRun = AssistedContext<SearchInput>

@@ -1,6 +1,7 @@
 import { sep } from 'node:path'
+import { systemClock } from '../../../../common/clock.ts'
 import { messageOf } from '../../../../common/errors.ts'
-import { unlessAborted, withDeadline } from '../../../../common/signals.ts'
+import { unlessAborted } from '../../../../common/signals.ts'
 import { MINUTE_MS } from '../../../executor/tool.ts'
 import { Embedder } from '../search/embedder.ts'
 import type { EmbeddingsConfig } from '../search/settings.ts'
@@ -112,7 +113,7 @@ export class Library {
 
     try {
       const reading = this.#reader.callWithinMemory('read', file)
-      return await withDeadline(reading, LONGEST_READ_MS, 'Reading it')
+      return await systemClock.deadline(reading, LONGEST_READ_MS, 'Reading it')
     } catch (error) {
       await this.#dismissReader()
       return skipped(messageOf(error))

@@ -1,11 +1,25 @@
 /** What memory does with the operator's messages, before the model answers them. */
+
 import { messageOf } from '../../../../common/errors.ts'
 import { noteAskedFor } from '../../../../common/text/note-request.ts'
 import { parseInput } from '../../../executor/parse-input.ts'
 import type { MemoryNews, NoticeMessage } from '../../../store/message-records.ts'
-import type { Hearing, Listener } from '../../effects/listener.ts'
+import type { AskAside } from '../../effects/ask-aside.ts'
 import type { Memory } from './memory.ts'
 import { NoteText } from './note-text.ts'
+
+export type Hearing = {
+  /** The messages that have come since the model last replied, oldest first. */
+  readonly texts: readonly string[]
+  /** Those of them that the operator typed. */
+  readonly typed: readonly string[]
+  readonly signal: AbortSignal
+  readonly ask: AskAside | undefined
+  isDenied(tool: string): boolean
+}
+
+/** Never rejects. Its notice, if it has one, must have `memory`. */
+export type Listener = (hearing: Hearing) => Promise<NoticeMessage | undefined>
 
 /** Of a pasted log, the opening is enough to say what the message is about. */
 const LONGEST_QUERY = 10_000

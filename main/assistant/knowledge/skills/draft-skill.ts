@@ -32,9 +32,10 @@ export function draftSkill(store: Store, id: number): string {
     throw new InputError(`Run ${id} is ${run.status}. A skill is drafted from a completed run.`)
   }
 
-  const isDialogue = run.conversational || run.workflow === 'agent'
+  const isDialogue = run.policy.ledBy === 'model'
   const lineage = lineageOf(store, id)
-  const calls = isDialogue || run.workflow === 'call' ? rowsIn(store.calls, lineage) : undefined
+  const calls =
+    isDialogue || run.policy.ledBy === 'operator' ? rowsIn(store.calls, lineage) : undefined
   const bodies = rowsIn(store.messages, lineage).map(({ body }) => body)
 
   const children = lineage.flatMap(({ run: parent }) => {

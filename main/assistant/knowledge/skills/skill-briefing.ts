@@ -1,10 +1,17 @@
 /** What a model is told of skills. Their text goes as JSON, so that none can pass for ours. */
+
 import { messageOf } from '../../../../common/errors.ts'
 import { skillAskedFor } from '../../../../common/text/skill-request.ts'
-import type { SkillBriefer } from '../../effects/skill-topics.ts'
+import type { Briefing } from '../../../store/message-records.ts'
 import type { Skill } from './find-skills.ts'
 import { filesOf } from './skill-folder.ts'
 import type { Skills } from './skills.ts'
+
+/** Lists the skills, and loads any that the unanswered `texts` ask for. Never rejects. */
+export type SkillBriefer = (
+  texts: readonly string[],
+  isGiven: (skill: string) => boolean,
+) => Promise<Briefing>
 
 /** About 3,000 tokens. Past it, descriptions are shortened alike. */
 const LIST_CHARACTERS = 12_000

@@ -6,18 +6,18 @@ import type { Value } from '../../../instruments/contract.ts'
 import { agrees, type LabParameter } from '../../executor/lab-parameter.ts'
 import { snapshotOf } from '../../executor/snapshot.ts'
 import type { Difference } from '../../store/records.ts'
-import type { ActiveRun } from '../active-run.ts'
+import type { Tenant } from './tenant.ts'
 
 /** Stands for a value that no readback, and no guess, can give. */
 export const UNKNOWN = 'unknown'
 
-export function mayBeInTheDark(run: ActiveRun): boolean {
+export function mayBeInTheDark(run: Tenant): boolean {
   const { guard, store } = run.services
   return guard.hasSafeState && Object.keys(store.safeStateChanges.of(run.root)).length > 0
 }
 
 /** Reads what the safe state changed. What is back as it was is settled, and the rest returned. */
-export async function safeStateDifferences(run: ActiveRun): Promise<Difference[]> {
+export async function safeStateDifferences(run: Tenant): Promise<Difference[]> {
   const { store, toolbox, guard } = run.services
   const changes = store.safeStateChanges.of(run.root)
   const parameters = guard.safeState.parameters.filter(({ id }) => id in changes)
@@ -42,7 +42,7 @@ export async function safeStateDifferences(run: ActiveRun): Promise<Difference[]
 }
 
 /** The mark for a reading that a monitor takes meanwhile, since it never stops watching. */
-export function darknessOf(run: ActiveRun): string | null {
+export function darknessOf(run: Tenant): string | null {
   const { store, toolbox, guard } = run.services
   const changed = Object.keys(store.safeStateChanges.of(run.root))
 
@@ -52,7 +52,7 @@ export function darknessOf(run: ActiveRun): string | null {
   return dark.length > 0 ? `Taken in the safe state, with ${dark.join(' and ')}.` : null
 }
 
-function settle(run: ActiveRun, id: string, now: Value): void {
+function settle(run: Tenant, id: string, now: Value): void {
   const { store } = run.services
   const runs = run.sponsors.map((sponsor) => sponsor.run)
 
@@ -63,7 +63,7 @@ function settle(run: ActiveRun, id: string, now: Value): void {
 }
 
 /** Where the run last saw it, or else the only other value that it can have. */
-function guessAt(run: ActiveRun, { id, driver }: LabParameter): Value {
+function guessAt(run: Tenant, { id, driver }: LabParameter): Value {
   const { store, guard } = run.services
   const isOther = (value: Value) => !guard.safeState.isSafe(id, value)
 

@@ -1,4 +1,3 @@
-import { messageOf } from '../../../common/errors.ts'
 import { NotSent, RUN_STOPPED } from '../../executor/call-request.ts'
 import { withChildren } from '../../store/lineage.ts'
 import type { Call, Checkpoint, Run } from '../../store/records.ts'
@@ -6,9 +5,7 @@ import type { Store } from '../../store/store.ts'
 import type { ActiveRun } from '../../tasks/active-run.ts'
 import type { ActiveRuns } from '../../tasks/active-runs.ts'
 import { Halt } from '../../tasks/halt.ts'
-import { Journal } from '../../tasks/journal.ts'
-import { RunContext } from '../../tasks/run-context.ts'
-import { latestCheckpoint, saveCheckpoint, setStatus } from '../../tasks/run-rows.ts'
+import { latestCheckpoint, saveCheckpoint } from '../../tasks/run-rows.ts'
 import { type AgentRequest, agentRun, BY_AGENT, dropRequests } from './agent-run.ts'
 import { type AgentReply, replyOfCall, replyOfWorkflow, replyUnsent } from './reply.ts'
 
@@ -16,7 +13,7 @@ import { type AgentReply, replyOfCall, replyOfWorkflow, replyUnsent } from './re
 type Rest = (halt: 'paused' | 'cancelled' | undefined) => void
 
 /** One request of an agent, from its arrival until it is answered or given up. */
-export class Turn {
+export class PendingRequest {
   readonly run: number
   readonly #active: ActiveRuns
   readonly #store: Store
@@ -25,7 +22,7 @@ export class Turn {
   readonly #checkpoint: Checkpoint
   readonly #earlierChild: number
   readonly #reply = Promise.withResolvers<AgentReply>()
-  readonly #ownHalt = new Halt('cancelled')
+  readonly #ownHalt = new Halt('stopped')
   #carrying: ActiveRun | undefined
   #launched: Promise<void> | undefined
   #givenUp: { readonly why: NotSent; readonly seq: number } | undefined
@@ -53,7 +50,7 @@ export class Turn {
     return this.#store.runs.first('parent = ? AND id > ?', this.run, this.#earlierChild)
   }
 
-  /** Resolves once the run is free for another turn. */
+  /** Resolves once the run is free for another request. */
   reply(): Promise<AgentReply> {
     return this.#reply.promise.finally(() => this.#launched)
   }
@@ -62,9 +59,9 @@ export class Turn {
   proceed(): void {
     if (this.#hasEnded || this.#carrying) return
 
-    const row = this.#store.runs.get(this.run)
-    const carry = (run: ActiveRun) => this.#carryOut(run)
-    this.#launched = this.#active.launchAs(agentRun, carry, row).catch(this.#reply.reject)
+    const running = this.#active.launch(this.#store.runs.get(this.run), undefined, agentRun)
+    this.#carrying = this.#active.get(this.run)
+    this.#launched = running.then(() => this.#afterRun()).catch(this.#reply.reject)
   }
 
   /** Records the request without beginning it. */
@@ -87,25 +84,22 @@ export class Turn {
     else if (!this.#carrying.stopped.aborted) this.#carrying.halt(this.#ownHalt)
   }
 
-  async #carryOut(run: ActiveRun): Promise<void> {
-    const input = agentRun.input.parse(this.#store.runs.get(run.id).input)
-    const context = new RunContext(run, input, new Journal(this.#store, this.#checkpoint), [])
-    this.#carrying = run
-
-    let isCutShort = false
-    try {
-      await agentRun.step(this.#request, context)
-    } catch (error) {
-      isCutShort = true
-      if (!run.haltedBy) this.giveUp(new NotSent('refused', messageOf(error)))
-    }
-    await run.quiet()
-    run.letGo()
+  /** The runner has recorded how the step ended. The run itself outlasts each request. */
+  async #afterRun(): Promise<void> {
+    const haltedBy = this.#carrying?.haltedBy
+    const { status, error } = this.#store.runs.get(this.run)
     this.#carrying = undefined
 
-    const halt = run.haltedBy === this.#ownHalt ? undefined : run.haltedBy?.status
-    if (halt === 'paused' && isCutShort && !this.#givenUp) setStatus(this.#store, run.id, 'paused')
-    else await this.#end(halt === 'paused' || halt === 'cancelled' ? halt : undefined)
+    if (status === 'failed') {
+      this.#givenUp ??= { why: new NotSent('refused', error ?? ''), seq: this.#store.seq }
+      return this.#end(undefined)
+    }
+
+    // A request that Pause cut short goes on if it is resumed while its agent still waits.
+    if (status === 'paused' && !this.#givenUp) return
+
+    const halt = haltedBy?.status
+    await this.#end(halt === 'paused' || halt === 'cancelled' ? halt : undefined)
   }
 
   #end(halt: Parameters<Rest>[0]): Promise<void> {

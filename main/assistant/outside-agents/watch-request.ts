@@ -2,7 +2,7 @@ import { NotSent } from '../../executor/call-request.ts'
 import type { Store } from '../../store/store.ts'
 import { latestCheckpoint } from '../../tasks/run-rows.ts'
 import { questionsIn } from './agent-run.ts'
-import type { Turn } from './turn.ts'
+import type { PendingRequest } from './pending-request.ts'
 
 const INTERVAL_MS = 50
 
@@ -26,28 +26,35 @@ export interface Onlooker {
   onStanding(standing: Standing): void
 }
 
-/** Reports on a turn, and gives it up if it needs an answer that can't come. Returns its end. */
-export function watchTurn(store: Store, turn: Turn, name: string, onlooker: Onlooker): () => void {
+/** Reports on a request, and gives it up if it needs an answer that can't come. Returns its end. */
+export function watchRequest(
+  store: Store,
+  pending: PendingRequest,
+  name: string,
+  onlooker: Onlooker,
+): () => void {
   let attendedAt = Number.NEGATIVE_INFINITY
 
-  const timer = setInterval(() => {
+  return store.clock.every(INTERVAL_MS, () => {
     if (!store.isOpen) return
-    if (store.runs.get(turn.run).status === 'cancelled') return turn.giveUp(GIVEN_UP)
-    if (onlooker.canAsk()) attendedAt = performance.now()
+    if (store.runs.get(pending.run).status === 'cancelled') return pending.giveUp(GIVEN_UP)
+    if (onlooker.canAsk()) attendedAt = store.clock.elapsed()
 
-    const standing = standingOf(store, turn, name)
-    const isDeserted = performance.now() - attendedAt > RELOAD_MS
-    if (standing.isAsking && isDeserted) turn.giveUp(nobodyToAsk(name))
+    const standing = standingOf(store, pending, name)
+    const isDeserted = store.clock.elapsed() - attendedAt > RELOAD_MS
+    if (standing.isAsking && isDeserted) pending.giveUp(nobodyToAsk(name))
     else onlooker.onStanding(standing)
-  }, INTERVAL_MS)
-
-  return () => clearInterval(timer)
+  })
 }
 
-function standingOf(store: Store, turn: Turn, name: string): Standing & { isAsking?: boolean } {
-  const { call, child } = turn
-  const { status } = store.runs.get(turn.run)
-  const question = status === 'waiting' ? questionsIn(store, turn.run).at(-1) : undefined
+function standingOf(
+  store: Store,
+  pending: PendingRequest,
+  name: string,
+): Standing & { isAsking?: boolean } {
+  const { call, child } = pending
+  const { status } = store.runs.get(pending.run)
+  const question = status === 'waiting' ? questionsIn(store, pending.run).at(-1) : undefined
 
   if (question) return { text: `Waiting for the operator: ${question.text}`, isAsking: true }
   if (status === 'paused') return { text: 'Paused by the operator' }
