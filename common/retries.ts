@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
-const FIRST_RETRY_MS = 250
-const LONGEST_RETRY_MS = 5000
+/** Pauses that double from the first, up to the longest. */
+export type Backoff = { readonly firstMs: number; readonly longestMs: number }
 
-/** The pause before the next try at connecting, after this many have failed. */
-export function retryDelayMs(failures: number): number {
-  return Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS)
+const CONNECTING: Backoff = { firstMs: 250, longestMs: 5000 }
+
+/** The pause before the next try, after this many retries have failed. */
+export function retryDelayMs(failures: number, { firstMs, longestMs } = CONNECTING): number {
+  return Math.min(firstMs * 2 ** failures, longestMs)
 }
 
 /** The pauses between tries at connecting, which the operator can cut short. */

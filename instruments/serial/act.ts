@@ -17,7 +17,7 @@ export interface Act<Result> extends Patience {
 export async function act<Result>(session: Session, action: Act<Result>): Promise<Result> {
   const { command, busy } = action
 
-  const result = await session.longTurn(async () => {
+  const result = await session.longTransaction(async () => {
     await clearErrors(session, action)
     const result = await action.send()
     await checkErrors(session, action)
@@ -26,7 +26,7 @@ export async function act<Result>(session: Session, action: Act<Result>): Promis
 
   if (busy) {
     await waitWhileBusy(session, busy, action).catch(loseContact(command, action))
-    await session.longTurn(() => checkErrors(session, action))
+    await session.longTransaction(() => checkErrors(session, action))
   }
   return result
 }
@@ -69,7 +69,7 @@ function parseError(text: string) {
 /** The line is given up between two questions, so that readings go on during a move. */
 async function waitWhileBusy(session: Session, busy: BusySpec, patience: Patience): Promise<void> {
   const isDone = () => session.query(busy.query, (reply) => busy.until.test(reply), patience)
-  while (!(await session.longTurn(isDone))) {
+  while (!(await session.longTransaction(isDone))) {
     await sleep(busy.everyMs, undefined, { signal: patience.signal })
   }
 }

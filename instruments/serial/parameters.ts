@@ -34,7 +34,7 @@ function number(spec: Described, profile: Profile, current: () => Session): Numb
     const session = current()
     if (!ramp) return set(session, spec, codec.write(target), operation)
 
-    const from = await session.turn(() => ask(session)).catch(refuseRamp)
+    const from = await session.transaction(() => ask(session)).catch(refuseRamp)
     for (const value of stepsOf(from, target, ramp.step, codec)) {
       if (limits && (value < limits[0] || value > limits[1])) {
         refuseRamp(`It reads ${formatValue(from, unit)}, more than a step outside its limits.`)

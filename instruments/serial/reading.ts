@@ -19,7 +19,7 @@ export function picked(reply: string, match: RegExp | undefined): string | undef
   return (found?.[1] ?? found?.[0])?.trim()
 }
 
-/** Reads in turn, or gives the last value as stale while a long command occupies the line. */
+/** Reads when the line is free, or gives the last value as stale while a long command occupies the line. */
 export function readerOf(
   current: () => Session,
   ask: (session: Session) => Promise<Value>,
@@ -32,7 +32,7 @@ export function readerOf(
     const memory = memories.get(session) ?? {}
     memories.set(session, memory)
 
-    memory.queued ??= session.turn(async () => {
+    memory.queued ??= session.transaction(async () => {
       memory.queued = undefined
       memory.last = goodReading(await ask(session))
       return memory.last

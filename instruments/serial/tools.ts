@@ -38,7 +38,9 @@ function profileTool(spec: ToolSpec, profile: Profile, current: () => Session) {
     const command = fill(spec.command, (name) => inputs.get(name)?.write(given[name] ?? '') ?? '')
     const patience = { signal: operation.signal, timeoutMs }
     const perform = <Result>(send: () => Promise<Result>) =>
-      effect === 'act' ? act(session, { ...patience, command, busy, send }) : session.longTurn(send)
+      effect === 'act'
+        ? act(session, { ...patience, command, busy, send })
+        : session.longTransaction(send)
 
     if (!block) return perform(() => exchange(session, command, spec, patience))
     const bytes = await perform(() => session.queryBlock(command, patience))
@@ -85,7 +87,9 @@ function sendTool(
 
     async run({ command, expectReply = false }, { signal }) {
       const session = current()
-      const lines = await session.longTurn(() => session.sendRaw(command, expectReply, signal))
+      const lines = await session.longTransaction(() =>
+        session.sendRaw(command, expectReply, signal),
+      )
       return { reply: lines.length > 0 ? lines.join('\n') : null }
     },
   }

@@ -1,5 +1,5 @@
 import { createSocket } from 'node:dgram'
-import { clamp } from '../../../common/numbers.ts'
+import { retryDelayMs } from '../../../common/retries.ts'
 import {
   COMMAND,
   encode,
@@ -10,8 +10,7 @@ import {
 } from './message.ts'
 import type { Address, Settings } from './settings.ts'
 
-const FIRST_PAUSE_MS = 30
-const LONGEST_PAUSE_MS = 5000
+const BACKOFF = { firstMs: 30, longestMs: 5000 }
 const MAX_DATAGRAM_BYTES = 1024
 
 /** Tells a server that lacks the PV to keep quiet. */
@@ -77,12 +76,12 @@ export class Search {
     return new Promise((resolve) => this.#socket.close(resolve))
   }
 
-  #askAfter(pauseMs: number): void {
+  #askAfter(pauseMs: number, failures = 0): void {
     clearTimeout(this.#timer)
     this.#timer = setTimeout(() => {
       if (this.#wanted.size === 0) return
       this.#ask([...this.#wanted.values()].map(({ request }) => request))
-      this.#askAfter(clamp(2 * pauseMs, FIRST_PAUSE_MS, LONGEST_PAUSE_MS))
+      this.#askAfter(retryDelayMs(failures, BACKOFF), failures + 1)
     }, pauseMs)
   }
 

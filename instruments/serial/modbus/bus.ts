@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import modbusSerial from 'modbus-serial'
 import { ContactLost, messageOf } from '../../../common/errors.ts'
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import type { ByteLink } from '../port.ts'
-import { takingTurns } from '../turns.ts'
 import { exceptionCode, explainException } from './exceptions.ts'
 import { FramedPort } from './framed-port.ts'
 import type { ModbusOptions, Place } from './options.ts'
@@ -35,7 +35,7 @@ export class Bus {
   readonly #client: Client
   readonly #units = new Map<number, Unit>()
   readonly #waitingReads = new Map<string, Promise<number[]>>()
-  readonly #inTurn = takingTurns()
+  readonly #queue = new SerialQueue()
   #giveUp: ((why: Error) => void) | undefined
   #isClosed = false
 
@@ -47,7 +47,7 @@ export class Bus {
     this.#client.open()
   }
 
-  /** Shares a read that is waiting its turn, so that polling can't outrun a slow line. */
+  /** Shares a read that is still queued, so that polling can't outrun a slow line. */
   read(target: Target, count: number): Promise<number[]> {
     const key = `${target.name} ${target.table} ${target.address}`
     const unit = this.#unit(target)
@@ -55,7 +55,7 @@ export class Bus {
 
     const reading =
       this.#waitingReads.get(key) ??
-      this.#inTurn(async () => {
+      this.#queue.run(async () => {
         this.#waitingReads.delete(key)
         // A silent unit costs the line one timeout, and not one for each of its parameters.
         if (unit.losses > losses) throw unit.lastLoss
@@ -73,7 +73,7 @@ export class Bus {
     const [first = 0] = words
     const isMultiple = words.length > 1 || this.#options.alwaysWriteMultiple
 
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       signal.throwIfAborted()
       await this.#getInStep(target).catch((error: unknown) => {
         throw new Error(`${messageOf(error)} Nothing was sent.`)

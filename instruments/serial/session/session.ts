@@ -1,6 +1,6 @@
 import { ContactLost } from '../../../common/errors.ts'
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import type { Profile } from '../profile/schema.ts'
-import { takingTurns } from '../turns.ts'
 import { BlockReader } from './block-reader.ts'
 import { type SessionEvents, type StepKeeper, stepKeeper } from './step-keeper.ts'
 import type { Token } from './tokenizer.ts'
@@ -22,8 +22,7 @@ export class Session {
 
   readonly #wire: Wire
   readonly #step: StepKeeper
-  /** Gives `work` the line to itself. Every exchange but `stop` belongs in a turn. */
-  readonly turn = takingTurns()
+  readonly #queue = new SerialQueue()
   #actingSince = Number.POSITIVE_INFINITY
 
   constructor(wire: Wire, profile: Profile, events: SessionEvents) {
@@ -33,9 +32,14 @@ export class Session {
     this.#step = stepKeeper(wire, profile, events)
   }
 
-  /** A turn that may be too long for a reading to wait behind. */
-  longTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.turn(() => {
+  /** Gives `work` the line to itself. Every exchange but `stop` belongs in a transaction. */
+  transaction<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#queue.run(work)
+  }
+
+  /** A transaction that may be too long for a reading to wait behind. */
+  longTransaction<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.transaction(() => {
       this.#actingSince = performance.now()
       return work().finally(() => {
         this.#actingSince = Number.POSITIVE_INFINITY
@@ -112,7 +116,7 @@ export class Session {
     return lines
   }
 
-  /** Sends these past every turn, and resolves when the device has answered something later. */
+  /** Sends these past the queue, and resolves when the device has answered something later. */
   async stop(commands: readonly string[]): Promise<void> {
     const wire = this.#wire
     for (const command of commands) {
@@ -122,7 +126,7 @@ export class Session {
     }
 
     wire.loseStep()
-    this.turn(() => this.#step.regain()).catch(() => undefined)
+    this.transaction(() => this.#step.regain()).catch(() => undefined)
     if (await wire.until(() => wire.isInStep, STOP_TIMEOUT_MS)) return
     throw new ContactLost("The device hasn't answered since it was told to stop.")
   }

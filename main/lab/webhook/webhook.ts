@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { clamp } from '../../../common/numbers.ts'
+import { retryDelayMs } from '../../../common/retries.ts'
 import { harmless } from '../../../common/text/harmless.ts'
 import type { Store } from '../../store/store.ts'
 import { News } from './news.ts'
@@ -7,7 +9,7 @@ import { slackMessage } from './slack-message.ts'
 
 /** Slack takes one message a second. A question that is answered within it is no news, either. */
 const GATHER_MS = 1000
-const LONGEST_WAIT_MS = 300_000
+const BACKOFF = { firstMs: GATHER_MS, longestMs: 300_000 }
 
 /** With waits that double, about an hour's worth. */
 const MOST_TRIES = 20
@@ -77,7 +79,7 @@ export class Webhook {
     this.#surroundings.onProblem(this.#problem)
 
     if (failure?.waitMs !== undefined && ++this.#tries < MOST_TRIES) {
-      return Math.min(Math.max(failure.waitMs, GATHER_MS * 2 ** (this.#tries - 1)), LONGEST_WAIT_MS)
+      return clamp(failure.waitMs, retryDelayMs(this.#tries - 1, BACKOFF), BACKOFF.longestMs)
     }
     this.#tries = 0
     this.#unsent = this.#unsent.slice(items.length)

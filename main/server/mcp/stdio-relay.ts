@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../common/errors.ts'
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import type { McpAccess } from '../contract.ts'
 import {
   ErrorCode,
@@ -24,7 +25,7 @@ export class StdioRelay {
   readonly #client: StdioServerTransport
   readonly #engine: StreamableHTTPClientTransport
   readonly #unanswered = new Set<RequestId>()
-  #sending: Promise<void> = Promise.resolve()
+  readonly #sending = new SerialQueue()
 
   constructor({ url, token }: McpAccess, input: Readable, output: Writable) {
     const requestInit = { headers: { Authorization: `Bearer ${token}` } }
@@ -52,7 +53,7 @@ export class StdioRelay {
   /** Ends the session, which gives up what the client had asked for and waits for it to rest. */
   async close(): Promise<void> {
     await this.#client.close()
-    await this.#sending
+    await this.#sending.drained()
     await this.#engine.terminateSession().catch(() => undefined)
 
     const deadline = performance.now() + LAST_WORDS_MS
@@ -70,11 +71,11 @@ export class StdioRelay {
       this.#unanswered.delete(message.params?.requestId as RequestId)
     }
 
-    this.#sending = this.#sending
-      .then(() => this.#engine.send(message))
-      .catch((error: unknown) => {
+    void this.#sending.run(() =>
+      this.#engine.send(message).catch((error: unknown) => {
         if (id !== undefined) this.#fail(id, messageOf(error))
-      })
+      }),
+    )
   }
 
   #toClient(message: JSONRPCMessage): void {
