@@ -1,4 +1,4 @@
-import { ticksOf } from '../plots/axis.ts'
+import { ticksOf } from '../../common/frames/axis.ts'
 import type { Size } from '../ui/use-size.ts'
 import { axisTitle } from '../ui/wording.ts'
 import { fromScreen, type View } from '../viewer/view.ts'

@@ -1,8 +1,8 @@
 import './figure.css'
 import type { PointerEvent, ReactNode } from 'react'
+import { type Axis, ticksOf } from '../../common/frames/axis.ts'
 import type { Point } from '../../common/frames/frame.ts'
 import { type Size, useSize } from '../ui/use-size.ts'
-import { type Axis, ticksOf } from './axis.ts'
 
 type Props = {
   x: Axis

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type Axis, shareAlong } from '../../common/frames/axis.ts'
 import type { Point } from '../../common/frames/frame.ts'
 import { formatNumber } from '../../common/frames/units.ts'
 import type { Range } from '../../instruments/contract.ts'
@@ -6,7 +7,6 @@ import type { Quantity } from '../../main/store/records.ts'
 import { axisTitle, quantity } from '../ui/wording.ts'
 import { paint } from '../viewer/paint.ts'
 import { showOn } from '../viewer/picture.ts'
-import type { Axis } from './axis.ts'
 import { ColourKey, extentOf, PLOT_COLOURS } from './colour-key.tsx'
 import { Figure } from './figure.tsx'
 import type { Grid } from './measured.ts'
@@ -87,10 +87,6 @@ function axisOf({ parameter, from, to, points }: Grid['x'], position: readonly Q
   const title = axisTitle(parameter, position.find(({ name }) => name === parameter)?.unit ?? '')
   const first = points > 1 ? Math.min(from, to) : from
   return { title, from: first - half, to: first + (2 * points - 1) * half }
-}
-
-function shareAlong({ from, to }: Axis, place: number): number {
-  return (place - from) / (to - from)
 }
 
 function valueAt({ x, y, values }: Grid, share: Point): number {

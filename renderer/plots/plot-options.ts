@@ -1,5 +1,5 @@
 import type uPlot from 'uplot'
-import { tickLabel } from '../../common/frames/ticks.ts'
+import { tickLabel } from '../../common/frames/axis.ts'
 import { clamp } from '../../common/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Threshold } from './measured.ts'

@@ -1,6 +1,6 @@
+import type { Axis } from '../../common/frames/axis.ts'
 import type { FrameShape } from '../../common/frames/frame.ts'
 import { pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
-import type { Axis } from '../plots/axis.ts'
 import { axisTitle } from '../ui/wording.ts'
 
 /** Axes from edge to edge of a frame, and its true shape on the sample. */

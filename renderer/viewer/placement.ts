@@ -3,11 +3,11 @@
  * that one view serves two frames of different sizes.
  */
 
+import type { Axis } from '../../common/frames/axis.ts'
 import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import type { Patch } from '../../common/frames/thin.ts'
 import { clamp } from '../../common/numbers.ts'
 import type { Range } from '../../instruments/contract.ts'
-import type { Axis } from '../plots/axis.ts'
 import type { Size } from '../ui/use-size.ts'
 import { axesOf } from './frame-axes.ts'
 import { fitView, fromScreen, type Rectangle, toScreen, type View } from './view.ts'

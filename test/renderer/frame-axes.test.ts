@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { ticksOf } from '../../common/frames/axis.ts'
 import { shapeOfField } from '../../common/frames/geometry.ts'
-import { ticksOf } from '../../renderer/plots/axis.ts'
 import { axesOf } from '../../renderer/viewer/frame-axes.ts'
 
 const frame = shapeOfField({ x: 100, y: -20, width: 40, height: 10, step: 0.5 }, 'um')

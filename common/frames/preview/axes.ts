@@ -1,25 +1,22 @@
-import { niceTicks, tickLabel } from '../ticks.ts'
+import { type Axis, PIXELS_PER_TICK, type Tick, tickLabel, ticksOf } from '../axis.ts'
 import { type Box, type Canvas, ink, whiteCanvas } from './canvas.ts'
 import { canDraw, drawText, TEXT_HEIGHT, textWidth } from './text.ts'
 
-/** `from` is the value at the left or top edge, and `to` at the other, `length` pixels away. */
-export type Axis = {
-  readonly from: number
-  readonly to: number
-  readonly length: number
-  readonly title: string
-}
-
-type Tick = { readonly label: string; readonly offset: number }
+/** `length` is in pixels. */
+export type DrawnAxis = Axis & { readonly length: number }
 
 const TICK_LENGTH = 7
 const GAP = 5
 const LINE = TEXT_HEIGHT + 2 * GAP
 
 /** A canvas with ticks and titles around an empty area. */
-export function drawAxes(x: Axis, y: Axis, channels: 1 | 3): { canvas: Canvas; area: Box } {
-  const xTicks = ticksOf(x, (label) => textWidth(label) + 4 * GAP)
-  const yTicks = ticksOf(y, () => LINE)
+export function drawAxes(
+  x: DrawnAxis,
+  y: DrawnAxis,
+  channels: 1 | 3,
+): { canvas: Canvas; area: Box } {
+  const xTicks = legibleTicks(x, (label) => textWidth(label) + 4 * GAP)
+  const yTicks = legibleTicks(y, () => LINE)
   const left = Math.max(widest(yTicks) + TICK_LENGTH + 2 * GAP, widest(xTicks) / 2 + GAP)
   const area = { left, top: LINE + 2 * GAP, width: x.length, height: y.length }
   const bottom = area.top + area.height
@@ -57,17 +54,15 @@ export function rangeText(from: number, to: number): string {
 }
 
 /** As many ticks as leave each label the room that it needs. */
-function ticksOf({ from, to, length }: Axis, roomFor: (label: string) => number): Tick[] {
-  for (let about = Math.ceil(length / 80) + 1; ; about--) {
-    const values = niceTicks(from, to, about)
-    const [first = 0, second] = values
-    const step = second === undefined ? (to - from) / 10 : second - first
-    const spacing = Math.abs((step / (to - from)) * length)
-    const ticks = values.map((value) => ({
-      label: tickLabel(value, step),
-      offset: Math.round(((value - from) / (to - from)) * length),
-    }))
-    if (about === 1 || ticks.every(({ label }) => roomFor(label) <= spacing)) return ticks
+function legibleTicks(axis: DrawnAxis, roomFor: (label: string) => number): Tick[] {
+  for (let about = Math.ceil(axis.length / PIXELS_PER_TICK) + 1; ; about--) {
+    const ticks = ticksOf(axis, axis.length, about)
+    const [first, second] = ticks
+    const spacing = first && second ? Math.abs(second.offset - first.offset) : axis.length / 10
+
+    if (about === 1 || ticks.every(({ label }) => roomFor(label) <= spacing)) {
+      return ticks.map(({ label, offset }) => ({ label, offset: Math.round(offset) }))
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { sharedContrast, toGrey } from '../contrast.ts'
 import type { Frame, Geometry } from '../frame.ts'
 import { pixelSizeOf, pixelToStage, stageToPixel } from '../geometry.ts'
 import { formatNumber } from '../units.ts'
-import { type Axis, axisTitle, drawAxes, rangeText } from './axes.ts'
+import { axisTitle, type DrawnAxis, drawAxes, rangeText } from './axes.ts'
 import type { Drawing } from './canvas.ts'
 import { resample } from './resample.ts'
 
@@ -48,7 +48,7 @@ export function drawImage(
   return { canvas, caption }
 }
 
-function axesAround({ width, height }: Frame, geometry: Geometry): { x: Axis; y: Axis } {
+function axesAround({ width, height }: Frame, geometry: Geometry): { x: DrawnAxis; y: DrawnAxis } {
   const corners = [-0.5, width - 0.5].flatMap((x) =>
     [-0.5, height - 0.5].map((y) => pixelToStage(geometry, { x, y })),
   )

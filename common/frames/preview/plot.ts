@@ -1,9 +1,10 @@
+import { type Scale, shareAlong } from '../axis.ts'
 import { channelOf } from '../channels.ts'
 import type { Frame, Geometry, Pixels } from '../frame.ts'
 import { pixelSizeOf, pixelToStage } from '../geometry.ts'
 import { statisticsOf } from '../statistics.ts'
 import { formatNumber } from '../units.ts'
-import { type Axis, axisTitle, drawAxes, rangeText } from './axes.ts'
+import { axisTitle, type DrawnAxis, drawAxes, rangeText } from './axes.ts'
 import { type Box, type Canvas, type Drawing, ink } from './canvas.ts'
 import { PIXEL_GEOMETRY } from './image.ts'
 
@@ -36,7 +37,7 @@ export function drawPlot(frame: Frame): Drawing {
 }
 
 /** A line along x or y is labelled with that coordinate, and any other with distance. */
-function positionAxis(points: number, geometry: Geometry): Axis & { meaning: string } {
+function positionAxis(points: number, geometry: Geometry): DrawnAxis & { meaning: string } {
   const step = pixelSizeOf(geometry).x
   const axis = (['x', 'y'] as const).find(
     (candidate) => Math.abs(geometry.perColumn[candidate]) > step * (1 - 1e-9),
@@ -54,10 +55,10 @@ function positionAxis(points: number, geometry: Geometry): Axis & { meaning: str
 }
 
 /** Joins neighbouring points, so that a peak narrower than one column still shows. */
-function drawCurve(canvas: Canvas, area: Box, pixels: Pixels, { from, to }: Axis): void {
+function drawCurve(canvas: Canvas, area: Box, pixels: Pixels, scale: Scale): void {
   const spacing = area.width / pixels.length
   const pieces = Math.ceil(spacing)
-  const topOf = (value = Number.NaN) => area.top + ((value - from) / (to - from)) * area.height
+  const topOf = (value = Number.NaN) => area.top + shareAlong(scale, value) * area.height
 
   for (let i = 0; i < pixels.length; i++) {
     const start = topOf(pixels[i])

@@ -1,5 +1,5 @@
 /** The frame of a plot, in SVG. */
-import { niceTicks, tickLabel } from '../../../common/frames/ticks.ts'
+import { shareAlong, ticksOf } from '../../../common/frames/axis.ts'
 import { type Content, markup } from '../formats/markup.ts'
 
 export type Span = { readonly low: number; readonly high: number }
@@ -13,7 +13,7 @@ export const AREA = { left: 68, right: WIDTH - 16, top: 10, bottom: 250 }
 const HEIGHT = AREA.bottom + 42
 
 export function place({ low, high, from, to }: Axis, value: number): number {
-  return Number((from + ((value - low) / (high - low)) * (to - from)).toFixed(1))
+  return rounded(from + shareAlong({ from: low, to: high }, value) * (to - from))
 }
 
 /** With a margin, which also gives a single value some width. */
@@ -22,21 +22,19 @@ export function widened({ low, high }: Span, share = 0.04): Span {
   return { low: low - margin, high: high + margin }
 }
 
-export function ticksOf({ low, high }: Span, about: number): { value: number; label: string }[] {
-  const ticks = niceTicks(low, high, about)
-  const [first = 0, second = first] = ticks
-  return ticks.map((value) => ({ value, label: tickLabel(value, second - first) }))
+/** `at` is a coordinate of the drawing. */
+export function ticksOn({ low, high, from, to }: Axis, about: number) {
+  const ticks = ticksOf({ from: low, to: high }, to - from, about)
+  return ticks.map(({ offset, label }) => ({ at: rounded(from + offset), label }))
 }
 
 export function drawPlot(x: Axis, y: Axis, marks: Content): Content {
   const [top, bottom] = [Math.min(y.from, y.to), Math.max(y.from, y.to)]
 
-  const across = ticksOf(x, 5).map(({ value, label }) => {
-    const at = place(x, value)
+  const across = ticksOn(x, 5).map(({ at, label }) => {
     return markup`<path d="M${at} ${top}V${bottom}"/><text x="${at}" y="${bottom + 16}">${label}</text>`
   })
-  const up = ticksOf(y, 5).map(({ value, label }) => {
-    const at = place(y, value)
+  const up = ticksOn(y, 5).map(({ at, label }) => {
     return markup`<path d="M${x.from} ${at}H${x.to}"/><text class="end" x="${x.from - 6}" y="${at + 4}">${label}</text>`
   })
 
@@ -46,4 +44,8 @@ export function drawPlot(x: Axis, y: Axis, marks: Content): Content {
 <text transform="translate(12 ${(top + bottom) / 2}) rotate(-90)">${y.title}</text>
 ${marks}
 </svg>`
+}
+
+function rounded(coordinate: number): number {
+  return Number(coordinate.toFixed(1))
 }

@@ -4,7 +4,7 @@ import { valueAt } from '../../../common/json.ts'
 import { clamp } from '../../../common/numbers.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numberAt, numbersIn, type Series } from '../series.ts'
-import { AREA, type Axis, drawPlot, place, type Span, ticksOf, widened } from './axes.ts'
+import { AREA, type Axis, drawPlot, place, type Span, ticksOn, widened } from './axes.ts'
 import { axisTitle } from './wording.ts'
 
 type Spot = Point & { readonly value: number }
@@ -122,8 +122,8 @@ function colourKey(scale: Span): Content {
     const fill = interpolateViridis(1 - (step + 0.5) / KEY_STEPS)
     return markup`<rect class="cell" x="${RIGHT + 10}" y="${AREA.top + step * height}" width="10" height="${height}" fill="${fill}"/>`
   })
-  const labels = ticksOf(scale, 4).map(({ value, label }) => {
-    return markup`<text class="start" x="${RIGHT + 25}" y="${place(axis, value) + 4}">${label}</text>`
+  const labels = ticksOn(axis, 4).map(({ at, label }) => {
+    return markup`<text class="start" x="${RIGHT + 25}" y="${at + 4}">${label}</text>`
   })
   return [steps, labels]
 }

@@ -1,3 +1,36 @@
+/** Scales, ticks and their labels, for a model's pictures, the console and the report alike. */
+
+/** `from` is the value at the edge where offsets begin, and `to` at the other. Either may be larger. */
+export type Scale = { readonly from: number; readonly to: number }
+
+/** On a screen or a picture, `from` is at the left or the top. */
+export type Axis = Scale & { readonly title: string }
+
+export type Tick = { readonly offset: number; readonly label: string }
+
+export const PIXELS_PER_TICK = 80
+
+/** How far along a value lies: 0 at `from`, and 1 at `to`. */
+export function shareAlong({ from, to }: Scale, value: number): number {
+  return (value - from) / (to - from)
+}
+
+/** The ticks of a scale that is drawn `length` pixels long. */
+export function ticksOf(
+  scale: Scale,
+  length: number,
+  about = Math.max(length / PIXELS_PER_TICK, 3),
+): Tick[] {
+  const values = niceTicks(scale.from, scale.to, about)
+  const [first = 0, second] = values
+  const step = second === undefined ? (scale.to - scale.from) / 10 : second - first
+
+  return values.map((value) => ({
+    offset: shareAlong(scale, value) * length,
+    label: tickLabel(value, step),
+  }))
+}
+
 /** About `about` rising multiples of 1, 2 or 5 times a power of ten, between the two ends. */
 export function niceTicks(low: number, high: number, about: number): number[] {
   if (low > high) return niceTicks(high, low, about)

@@ -1,11 +1,15 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { niceTicks, tickLabel } from '../../../common/frames/ticks.ts'
+import { niceTicks, tickLabel, ticksOf } from '../../../common/frames/axis.ts'
 
 test('puts ticks on round values, with no binary noise', () => {
   expect(niceTicks(-12.8, 12.8, 5)).toEqual([-10, -5, 0, 5, 10])
   expect(niceTicks(0.3, 0, 3)).toEqual([0, 0.1, 0.2, 0.3])
   expect(niceTicks(0, NaN, 5)).toEqual([])
+})
+
+test('a lone tick keeps the digits that say where it is', () => {
+  expect(ticksOf({ from: 4245.1, to: 4254.9 }, 100)).toMatchObject([{ label: '4250.0' }])
 })
 
 test.for([
