@@ -1,8 +1,10 @@
 /** A run's whole record in pieces, so that printing it takes the same memory at any length. */
+
 import { InputError } from '../../common/errors.ts'
+import { ROW_KINDS } from '../../common/row-kinds.ts'
 import type { Api } from '../server/contract.ts'
 import type { Run } from '../store/records.ts'
-import type { Kind } from '../store/steps.ts'
+import type { PagedKind } from '../store/rows.ts'
 import type { Line } from './output.ts'
 import { reportOf } from './run-report.ts'
 import { closingLines, type Entry, entriesIn, openingLines } from './text/runs.ts'
@@ -10,20 +12,9 @@ import { closingLines, type Entry, entriesIn, openingLines } from './text/runs.t
 type Pieces = AsyncGenerator<readonly Line[], void, void>
 
 /** The lists that `--json` gives, in its order. */
-const LISTS = [
-  'checkpoints',
-  'messages',
-  'inbox',
-  'calls',
-  'questions',
-  'grants',
-  'measurements',
-  'frames',
-  'remarks',
-  'boardWrites',
-] as const
+const LISTS = ROW_KINDS.filter((kind) => kind !== 'runs')
 
-const TOLD: readonly Kind[] = ['checkpoints', 'messages', 'calls', 'remarks', 'questions']
+const TOLD: readonly PagedKind[] = ['checkpoints', 'messages', 'calls', 'remarks', 'questions']
 
 const LINES_A_PIECE = 500
 
@@ -61,7 +52,7 @@ async function outlineOf(api: Api, id: number) {
   return { run, inbox, grants }
 }
 
-async function* entriesOf(api: Api, run: Run, kind: Kind): AsyncGenerator<Entry, void, void> {
+async function* entriesOf(api: Api, run: Run, kind: PagedKind): AsyncGenerator<Entry, void, void> {
   for await (const page of await api.rows({ run: run.id, kinds: [kind] })) {
     yield* entriesIn(run, page)
   }
@@ -84,7 +75,7 @@ async function* inOrder(streams: readonly AsyncIterator<Entry, void>[]): AsyncGe
   }
 }
 
-async function* pagesOf(api: Api, run: number, kind: Kind): AsyncGenerator<readonly object[]> {
+async function* pagesOf(api: Api, run: number, kind: PagedKind): AsyncGenerator<readonly object[]> {
   for await (const page of await api.rows({ run, kinds: [kind] })) yield page[kind]
 }
 

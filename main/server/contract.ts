@@ -17,9 +17,8 @@ import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 import type { PortDescription } from '../lab/ports.ts'
 import type { Checkpoint, FrameRecord, Remark, Run, Values } from '../store/records.ts'
-import type { Changes } from '../store/rows.ts'
+import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
-import { KINDS } from '../store/steps.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
@@ -47,7 +46,7 @@ const OneRun = z.object({ run: Id })
 const Request = z.object({ input: z.unknown().optional(), folder: z.string().optional() })
 
 const SomeRows = OneRun.extend({
-  kinds: z.array(z.enum(KINDS)).max(KINDS.length),
+  kinds: z.array(z.enum(PAGED_KINDS)).max(PAGED_KINDS.length),
   from: z.int().optional(),
   to: z.int().optional(),
 })

@@ -1,43 +1,19 @@
 /** What a console reads: an overview, and the changes that follow it or a run's pages. */
+import { byKind } from '../../common/row-kinds.ts'
 import type { Changes, Rows } from './rows.ts'
 import type { Store } from './store.ts'
 
 /** Bounds the time for which one batch holds the engine's thread. */
 const BATCH_CHANGES = 1000
 
-export const NO_ROWS: Rows = {
-  runs: [],
-  checkpoints: [],
-  messages: [],
-  inbox: [],
-  calls: [],
-  questions: [],
-  grants: [],
-  measurements: [],
-  frames: [],
-  remarks: [],
-  boardWrites: [],
-}
+export const NO_ROWS = byKind<Rows>(() => [])
 
 /** The next batch of changes. There are more if its `seq` is below the store's. */
 export function changesAfter(store: Store, after: number): Changes {
   const seq = Math.min(store.seq, after + BATCH_CHANGES)
   const changed = 'id IN (SELECT row FROM changes WHERE seq > ? AND seq <= ? AND kind = ?)'
 
-  return {
-    seq,
-    runs: store.runs.where(changed, after, seq, 'runs'),
-    checkpoints: store.checkpoints.where(changed, after, seq, 'checkpoints'),
-    messages: store.messages.where(changed, after, seq, 'messages'),
-    inbox: store.inbox.where(changed, after, seq, 'inbox'),
-    calls: store.calls.where(changed, after, seq, 'calls'),
-    questions: store.questions.where(changed, after, seq, 'questions'),
-    grants: store.grants.where(changed, after, seq, 'grants'),
-    measurements: store.measurements.where(changed, after, seq, 'measurements'),
-    frames: store.frames.where(changed, after, seq, 'frames'),
-    remarks: store.remarks.where(changed, after, seq, 'remarks'),
-    boardWrites: store.boardWrites.where(changed, after, seq, 'boardWrites'),
-  }
+  return { seq, ...byKind<Rows>((kind) => store[kind].where(changed, after, seq, kind)) }
 }
 
 export function overviewOf(store: Store): Changes {

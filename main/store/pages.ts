@@ -1,9 +1,11 @@
 /** A run's record in pages, so that however long it is, reading it never holds up Stop. */
+
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { Board } from './boards.ts'
+import { NO_ROWS } from './feed.ts'
 import { lineageOf, type Segment, withChildren } from './lineage.ts'
 import type { FrameRecord } from './records.ts'
-import type { Changes, Rows } from './rows.ts'
+import { type Changes, PAGED_KINDS, type PagedKind, type RowOf, type Rows } from './rows.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
 
@@ -16,31 +18,20 @@ const NEXT_OLDER = `run = @run AND step <= @step AND (step < @step OR id < @id)
 /** Newest first. The feed from the first page's `seq` has whatever is written meanwhile. */
 export async function* pagesOf(store: Store, id: number): AsyncGenerator<Changes, void, void> {
   const lineage = lineageOf(store, id)
-  const older = {
-    checkpoints: readerOf(store.checkpoints, lineage),
-    messages: readerOf(store.messages, lineage),
-    calls: readerOf(store.calls, lineage),
-    questions: readerOf(store.questions, lineage),
-    measurements: readerOf(store.measurements, lineage),
-    frames: readerOf(store.frames, lineage),
-    remarks: readerOf(store.remarks, lineage),
-    boardWrites: new Board(store, id).reader(PAGE_ROWS),
-  }
+  const readers = PAGED_KINDS.map((kind) => {
+    const read =
+      kind === 'boardWrites'
+        ? new Board(store, id).reader(PAGE_ROWS)
+        : readerOf<RowOf<PagedKind>>(store[kind], lineage)
+    return { kind, read }
+  })
   const sentFrames = new Set<number>()
 
   for (let isFirst = true; ; isFirst = false) {
     const rows: Rows = {
-      runs: isFirst ? withChildren(store, store.runs.get(id)) : [],
-      inbox: isFirst ? store.inbox.where('run = ? ORDER BY id', id) : [],
-      grants: isFirst ? store.grants.where('run = ? ORDER BY id', id) : [],
-      checkpoints: older.checkpoints(),
-      messages: older.messages(),
-      calls: older.calls(),
-      questions: older.questions(),
-      measurements: older.measurements(),
-      frames: older.frames(),
-      remarks: older.remarks(),
-      boardWrites: older.boardWrites(),
+      ...NO_ROWS,
+      ...(isFirst && unpagedRowsOf(store, id)),
+      ...Object.fromEntries(readers.map(({ kind, read }) => [kind, read()])),
     }
     if (Object.values(rows).every((kind) => kind.length === 0)) return
 
@@ -49,9 +40,17 @@ export async function* pagesOf(store: Store, id: number): AsyncGenerator<Changes
   }
 }
 
+function unpagedRowsOf(store: Store, id: number): Omit<Rows, PagedKind> {
+  return {
+    runs: withChildren(store, store.runs.get(id)),
+    inbox: store.inbox.where('run = ? ORDER BY id', id),
+    grants: store.grants.where('run = ? ORDER BY id', id),
+  }
+}
+
 /** Each call gives the next page back, oldest row first. */
 export function readerOf<Row extends { readonly id: number; readonly step: number | null }>(
-  table: Table<Row>,
+  table: Pick<Table<Row>, 'where'>,
   lineage: readonly Segment[],
 ): () => Row[] {
   const unread = lineage.map((segment) => ({ run: segment.run, step: segment.before, id: 0 }))

@@ -5,23 +5,9 @@ import { NO_ROWS } from './feed.ts'
 import { lineageOf } from './lineage.ts'
 import { frameIdsOf } from './outline.ts'
 import type { HistoryRow } from './records.ts'
-import type { Changes, Rows } from './rows.ts'
+import type { Changes, PagedKind, Rows } from './rows.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
-
-/** The kinds of row that grow with a run. */
-export const KINDS = [
-  'checkpoints',
-  'messages',
-  'calls',
-  'questions',
-  'measurements',
-  'frames',
-  'remarks',
-  'boardWrites',
-] as const
-
-export type Kind = (typeof KINDS)[number]
 
 /** From step `from` up to, but without, step `to`. */
 export type Steps = { readonly from?: number; readonly to?: number }
@@ -36,7 +22,7 @@ const NEXT_NEWER = `run = @run AND step >= @step AND step < @before AND (step > 
 export async function* rowsOf(
   store: Store,
   run: number,
-  kinds: readonly Kind[],
+  kinds: readonly PagedKind[],
   steps: Steps = {},
 ): AsyncGenerator<Changes, void, void> {
   for (const kind of kinds) {
@@ -47,7 +33,7 @@ export async function* rowsOf(
   }
 }
 
-function pagesOfKind(store: Store, run: number, kind: Kind, steps: Steps) {
+function pagesOfKind(store: Store, run: number, kind: PagedKind, steps: Steps) {
   if (kind === 'frames') return framePages(store, run)
   if (kind === 'boardWrites') return new Board(store, run).pages(PAGE_ROWS)
   return historyPages(store, store[kind], run, steps)

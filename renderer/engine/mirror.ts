@@ -1,4 +1,5 @@
 /** A copy of some of the rows that the console has been sent. */
+import { byKind } from '../../common/row-kinds.ts'
 import type { Rows } from '../../main/store/rows.ts'
 import { Table } from './table.ts'
 
@@ -9,19 +10,7 @@ export type Mirror = { readonly [Name in keyof Rows]: Table<Rows[Name][number]> 
 /** Some kinds of row, current up to sequence number `seq`. */
 export type Batch = Partial<Rows> & { readonly seq: number }
 
-export const emptyMirror: Mirror = {
-  runs: new Table(),
-  checkpoints: new Table(),
-  messages: new Table(),
-  inbox: new Table(),
-  calls: new Table(),
-  questions: new Table(),
-  grants: new Table(),
-  measurements: new Table(),
-  frames: new Table(),
-  remarks: new Table(),
-  boardWrites: new Table(),
-}
+export const emptyMirror = byKind<Mirror>(() => new Table())
 
 /**
  * Snapshots and the feed overtake one another, so the later copy wins, not the last to arrive.
@@ -30,27 +19,11 @@ export const emptyMirror: Mirror = {
 export function merge(mirror: Mirror, batches: readonly Batch[]): Mirror {
   if (!batches.some(hasRows)) return mirror
 
-  function merged<Row extends { id: number }>(
-    table: Table<Row>,
-    pick: (batch: Batch) => readonly Row[] | undefined,
-  ) {
-    const held = (batch: Batch) => pick(batch)?.map((row) => ({ ...row, asOf: batch.seq })) ?? []
+  return byKind<Mirror>((kind) => {
+    const table: Table<{ id: number }> = mirror[kind]
+    const held = (batch: Batch) => batch[kind]?.map((row) => ({ ...row, asOf: batch.seq })) ?? []
     return table.with(batches.flatMap(held))
-  }
-
-  return {
-    runs: merged(mirror.runs, (rows) => rows.runs),
-    checkpoints: merged(mirror.checkpoints, (rows) => rows.checkpoints),
-    messages: merged(mirror.messages, (rows) => rows.messages),
-    inbox: merged(mirror.inbox, (rows) => rows.inbox),
-    calls: merged(mirror.calls, (rows) => rows.calls),
-    questions: merged(mirror.questions, (rows) => rows.questions),
-    grants: merged(mirror.grants, (rows) => rows.grants),
-    measurements: merged(mirror.measurements, (rows) => rows.measurements),
-    frames: merged(mirror.frames, (rows) => rows.frames),
-    remarks: merged(mirror.remarks, (rows) => rows.remarks),
-    boardWrites: merged(mirror.boardWrites, (rows) => rows.boardWrites),
-  }
+  })
 }
 
 /** A mirror with these pages too. */
