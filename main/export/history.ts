@@ -1,7 +1,6 @@
 /** The rows of all kinds, in the order in which they were first written. */
 
-import type { Message } from '../store/message-records.ts'
-import type { ModelCall } from '../store/model-records.ts'
+import type { Message, ModelCall } from '../store/message-records.ts'
 import type {
   BoardWrite,
   Call,

@@ -1,9 +1,12 @@
 /** A run's measurements as tables, one for each series. */
+
 import type { Value } from '../../instruments/contract.ts'
-import { IN_SEGMENT } from '../store/lineage.ts'
+import { IN_SEGMENT, type Segment } from '../store/lineage.ts'
 import type { Measurement, Quantity, Run } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
-import type { Part } from './snapshot.ts'
+
+/** The exported run or one below it, with the history that it sees: a branch's begins in another. */
+export type Part = { readonly run: Run; readonly segments: readonly Segment[] }
 
 export type Column = {
   readonly name: string

@@ -5,10 +5,7 @@ import type { FrameRecord, Run } from '../store/records.ts'
 import { Store } from '../store/store.ts'
 import type { Table } from '../store/table.ts'
 import { nameMaker } from './file-names.ts'
-import { type Series, seriesOf } from './series.ts'
-
-/** The exported run or one below it, with the history that it sees: a branch's begins in another. */
-export type Part = { readonly run: Run; readonly segments: readonly Segment[] }
+import { type Part, type Series, seriesOf } from './series.ts'
 
 /** A run and all the runs below it, as they were at one moment, however the engine goes on. */
 export class Snapshot {

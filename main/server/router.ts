@@ -21,12 +21,15 @@ import { serveExport, suggestPlace } from './exports.ts'
 import { memoryRoutes } from './memory-routes.ts'
 import { type Setup, setupRoutes } from './setup/setup.ts'
 import { skillRoutes } from './skill-routes.ts'
-import type { ViewOnly } from './view-only/view-only.ts'
 
 /** What only an engine that is being served has. */
 export interface Served {
   readonly mcp: McpAccess
-  readonly viewOnly: ViewOnly
+  readonly viewOnly: {
+    readonly addresses: readonly string[]
+    open(host: string, port: number): Promise<readonly string[]>
+    close(): Promise<void>
+  }
   readonly slot: EngineSlot
   readonly setup: Setup | undefined
 }

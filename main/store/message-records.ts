@@ -1,6 +1,7 @@
 /** What is said in a run: by the operator, a model, a tool or Fiducial itself. */
+
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Usage } from './model-records.ts'
+import type { ModelAttempt, Purpose, Usage } from './model-records.ts'
 import type { HistoryRow } from './records.ts'
 
 export type ToolRequest = {
@@ -109,3 +110,5 @@ export type InboxItem = {
   readonly delivered: boolean
   readonly at: number
 }
+
+export type ModelCall = HistoryRow & ModelAttempt & { readonly purpose: Purpose }

@@ -1,5 +1,4 @@
 /** What models were asked, and what it cost. Costs are in US dollars, and null if unknown. */
-import type { HistoryRow } from './records.ts'
 
 /** In tokens. `input` is all of the prompt, with the parts read from and written to a cache. */
 export type Usage = {
@@ -26,8 +25,6 @@ export type ModelAttempt = {
 }
 
 export type Purpose = 'reply' | 'summary' | 'caption' | 'consult' | 'filing'
-
-export type ModelCall = HistoryRow & ModelAttempt & { readonly purpose: Purpose }
 
 /** The sum of one model's answered calls. */
 export type ModelUse = Usage &

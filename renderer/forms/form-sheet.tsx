@@ -10,8 +10,9 @@ import { showRun } from '../screen.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { withSymbols } from '../ui/wording.ts'
+import type { FormAction } from './loaded-form.tsx'
 import { closeForm, useOpenForm } from './open-form.ts'
-import { type FormAction, SchemaForm } from './schema-form.tsx'
+import { SchemaForm } from './schema-form.tsx'
 
 /** The form that `openForm` asked for. */
 export function FormSheet() {

@@ -1,8 +1,16 @@
 import './form.css'
 // The package's index imports a validator that it doesn't depend on, so its parts are named singly.
 import Form from '@rjsf/core/lib/components/Form.js'
-import { type KeyboardEvent, type SubmitEvent, useId, useMemo, useRef, useState } from 'react'
-import { asObject } from '../../common/json.ts'
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type SubmitEvent,
+  useId,
+  useMemo,
+  useRef,
+  useState,
+} from 'react'
+import { asObject, type JsonObject } from '../../common/json.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 import { LabContext } from './fields/context.ts'
@@ -11,7 +19,24 @@ import { useLabState } from './lab-state.ts'
 import { fillGroup } from './schema/fill.ts'
 import { type Draft, inputOf, type Schema, simplify } from './schema/shape.ts'
 import { validator } from './schema/validator.ts'
-import type { SchemaFormProps } from './schema-form.tsx'
+
+export type FormAction = {
+  readonly label: string
+  readonly disabled?: boolean
+  /** Whatever it throws is shown in the form, which keeps its input. */
+  run(input: JsonObject): unknown
+}
+
+export type SchemaFormProps = {
+  /** JSON Schema of an object, perhaps with the hints of common/form-hints.ts. */
+  schema: JsonObject
+  /** Read once. What it leaves out is filled from the lab. Give the form a new `key` to start over. */
+  initial?: JsonObject
+  /** Its buttons. Enter presses the first. */
+  actions: readonly FormAction[]
+  /** Shown above the buttons. */
+  children?: ReactNode
+}
 
 /** A default is shown in grey and left to whoever reads the input. It is never written in. */
 const NO_DEFAULTS = {

@@ -1,5 +1,5 @@
 import { offThread } from '../../../common/worker/off-thread.ts'
-import type { ProfileFeature } from '../profile/fit-profile.ts'
+import type { ProfileFeature } from '../profile/find-feature.ts'
 import { isHot } from '../profile/hot-points.ts'
 import { fitLine, type Sample, sumOf } from '../profile/samples.ts'
 import { edge, gaussian, lorentzian, type Shape } from '../profile/shapes.ts'

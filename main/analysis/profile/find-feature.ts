@@ -1,9 +1,22 @@
 import { firstGuess } from './first-guess.ts'
-import type { ProfileFeature } from './fit-profile.ts'
 import { isHot } from './hot-points.ts'
 import { errorsOf, type Fitted, PARAMETER_COUNT, refine } from './least-squares.ts'
 import { extentOf, fitLine, gapAt, type Sample } from './samples.ts'
 import { type Curve, edge, gaussian, lorentzian, valueAt } from './shapes.ts'
+
+export type ProfileFeature = {
+  readonly shape: 'peak' | 'dip' | 'edge'
+  readonly centre: number
+  /** One standard deviation, as is `widthError`. */
+  readonly centreError: number
+  /** The full width at half maximum; for an edge, that of its derivative. */
+  readonly width: number
+  readonly widthError: number
+  /** Negative for a dip, and for an edge that falls as the position grows. */
+  readonly amplitude: number
+  /** The baseline at the centre; for an edge, that of its side at lower positions. */
+  readonly background: number
+}
 
 const FEWEST_POSITIONS = 7
 const FEWEST_COUNTS = 12

@@ -1,19 +1,6 @@
 import { InputError } from '../../../common/errors.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
-
-export type ProfileFeature = {
-  readonly shape: 'peak' | 'dip' | 'edge'
-  readonly centre: number
-  /** One standard deviation, as is `widthError`. */
-  readonly centreError: number
-  /** The full width at half maximum; for an edge, that of its derivative. */
-  readonly width: number
-  readonly widthError: number
-  /** Negative for a dip, and for an edge that falls as the position grows. */
-  readonly amplitude: number
-  /** The baseline at the centre; for an edge, that of its side at lower positions. */
-  readonly background: number
-}
+import type { ProfileFeature } from './find-feature.ts'
 
 export type NoFeature = { readonly shape: 'none' } & {
   readonly [Key in Exclude<keyof ProfileFeature, 'shape'>]: null

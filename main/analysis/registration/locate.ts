@@ -3,8 +3,46 @@ import { centrePixelOf, difference, pixelToStage } from '../../../common/frames/
 import { align } from './align.ts'
 import { commonGrid, pointInUnit } from './common-grid.ts'
 import { RELIABLE } from './confidence.ts'
-import type { Match, MatchOptions } from './match.ts'
-import type { Registration } from './register.ts'
+
+export type Registration = {
+  /**
+   * What is at (x, y) in the reference is at (x + dx, y + dy) in the image. If their pixels differ
+   * in size or direction, that holds at the reference's centre.
+   */
+  readonly dx: number
+  readonly dy: number
+  /** From 0 to 1. */
+  readonly confidence: number
+  /** Whether the answer may be acted on. If not, the numbers are only a guess. */
+  readonly reliable: boolean
+  /** How far the scene has moved on the stage: 0 for a still sample, wherever the frames were taken. */
+  readonly shift: Point | null
+  /** From the image's centre to where the reference's centre is now: the move that centres it. */
+  readonly offset: Point | null
+  /** The image's unit. It, `shift` and `offset` are null unless both frames have a geometry. */
+  readonly unit: string | null
+}
+
+export type Match = {
+  /** Where the template's centre lies in the image. With a partial overlap, it may be outside. */
+  readonly pixel: Point
+  /** The same place on the stage, if the image has a geometry. */
+  readonly stage: Point | null
+  /** From 0 to 1: how much of their detail is the same, allowing for noise and blur. */
+  readonly score: number
+  /** The share of the template that lies in the image. */
+  readonly overlap: number
+  /** From 0 to 1. A high score on little detail, or on a pattern that repeats, has a low one. */
+  readonly confidence: number
+  readonly reliable: boolean
+}
+
+export type MatchOptions = {
+  /** The least overlap to consider, as a share of the smaller frame. The default is 0.25. */
+  readonly minOverlap?: number
+  /** How many matches to give at most. The default is 1. */
+  readonly most?: number
+}
 
 export function registrationOf(reference: Frame, image: Frame): Registration {
   const grid = commonGrid(reference, image)

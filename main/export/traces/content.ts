@@ -1,8 +1,7 @@
 /** What was said, sent and found. It leaves the database only with `content: true`. */
 import { asText, type Json } from '../../../common/json.ts'
 import { shortened } from '../../../common/text/shorten.ts'
-import type { AssistantMessage, MessageBody } from '../../store/message-records.ts'
-import type { ModelCall } from '../../store/model-records.ts'
+import type { AssistantMessage, MessageBody, ModelCall } from '../../store/message-records.ts'
 import type { Store } from '../../store/store.ts'
 import type { Attributes } from './recorder.ts'
 import type { Stretch } from './stretch.ts'

@@ -1,7 +1,7 @@
 /** A span's name and attributes, by OpenTelemetry's conventions for GenAI. Nothing here is content. */
 import { isJsonObject } from '../../../common/json.ts'
 import { firstOf } from '../../../common/text/shorten.ts'
-import type { ModelCall } from '../../store/model-records.ts'
+import type { ModelCall } from '../../store/message-records.ts'
 import type { Call, Question, Run } from '../../store/records.ts'
 import type { Attributes } from './recorder.ts'
 import { runOf, type Stretch } from './stretch.ts'

@@ -1,6 +1,6 @@
 /** The one place that says which rows of the record are spans, and when each begins and ends. */
 import { withChildren } from '../../store/lineage.ts'
-import type { ModelCall } from '../../store/model-records.ts'
+import type { ModelCall } from '../../store/message-records.ts'
 import type { Call, CallStatus, Question, Run, RunStatus } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
 import type { Table } from '../../store/table.ts'
