@@ -17,3 +17,9 @@ export const drivers: DriverCatalogue = {
   'simulated-spectrometer': async () =>
     (await import('./simulated/spectrometer/spectrometer.ts')).spectrometer,
 }
+
+/** The drivers behind the lab file's `mcpServers` and `remoteAgents`. No `driver` key names them. */
+export const sectionDrivers = {
+  mcpServers: async () => (await import('./mcp/server/server-instrument.ts')).mcpServer,
+  remoteAgents: async () => (await import('./a2a/remote-agent.ts')).remoteAgent,
+}

@@ -24,6 +24,20 @@ export function pixelSizeOf({ perColumn, perRow }: Pick<Geometry, 'perColumn' | 
   return { x: Math.hypot(perColumn.x, perColumn.y), y: Math.hypot(perRow.x, perRow.y) }
 }
 
+/** The sides of a frame, each along the stage axis that it lies nearest to. */
+export function viewOf(
+  sensor: Pick<FrameShape, 'width' | 'height'>,
+  matrix: Pick<Geometry, 'perColumn' | 'perRow'>,
+): Pick<Field, 'width' | 'height' | 'step'> {
+  const pixel = pixelSizeOf(matrix)
+  const [across, down] = [sensor.width * pixel.x, sensor.height * pixel.y]
+  const isOnItsSide = Math.abs(matrix.perColumn.y) > Math.abs(matrix.perColumn.x)
+
+  return isOnItsSide
+    ? { width: down, height: across, step: pixel.y }
+    : { width: across, height: down, step: pixel.x }
+}
+
 export function difference(a: Point, b: Point): Point {
   return { x: a.x - b.x, y: a.y - b.y }
 }

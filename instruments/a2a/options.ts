@@ -1,13 +1,5 @@
 import { z } from 'zod'
-import { webAddress } from '../../common/web-options.ts'
-
-/** A header that fetch refuses would be quoted, secret and all, in its error. */
-export const Token = z.string().regex(/^[!-~]+$/, 'A token is one word of ASCII text.')
-
-export const Address = webAddress('A token has a key of its own.').refine(
-  (url) => !URL.parse(url)?.search,
-  'This address takes no query.',
-)
+import { Address, Token } from '../../common/a2a/access.ts'
 
 /** One entry of `remoteAgents`. */
 export const RemoteAgentOptions = z

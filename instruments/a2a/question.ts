@@ -1,6 +1,7 @@
 /** The input and the result of `NAME.ask`. */
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import { imageIn, isFile, MOST_IMAGES, pictureParts, textPart } from '../../common/a2a/parts.ts'
 import { messageOf } from '../../common/errors.ts'
 import { form } from '../../common/form-hints.ts'
 import { renderPreview } from '../../common/frames/preview.ts'
@@ -8,7 +9,6 @@ import { readImage } from '../../common/frames/read-image.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { type Hide, startOf } from '../../common/secrets.ts'
 import type { ToolOperation } from '../contract.ts'
-import { imageIn, isFile, MOST_IMAGES, pictureParts, textPart } from './parts.ts'
 import type { RemoteTask } from './remote-task.ts'
 import { Message, type Part, TaskState } from './sdk.ts'
 

@@ -1,3 +1,5 @@
+import { readToken } from '../../common/a2a/access.ts'
+import { wordsIn } from '../../common/a2a/parts.ts'
 import { ContactLost, messageOf } from '../../common/errors.ts'
 import type { Json } from '../../common/json.ts'
 import { Retries } from '../../common/retries.ts'
@@ -13,9 +15,7 @@ import { type Contact, describeCard, makeContact } from './card.ts'
 import { Exchange } from './exchange.ts'
 import { Line, NotDelivered } from './line.ts'
 import { RemoteAgentOptions } from './options.ts'
-import { wordsIn } from './parts.ts'
 import { messageFor, Question, resultOf } from './question.ts'
-import { readToken } from './token-file.ts'
 
 const LONGEST_NEWS = 300
 

@@ -1,4 +1,4 @@
-import { wordsIn } from './parts.ts'
+import { wordsIn } from '../../common/a2a/parts.ts'
 import { type Message, type Part, type StreamResponse, type Task, TaskState } from './sdk.ts'
 
 /** A task that needs authorisation goes on by itself once its own side has given that. */

@@ -4,7 +4,7 @@ export {
   CancelTaskRequest,
   GetTaskRequest,
   Message,
-  Part,
+  type Part,
   SendMessageRequest,
   type StreamResponse,
   type Task,

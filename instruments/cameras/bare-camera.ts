@@ -1,8 +1,9 @@
 import type { Frame, Point } from '../../common/frames/frame.ts'
+import { viewOf } from '../../common/frames/geometry.ts'
 import { geometryAround } from '../../common/frames/matrix.ts'
 import type { DriverContext, Instrument } from '../contract.ts'
 import type { Link } from '../keep-connected.ts'
-import { rememberShape, USUAL_SENSOR, viewOf } from './view.ts'
+import { rememberShape, USUAL_SENSOR } from './view.ts'
 
 export interface PictureSource extends Link {
   readonly description: string

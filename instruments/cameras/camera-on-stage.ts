@@ -2,11 +2,12 @@ import { z } from 'zod'
 import { InputError } from '../../common/errors.ts'
 import { form } from '../../common/form-hints.ts'
 import type { Point } from '../../common/frames/frame.ts'
+import { viewOf } from '../../common/frames/geometry.ts'
 import { geometryAround } from '../../common/frames/matrix.ts'
 import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import { type DriverContext, defineDriver, type Imager, type Instrument } from '../contract.ts'
 import { Length, matrixOf, scaling } from './optics.ts'
-import { rememberShape, USUAL_SENSOR, viewOf } from './view.ts'
+import { rememberShape, USUAL_SENSOR } from './view.ts'
 
 const ParameterId = z.string().regex(/^[^.]+\../, 'Name a parameter in full, such as stage.x.')
 

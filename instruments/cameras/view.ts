@@ -3,11 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { FrameShape } from '../../common/frames/frame.ts'
-import { pixelSizeOf } from '../../common/frames/geometry.ts'
-import type { Matrix } from '../../common/frames/matrix.ts'
-import type { DriverContext, Imager } from '../contract.ts'
-
-type View = Imager['defaultField']
+import type { DriverContext } from '../contract.ts'
 
 const Point = z.object({ x: z.number(), y: z.number() })
 const Geometry = z.object({ unit: z.string(), origin: Point, perColumn: Point, perRow: Point })
@@ -15,17 +11,6 @@ const Shape = z.object({ width: z.int(), height: z.int(), geometry: Geometry.nul
 
 /** Stands in until the first picture. */
 export const USUAL_SENSOR = { width: 640, height: 480 }
-
-/** The sides of a frame, each along the stage axis that it lies nearest to. */
-export function viewOf(sensor: Pick<FrameShape, 'width' | 'height'>, matrix: Matrix): View {
-  const pixel = pixelSizeOf(matrix)
-  const [across, down] = [sensor.width * pixel.x, sensor.height * pixel.y]
-  const isOnItsSide = Math.abs(matrix.perColumn.y) > Math.abs(matrix.perColumn.x)
-
-  return isOnItsSide
-    ? { width: down, height: across, step: pixel.y }
-    : { width: across, height: down, step: pixel.x }
-}
 
 /** The shape of a camera's last picture, which outlasts a restart. */
 export async function rememberShape(context: Pick<DriverContext, 'stateFile' | 'reportOnline'>) {

@@ -2,8 +2,8 @@
 
 import { InputError } from '../../common/errors.ts'
 import type { Point } from '../../common/frames/frame.ts'
+import { viewOf } from '../../common/frames/geometry.ts'
 import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
-import { viewOf } from '../../instruments/cameras/view.ts'
 import type { Imager } from '../../instruments/contract.ts'
 import type { Move } from '../store/records.ts'
 import { AXES, aim, type LabImager } from './lab-imager.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { Address } from '../../../instruments/a2a/options.ts'
+import { Address } from '../../../common/a2a/access.ts'
 
 const CallerName = z.string().regex(/^[a-z][a-z\d_-]{0,39}$/, {
   error:

@@ -1,5 +1,6 @@
 import { validate } from '../../../common/yaml/validate.ts'
 import type { Source } from '../../../common/yaml/yaml-source.ts'
+import { sectionDrivers } from '../../../instruments/drivers.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { connectorOf } from './connector.ts'
 
@@ -11,7 +12,7 @@ export async function configureServers(
   folder: string,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
-  const { mcpServer } = await import('../../../instruments/mcp/server/server-instrument.ts')
+  const mcpServer = await sectionDrivers.mcpServers()
 
   return names.flatMap((name): InstrumentConfig[] => {
     const path = ['mcpServers', name]

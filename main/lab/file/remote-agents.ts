@@ -1,5 +1,6 @@
 import { validate } from '../../../common/yaml/validate.ts'
 import type { Source } from '../../../common/yaml/yaml-source.ts'
+import { sectionDrivers } from '../../../instruments/drivers.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { connectorOf } from './connector.ts'
 
@@ -13,7 +14,7 @@ export async function configureRemoteAgents(
   folder: string,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
-  const { remoteAgent } = await import('../../../instruments/a2a/remote-agent.ts')
+  const remoteAgent = await sectionDrivers.remoteAgents()
 
   return names.map((name) => {
     const path = ['remoteAgents', name]

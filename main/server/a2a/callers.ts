@@ -1,8 +1,8 @@
 /** Who may call. Each has a token in a file of its own, kept from one start of the lab to the next. */
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { readToken } from '../../../common/a2a/access.ts'
 import { InputError } from '../../../common/errors.ts'
-import { readToken } from '../../../instruments/a2a/token-file.ts'
 import type { A2aConfig } from '../../lab/file/a2a-schema.ts'
 import { dataFolder, labelOf, resolvePath } from '../../lab/locations.ts'
 import { replaceFile } from '../../lab/replace-file.ts'

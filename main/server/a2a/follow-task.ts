@@ -1,4 +1,4 @@
-import { wordsIn } from '../../../instruments/a2a/parts.ts'
+import { wordsIn } from '../../../common/a2a/parts.ts'
 import type { Engine } from '../../lab/engine.ts'
 import type { RemoteTask } from '../../store/remote-tasks.ts'
 import type { Artifact, StreamResponse, TaskStatus } from './sdk.ts'

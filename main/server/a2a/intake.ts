@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import { imageIn, isFile, MOST_IMAGES, wordsIn } from '../../../common/a2a/parts.ts'
 import { messageOf } from '../../../common/errors.ts'
 import { SerialQueue } from '../../../common/serial-queue.ts'
-import { imageIn, isFile, MOST_IMAGES, wordsIn } from '../../../instruments/a2a/parts.ts'
 import { MAX_MESSAGE_CHARACTERS } from '../../assistant/conversation/message-text.ts'
 import { remoteRequest } from '../../assistant/conversation/remote-request.ts'
 import type { Engine } from '../../lab/engine.ts'

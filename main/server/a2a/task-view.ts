@@ -1,7 +1,7 @@
 /** A run as its caller sees it. All of it is read from the database. */
 
+import { pictureParts } from '../../../common/a2a/parts.ts'
 import { valueAt } from '../../../common/json.ts'
-import { pictureParts } from '../../../instruments/a2a/parts.ts'
 import { questionsIn } from '../../assistant/outside-agents/agent-run.ts'
 import type { Engine } from '../../lab/engine.ts'
 import { withChildren } from '../../store/lineage.ts'

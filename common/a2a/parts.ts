@@ -1,11 +1,12 @@
 /** The words and images of a message, whichever way it travels. */
-import { InputError, messageOf } from '../../common/errors.ts'
-import type { Preview } from '../../common/frames/preview.ts'
-import { inspectImage } from '../../common/frames/read-image.ts'
-import { Part } from './sdk.ts'
+
+import { Part } from '@a2a-js/sdk'
+import { InputError, messageOf } from '../errors.ts'
+import type { Preview } from '../frames/preview.ts'
+import { inspectImage } from '../frames/read-image.ts'
 
 export const MOST_IMAGES = 8
-export const MAX_IMAGE_BYTES = 8 * 2 ** 20
+const MAX_IMAGE_BYTES = 8 * 2 ** 20
 
 /** A small file can unpack into a huge image. */
 const MOST_MEGAPIXELS = 25
