@@ -18,18 +18,16 @@ export type Contact = { readonly client: Client; readonly card: AgentCard }
 /** `url` is the agent's base address, or its card's own. */
 export async function makeContact(url: string, line: Line): Promise<Contact> {
   const signal = AbortSignal.timeout(CARD_WAIT_MS)
-  const legacyCompat = { enabled: true }
   const cardResolver = new DefaultAgentCardResolver({
     fetchImpl: (address, init) => line.fetch(address, { ...init, signal }),
-    legacyCompat,
   })
   const found = await (url.endsWith('.json')
     ? cardResolver.resolve(url, url)
     : cardResolver.resolve(url.replace(/\/*$/, '/')))
 
-  const options = { fetchImpl: line.fetch, legacyCompat }
+  const options = { fetchImpl: line.fetch }
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)]
-  const card = withinOrigin(AgentCard.fromJSON(found), line.origin)
+  const card = withinOrigin(currentCard(found), line.origin)
   const client = await new ClientFactory({ transports }).createFromAgentCard(card)
 
   // An agent may tell more to those who have its token.
@@ -47,6 +45,19 @@ export function describeCard({ name, description, skills }: AgentCard, hide: Hid
       return { name: short(skill.name, 100), description: short(skill.description, 300) }
     }),
   })
+}
+
+/** Leaves out the interfaces of before A2A 1.0. A card of that time gives its version at the top. */
+function currentCard(found: AgentCard): AgentCard {
+  const isOutdated = (part: object) =>
+    'protocolVersion' in part && String(part.protocolVersion).startsWith('0.')
+
+  const card = AgentCard.fromJSON(found)
+  const supportedInterfaces = card.supportedInterfaces.filter((each) => !isOutdated(each))
+  if (supportedInterfaces.length === 0 && [found, ...card.supportedInterfaces].some(isOutdated)) {
+    throw new Error('It speaks only a version of A2A before 1.0. Upgrade the agent.')
+  }
+  return { ...card, supportedInterfaces }
 }
 
 function withinOrigin(card: AgentCard, origin: string): AgentCard {

@@ -89,17 +89,18 @@ test('works over HTTP+JSON, and fails with what the agent says', async () => {
   ])
 })
 
-test('asks an agent that speaks only A2A 0.3', async () => {
-  const modes = { defaultInputModes: ['text/plain'], defaultOutputModes: ['text/plain'] }
-  const card = (url) => ({
-    url,
-    protocolVersion: '0.3.0',
-    supportedInterfaces: undefined,
-    ...modes,
-  })
+test.for([
+  ['at the top', (url) => ({ url, protocolVersion: '0.3.0', supportedInterfaces: undefined })],
+  [
+    'on its interface',
+    (url) => ({
+      supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '0.3' }],
+    }),
+  ],
+])('says to upgrade an agent whose card has only A2A 0.3 %s', async ([, card]) => {
   const lab = await labWith(await sdkAgent(answers, { card }))
 
-  expect((await lab.call('far.ask', { message: 'Index it' })).result.reply).toBe('Cubic.')
+  expect(offlineIn(lab)).toContain('only a version of A2A before 1.0. Upgrade the agent.')
 })
 
 test("takes aimock's message, task and refusal", async () => {

@@ -44,11 +44,7 @@ export async function sdkAgent(work, { card = () => ({}), port = 0, ignoresCance
     },
   }
 
-  const legacy = [{ url, protocolBinding: 'JSONRPC', protocolVersion: '0.3' }]
-  const known = AgentCard.fromJSON({
-    ...served,
-    supportedInterfaces: served.supportedInterfaces ?? legacy,
-  })
+  const known = AgentCard.fromJSON(served)
   const requestHandler = new DefaultRequestHandler(known, new InMemoryTaskStore(), executor)
   const options = { requestHandler, userBuilder: UserBuilder.noAuthentication }
 
@@ -58,7 +54,7 @@ export async function sdkAgent(work, { card = () => ({}), port = 0, ignoresCance
   })
   app.get('/.well-known/agent-card.json', (_request, response) => response.json(served))
   app.use('/rest', restHandler(options))
-  app.use(jsonRpcHandler({ ...options, legacyCompat: { enabled: true } }))
+  app.use(jsonRpcHandler(options))
 
   const drop = () => server.closeAllConnections()
   function close() {
