@@ -1,5 +1,5 @@
-import { app, Menu } from 'electron'
-import { createEnding, type Ending } from './ending.ts'
+import { app, Menu, powerSaveBlocker } from 'electron'
+import { createEnding, type Ending, watchProcess, watchSession } from './ending.ts'
 import { connectEngine, type Engine } from './engine.ts'
 import { followRuns } from './follow-runs.ts'
 import { claimInstance, readLabChoice } from './instance.ts'
@@ -8,8 +8,6 @@ import { menuTemplate } from './menu.ts'
 import { operatorNotifier } from './notifications.ts'
 import { guardQuit } from './quit.ts'
 import { catchKeys } from './run-controls.ts'
-import { sleepBlocker } from './sleep.ts'
-import { watchProcess, watchSession } from './system-events.ts'
 import { bringForward, createWindow } from './window.ts'
 
 const ENGINE_GONE = 'The engine that this window was showing has ended. Open Fiducial again.'
@@ -56,4 +54,18 @@ function show(engine: Engine, ending: Ending): void {
   // A reload or a quit during the first load rejects it, and is no failure.
   window.webContents.once('did-finish-load', launcher.reportStarted)
   window.loadURL(engine.address).catch(console.error)
+}
+
+/** A switch that keeps the computer awake. The screen may still turn off. */
+function sleepBlocker(): (block: boolean) => void {
+  let blocker: number | undefined
+
+  return (block) => {
+    if (block) {
+      blocker ??= powerSaveBlocker.start('prevent-app-suspension')
+    } else if (blocker !== undefined) {
+      powerSaveBlocker.stop(blocker)
+      blocker = undefined
+    }
+  }
 }

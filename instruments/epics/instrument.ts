@@ -4,11 +4,10 @@ import type { DriverContext, Imager, Instrument, InstrumentTool, Parameter } fro
 import { camera } from './camera.ts'
 import type { Channel } from './channel-access/channel.ts'
 import { Client } from './channel-access/client.ts'
-import { readSettings, type Settings } from './channel-access/settings.ts'
+import { formatAddress, readSettings, type Settings } from './channel-access/settings.ts'
 import { motorParameter } from './motor-parameter.ts'
 import type { EpicsOptions } from './options.ts'
 import type { Part } from './part.ts'
-import { listNames, whyOffline } from './presence.ts'
 import { pvParameter } from './pv-parameter.ts'
 import { readWaveformTool, waveformSource } from './waveform.ts'
 
@@ -16,6 +15,8 @@ const FIRST_TRY_MS = 3000
 
 /** Changes come in bursts, so they are looked at together, this long after the first. */
 const REVIEW_MS = 50
+
+const MOST_NAMED = 4
 
 /** A lab file's PVs as an instrument, whose description follows their records. */
 export class EpicsInstrument implements Instrument {
@@ -129,4 +130,31 @@ export class EpicsInstrument implements Instrument {
     if (gone.length > 0) this.#context.log(`Disconnected: ${listNames(gone)}.`)
     if (back.length > 0) this.#context.log(`Connected again: ${listNames(back)}.`)
   }
+}
+
+/**
+ * An instrument is online once each of its PVs has been seen, and while any is connected: the loss
+ * of one IOC must not keep a shutter on another from being closed.
+ */
+function whyOffline(channels: readonly Channel[], settings: Settings): string | undefined {
+  const unseen = channels.filter(({ last }) => !last)
+  if (unseen.length === 0) {
+    return channels.some(({ isConnected }) => isConnected) ? undefined : channels[0]?.problem
+  }
+
+  const problem = unseen.find((channel) => channel.problem)?.problem
+  if (problem) return problem
+
+  const places = [...settings.searchAddresses(), ...settings.nameServers].map(formatAddress)
+  const advice =
+    places.length > 0
+      ? `Searched ${places.join(', ')}.`
+      : 'There is nowhere to search: give addresses, or set EPICS_CA_ADDR_LIST.'
+  return `No server answers for ${listNames(unseen)}. ${advice}`
+}
+
+function listNames(channels: readonly Channel[]): string {
+  const named = channels.slice(0, MOST_NAMED).map(({ name }) => name)
+  const more = channels.length - named.length
+  return named.join(', ') + (more > 0 ? ` and ${more} more` : '')
 }

@@ -1,10 +1,13 @@
 /** Where a user's labs and databases are kept. Nothing here creates a file. */
+
 import { createHash } from 'node:crypto'
 import { existsSync, readlinkSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, extname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import { readChoices } from './choices.ts'
+
+export const MAX_LAB_FILE_BYTES = 2 ** 20
 
 /** Links may lead in a circle. */
 const MOST_LINKS = 8

@@ -3,8 +3,7 @@ import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { MAX_LAB_FILE_BYTES } from '../lab/file/size-limit.ts'
-import { enginesFolder, labelOf } from '../lab/locations.ts'
+import { enginesFolder, labelOf, MAX_LAB_FILE_BYTES } from '../lab/locations.ts'
 import { replaceFile } from '../lab/replace-file.ts'
 
 const Listing = z.object({

@@ -11,6 +11,7 @@
 
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { FoundSkills, Skill } from '../assistant/knowledge/skills/find-skills.ts'
 import type { ListedPosition } from '../executor/named-position.ts'
 import type { Bar } from '../export/traces/bars.ts'
 import type { LabDescription } from '../lab/description.ts'
@@ -24,9 +25,6 @@ import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
 import { memoryContract } from './memory-contract.ts'
 import { setupContract } from './setup/contract.ts'
-import { skillContract } from './skill-contract.ts'
-import { viewOnlyContract } from './view-only/contract.ts'
-import { watchable } from './watchable.ts'
 
 export type { EngineEvent }
 
@@ -50,6 +48,37 @@ const SomeRows = OneRun.extend({
   from: z.int().optional(),
   to: z.int().optional(),
 })
+
+const skillContract = {
+  /** As they are on disk now. `folder` is the user's own, where a new one is saved. */
+  list: oc.output(type<FoundSkills & { readonly folder: string }>()),
+
+  /** The text of a SKILL.md for a completed run. Nothing is saved. */
+  draft: oc.input(OneRun).output(type<string>()),
+
+  save: oc.input(z.object({ text: z.string() })).output(type<Skill>()),
+}
+
+/** Each with its token. There are none while the view-only address is closed. */
+type Addresses = readonly string[]
+
+const viewOnlyContract = {
+  addresses: oc.output(type<Addresses>()),
+
+  /** Listens with a new token, in place of any earlier one. Port 0 is any that is free. */
+  open: oc
+    .input(z.object({ host: z.string(), port: z.int().min(0).max(65_535).default(0) }))
+    .output(type<Addresses>()),
+
+  /** Cuts off whoever is watching. */
+  close: oc.output(type<void>()),
+}
+
+/**
+ * A route that a view-only browser may call: it changes nothing, and gives away no key, token or
+ * file of the machine. Every other route is the operator's alone.
+ */
+const watchable = oc.$meta({ watchable: true })
 
 export const contract = {
   lab: watchable.output(type<LabDescription>()),

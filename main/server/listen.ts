@@ -1,12 +1,15 @@
 import { createServer } from 'node:http'
+import type { Handler } from 'hono'
 import { createApp } from './app.ts'
 import { bind, originOf, unbind } from './bind.ts'
+import type { EngineSlot } from './engine-slot.ts'
 import type { Guests } from './guests.ts'
-import { mcpRoute } from './mcp/route.ts'
+import type { Endpoint } from './mcp/endpoint.ts'
+import { refuse } from './refusal.ts'
 import type { Served } from './router.ts'
 import type { Setup } from './setup/setup.ts'
 import type { Tenancy } from './tenancy.ts'
-import { newToken } from './trust.ts'
+import { bearerOf, isSameToken, newToken } from './trust.ts'
 import { ViewOnly } from './view-only/view-only.ts'
 
 export interface Listener extends Served {
@@ -52,4 +55,20 @@ export async function listen(
     slot.serve((engine) => createApp(engine, { guests, agents }, site, listener)),
   )
   return listener
+}
+
+/** /mcp takes the agents' token alone. The protocol's library is loaded when an agent first calls. */
+function mcpRoute(slot: EngineSlot, token: () => string): Handler {
+  let loading: Promise<Endpoint> | undefined
+
+  return async (context) => {
+    if (!isSameToken(bearerOf(context) ?? context.req.query('token'), token())) {
+      context.header('WWW-Authenticate', 'Bearer')
+      const where = "`fiducial serve` and the console's /help show it."
+      return refuse(context, 401, `This needs the token for MCP clients. ${where}`)
+    }
+
+    loading ??= import('./mcp/endpoint.ts').then(({ Endpoint }) => new Endpoint(slot))
+    return (await loading).handle(context.req.raw)
+  }
 }

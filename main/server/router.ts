@@ -2,6 +2,7 @@ import { implement, ORPCError } from '@orpc/server'
 import { InputError, messageOf } from '../../common/errors.ts'
 import { chat } from '../assistant/conversation/chat.ts'
 import { TypedMessage } from '../assistant/conversation/message-text.ts'
+import { draftSkill } from '../assistant/knowledge/skills/draft-skill.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
@@ -18,9 +19,7 @@ import { accessTo } from './a2a/serve-agent.ts'
 import { contract, type McpAccess } from './contract.ts'
 import type { EngineSlot } from './engine-slot.ts'
 import { serveExport, suggestPlace } from './exports.ts'
-import { memoryRoutes } from './memory-routes.ts'
 import { type Setup, setupRoutes } from './setup/setup.ts'
-import { skillRoutes } from './skill-routes.ts'
 
 /** What only an engine that is being served has. */
 export interface Served {
@@ -33,6 +32,9 @@ export interface Served {
   readonly slot: EngineSlot
   readonly setup: Setup | undefined
 }
+
+/** Long enough to find that no document has changed. */
+const STATUS_WAIT_MS = 500
 
 /** Only a token's holder reaches these routes, so every error may say what it is. */
 const api = implement(contract).use(async ({ next }) => {
@@ -76,7 +78,7 @@ export function createRouter(engine: Engine, served?: Served) {
     a2a: api.a2a.handler(() => accessTo(engine)),
     mcp: api.mcp.handler(() => served?.mcp ?? null),
     canOperate: api.canOperate.handler(() => true),
-    memory: memoryRoutes(engine.knowledge),
+    memory: memoryRoutes(engine),
     skills: skillRoutes(engine),
     viewOnly: {
       addresses: api.viewOnly.addresses.handler(() => served?.viewOnly.addresses ?? []),
@@ -138,5 +140,27 @@ function runRoutes({ store, tasks }: Engine) {
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stop: api.stop.handler(async () => ({ problems: await tasks.stop() })),
+  }
+}
+
+function memoryRoutes({ knowledge: { memory, library } }: Engine) {
+  return {
+    list: api.memory.list.handler(({ input }) => memory.list(input.query, input.count)),
+    edit: api.memory.edit.handler(({ input }) => memory.edit(input.id, input.text)),
+    restore: api.memory.restore.handler(({ input }) => memory.restore(input.id)),
+    delete: api.memory.delete.handler(({ input }) => memory.delete(input.id)),
+    adopt: api.memory.adopt.handler(({ input }) => memory.adopt(input.namespace)),
+    documents: api.memory.documents.handler(() => library?.status(STATUS_WAIT_MS) ?? null),
+  }
+}
+
+function skillRoutes({ store, knowledge: { skills } }: Engine) {
+  return {
+    list: api.skills.list.handler(async () => ({
+      ...(await skills.find()),
+      folder: skills.places.user,
+    })),
+    draft: api.skills.draft.handler(({ input }) => draftSkill(store, input.run)),
+    save: api.skills.save.handler(({ input }) => skills.save(input.text)),
   }
 }

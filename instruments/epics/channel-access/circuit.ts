@@ -10,7 +10,6 @@ import {
   textPayload,
 } from './message.ts'
 import type { Address } from './settings.ts'
-import { explainStatus, NORMAL } from './status.ts'
 import { FIELD_TYPES, type FieldType } from './values.ts'
 import { Wire, type WireEvents } from './wire.ts'
 
@@ -42,6 +41,23 @@ const WRITE_RIGHT = 2
 
 /** Monitors follow the value, the alarm, and properties such as limits. */
 const EVENT_MASK = 1 | 4 | 8
+
+/** ECA_NORMAL */
+const NORMAL = 1
+
+/** By message number in caerr.h of EPICS Base. A status has its severity in the three low bits. */
+const STATUS_TEXTS = new Map([
+  [6, 'the server is out of memory'],
+  [9, "the array is larger than the server's EPICS_CA_MAX_ARRAY_BYTES"],
+  [14, 'the server does not know that type'],
+  [19, 'the server could not read it'],
+  [20, 'the server rejected the write'],
+  [22, 'the server rejected the number of elements'],
+  [45, 'an earlier write is still under way'],
+  [46, 'access security does not let this user and computer read it'],
+  [47, 'access security does not let this user and computer write it'],
+  [50, "the server can't convert the value"],
+])
 
 /** Matches a server's replies to requests. It ends with its connection, and repeats nothing. */
 export class Circuit {
@@ -198,4 +214,8 @@ export class Circuit {
       if (listener.clientId === clientId) listener.fail(error)
     }
   }
+}
+
+function explainStatus(status: number): string {
+  return STATUS_TEXTS.get(status >> 3) ?? `the server answered with status ${status}`
 }

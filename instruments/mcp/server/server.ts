@@ -5,7 +5,6 @@ import { type Hide, hideIn, secretHider } from '../../../common/secrets.ts'
 import type { DriverContext, Operation } from '../../contract.ts'
 import { type KeptLink, keepConnected } from '../../keep-connected.ts'
 import { type Answer, answerOf } from '../results/tool-result.ts'
-import { cancelLate } from './cancel-late.ts'
 import { type ServerOptions, settingsOf } from './options.ts'
 import { type RemoteTool, usableTools } from './remote-tool.ts'
 import { Session } from './session.ts'
@@ -13,6 +12,8 @@ import { openWire } from './transports.ts'
 
 /** Where a call is ended by the server's silence, its length in all has no limit worth the name. */
 export const WEEK_MS = 7 * 24 * 3600_000
+
+const CANCEL_GRACE_MS = 1000
 
 /** A server in the lab file. It outlasts its sessions: one that dies is replaced. */
 export class Server {
@@ -161,4 +162,29 @@ export class Server {
   #log(text: string): void {
     this.#context.log(this.#hide(text))
   }
+}
+
+/**
+ * Gives up on a call as soon as it is aborted, but cancels it only if it hasn't ended by itself a
+ * moment later. MCP's Python SDK (1.28) crashes when a cancelled call that ran in a thread returns,
+ * which would be just as the lab is setting its safe state.
+ */
+function cancelLate<Result>(
+  { signal, progress }: Operation,
+  call: (operation: Operation) => Promise<Result>,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+
+    const late = new AbortController()
+    function giveUp(): void {
+      reject(signal.reason)
+      setTimeout(() => late.abort(), CANCEL_GRACE_MS).unref()
+    }
+
+    signal.addEventListener('abort', giveUp)
+    call({ signal: late.signal, progress })
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', giveUp))
+  })
 }

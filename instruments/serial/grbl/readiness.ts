@@ -1,8 +1,14 @@
 import type { Board } from './board.ts'
+import { asParsed } from './halt.ts'
 
 /** An Arduino resets when its port is opened, and its bootloader runs for about two seconds. */
 const BOOT_MS = 2500
 const OLDEST_VERSION = 1.1
+
+/** These take axis words as offsets, or store a position, and move nothing. */
+const SETS_OFFSET = /G0*(10|92|43\.1)(?![\d.])/
+const GOES_HOME = /G0*(28|30)(?![\d.])/
+const AXIS_WORD = /[XYZABCIJK][-+.\d]/
 
 /** Sends nothing while a bootloader may be listening. A board that didn't reset has no banner. */
 export async function awaitBoot(board: Board): Promise<void> {
@@ -38,4 +44,12 @@ export function whyNotIdle(state: string, alarm?: string): string {
     default:
       return `is busy (${state}).`
   }
+}
+
+/** Of the answer to `$N`, a line that moves the stage. The board runs it after each reset and homing. */
+export function startupMove(lines: readonly string[]): string | undefined {
+  return lines.find((line) => {
+    const code = /^\$N\d+=(.*)/.exec(asParsed(line))?.[1] ?? ''
+    return GOES_HOME.test(code) || (AXIS_WORD.test(code) && !SETS_OFFSET.test(code))
+  })
 }

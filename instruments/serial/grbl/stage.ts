@@ -4,7 +4,7 @@ import type { DriverContext, Reading } from '../../contract.ts'
 import type { ByteLink } from '../port.ts'
 import { Board } from './board.ts'
 import { asParsed, halt, IN_MOTION, isHoming } from './halt.ts'
-import { awaitBoot, whyNotIdle } from './readiness.ts'
+import { awaitBoot, startupMove, whyNotIdle } from './readiness.ts'
 import {
   AXES,
   type Axis,
@@ -17,12 +17,12 @@ import {
   shiftsPosition,
   toMicrometre,
 } from './reports.ts'
-import { startupMove } from './startup-lines.ts'
-import { within } from './within.ts'
 
 /** GRBL asks not to be polled much faster than this. */
 const POLL_MS = 100
 const ANSWER_MS = 2000
+
+type Bounds = { readonly ms?: number; readonly signal?: AbortSignal }
 
 /** A GRBL stage, for as long as its port stays open. What is known of its position ends with it. */
 export class Stage {
@@ -220,5 +220,20 @@ export class Stage {
 
   #notIdle(state: string): Error {
     return new Error(`${this.#name} ${whyNotIdle(state, this.#board.alarm)} Nothing was sent.`)
+  }
+}
+
+/** Stops waiting for an answer when the signal aborts, or with `silence` when the time is up. */
+async function within<T>(answer: Promise<T>, silence: string, { ms, signal }: Bounds) {
+  const { promise: givenUp, reject } = Promise.withResolvers<never>()
+  const timer = ms === undefined ? undefined : setTimeout(reject, ms, new ContactLost(silence))
+  const onAbort = () => reject(signal?.reason)
+  signal?.addEventListener('abort', onAbort)
+
+  try {
+    return await Promise.race([answer, givenUp])
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', onAbort)
   }
 }

@@ -3,7 +3,6 @@ import modbusSerial from 'modbus-serial'
 import { ContactLost, messageOf } from '../../../common/errors.ts'
 import { SerialQueue } from '../../../common/serial-queue.ts'
 import type { ByteLink } from '../port.ts'
-import { exceptionCode, explainException } from './exceptions.ts'
 import { FramedPort } from './framed-port.ts'
 import type { ModbusOptions, Place } from './options.ts'
 
@@ -26,6 +25,22 @@ type Unit = {
 /** Frames are told apart by a silence of 3.5 characters of 11 bits, and of at least 1.75 ms. */
 const SILENCE_BITS = 38.5
 const LEAST_SILENCE_MS = 2
+
+const EXCEPTIONS: Readonly<Record<number, string>> = {
+  1: 'it does not offer that function, or not in its present state',
+  2: 'it has nothing at that address. Addresses count from 0, so 40001 in a manual is holding 0',
+  3: 'it does not accept that value',
+  4: 'it failed while carrying out the request',
+  5: 'it has accepted the request, but has not finished',
+  6: 'it is busy with an earlier request',
+  7: 'it cannot carry out that programming request',
+  8: 'it found an error in its own memory',
+  10: 'the gateway has no route to that unit',
+  11: 'the gateway got no answer from that unit',
+}
+
+/** After these, a write may yet take effect. */
+const UNDECIDED = [5, 11]
 
 /** One exchange at a time with the units on a line. Nothing is ever sent again. */
 export class Bus {
@@ -183,4 +198,15 @@ function asGarbled(error: unknown): never {
   throw exceptionCode(error) === undefined
     ? new Error(`sent a bad reply (${messageOf(error)})`)
     : error
+}
+
+/** The code of the exception with which a device answered, as modbus-serial reports it. */
+function exceptionCode(error: unknown): number | undefined {
+  return error instanceof Error && 'modbusCode' in error ? Number(error.modbusCode) : undefined
+}
+
+function explainException(subject: string, code: number): Error {
+  const meaning = EXCEPTIONS[code] ?? "that is no standard code, so see the device's manual"
+  const message = `${subject} answered with exception ${code}: ${meaning}.`
+  return UNDECIDED.includes(code) ? new ContactLost(message) : new Error(message)
 }

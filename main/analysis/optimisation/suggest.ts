@@ -10,7 +10,6 @@ import {
   topPromise,
 } from './most-promising.ts'
 import type { Observation } from './readings.ts'
-import { rivalsOf } from './rivals.ts'
 import { inAGap, openingDesign } from './space-filling.ts'
 import { fitSurrogate, type Surrogate, type Tuning, unwarped } from './surrogate.ts'
 
@@ -43,6 +42,11 @@ const SAME_POINT = 1e-5
 /** Expected improvements, as logarithms, on the warped scale. */
 const NEARLY_CLIMBED = Math.log(3e-3)
 const NEGLIGIBLE = Math.log(1e-4)
+
+const MOST_RIVALS = 3
+
+/** In length scales. */
+const APART = 1
 
 export const suggestOffThread = offThread(import.meta.url, suggest)
 export const recommendOffThread = offThread(import.meta.url, recommend)
@@ -133,4 +137,19 @@ function withinReach(surrogate: Surrogate, goals: Candidate[], reach: Box, rando
 function isTooLittle({ warp, best }: Surrogate, promise: number, minGain?: number): boolean {
   if (minGain === undefined) return promise < NEGLIGIBLE
   return warp.undo(best.mean + Math.exp(promise)) - warp.undo(best.mean) < minGain
+}
+
+/** The model as seen from the tops of other hills: good points with no better one near them. */
+function rivalsOf(surrogate: Surrogate): Surrogate[] {
+  const { ranking, process } = surrogate
+  const places = ranking.map(({ reading }) => {
+    return reading.at.map((value, axis) => value / (process.lengths[axis] ?? 1))
+  })
+
+  const standsAlone = (rank: number) => {
+    const place = places[rank]
+    return rank > 0 && place && clearance(place, places.slice(0, rank)) > APART
+  }
+  const tops = ranking.filter((_, rank) => standsAlone(rank))
+  return tops.slice(0, MOST_RIVALS).map((best) => ({ ...surrogate, best }))
 }

@@ -8,7 +8,6 @@ import {
   predict,
 } from './gaussian-process.ts'
 import { type Observation, type Reading, thinned, usableReadings } from './readings.ts'
-import { STRONGEST_WARP, type Warp, warpOf } from './warp.ts'
 
 type Estimate = Prediction & { readonly reading: Reading }
 
@@ -33,6 +32,19 @@ const WARP_COST = 1
 
 /** By how many nats a model must beat pure noise. */
 const SIGNAL = 2
+
+/**
+ * Readings are seldom Gaussian: a beam is a narrow peak on a floor, and a spot size is a valley
+ * between huge walls. On a logarithmic scale, both are smooth hills.
+ */
+interface Warp {
+  apply(reading: number): number
+  undo(warped: number): number
+  /** The derivative of `apply`, times the span of the readings. */
+  stretch(reading: number): number
+}
+
+const STRONGEST_WARP = 4
 
 /** Undefined until two readings differ. */
 export function fitSurrogate(
@@ -115,4 +127,30 @@ function conditionOn(readings: readonly Reading[], { lengths, noise }: Kernel): 
   const values = new Float64Array(readings.map(({ value }) => value))
   const process = condition(points, values, { lengths, noise })
   return process ?? conditionOn(readings, { lengths, noise: noise * 10 })
+}
+
+/**
+ * An increasing map for readings from `low` to `high`. A strength of 0 is linear. A positive one
+ * spreads the lowest readings over that many decades, and a negative one the highest.
+ */
+function warpOf(strength: number, low: number, high: number): Warp {
+  const span = high - low
+  if (strength === 0) {
+    return {
+      apply: (reading) => (reading - low) / span,
+      undo: (warped) => low + warped * span,
+      stretch: () => 1,
+    }
+  }
+
+  const sign = Math.sign(strength)
+  const end = sign > 0 ? low : high
+  const offset = 10 ** -Math.abs(strength)
+  const fromEnd = (reading: number) => (sign * (reading - end)) / span + offset
+
+  return {
+    apply: (reading) => sign * Math.log(fromEnd(reading)),
+    undo: (warped) => end + sign * span * (Math.exp(sign * warped) - offset),
+    stretch: (reading) => 1 / fromEnd(reading),
+  }
 }

@@ -7,10 +7,19 @@ import {
 } from '../../../common/frames/frame.ts'
 import { pixelToStage } from '../../../common/frames/geometry.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
+import { registerOnThisThread } from '../registration/register.ts'
 import { adjust, type Seam } from './adjust.ts'
 import { blend } from './blend.ts'
-import { boxAround, boxOf, overlapsOf, type Placed, placeByGeometry, type Tile } from './layout.ts'
-import { measureSeam } from './seams.ts'
+import {
+  type Box,
+  boxAround,
+  boxOf,
+  type Overlap,
+  overlapsOf,
+  type Placed,
+  placeByGeometry,
+  type Tile,
+} from './layout.ts'
 
 /** Too little of an overlap to register, in pixels. */
 const NARROWEST_SEAM = 12
@@ -88,4 +97,38 @@ function kindOf({ dtype, channels, geometry: { unit, perColumn, perRow } }: Tile
     return Math.round((1e4 * each) / scale)
   })
   return [dtype, ...channels.map(({ name }) => name), unit, scale.toPrecision(5), shape].join()
+}
+
+/** Registers what two tiles share. Nothing, if that is blank, repeats, or doesn't match. */
+async function measureSeam(
+  placed: readonly Placed[],
+  { a, b, box }: Overlap,
+  channel: number,
+): Promise<Seam | undefined> {
+  const [first, second] = [placed[a], placed[b]]
+  if (!first || !second) return undefined
+
+  const found = await registerOnThisThread(crop(first, box, channel), crop(second, box, channel))
+  if (!found.reliable) return undefined
+
+  // The crops were cut at whole pixels, which accounts for part of the shift.
+  const cut = (axis: 'x' | 'y') => roundingOf(second[axis]) - roundingOf(first[axis])
+  return { a, b, x: cut('x') - found.dx, y: cut('y') - found.dy }
+}
+
+function roundingOf(value: number): number {
+  return Math.round(value) - value
+}
+
+function crop(placed: Placed, box: Box, channel: number): Frame {
+  const { tile } = placed
+  const { left, top } = boxOf(placed)
+  const [width, height] = [box.right - box.left, box.bottom - box.top]
+  const pixels = new pixelArrays[tile.dtype](width * height)
+
+  for (let row = 0; row < height; row++) {
+    const start = (box.top - top + row) * tile.width + box.left - left
+    pixels.set(tile.channels[channel]?.pixels.subarray(start, start + width) ?? [], row * width)
+  }
+  return { width, height, geometry: null, dtype: tile.dtype, channels: [{ name: 'seam', pixels }] }
 }

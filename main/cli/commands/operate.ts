@@ -1,11 +1,16 @@
 /** The commands that start, resume or end a run. */
+
+import type { JsonObject } from '../../../common/json.ts'
+import { readText } from '../../../common/yaml/read-text.ts'
+import { parseTypedInput } from '../../../common/yaml/typed-input.ts'
+import { resolvePath } from '../../lab/locations.ts'
 import type { Api } from '../../server/contract.ts'
+import { MAX_REQUEST_BYTES } from '../../server/limits.ts'
 import type { Run } from '../../store/records.ts'
 import { type CommonOptions, withEngine } from '../connection.ts'
 import { EXIT, exitCodeOfStatus, noteUnsafe } from '../exit-codes.ts'
 import { type FollowFlags, follow } from '../follow/follow.ts'
 import { print, printJson, tell } from '../output.ts'
-import { readInput } from '../read-input.ts'
 import { reportOf } from '../run-report.ts'
 import { adviceLines } from '../text/advice.ts'
 import { endingLines } from '../text/runs.ts'
@@ -61,4 +66,12 @@ async function leaveInQueue(api: Api): Promise<number> {
 
   tell(`The queue is held. ${heldBecause} Resume run ${first} to start it.`, 'yellow')
   return EXIT.waiting
+}
+
+/** The value of `--input`: JSON or YAML text, or `@file`. */
+export async function readInput(argument = '{}'): Promise<JsonObject> {
+  if (!argument.startsWith('@')) return parseTypedInput(argument, '--input')
+
+  const file = resolvePath(argument.slice(1))
+  return parseTypedInput(await readText(file, MAX_REQUEST_BYTES), file)
 }

@@ -1,11 +1,12 @@
 import { messageOf } from '../../../common/errors.ts'
-import type { Api } from '../../server/contract.ts'
+import type { Api, EngineEvent } from '../../server/contract.ts'
+import type { Message } from '../../store/message-records.ts'
 import type { Call, Question, Run, RunStatus } from '../../store/records.ts'
-import { tell } from '../output.ts'
+import { type Line, tell, toned } from '../output.ts'
 import { interruption } from '../signals.ts'
 import { stopAndTell } from '../stopping.ts'
+import { callLine, messageLines } from '../text/history.ts'
 import { type AnswerFlags, flagAnswers } from './flag-answers.ts'
-import { showProgress } from './progress.ts'
 import { Questioner } from './questioner.ts'
 import { RunTree } from './run-tree.ts'
 
@@ -149,4 +150,32 @@ async function feed(
   }
 
   throw new Error('it closed')
+}
+
+/** Tells what a run does as it goes: each call as it ends, and what a model says on the way. */
+function showProgress(event: EngineEvent, tree: RunTree): void {
+  if (event.kind === 'delay' && event.text && tree.includes(event.run)) tell(event.text, 'yellow')
+  if (event.kind === 'interlock' && event.problem) tell(event.problem, 'red')
+  if (event.kind === 'unsafe' && event.text) tell(event.text, 'red')
+  if (event.kind !== 'changes') return
+
+  const rows = [...event.calls, ...event.messages].filter((row) => tree.includes(row.run))
+  for (const row of rows.toSorted((a, b) => a.seq - b.seq)) {
+    for (const line of linesOf(row, tree)) tell(line)
+  }
+}
+
+function linesOf(row: Call | Message, { root }: RunTree): Line[] {
+  if ('tool' in row) return row.endedAt === null ? [] : [callLine(row)]
+  if (row.body.role === 'notice' && row.body.forOperator) {
+    return [[toned(row.body.flow ? 'dim' : 'yellow', row.body.text)]]
+  }
+  if (row.body.role !== 'assistant') return []
+
+  const warnings = (row.body.warnings ?? []).map((warning) => [toned('yellow', warning)])
+  // A reply with no requests ends a chat, and is printed as its result. Not so these children's.
+  const isAside = root.workflow === 'loop' || root.workflow === 'monitor'
+  return row.body.requests.length > 0 || isAside
+    ? [...warnings, ...messageLines(row.body)]
+    : warnings
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
+import { parseSource } from '../../../common/yaml/yaml-source.ts'
 import { masked, unmasked } from './masks.ts'
-import { pastedServers } from './pasted-servers.ts'
 
 const Section = z.enum(['models', 'instruments', 'mcpServers', 'limits'])
 const Value = z.custom<Json>((value) => value !== undefined)
@@ -20,6 +20,8 @@ export const Edit = z.discriminatedUnion('action', [
 export type Edit = z.infer<typeof Edit>
 
 export type Entry = { readonly name: string; readonly value: Json }
+
+const PASTED_BLOCK = { noun: "client's block", key: 'mcpServers' }
 
 /** What a page may see of a section. */
 export function entriesOf(content: JsonObject, section: Section): Entry[] {
@@ -54,4 +56,24 @@ function sectionOf(content: JsonObject, section: Section): Map<string, Json> {
   const value = content[section]
   const entries = Array.isArray(value) || isJsonObject(value) ? Object.entries(value) : []
   return new Map(entries.map(([name, entry]) => [name, entry ?? null]))
+}
+
+/**
+ * The servers in another client's settings: all of the file, its `mcpServers` or `servers`, or one
+ * `"name": { ... }` cut out of that.
+ */
+function pastedServers(text: string): { name: string; value: Json }[] {
+  const bare = text.replace(/^\s*(```.*|\/\/.*)$/gm, '').trim()
+  const whole = bare.startsWith('"') ? `{ ${bare} }` : bare
+  const { written } = parseSource(whole, 'The pasted text', PASTED_BLOCK)
+
+  if (typeof written.command === 'string' || typeof written.url === 'string') {
+    throw new InputError('This server has no name. Paste its name too: "name": { ... }')
+  }
+
+  const servers = written.mcpServers ?? written.servers ?? written
+  const entries = isJsonObject(servers) ? Object.entries(servers) : []
+  if (entries.length === 0) throw new InputError('There is no server in the pasted text.')
+
+  return entries.map(([name, value]) => ({ name, value: value ?? null }))
 }

@@ -4,8 +4,7 @@ import { dirname } from 'node:path'
 import { InputError, messageOf } from '../../../common/errors.ts'
 import { whenFreeSync } from '../../../common/when-free.ts'
 import { readText } from '../../../common/yaml/read-text.ts'
-import { MAX_LAB_FILE_BYTES } from '../file/size-limit.ts'
-import { canonical } from '../locations.ts'
+import { canonical, MAX_LAB_FILE_BYTES } from '../locations.ts'
 
 export const CHANGED_MEANWHILE =
   'The lab file was changed elsewhere since this form was opened, so nothing was written. ' +

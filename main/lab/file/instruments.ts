@@ -3,16 +3,16 @@ import { asObject } from '../../../common/json.ts'
 import { suggest } from '../../../common/yaml/problems.ts'
 import { validate } from '../../../common/yaml/validate.ts'
 import type { Source } from '../../../common/yaml/yaml-source.ts'
-import type { DriverCatalogue } from '../../../instruments/drivers.ts'
+import { type DriverCatalogue, sectionDrivers } from '../../../instruments/drivers.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { resolvePath } from '../locations.ts'
 import { connectorOf } from './connector.ts'
 import { hidingSecrets } from './hide-secrets.ts'
 import type { LabSchema } from './lab-schema.ts'
-import { configureServers } from './mcp-servers.ts'
 import { isModulePath, loadOwn } from './own-modules.ts'
-import { configureRemoteAgents } from './remote-agents.ts'
 import { noteOptionsOf } from './secret-options.ts'
+
+export const REMOTE_AGENT = 'remote-agent'
 
 /** The lab's instruments, and then its MCP servers and remote agents, which are instruments too. */
 export async function configureInstruments(
@@ -61,4 +61,50 @@ function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: 
   const load = Object.hasOwn(catalogue, name) ? catalogue[name] : undefined
   if (load) return load()
   throw refuse(`There is no driver "${name}". ${suggest(name, Object.keys(catalogue))}`)
+}
+
+/** Each of these entries of `mcpServers` as an instrument, unless it is disabled. */
+async function configureServers(
+  names: readonly string[],
+  instruments: readonly InstrumentConfig[],
+  source: Source,
+  folder: string,
+): Promise<InstrumentConfig[]> {
+  if (names.length === 0) return []
+  const mcpServer = await sectionDrivers.mcpServers()
+
+  return names.flatMap((name): InstrumentConfig[] => {
+    const path = ['mcpServers', name]
+    const options = validate(source, path, mcpServer.options)
+    if (options.disabled) return []
+
+    if (instruments.some((instrument) => instrument.name === name)) {
+      throw source.errorAt(path, `An instrument is also named ${name}. Rename one of the two.`)
+    }
+
+    const connect = connectorOf(mcpServer, options, name, folder)
+    return [{ name, driver: 'mcp-server', connect }]
+  })
+}
+
+/** Each of these entries of `remoteAgents` as an instrument. */
+async function configureRemoteAgents(
+  names: readonly string[],
+  instruments: readonly InstrumentConfig[],
+  source: Source,
+  folder: string,
+): Promise<InstrumentConfig[]> {
+  if (names.length === 0) return []
+  const remoteAgent = await sectionDrivers.remoteAgents()
+
+  return names.map((name) => {
+    const path = ['remoteAgents', name]
+    const options = validate(source, path, remoteAgent.options)
+    if (instruments.some((instrument) => instrument.name === name)) {
+      throw source.errorAt(path, `An instrument or a server is also named ${name}. Rename one.`)
+    }
+
+    const connect = connectorOf(remoteAgent, options, name, folder)
+    return { name, driver: REMOTE_AGENT, connect }
+  })
 }

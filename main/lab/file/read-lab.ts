@@ -1,4 +1,5 @@
 import { basename, dirname, extname, resolve } from 'node:path'
+import type { z } from 'zod'
 import { readText } from '../../../common/yaml/read-text.ts'
 import { validate } from '../../../common/yaml/validate.ts'
 import { parseSource, type Source } from '../../../common/yaml/yaml-source.ts'
@@ -7,15 +8,15 @@ import type { Keychain } from '../../assistant/models/keychain.ts'
 import type { ModelConfig } from '../../assistant/models/model-config.ts'
 import { DelegationBounds } from '../../assistant/team/delegation.ts'
 import { webApproval } from '../../assistant/web/settings.ts'
+import { type WorkspaceConfig, WorkspaceSection } from '../../assistant/workspace/settings.ts'
+import type { Recorder } from '../../export/traces/recorder.ts'
+import type { TracesConfig, TracesSection } from '../../export/traces/settings.ts'
 import type { LabConfig } from '../lab-config.ts'
-import { resolvePath, skillsFolder } from '../locations.ts'
+import { MAX_LAB_FILE_BYTES, resolvePath, skillsFolder } from '../locations.ts'
 import { configureInstruments } from './instruments.ts'
 import { LabSchema } from './lab-schema.ts'
 import { loadOwn, type OwnKind } from './own-modules.ts'
 import { withoutSecrets } from './secrets.ts'
-import { MAX_LAB_FILE_BYTES } from './size-limit.ts'
-import { configureTraces } from './traces.ts'
-import { configureWorkspace } from './workspace-section.ts'
 
 export const BUILT_IN_LAB = 'instruments:\n  scope:\n    driver: simulated-microscope\n'
 
@@ -25,6 +26,11 @@ export interface LabOptions {
   /** Drivers to offer besides the built-in ones. */
   readonly drivers?: DriverCatalogue
   readonly keychain?: Keychain | undefined
+}
+
+type Sections = {
+  readonly workspace?: WorkspaceConfig | null | undefined
+  readonly readOnly?: boolean | null | undefined
 }
 
 /** Reads a lab file, or with null the built-in lab. Nothing is connected. */
@@ -116,4 +122,36 @@ function checkPrices(models: readonly ModelConfig[], source: Source): void {
     ['models', unpriced],
     `budget.cost can't count a model with no price. ${advice}`,
   )
+}
+
+async function configureTraces(
+  section: z.infer<typeof TracesSection>,
+  source: Source,
+  folder: string,
+): Promise<TracesConfig> {
+  const recorders: Recorder[] = []
+
+  for (const [index, path] of section.recorders.entries()) {
+    const refuse = (problem: string) => source.errorAt(['traces', 'recorders', index], problem)
+    const recorder = await loadOwn('Recorder', resolvePath(path, folder), refuse)
+
+    if (recorders.some(({ name }) => name === recorder.name)) {
+      throw refuse(`Two recorders are named "${recorder.name}". Rename one.`)
+    }
+    recorders.push(recorder)
+  }
+  return { ...section, file: section.file && resolvePath(section.file, folder), recorders }
+}
+
+function configureWorkspace(lab: Sections, folder: string): WorkspaceConfig {
+  const { python, sandbox, timeoutMs, readable } = lab.workspace ?? WorkspaceSection.parse({})
+
+  return {
+    timeoutMs,
+    python: /[\\/]/.test(python) ? resolvePath(python, folder) : python,
+    readable: readable.map((path) => resolvePath(path, folder)),
+
+    // Outside the sandbox, code could move an instrument.
+    sandbox: lab.readOnly && sandbox === 'auto' ? 'required' : sandbox,
+  }
 }

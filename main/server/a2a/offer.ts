@@ -1,6 +1,6 @@
 import type { Engine } from '../../lab/engine.ts'
 import type { A2aConfig } from '../../lab/file/a2a-schema.ts'
-import { REMOTE_AGENT } from '../../lab/file/remote-agents.ts'
+import { REMOTE_AGENT } from '../../lab/file/instruments.ts'
 import { monitor } from '../../workflows/monitor/monitor.ts'
 
 /**

@@ -6,7 +6,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest'
 import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { parseLab, readLab } from '../../../main/lab/file/read-lab.ts'
-import { MAX_LAB_FILE_BYTES } from '../../../main/lab/file/size-limit.ts'
+import { MAX_LAB_FILE_BYTES } from '../../../main/lab/locations.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 
 /** A driver whose instrument is what it was given. */

@@ -9,7 +9,6 @@ import { picturesIn, putFrame, takePictures } from './exchange.ts'
 import { findPython, type Python, pythonProgram } from './python.ts'
 import { type Program, runProgram } from './run-program.ts'
 import type { Sandbox } from './sandbox.ts'
-import { SourceText } from './source-text.ts'
 
 const IS_WINDOWS = process.platform === 'win32'
 
@@ -48,6 +47,22 @@ type Job = {
   /** The folders that it must be able to read. */
   readonly needs: readonly string[]
 }
+
+const MOST_CHARACTERS = 30_000
+
+/** All that draws nothing, moves the cursor or reorders text, but tab and line feed. */
+const UNSEEN = /[^\P{Cc}\t\n]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u
+
+/** Code that reads on any screen as it will run. */
+const SourceText = z
+  .string()
+  .max(MOST_CHARACTERS)
+  .overwrite((text) => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'))
+  .superRefine((text, context) => {
+    const message = text.trim() === '' ? 'is empty' : unseenIn(text)
+    if (message) context.addIssue({ code: 'custom', message })
+  })
+  .meta(form({ multiline: true }))
 
 export function codeTools(
   { python: interpreter, sandbox: policy, timeoutMs }: WorkspaceConfig,
@@ -128,4 +143,13 @@ function shellProgram(command: string): Program {
 
 function countLines(code: string): string {
   return counted(code.trimEnd().split('\n').length, 'line')
+}
+
+function unseenIn(text: string): string | undefined {
+  const found = UNSEEN.exec(text)
+  if (!found) return undefined
+
+  const line = text.slice(0, found.index).split('\n').length
+  const point = found[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')
+  return `line ${line} has the invisible character U+${point}. Remove it, or write it as an escape`
 }

@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { delimiter, isAbsolute } from 'node:path'
 import { OWN_FAMILY, signalFamily } from '../../../../common/process-family.ts'
-import { cleanEnvironment } from './environment.ts'
-import { Output } from './output.ts'
 
 export type Program = {
   readonly command: readonly [file: string, ...args: string[]]
@@ -30,6 +29,35 @@ const TETHER = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-
 
 /** When memory runs out, Linux then kills the code, and not the engine that watches the lab. */
 const EXPENDABLE = '{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null'
+
+/** What programs need in order to start, on POSIX and then on Windows. No key is among them. */
+const PASSED_ON = [
+  ...['HOME', 'USER', 'LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'TMPDIR'],
+  ...['SystemRoot', 'SystemDrive', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP'],
+  ...['USERPROFILE', 'APPDATA', 'LOCALAPPDATA'],
+]
+
+const KEPT_AT_EACH_END = 8000
+
+/** The start and the end of what a program prints. A traceback is at the end. */
+class Output {
+  length = 0
+  #head = ''
+  #tail = ''
+
+  add(text: string): void {
+    const room = KEPT_AT_EACH_END - this.#head.length
+    this.length += text.length
+    this.#head += text.slice(0, room)
+    this.#tail = (this.#tail + text.slice(room)).slice(-KEPT_AT_EACH_END)
+  }
+
+  get text(): string {
+    const missing = this.length - this.#head.length - this.#tail.length
+    const gap = missing > 0 ? `\n[${missing} characters left out]\n` : ''
+    return (this.#head + gap + this.#tail).toWellFormed()
+  }
+}
 
 /** Resolves with what the program printed, once it and its children have ended. A failure has it too. */
 export async function runProgram(program: Program, bounds: Bounds): Promise<string> {
@@ -91,4 +119,16 @@ function start({ command, isVerbatim = false }: Program, cwd: string) {
     ...options,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
   })
+}
+
+/** All the variables that code is given. */
+function cleanEnvironment(): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]])),
+    MPLBACKEND: 'Agg',
+
+    // A file in the workspace must not stand in for a program that the approved code names.
+    PATH: process.env.PATH?.split(delimiter).filter(isAbsolute).join(delimiter),
+    NoDefaultCurrentDirectoryInExePath: '1',
+  }
 }

@@ -1,1 +1,0 @@
-export const MAX_LAB_FILE_BYTES = 2 ** 20
