@@ -1,5 +1,5 @@
-/** The names that programs and lab files depend on. Run as a script, it adds new ones to the list. */
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+/** The names that the user docs promise. Run as a script, it adds newly shown ones to the list. */
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { isContractProcedure } from '@orpc/contract'
@@ -12,7 +12,11 @@ import { LabSchema } from '../../main/lab/file/lab-schema.ts'
 import { readLab } from '../../main/lab/file/read-lab.ts'
 import { contract } from '../../main/server/contract.ts'
 
+const ROOT = join(import.meta.dirname, '../..')
 const LIST = join(import.meta.dirname, 'surface.txt')
+
+/** What these pages name is the inside of Fiducial, and no promise. */
+const FOR_CONTRIBUTORS = /^(architecture|benchmarks|reliability|contribut|develop)/
 
 export function promisedNames() {
   return existsSync(LIST) ? readFileSync(LIST, 'utf8').split(/\r?\n/).filter(Boolean) : []
@@ -29,8 +33,37 @@ export async function offeredNames() {
   ]
 }
 
+/** The code on each page of the user docs: blocks, spans, and headings that are a name. */
+function codeOfUserDocs() {
+  const pages = readdirSync(join(ROOT, 'docs'), { recursive: true })
+    .filter((page) => page.endsWith('.md') && !FOR_CONTRIBUTORS.test(page))
+    .map((page) => join('docs', page))
+
+  return ['README.md', ...pages].map((page) => {
+    const text = readFileSync(join(ROOT, page), 'utf8')
+    return (text.match(/```.*?```|`[^`]+`|^#+ [a-z][^\n]*/gms) ?? []).join('\n')
+  })
+}
+
+/**
+ * One page must have every word of the name in its code, but for `scope`, which is only the
+ * built-in lab's name for its instrument. A route must stand as `api.its.path`.
+ */
+export function isShown(name, pages) {
+  const [kind, ...path] = name.split(' ')
+  const words =
+    kind === 'route'
+      ? [path[0].replace('/rpc', 'api').replaceAll('/', '.')]
+      : path.flatMap((part) => part.split('.')).filter((word) => word !== 'scope')
+
+  const patterns = words.map((word) => {
+    return new RegExp(`(?<![\\w-])${word.replace(/[.$]/g, '\\$&')}(?![\\w-])`)
+  })
+  return pages.some((code) => patterns.every((pattern) => pattern.test(code)))
+}
+
 function exported() {
-  const source = readFileSync(join(import.meta.dirname, '../../main/index.ts'), 'utf8')
+  const source = readFileSync(join(ROOT, 'main/index.ts'), 'utf8')
   const listed = [...source.matchAll(/^export (?:type )?\{([^}]*)\}/gm)]
   const names = listed.flatMap(([, list]) => list.match(/\w+(?=\s*(,|$))/g))
   return [...Object.keys(library), ...names].map((name) => `export ${name}`)
@@ -99,6 +132,8 @@ function keysOf(schema) {
 }
 
 if (process.argv[1] === import.meta.filename) {
-  const names = new Set([...promisedNames(), ...(await offeredNames())])
+  const pages = codeOfUserDocs()
+  const shown = (await offeredNames()).filter((name) => isShown(name, pages))
+  const names = new Set([...promisedNames(), ...shown])
   writeFileSync(LIST, `${[...names].sort().join('\n')}\n`)
 }
