@@ -40,7 +40,7 @@ export class Exchange {
   }
 
   /** Resolves when the task is no longer under way. Throws ContactLost if that can't be told. */
-  async carryOut(message: Message): Promise<void> {
+  async perform(message: Message): Promise<void> {
     try {
       await this.#send(message).finally(this.#named.resolve)
       await this.#poll()

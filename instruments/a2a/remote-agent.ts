@@ -105,7 +105,7 @@ class RemoteAgent implements Instrument {
 
     try {
       operation.tell(this.#newsOf(exchange))
-      await exchange.carryOut(message)
+      await exchange.perform(message)
     } catch (error) {
       throw this.#failureOf(error)
     } finally {

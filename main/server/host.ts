@@ -5,10 +5,10 @@ import { type Choice, locate } from '../lab/locations.ts'
 import type { Api } from './contract.ts'
 import { type EngineSlot, oneForEach } from './engine-slot.ts'
 import { Guests } from './guests.ts'
+import { HostedLab, readPlan } from './hosted-lab.ts'
 import { type Listener, listen } from './listen.ts'
 import { createRouter, type Served } from './router.ts'
 import { createSetup } from './setup/setup.ts'
-import { readPlan, Tenancy } from './tenancy.ts'
 
 export interface HostOptions extends Choice {
   /** The default is loopback. */
@@ -39,8 +39,8 @@ export interface CloseOptions {
 /** Runs and serves an engine in this process. Throws InUse if another has the lab or database. */
 export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   const { keychain } = options
-  const tenancy = await Tenancy.open(await readPlan(locate(options), { keychain }))
-  const setup = createSetup(tenancy, options, keychain)
+  const hostedLab = await HostedLab.open(await readPlan(locate(options), { keychain }))
+  const setup = createSetup(hostedLab, options, keychain)
   const guests = new Guests()
   let listener: Listener | undefined
 
@@ -48,30 +48,30 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
     guests.admitNoMore()
     try {
       await setup.changes.close()
-      return await tenancy.close(discard, { safeBecause })
+      return await hostedLab.close(discard, { safeBecause })
     } finally {
       await listener?.close()
-      tenancy.release()
+      hostedLab.release()
     }
   }
 
   try {
-    const { access } = tenancy
-    listener = await listen(tenancy, guests, options, setup)
+    const { access } = hostedLab
+    listener = await listen(hostedLab, guests, options, setup)
     access.save(options.port === undefined ? listener.port : access.port)
-    tenancy.publish(listener.address)
+    hostedLab.publish(listener.address)
   } catch (error) {
     await shutDown(true)
     throw error
   }
 
-  const api = clientOf(tenancy.slot, listener)
+  const api = clientOf(hostedLab.slot, listener)
   let closing: Promise<string[]> | undefined
 
   return {
     address: listener.address,
     api,
-    drain: () => drain(tenancy.slot, guests),
+    drain: () => drain(hostedLab.slot, guests),
     close({ discard = false, safeBecause } = {}) {
       closing ??= discard
         ? isEmpty(api).then((empty) => shutDown(empty, safeBecause))

@@ -4,11 +4,11 @@ import { createApp } from './app.ts'
 import { bind, originOf, unbind } from './bind.ts'
 import type { EngineSlot } from './engine-slot.ts'
 import type { Guests } from './guests.ts'
+import type { HostedLab } from './hosted-lab.ts'
 import type { Endpoint } from './mcp/endpoint.ts'
 import { refuse } from './refusal.ts'
 import type { Served } from './router.ts'
 import type { Setup } from './setup/setup.ts'
-import type { Tenancy } from './tenancy.ts'
 import { bearerOf, isSameToken, newToken } from './trust.ts'
 import { ViewOnly } from './view-only/view-only.ts'
 
@@ -20,15 +20,15 @@ export interface Listener extends Served {
 }
 
 export async function listen(
-  tenancy: Pick<Tenancy, 'slot' | 'access'>,
+  hostedLab: Pick<HostedLab, 'slot' | 'access'>,
   guests: Guests,
   { host = '127.0.0.1', port: wanted }: { host?: string; port?: number },
   setup?: Setup,
 ): Promise<Listener> {
-  const { slot } = tenancy
+  const { slot } = hostedLab
   const server = createServer()
   const port = await (wanted === undefined
-    ? bind(server, host, tenancy.access.port).catch(() => bind(server, host, 0))
+    ? bind(server, host, hostedLab.access.port).catch(() => bind(server, host, 0))
     : bind(server, host, wanted))
 
   const origin = originOf(host, port)
@@ -42,7 +42,7 @@ export async function listen(
     address: `${origin}/?token=${site.token}`,
     port,
     get mcp() {
-      return { url: `${origin}/mcp`, token: tenancy.access.token }
+      return { url: `${origin}/mcp`, token: hostedLab.access.token }
     },
     async close() {
       await Promise.all([unbind(server), viewOnly.close()])

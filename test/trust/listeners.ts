@@ -24,8 +24,8 @@ export async function servedEverywhere(options = {}) {
   const lab = await servedAgent({ ...options, a2a: { basePath: '/labs/imaging' } })
   const { engine, config } = lab
 
-  const tenancy = { slot: new EngineSlot(engine), access: { token: 'for-mcp-clients', port: 0 } }
-  const served = await listen(tenancy, new Guests(), {})
+  const hostedLab = { slot: new EngineSlot(engine), access: { token: 'for-mcp-clients', port: 0 } }
+  const served = await listen(hostedLab, new Guests(), {})
   onTestFinished(served.close)
   const [watching] = await served.viewOnly.open('127.0.0.1', 0)
 

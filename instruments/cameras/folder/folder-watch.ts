@@ -73,9 +73,9 @@ export class FolderWatch {
       return undefined
     }
 
-    const turn = file.turn ?? this.#begun++
-    file.turn = undefined
-    if (turn >= this.#options.skip) return { name, ...found }
+    const ordinal = file.ordinal ?? this.#begun++
+    file.ordinal = undefined
+    if (ordinal >= this.#options.skip) return { name, ...found }
 
     this.hint = `${name} was skipped, as its exposure may have begun too early. If you take each picture by hand, set skip: 0.`
     this.#options.log(this.hint)
@@ -113,7 +113,7 @@ export class FolderWatch {
 
   #welcome(entry: Entry): WatchedFile {
     const file = new WatchedFile(entry, { wasThere: false })
-    if (this.#options.isWanted(entry.name)) file.turn = this.#begun++
+    if (this.#options.isWanted(entry.name)) file.ordinal = this.#begun++
     else this.hint ||= `${entry.name} came, but its name doesn't match.`
     return file
   }

@@ -13,7 +13,7 @@ export interface Patience {
 export class WatchedFile {
   entry: Entry
   /** Its place among the pictures that were begun during the wait, once that is known. */
-  turn: number | undefined
+  ordinal: number | undefined
 
   /** Whether what is being written to it may have been begun before the wait. */
   #isEarly: boolean

@@ -72,7 +72,7 @@ export class ServerInstrument implements Instrument {
   }
 }
 
-/** Shared within one turn only: a later Stop is sent even if an earlier one has had no answer. */
+/** Shared within one tick only: a later Stop is sent even if an earlier one has had no answer. */
 function shared(send: () => Promise<unknown>): () => Promise<void> {
   let sent: Promise<unknown> | undefined
 

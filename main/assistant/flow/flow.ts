@@ -8,10 +8,10 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
 import { MessageText, titleOf } from '../conversation/message-text.ts'
 import { holds } from './conditions.ts'
-import { takeNextTask } from './in-order.ts'
+import { takePendingTasks } from './parallel.ts'
 import { draft } from './planner.ts'
 import { readFlow } from './read-flow.ts'
-import { takePendingTasks } from './side-by-side.ts'
+import { takeNextTask } from './sequential.ts'
 import { begin, FlowState, namesIn, type Planning, type Running, valuesOf } from './state.ts'
 
 const MAX_BYTES = 2 ** 18

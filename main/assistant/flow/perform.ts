@@ -3,8 +3,8 @@ import { asText, type Json, type JsonObject, valueAt } from '../../../common/jso
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { Flow, Task } from './flow-file.ts'
 import { log } from './log.ts'
+import { runChild } from './task-child.ts'
 import { fill, fillText, namesTask } from './template.ts'
-import { takeTurn } from './turn.ts'
 
 export type Assignment = {
   readonly flow: Flow
@@ -21,7 +21,7 @@ export function perform(run: RunContext, assignment: Assignment): Promise<Json> 
 
   if (workflow) {
     const quotesOthers = namesTask(input)
-    return takeTurn(run, { task, workflow, input: fill(input, values), folder, quotesOthers })
+    return runChild(run, { task, workflow, input: fill(input, values), folder, quotesOthers })
   }
   if (gate) return passGate(run, task, fillText(gate, values))
   if (agent) return speak(run, assignment, agent, fillText(prompt, values), task.output)
@@ -55,8 +55,8 @@ async function speak(
 
   const input = { ...agent, name: speaker, prompt, output }
   const quotesOthers = task.discussion !== undefined || namesTask(task.prompt)
-  const turn = { task, workflow: 'agent', input, folder, speaker, quotesOthers }
-  const result = await takeTurn(run, turn)
+  const request = { task, workflow: 'agent', input, folder, speaker, quotesOthers }
+  const result = await runChild(run, request)
   return valueAt(result, output ? 'output' : 'reply') ?? null
 }
 

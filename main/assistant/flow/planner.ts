@@ -5,7 +5,7 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { plannerPrompt } from './planner-prompt.ts'
 import { readFlow } from './read-flow.ts'
 import type { Planning, Proposed } from './state.ts'
-import { takeTurn } from './turn.ts'
+import { runChild } from './task-child.ts'
 
 const MOST_DRAFTS = 3
 
@@ -25,7 +25,7 @@ export async function draft(
 
   const { input } = run.input
   const prompt = await run.decide(async (services) => plannerPrompt(services, goal, input, refused))
-  const result = await takeTurn(run, {
+  const result = await runChild(run, {
     task: { name: `Draft ${drafts + 1}` },
     workflow: 'agent',
     input: { name: 'planner', prompt, tools: [] },

@@ -22,7 +22,7 @@ const Proposed = Fixed.extend({ phase: z.literal('proposed') })
 
 const Running = Fixed.extend({
   phase: z.literal('running'),
-  /** The tasks that are yet to have their turn, in the file's order. */
+  /** The tasks that are still to be done, in the file's order. */
   pending: z.array(z.string()),
   /** The latest of each task. */
   outputs: z.record(z.string(), z.json()),

@@ -6,7 +6,7 @@ import type { LabOptions } from '../../lab/file/read-lab.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import type { Location } from '../../lab/locations.ts'
 import type { Run } from '../../store/records.ts'
-import { readPlan, type Tenancy } from '../tenancy.ts'
+import { type HostedLab, readPlan } from '../hosted-lab.ts'
 import type { Outcome } from './contract.ts'
 import { runsEndedBy } from './ended-runs.ts'
 
@@ -32,7 +32,7 @@ export interface Change {
  * any loop or monitor that they would end. Then it makes them.
  */
 export class Changes {
-  readonly #tenancy: Tenancy
+  readonly #hostedLab: HostedLab
   readonly #options: LabOptions
   /** Changes to the file add up. Any other waits alone. */
   #waiting: readonly Change[] = []
@@ -42,8 +42,8 @@ export class Changes {
   #givenUp: readonly Run[] = []
   #isClosed = false
 
-  constructor(tenancy: Tenancy, options: LabOptions) {
-    this.#tenancy = tenancy
+  constructor(hostedLab: HostedLab, options: LabOptions) {
+    this.#hostedLab = hostedLab
     this.#options = options
   }
 
@@ -58,7 +58,7 @@ export class Changes {
 
   /** From within a request. If the lab is at rest, it waits for the outcome, and throws a failure. */
   async request(change: Change): Promise<Outcome> {
-    const { slot } = this.#tenancy
+    const { slot } = this.#hostedLab
     this.checkRoomFor(change.kind)
     this.#waiting = [...this.#waiting, change]
     this.#announce('change-failed', '')
@@ -96,7 +96,7 @@ export class Changes {
   }
 
   async #makeAll(): Promise<void> {
-    const { slot } = this.#tenancy
+    const { slot } = this.#hostedLab
     try {
       for (let change = this.#waiting.at(-1); change; change = this.#waiting.at(-1)) {
         // The runs of a queue follow a changed file, but all belong to their experiment.
@@ -112,7 +112,7 @@ export class Changes {
 
   /** The requests that waited for the new engine come first, since one of them may be Stop. */
   async #letQueueProceed(): Promise<void> {
-    const { slot } = this.#tenancy
+    const { slot } = this.#hostedLab
     do await sleep(CHECK_MS)
     while (slot.isServing && !this.#isClosed)
 
@@ -129,7 +129,7 @@ export class Changes {
       if (changes !== this.#waiting || !this.#isDue(change)) return
 
       this.#clear()
-      await this.#tenancy.reopen(plan, kind !== 'lab', (engine) => {
+      await this.#hostedLab.reopen(plan, kind !== 'lab', (engine) => {
         for (const { onOpen } of changes) onOpen?.(engine)
       })
     } catch (error) {
@@ -140,12 +140,12 @@ export class Changes {
   }
 
   #isDue(change: Change): boolean {
-    return this.#tenancy.slot.isQuiet && this.#atStake(change).length === 0
+    return this.#hostedLab.slot.isQuiet && this.#atStake(change).length === 0
   }
 
   /** The runs that it would end without the operator's word. */
   #atStake({ to, config }: Change): Run[] {
-    const ended = runsEndedBy(this.#tenancy, to.database, config)
+    const ended = runsEndedBy(this.#hostedLab, to.database, config)
     return ended.filter((run) => !this.#givenUp.some(({ id }) => id === run.id))
   }
 
@@ -161,7 +161,7 @@ export class Changes {
     this.#askedAbout = this.#atStake(change)
     const names = this.#askedAbout.map(({ id, title }) => `#${id} “${title}”`).join(' and ')
     const question = names && `${change.title} would end ${names}.`
-    const isWaiting = !question && this.#tenancy.slot.isAtWork
+    const isWaiting = !question && this.#hostedLab.slot.isAtWork
 
     this.#announce('change-asking', question)
     this.#announce('change-waiting', isWaiting ? `${change.title} ${WAITING}` : '')
@@ -173,7 +173,7 @@ export class Changes {
   }
 
   #announce(topic: Topic, text: string): void {
-    this.#tenancy.slot.engine.notify(topic, text)
+    this.#hostedLab.slot.engine.notify(topic, text)
   }
 }
 

@@ -3,21 +3,21 @@ import { checkVariablesOf, copyExample, listExamples, rememberExample } from '..
 import { experimentsOf, newDatabase, rememberExperiment } from '../../lab/experiments.ts'
 import { type Choice, canonical, databaseOf, type Location, savedLab } from '../../lab/locations.ts'
 import type { Experiment, ExperimentSummary } from '../../store/experiment.ts'
-import type { Tenancy } from '../tenancy.ts'
+import type { HostedLab } from '../hosted-lab.ts'
 import type { Changes } from './changes.ts'
 import type { Labs, Outcome } from './contract.ts'
 
 /** Moves the engine to another experiment or another lab. */
 export class Chooser {
-  readonly #tenancy: Tenancy
+  readonly #hostedLab: HostedLab
   readonly #changes: Changes
   /** A launch that names its lab or database doesn't choose the lab for those that don't. */
   readonly #choosesDefault: boolean
   /** Where the engine was before it went to the examples. */
   #own: Location | undefined
 
-  constructor(tenancy: Tenancy, changes: Changes, launch: Choice) {
-    this.#tenancy = tenancy
+  constructor(hostedLab: HostedLab, changes: Changes, launch: Choice) {
+    this.#hostedLab = hostedLab
     this.#changes = changes
     this.#choosesDefault = launch.lab === undefined && launch.db === undefined
   }
@@ -61,7 +61,7 @@ export class Chooser {
   }
 
   get #location(): Location {
-    return this.#tenancy.plan.location
+    return this.#hostedLab.plan.location
   }
 
   #openDatabase(title: string, database: string, experiment?: Experiment): Promise<Outcome> {

@@ -17,18 +17,18 @@ import { BUILT_IN_LAB, parseLab, readLab } from '../../lab/file/read-lab.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import { savedLab, savedLabFile } from '../../lab/locations.ts'
 import { fingerprintOf } from '../address-book.ts'
-import type { Tenancy } from '../tenancy.ts'
+import type { HostedLab } from '../hosted-lab.ts'
 import type { Change, Changes } from './changes.ts'
 import type { LabFile, Outcome, Proposal } from './contract.ts'
 
 /** Changes the open lab's file. The built-in lab's first change makes the user's saved lab. */
 export class Editor {
-  readonly #tenancy: Tenancy
+  readonly #hostedLab: HostedLab
   readonly #changes: Changes
   readonly #keychain: Keychain | undefined
 
-  constructor(tenancy: Tenancy, changes: Changes, keychain: Keychain | undefined) {
-    this.#tenancy = tenancy
+  constructor(hostedLab: HostedLab, changes: Changes, keychain: Keychain | undefined) {
+    this.#hostedLab = hostedLab
     this.#changes = changes
     this.#keychain = keychain
   }
@@ -41,7 +41,7 @@ export class Editor {
     return {
       file,
       revision: revisionOf(file, text),
-      isChanged: fingerprintOf(file) !== this.#tenancy.plan.fingerprint,
+      isChanged: fingerprintOf(file) !== this.#hostedLab.plan.fingerprint,
       sections: {
         models: entriesOf(content, 'models'),
         instruments: entriesOf(content, 'instruments'),
@@ -58,7 +58,7 @@ export class Editor {
 
     const added = name ? [name] : []
     const kept = keyNamesOf(config)
-    const dropped = keyNamesOf(this.#tenancy.plan.config).filter((old) => !kept.includes(old))
+    const dropped = keyNamesOf(this.#hostedLab.plan.config).filter((old) => !kept.includes(old))
     try {
       this.#changes.checkRoomFor('file')
       if (!replaceLabText(file, before, after)) throw new InputError(CHANGED_MEANWHILE)
@@ -81,11 +81,11 @@ export class Editor {
     if (!chosen) throw new InputError('Only a model that is added or changed can be tested.')
 
     const model = modelOf({ ...chosen, ...(key && { apiKey: key }) }, this.#keychain)
-    return this.#tenancy.slot.aside(tryModel(model))
+    return this.#hostedLab.slot.aside(tryModel(model))
   }
 
   async reload(): Promise<Outcome> {
-    const lab = this.#tenancy.plan.location.lab ?? savedLab()
+    const lab = this.#hostedLab.plan.location.lab ?? savedLab()
     // The change itself reads the file again, and tells what is wrong with it.
     const config = await readLab(lab, { keychain: this.#keychain }).catch(() => undefined)
 
@@ -94,7 +94,7 @@ export class Editor {
   }
 
   get #file(): string {
-    return this.#tenancy.plan.location.lab ?? savedLabFile()
+    return this.#hostedLab.plan.location.lab ?? savedLabFile()
   }
 
   /** The file as an edit would leave it, which the lab's own reader has found good. */
@@ -110,7 +110,7 @@ export class Editor {
 
   /** Commands look for a new saved lab as soon as it exists, and must then find this engine. */
   #reopen(title: string, lab: string | null, details: Pick<Change, 'config' | 'onOpen' | 'undo'>) {
-    const { location } = this.#tenancy.plan
+    const { location } = this.#hostedLab.plan
     const disinherit = lab !== null && location.lab === null ? inheritExperiments(lab) : undefined
 
     return this.#changes.request({

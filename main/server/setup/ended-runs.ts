@@ -2,13 +2,17 @@
 import type { Engine } from '../../lab/engine.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import type { Run } from '../../store/records.ts'
-import type { Tenancy } from '../tenancy.ts'
+import type { HostedLab } from '../hosted-lab.ts'
 
 const UNDER_WAY = `parent IS NULL AND turn IS NULL AND status IN ('queued', 'running', 'waiting')
   AND workflow IN (SELECT value FROM json_each(?)) ORDER BY id`
 
 /** Those that can't go on in this database, or with this `config` of the same lab. */
-export function runsEndedBy({ slot, plan }: Tenancy, database: string, config?: LabConfig): Run[] {
+export function runsEndedBy(
+  { slot, plan }: HostedLab,
+  database: string,
+  config?: LabConfig,
+): Run[] {
   const running = inBackground(slot.engine)
   if (database !== plan.location.database) return running
   if (!config) return []

@@ -4,7 +4,7 @@ import type { Keychain } from '../../assistant/models/keychain.ts'
 import { PRESETS } from '../../assistant/models/presets.ts'
 import { jsonSchemaOf } from '../../executor/parse-input.ts'
 import type { Choice } from '../../lab/locations.ts'
-import type { Tenancy } from '../tenancy.ts'
+import type { HostedLab } from '../hosted-lab.ts'
 import { Changes } from './changes.ts'
 import { Chooser } from './chooser.ts'
 import { type DriverChoice, type Providers, setupContract } from './contract.ts'
@@ -14,14 +14,14 @@ export interface Setup {
   readonly changes: Changes
   readonly editor: Editor
   readonly chooser: Chooser
-  readonly tenancy: Tenancy
+  readonly hostedLab: HostedLab
   readonly keychain: Keychain | undefined
 }
 
-export function createSetup(tenancy: Tenancy, launch: Choice, keychain?: Keychain): Setup {
-  const changes = new Changes(tenancy, { keychain })
-  const editor = new Editor(tenancy, changes, keychain)
-  return { changes, editor, chooser: new Chooser(tenancy, changes, launch), tenancy, keychain }
+export function createSetup(hostedLab: HostedLab, launch: Choice, keychain?: Keychain): Setup {
+  const changes = new Changes(hostedLab, { keychain })
+  const editor = new Editor(hostedLab, changes, keychain)
+  return { changes, editor, chooser: new Chooser(hostedLab, changes, launch), hostedLab, keychain }
 }
 
 export function setupRoutes(hosted: Setup | undefined) {
@@ -47,7 +47,7 @@ export function setupRoutes(hosted: Setup | undefined) {
       return setup().chooser.openExperiment(input.database)
     }),
     nameExperiment: api.nameExperiment.handler(({ input }) => {
-      setup().tenancy.slot.engine.nameExperiment(input)
+      setup().hostedLab.slot.engine.nameExperiment(input)
     }),
     openExample: api.openExample.handler(({ input }) => setup().chooser.openExample(input.name)),
     confirm: api.confirm.handler(() => setup().changes.confirm()),

@@ -12,8 +12,8 @@ export const ALLOW_ALL = { approval: { '*': 'allow' } }
 export async function servedLab(options = {}) {
   const lab = await openLab(options)
   const access = { token: 'the-token-of-agents', port: 0 }
-  const tenancy = { slot: new EngineSlot(lab.engine), access }
-  const { mcp, address, close } = await listen(tenancy, new Guests(), {})
+  const hostedLab = { slot: new EngineSlot(lab.engine), access }
+  const { mcp, address, close } = await listen(hostedLab, new Guests(), {})
   onTestFinished(close)
 
   /** Follows events as a console does. Returns the function that closes it. */

@@ -25,7 +25,7 @@ export async function readPlan(location: Location, options: LabOptions): Promise
 }
 
 /** An open lab with all that is held for it: its locks, its listing and its agents' token. */
-export class Tenancy {
+export class HostedLab {
   readonly slot: EngineSlot
   plan: Plan
   access: SavedAccess
@@ -34,11 +34,11 @@ export class Tenancy {
   #unpublish = () => {}
 
   /** Throws InUse if another engine has the lab or the database. */
-  static async open(plan: Plan): Promise<Tenancy> {
+  static async open(plan: Plan): Promise<HostedLab> {
     const claim = await claimAfterWatchdog(plan.location)
     try {
       const access = savedAccess(plan.location)
-      return new Tenancy(plan, access, claim, await engineFor(plan))
+      return new HostedLab(plan, access, claim, await engineFor(plan))
     } catch (error) {
       claim.discardIfNew(plan.location.database)
       claim.release()
@@ -90,7 +90,7 @@ export class Tenancy {
     if (failure) throw failure
   }
 
-  /** With `discard`, a database that was made under this tenancy is removed. */
+  /** With `discard`, a database that was made for this lab is removed. */
   async close(discard: boolean, closing: Closing): Promise<string[]> {
     try {
       const unsafe = await this.slot.engine.close(closing)

@@ -8,12 +8,12 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import type { Task } from './flow-file.ts'
 import { entry, log } from './log.ts'
 
-export type Turn = {
+type ChildRequest = {
   readonly task: Pick<Task, 'name' | 'retries'>
   readonly workflow: string
   readonly input: Json
   readonly folder?: string
-  /** The agent whose turn it is. */
+  /** The agent who is to speak. */
   readonly speaker?: string
   /** Whether the input holds what other tasks or speakers gave. */
   readonly quotesOthers?: boolean
@@ -25,12 +25,12 @@ export class TaskCancelled extends Error {
 }
 
 /** Returns the result of the child that completed. */
-export async function takeTurn(run: RunContext, turn: Turn): Promise<Json> {
-  const { name, retries = 0 } = turn.task
+export async function runChild(run: RunContext, request: ChildRequest): Promise<Json> {
+  const { name, retries = 0 } = request.task
 
   for (let retry = 1; ; retry++) {
     const attempt = run.named(`try-${retry}`)
-    const child = await startChild(attempt, turn)
+    const child = await startChild(attempt, request)
     if (child.status === 'completed') return child.result
     if (child.status === 'cancelled') throw new TaskCancelled(`Run ${child.id} was cancelled.`)
 
@@ -45,7 +45,7 @@ export async function takeTurn(run: RunContext, turn: Turn): Promise<Json> {
   }
 }
 
-function startChild(run: RunContext, { task, workflow, input, speaker, ...options }: Turn) {
+function startChild(run: RunContext, { task, workflow, input, speaker, ...options }: ChildRequest) {
   return run.child(workflow, input, {
     ...options,
     title: speaker && `${task.name}: ${speaker}`,

@@ -3,25 +3,25 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { END, type Flow, type Task } from './flow-file.ts'
 import { dependentsOf, leadsBack, onFrom, taskNamed, upTo } from './graph.ts'
 import { namesIn, type Running, valuesOf } from './state.ts'
-import { TaskCancelled } from './turn.ts'
+import { TaskCancelled } from './task-child.ts'
 import { skip, type Visit, visit } from './visit.ts'
 
 type Done = Visit & { readonly task: Task }
 
 export async function takePendingTasks(state: Running, run: RunContext): Promise<Running> {
   const { flow, pending } = state
-  const turns = new Map<string, Promise<void>>()
+  const begun = new Map<string, Promise<void>>()
   const done: Done[] = []
   const cancelled = new Map<string, TaskCancelled>()
 
-  function turnOf(name: string): Promise<void> {
-    const turn = turns.get(name) ?? take(taskNamed(flow, name))
-    turns.set(name, turn)
-    return turn
+  function takeOnce(name: string): Promise<void> {
+    const taking = begun.get(name) ?? take(taskNamed(flow, name))
+    begun.set(name, taking)
+    return taking
   }
 
   async function take(task: Task): Promise<void> {
-    await Promise.all(task.dependsOn.filter((name) => pending.includes(name)).map(turnOf))
+    await Promise.all(task.dependsOn.filter((name) => pending.includes(name)).map(takeOnce))
 
     // It sees only what it has waited for, so that a replay sees the same whatever ends first.
     const earlier = upTo(flow, task.dependsOn)
@@ -42,7 +42,7 @@ export async function takePendingTasks(state: Running, run: RunContext): Promise
     }
   }
 
-  await Promise.all(pending.map(turnOf))
+  await Promise.all(pending.map(takeOnce))
   for (const error of cancelled.values()) throw error
 
   const inOrder = flow.tasks.flatMap((task) => done.filter((each) => each.task === task))
