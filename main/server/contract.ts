@@ -11,23 +11,20 @@
 
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { FoundSkills, Skill } from '../assistant/knowledge/skills/find-skills.ts'
 import type { ListedPosition } from '../executor/named-position.ts'
 import type { Bar } from '../export/traces/bars.ts'
 import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 import type { PortDescription } from '../lab/ports.ts'
 import type { Checkpoint, FrameRecord, Remark, Run, Values } from '../store/records.ts'
-import type { Changes } from '../store/rows.ts'
+import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
-import { KINDS } from '../store/steps.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
 import { memoryContract } from './memory-contract.ts'
 import { setupContract } from './setup/contract.ts'
-import { skillContract } from './skill-contract.ts'
-import { viewOnlyContract } from './view-only/contract.ts'
-import { watchable } from './watchable.ts'
 
 export type { EngineEvent }
 
@@ -47,10 +44,41 @@ const OneRun = z.object({ run: Id })
 const Request = z.object({ input: z.unknown().optional(), folder: z.string().optional() })
 
 const SomeRows = OneRun.extend({
-  kinds: z.array(z.enum(KINDS)).max(KINDS.length),
+  kinds: z.array(z.enum(PAGED_KINDS)).max(PAGED_KINDS.length),
   from: z.int().optional(),
   to: z.int().optional(),
 })
+
+const skillContract = {
+  /** As they are on disk now. `folder` is the user's own, where a new one is saved. */
+  list: oc.output(type<FoundSkills & { readonly folder: string }>()),
+
+  /** The text of a SKILL.md for a completed run. Nothing is saved. */
+  draft: oc.input(OneRun).output(type<string>()),
+
+  save: oc.input(z.object({ text: z.string() })).output(type<Skill>()),
+}
+
+/** Each with its token. There are none while the view-only address is closed. */
+type Addresses = readonly string[]
+
+const viewOnlyContract = {
+  addresses: oc.output(type<Addresses>()),
+
+  /** Listens with a new token, in place of any earlier one. Port 0 is any that is free. */
+  open: oc
+    .input(z.object({ host: z.string(), port: z.int().min(0).max(65_535).default(0) }))
+    .output(type<Addresses>()),
+
+  /** Cuts off whoever is watching. */
+  close: oc.output(type<void>()),
+}
+
+/**
+ * A route that a view-only browser may call: it changes nothing, and gives away no key, token or
+ * file of the machine. Every other route is the operator's alone.
+ */
+const watchable = oc.$meta({ watchable: true })
 
 export const contract = {
   lab: watchable.output(type<LabDescription>()),

@@ -2,15 +2,16 @@ import { implement, ORPCError } from '@orpc/server'
 import { InputError, messageOf } from '../../common/errors.ts'
 import { chat } from '../assistant/conversation/chat.ts'
 import { TypedMessage } from '../assistant/conversation/message-text.ts'
+import { draftSkill } from '../assistant/knowledge/skills/draft-skill.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
 import { mapRowsOf } from '../store/map-rows.ts'
 import { landmarksOf, outlineOf, takenFrameIdsOf } from '../store/outline.ts'
 import { pagesOf } from '../store/pages.ts'
+import { wholeRecord } from '../store/rows.ts'
 import { findMentions } from '../store/search.ts'
 import { rowsOf } from '../store/steps.ts'
-import { wholeRecord } from '../store/whole-record.ts'
 import { addRemark, nameCheckpoint } from '../tasks/annotate.ts'
 import { originOf } from '../tasks/run-rows.ts'
 import { modelFitter } from '../workflows/fitted-model.ts'
@@ -18,18 +19,22 @@ import { accessTo } from './a2a/serve-agent.ts'
 import { contract, type McpAccess } from './contract.ts'
 import type { EngineSlot } from './engine-slot.ts'
 import { serveExport, suggestPlace } from './exports.ts'
-import { memoryRoutes } from './memory-routes.ts'
 import { type Setup, setupRoutes } from './setup/setup.ts'
-import { skillRoutes } from './skill-routes.ts'
-import type { ViewOnly } from './view-only/view-only.ts'
 
 /** What only an engine that is being served has. */
 export interface Served {
   readonly mcp: McpAccess
-  readonly viewOnly: ViewOnly
+  readonly viewOnly: {
+    readonly addresses: readonly string[]
+    open(host: string, port: number): Promise<readonly string[]>
+    close(): Promise<void>
+  }
   readonly slot: EngineSlot
   readonly setup: Setup | undefined
 }
+
+/** Long enough to find that no document has changed. */
+const STATUS_WAIT_MS = 500
 
 /** Only a token's holder reaches these routes, so every error may say what it is. */
 const api = implement(contract).use(async ({ next }) => {
@@ -73,7 +78,7 @@ export function createRouter(engine: Engine, served?: Served) {
     a2a: api.a2a.handler(() => accessTo(engine)),
     mcp: api.mcp.handler(() => served?.mcp ?? null),
     canOperate: api.canOperate.handler(() => true),
-    memory: memoryRoutes(engine.knowledge),
+    memory: memoryRoutes(engine),
     skills: skillRoutes(engine),
     viewOnly: {
       addresses: api.viewOnly.addresses.handler(() => served?.viewOnly.addresses ?? []),
@@ -135,5 +140,27 @@ function runRoutes({ store, tasks }: Engine) {
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stop: api.stop.handler(async () => ({ problems: await tasks.stop() })),
+  }
+}
+
+function memoryRoutes({ knowledge: { memory, library } }: Engine) {
+  return {
+    list: api.memory.list.handler(({ input }) => memory.list(input.query, input.count)),
+    edit: api.memory.edit.handler(({ input }) => memory.edit(input.id, input.text)),
+    restore: api.memory.restore.handler(({ input }) => memory.restore(input.id)),
+    delete: api.memory.delete.handler(({ input }) => memory.delete(input.id)),
+    adopt: api.memory.adopt.handler(({ input }) => memory.adopt(input.namespace)),
+    documents: api.memory.documents.handler(() => library?.status(STATUS_WAIT_MS) ?? null),
+  }
+}
+
+function skillRoutes({ store, knowledge: { skills } }: Engine) {
+  return {
+    list: api.skills.list.handler(async () => ({
+      ...(await skills.find()),
+      folder: skills.places.user,
+    })),
+    draft: api.skills.draft.handler(({ input }) => draftSkill(store, input.run)),
+    save: api.skills.save.handler(({ input }) => skills.save(input.text)),
   }
 }

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import modbusSerial from 'modbus-serial'
 import { ContactLost, messageOf } from '../../../common/errors.ts'
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import type { ByteLink } from '../port.ts'
-import { takingTurns } from '../turns.ts'
-import { exceptionCode, explainException } from './exceptions.ts'
 import { FramedPort } from './framed-port.ts'
 import type { ModbusOptions, Place } from './options.ts'
 
@@ -27,6 +26,22 @@ type Unit = {
 const SILENCE_BITS = 38.5
 const LEAST_SILENCE_MS = 2
 
+const EXCEPTIONS: Readonly<Record<number, string>> = {
+  1: 'it does not offer that function, or not in its present state',
+  2: 'it has nothing at that address. Addresses count from 0, so 40001 in a manual is holding 0',
+  3: 'it does not accept that value',
+  4: 'it failed while carrying out the request',
+  5: 'it has accepted the request, but has not finished',
+  6: 'it is busy with an earlier request',
+  7: 'it cannot carry out that programming request',
+  8: 'it found an error in its own memory',
+  10: 'the gateway has no route to that unit',
+  11: 'the gateway got no answer from that unit',
+}
+
+/** After these, a write may yet take effect. */
+const UNDECIDED = [5, 11]
+
 /** One exchange at a time with the units on a line. Nothing is ever sent again. */
 export class Bus {
   readonly #link: ByteLink
@@ -35,7 +50,7 @@ export class Bus {
   readonly #client: Client
   readonly #units = new Map<number, Unit>()
   readonly #waitingReads = new Map<string, Promise<number[]>>()
-  readonly #inTurn = takingTurns()
+  readonly #queue = new SerialQueue()
   #giveUp: ((why: Error) => void) | undefined
   #isClosed = false
 
@@ -47,7 +62,7 @@ export class Bus {
     this.#client.open()
   }
 
-  /** Shares a read that is waiting its turn, so that polling can't outrun a slow line. */
+  /** Shares a read that is still queued, so that polling can't outrun a slow line. */
   read(target: Target, count: number): Promise<number[]> {
     const key = `${target.name} ${target.table} ${target.address}`
     const unit = this.#unit(target)
@@ -55,7 +70,7 @@ export class Bus {
 
     const reading =
       this.#waitingReads.get(key) ??
-      this.#inTurn(async () => {
+      this.#queue.run(async () => {
         this.#waitingReads.delete(key)
         // A silent unit costs the line one timeout, and not one for each of its parameters.
         if (unit.losses > losses) throw unit.lastLoss
@@ -73,7 +88,7 @@ export class Bus {
     const [first = 0] = words
     const isMultiple = words.length > 1 || this.#options.alwaysWriteMultiple
 
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       signal.throwIfAborted()
       await this.#getInStep(target).catch((error: unknown) => {
         throw new Error(`${messageOf(error)} Nothing was sent.`)
@@ -183,4 +198,15 @@ function asGarbled(error: unknown): never {
   throw exceptionCode(error) === undefined
     ? new Error(`sent a bad reply (${messageOf(error)})`)
     : error
+}
+
+/** The code of the exception with which a device answered, as modbus-serial reports it. */
+function exceptionCode(error: unknown): number | undefined {
+  return error instanceof Error && 'modbusCode' in error ? Number(error.modbusCode) : undefined
+}
+
+function explainException(subject: string, code: number): Error {
+  const meaning = EXCEPTIONS[code] ?? "that is no standard code, so see the device's manual"
+  const message = `${subject} answered with exception ${code}: ${meaning}.`
+  return UNDECIDED.includes(code) ? new ContactLost(message) : new Error(message)
 }
