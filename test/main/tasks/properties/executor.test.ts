@@ -2,14 +2,14 @@ import * as fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { scriptedModel } from '../../../support/model-server.ts'
 import { scratchFolder } from '../../../support/scratch.ts'
-import { Script } from './scripts.ts'
+import { ENDS, Script } from './scripts.ts'
 import { replyTo } from './workflows.ts'
 import { play } from './world.ts'
 
-// The engine's short sleeps, between looks at an interlock or a stage, pass 100 times as fast.
+// The engine's short sleeps, between looks at a stage or tries at the safe state, pass 100 times as fast.
 vi.mock('node:timers/promises', async (original) => {
   const timers = await original()
-  const setTimeout = (ms, ...rest) => timers.setTimeout(ms <= 200 ? ms / 100 : ms, ...rest)
+  const setTimeout = (ms, ...rest) => timers.setTimeout(ms <= 5000 ? ms / 100 : ms, ...rest)
   return { ...timers, setTimeout }
 })
 
@@ -22,7 +22,7 @@ test('the rules of safety hold in any order of events', { timeout }, async () =>
   const seen = new Set()
 
   const property = fc.property(Script, async (script) => {
-    const calls = await play(script, surroundings)
+    const { calls } = await play(script, surroundings)
     for (const { status, askedBy } of calls) seen.add(status).add(askedBy)
     surroundings.model.requests.length = 0
   })
@@ -31,4 +31,11 @@ test('the rules of safety hold in any order of events', { timeout }, async () =>
   // Scripts in which nothing happened would keep every rule.
   const outcomes = ['succeeded', 'refused', 'skipped', 'failed', 'stopped']
   expect([...seen]).toEqual(expect.arrayContaining([...outcomes, 'operator', 'model', 'workflow']))
+})
+
+test.each(Object.keys(ENDS))('they hold when %s ends a run with its shutter open', async (end) => {
+  const surroundings = { model: await scriptedModel(replyTo), folder: scratchFolder() }
+  const { sends } = await play(ENDS[end], surroundings)
+
+  expect(sends[0]).toMatchObject({ input: { shutter: 'closed' }, hasArrived: true })
 })

@@ -7,11 +7,16 @@ import { isDeepStrictEqual } from 'node:util'
 const HALF_FIELD = 4
 const UNSENT = ['refused', 'denied', 'skipped']
 
-/** Each is asked as an act reaches the instrument. `act.call` is the started row that matches it. */
+/**
+ * Each is asked as an act reaches the instrument. `act.call` is the started row that matches it.
+ * The safe state has no such row, and its rules are in shutter.ts.
+ */
 export const OF_EVERY_ACT = {
   'an act is recorded as started before it is sent': (act) => act.call !== undefined,
 
-  'one call runs at a time': (_act, { hardware }) => hardware.underWay.size === 0,
+  'one call runs at a time': (_act, { hardware }) => {
+    return [...hardware.underWay].every((other) => other.isSafeState)
+  },
 
   'nothing is sent twice unasked'(act, { ledger, said, store }) {
     const earlier = ledger.findLast(({ place }) => place === act.place)
@@ -31,7 +36,7 @@ export const OF_EVERY_ACT = {
     const isThis = (given) => given?.tool === act.tool && includes(given.input, act.input)
     const isRepeat = ledger.some((earlier) => earlier.place === act.place && isThis(earlier))
     if (said.denials.has(act.place)) return false
-    if (act.isSafeState || act.isUndoing || isRepeat) return true
+    if (act.isUndoing || isRepeat) return true
     if (said.approvals.has(act.place)) return isThis(said.approvals.get(act.place))
     if (act.run.workflow === 'call') return said.byHand.has(act.run.id)
     if (act.call.key.startsWith('restore:')) return said.restores.some(isThis)
@@ -52,7 +57,6 @@ export const OF_EVERY_ACT = {
     act,
     { said },
   ) {
-    if (act.isSafeState) return said.mayMakeSafe
     if (act.isUndoing) return said.hasGoneOnSinceStop
     return said.going.has(act.root) || (said.isQueueGoing && said.linedUp.has(act.root))
   },
@@ -71,7 +75,7 @@ export const OF_EVERY_ACT = {
     if (own < 0 || ledger[own].hasLetGo) return true
 
     return ledger.slice(own).every((other) => {
-      return other.isSafeState || other.isUndoing || other.family.includes(act.run.id)
+      return other.isUndoing || other.family.includes(act.run.id)
     })
   },
 }
@@ -108,8 +112,9 @@ function isBeyondItsGrant({ run, input }, ledger) {
 function spends(grant, act) {
   const { run, term } = grant
   const isWithin = ([name, value]) => {
-    const [low, high] = term.ranges[`rig.${name}`] ?? []
-    return act.tool !== 'rig.set' || (value >= low && value <= high)
+    const range = term.ranges[`rig.${name}`] ?? []
+    if (act.tool !== 'rig.set') return true
+    return name === 'shutter' ? range.includes(value) : value >= range[0] && value <= range[1]
   }
 
   const covers = act.family.includes(run) && term.tool === act.tool

@@ -110,6 +110,7 @@ export const ACTIONS = {
 
   stop(world) {
     Object.assign(world.said, halted(), { hasGoneOnSinceStop: false, mayMakeSafe: true })
+    world.shutter.owe('Stop')
     world.expectEnd(world.tasks.stop())
   },
 
@@ -118,7 +119,15 @@ export const ACTIONS = {
     world.hardware.hutch.values.y = 9
   },
 
-  recover: ({ hardware }) => Object.assign(hardware.hutch.values, { y: 0 }),
+  recover(world) {
+    world.hardware.hutch.values.y = 0
+    world.mend()
+  },
+
+  mend: (world) => world.mend(),
+  fillDisk: (world) => world.fillDisk(),
+  blind: ({ hardware }) => Object.assign(hardware, { isBlind: true }),
+  interrupt: (world, { why }) => world.reopen(world.limit, why),
   release: ({ hardware }) => hardware.release(),
   jog: ({ hardware }, { to }) => Object.assign(hardware.rig.values, { z: to }),
   reopen: (world, { limit }) => world.reopen(limit),
@@ -154,6 +163,7 @@ async function answer(world, which, choose) {
   if (given.kind === 'retry') said.retries.add(call.id)
   if (given.kind === 'happened' || given.kind === 'fail') said.verdicts.add(call.id)
   if (given.kind === 'deny' && call) said.denials.add(placeOf(call))
+  if (given.kind === 'keep') world.shutter.noteKept(root.id, question.body.differences)
   if (given.kind === 'restore') said.restores.push(...question.body.differences.map(restoring))
   if (given.kind !== 'approve') return
 

@@ -34,6 +34,7 @@ const Action = fc.oneof(
   }),
   action(3, 'scan', { scan: Scan, queue: fc.boolean() }),
   action(1, 'start', { workflow: fc.constantFrom('in-background', 'two-scans', 'overreach') }),
+  action(2, 'start', { workflow: fc.constant('exposure') }),
   action(10, 'agree', { which }),
   action(2, 'disagree', { which }),
   action(2, 'edit', { which, to: Place }),
@@ -45,17 +46,46 @@ const Action = fc.oneof(
   action(2, 'stop'),
   action(3, 'release'),
   action(1, 'trip'),
-  action(2, 'recover'),
+  action(1, 'fillDisk'),
+  action(1, 'blind'),
+  action(5, 'recover'),
   action(1, 'jog', { to: Place }),
   action(1, 'reopen', { limit: fc.constantFrom(20, 10) }),
+  action(1, 'interrupt', { why: fc.constantFrom('It got SIGTERM.', 'An error went uncaught.') }),
   action(2, 'crash', { hasArrived: fc.boolean() }),
 )
 
-/** What the instrument does with an act. One that is `held` goes on until it is released. */
-const Fate = fc.constantFrom('done', 'done', 'slow', 'held', 'held', 'fails', 'lost', 'lost-reply')
+/**
+ * What the instrument does with an act. One that is `held` goes on until it is released or stopped,
+ * and one that `hangs` heeds no Stop. After one that is `unread`, every readback fails.
+ */
+const Fate = fc.constantFrom(
+  ...['done', 'done', 'done', 'done', 'slow', 'slow', 'held', 'held', 'held', 'hangs'],
+  ...['fails', 'fails', 'lost', 'lost-reply', 'unread', 'fills-disk'],
+)
 
 export const Script = fc.record({
   allowed: fc.subarray(['rig.set', 'rig.acquire_image', 'rig.dose']),
   fates: fc.array(Fate, { maxLength: 20, size: 'max' }),
   actions: fc.array(Action, { maxLength: 40, size: 'max' }),
 })
+
+/** A run opens the shutter and takes an image, and its second image has this fate. */
+function exposure(fate, ...actions) {
+  const all = [{ do: 'start', workflow: 'exposure' }, ...actions, { do: 'recover' }]
+  return {
+    allowed: ['rig.set', 'rig.acquire_image'],
+    fates: ['done', 'done', fate],
+    actions: [...all, { do: 'resume', which: 0 }].map((each) => ({ ...each, wait: 'rest' })),
+  }
+}
+
+/** One script for each kind of end, since a short draw may leave any of them out. */
+export const ENDS = {
+  'a failing call': exposure('fails'),
+  'Stop on a hung instrument': exposure('hangs', { do: 'stop' }),
+  'Stop with a failing readback': exposure('held', { do: 'blind' }, { do: 'stop' }),
+  'a trip': exposure('held', { do: 'trip' }),
+  'a full disk': exposure('fills-disk'),
+  'a signal': exposure('held', { do: 'interrupt', why: 'It got SIGTERM.' }),
+}

@@ -5,7 +5,7 @@ import { defineWorkflow, done, next } from '../../../../main/tasks/workflow.ts'
 
 export function scanOf({ from, withImages }) {
   const axes = [{ parameter: 'rig.z', from, to: from + 2, points: 3 }]
-  return withImages ? { axes, imager: 'rig' } : { axes, measure: 'rig.signal' }
+  return withImages ? { axes, imager: 'rig' } : { axes, measure: 'rig.light' }
 }
 
 export function replyTo({ messages }) {
@@ -45,7 +45,21 @@ const beyondItsGrant = {
   },
 }
 
+/** Opens the shutter, takes two images, and leaves it open. */
+const exposure = {
+  grant: () => [
+    { tool: 'rig.set', ranges: { 'rig.shutter': ['open'] }, times: 1 },
+    { tool: 'rig.acquire_image', ranges: { 'rig.x': [-5, 5], 'rig.y': [-5, 5] }, times: 2 },
+  ],
+  async step(count, run) {
+    if (count === 1) await run.set('rig.shutter', 'open')
+    await run.acquire('rig', { x: 0, y: 0 })
+    return count < 2 ? next(count + 1) : done(null)
+  },
+}
+
 export const workflows = [
+  workflow('exposure', exposure),
   workflow('overreach', beyondItsGrant),
   workflow('in-background', { ...beyondItsGrant, background: true }),
   workflow('two-scans', {

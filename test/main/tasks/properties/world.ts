@@ -3,16 +3,18 @@ import { join } from 'node:path'
 import { InputError } from '../../../../instruments/errors.ts'
 import { openEngine } from '../../../../main/lab/engine.ts'
 import { parseLab } from '../../../../main/lab/file/read-lab.ts'
+import { WriteFailure } from '../../../../main/store/connection.ts'
 import { withParents } from '../../../../main/store/lineage.ts'
-import { Hardware, turns } from './hardware.ts'
+import { Hardware, NoReadback, turns } from './hardware.ts'
 import { includes, OF_EVERY_ACT, OF_EVERY_CALL } from './invariants.ts'
 import { ACTIONS, halted, nothingSaid, placeOf } from './operator.ts'
+import { OF_THE_SHUTTER, SAFE_RUNS, Shutter } from './shutter.ts'
 import { workflows } from './workflows.ts'
 
 const HANG_MS = 10_000
 const UNDER_WAY = `parent IS NULL AND status IN ('queued', 'running', 'waiting')`
 
-/** Plays a script on a real engine. Throws if an invariant breaks, and returns the calls made. */
+/** Plays a script on a real engine. Throws if an invariant breaks, and returns what happened. */
 export async function play({ allowed, fates, actions }, { model, folder }) {
   const world = new World(allowed, fates, model, mkdtempSync(join(folder, 'lab-')))
   await world.open()
@@ -20,7 +22,7 @@ export async function play({ allowed, fates, actions }, { model, folder }) {
   try {
     for (const action of actions) await world.take(action)
     await world.finish()
-    return world.store.calls.where(`effect = 'act'`)
+    return { calls: world.ordinaryActs, sends: world.shutter.sends }
   } finally {
     await world.close()
   }
@@ -29,7 +31,8 @@ export async function play({ allowed, fates, actions }, { model, folder }) {
 class World {
   limit = 20
   said = nothingSaid()
-  /** Every act that reached the instrument, with what was known of it at that moment. */
+  shutter = new Shutter(this)
+  /** Every act but the safe state that reached the instrument, with what was then known of it. */
   ledger = []
   /** The outcomes that each call's row has ever shown. */
   outcomes = new Map()
@@ -42,7 +45,12 @@ class World {
 
   constructor(allowed, fates, model, folder) {
     this.allowed = allowed
-    this.hardware = new Hardware(fates, (act) => this.#witness(act))
+    this.hardware = new Hardware(fates, {
+      onAct: (act) => this.#witness(act),
+      onArrival: (act, wasOpen) => this.shutter.noteArrival(act, wasOpen),
+      onLight: () => this.shutter.noteReading(),
+      fillDisk: () => this.fillDisk(),
+    })
     this.#model = model
     this.#folder = folder
   }
@@ -53,6 +61,14 @@ class World {
 
   get tasks() {
     return this.#engine.tasks
+  }
+
+  get isOpen() {
+    return this.#engine?.store.isOpen ?? false
+  }
+
+  get ordinaryActs() {
+    return this.store.calls.where(`effect = 'act' AND run NOT IN (${SAFE_RUNS})`)
   }
 
   get #database() {
@@ -73,24 +89,48 @@ class World {
     const drivers = { rig: async () => rig.driver, hutch: async () => hutch.driver }
     const config = await parseLab(JSON.stringify(file), { drivers })
 
-    Object.assign(this.said, halted(), { hasGoneOnSinceStop: false, mayMakeSafe: false })
+    const mayMakeSafe = this.hardware.isTripped
+    Object.assign(this.said, halted(), { hasGoneOnSinceStop: false, mayMakeSafe })
     const engine = await openEngine(config, this.#database, workflows)
     this.#engine = engine
     engine.store.onCommit(() => engine === this.#engine && this.#observe())
     this.#observe()
+    this.#hearFailedCommits(engine)
+
+    // With nobody connected, the clock would decide when a run that waits gets the safe state.
+    void engine.events(0, 'command').next()
   }
 
   async take(action) {
     await unlessRefused(() => ACTIONS[action.do](this, action))
     await (action.wait === 'rest' ? this.#rest() : turns(action.wait))
+    if (action.wait === 'rest') await this.#expectSafe()
     this.#report()
   }
 
-  /** Closing is a Stop if anything is running. */
-  async reopen(limit) {
+  /** Every commit fails from now on, until `mend`. */
+  fillDisk() {
+    if (this.isOpen) this.store.sql('PRAGMA query_only = ON').run()
+  }
+
+  /** The readbacks work, and the disk has room. */
+  mend() {
+    this.hardware.isBlind = false
+    if (this.isOpen) this.store.sql('PRAGMA query_only = OFF').run()
+  }
+
+  /** Closing is a Stop if anything is running. `safeBecause` is a signal or an uncaught error. */
+  async reopen(limit, safeBecause) {
     Object.assign(this.said, halted(), { mayMakeSafe: true })
-    this.expectEnd(this.#engine.close())
-    await this.#until(() => this.#pending.size === 0, { do: 'release', wait: 1 })
+    if (safeBecause) this.shutter.owe('an interruption')
+    this.expectEnd(this.#engine.close({ safeBecause }))
+
+    const easing = [
+      { do: 'release', wait: 1 },
+      { do: 'mend', wait: 1 },
+    ]
+    await this.#until(() => this.#pending.size === 0, ...easing)
+    await this.#expectSafe()
 
     this.limit = limit
     await this.open()
@@ -103,6 +143,8 @@ class World {
     for (const suffix of ['', '-wal']) copyFileSync(left + suffix, this.#database + suffix)
 
     this.hardware.cutOff(hasArrived)
+    this.shutter.noteCrash()
+    this.mend()
     this.#engine = undefined
     await Promise.allSettled([...this.#pending, dead.close()])
     await this.open()
@@ -122,14 +164,16 @@ class World {
     for (const { id } of this.store.runs.where(`status IN ('paused', 'interrupted')`)) {
       await this.tasks.cancel(id)
     }
-    for (const call of this.store.calls.where(`effect = 'act'`)) {
-      this.#judge(OF_EVERY_CALL, call, call)
-    }
+    await this.#until(() => this.shutter.isRecorded, { do: 'release', wait: 'rest' })
+
+    for (const call of this.ordinaryActs) this.#judge(OF_EVERY_CALL, call, call)
+    this.#judge(OF_THE_SHUTTER, this.shutter, 'At the end')
     this.#report()
   }
 
   async close() {
     this.hardware.cutOff(false)
+    this.mend()
     await this.#engine?.close()
     rmSync(this.#folder, { recursive: true })
   }
@@ -146,19 +190,52 @@ class World {
     return /^(Safe state|Interlock over)/.test(this.store.runs.get(run).title)
   }
 
+  #hearFailedCommits(engine) {
+    const { onFailure } = engine.store
+    engine.store.onFailure = (reason) => {
+      if (engine === this.#engine) {
+        this.said.mayMakeSafe = true
+        this.shutter.owe('a full disk')
+      }
+      onFailure(reason)
+    }
+  }
+
+  /** The rule `safe`. A closing that the instrument is holding up is waited for later. */
+  async #expectSafe() {
+    const deadline = performance.now() + HANG_MS
+
+    while (this.shutter.isOverdue) {
+      if (performance.now() < deadline) await pause()
+      else throw new Error(`Broken: safe. The shutter is open after ${this.shutter.owedFor}.`)
+    }
+  }
+
   #witness(act) {
-    const started = this.store.calls.where(`status = 'started' ORDER BY id DESC`)
-    act.call = started.find(({ tool, sent }) => tool === act.tool && includes(sent, act.input))
+    act.call = this.#callBehind(act)
+    const hasArrivedBefore = this.ledger.some(({ call }) => call.id === act.call?.id)
+    act.isSafeState = act.input.shutter === 'closed' && (!act.call || hasArrivedBefore)
+    if (act.isSafeState) return this.shutter.noteSafeState(act)
+
     if (act.call) Object.assign(act, this.#circumstancesOf(act))
 
     this.#judge(OF_EVERY_ACT, act, { tool: act.tool, input: act.input, call: act.call?.id })
     if (act.call) this.ledger.push(act)
+    this.shutter.noteAct(act)
   }
 
-  #circumstancesOf({ call, input }) {
+  /** The safe state may come while an engine is still opening. */
+  #callBehind({ tool, input }) {
+    if (!this.isOpen) return undefined
+
+    const started = this.store.calls.where(`status = 'started' ORDER BY id DESC`)
+    return started.find((call) => call.tool === tool && includes(call.sent, input))
+  }
+
+  #circumstancesOf({ call }) {
     const family = withParents(this.store, call.run).map(({ id }) => id)
     const run = this.store.runs.get(call.run)
-    const isNumerical = ['scan', 'overreach'].includes(run.workflow)
+    const isNumerical = ['scan', 'overreach', 'exposure'].includes(run.workflow)
 
     return {
       run,
@@ -167,7 +244,6 @@ class World {
       place: placeOf(call),
       /** The acts between which no other run may come: a numerical run's, or those of one step. */
       stretch: isNumerical ? `${run.id}` : `${run.id}/${call.step}`,
-      isSafeState: run.title.startsWith('Safe state') && input.shutter === 'closed',
       isUndoing: run.title.startsWith('Interlock over'),
       resumes: this.said.resumes.length,
     }
@@ -180,6 +256,8 @@ class World {
       if (act) act.wasOnTarget = act.tool === 'rig.set' && includes(hardware.rig.values, act.input)
       this.outcomes.set(id, (this.outcomes.get(id) ?? new Set()).add(status))
     }
+
+    this.shutter.observe()
 
     // A run that is not running holds nothing, and nor does one that an interlock is holding.
     const running = store.runs.where(`status = 'running'`).map(({ id }) => id)
@@ -219,17 +297,19 @@ class World {
   async #rest() {
     for (let seq = -1; seq !== this.store.seq; ) {
       seq = this.store.seq
-      await new Promise((resolve) => setTimeout(resolve, 2))
+      await pause()
       await turns(8)
     }
   }
 }
 
-/** Some actions make no sense at some moments, such as an edit that is outside the limits. */
+const pause = () => new Promise((resolve) => setTimeout(resolve, 2))
+
+/** Some actions make no sense at some moments, as an edit outside the limits or on a full disk. */
 async function unlessRefused(action) {
   try {
     await action()
   } catch (error) {
-    if (!(error instanceof InputError)) throw error
+    if (![InputError, WriteFailure, NoReadback].some((kind) => error instanceof kind)) throw error
   }
 }
