@@ -16,7 +16,7 @@ const IS_BUSY = ['running', 'queued']
  */
 export async function openLab(options = {}) {
   const { rig = makeRig(), keys = {}, replies, workflows = [], drivers = {} } = options
-  const { database = join(scratchFolder(), 'experiment.db') } = options
+  const { database = join(scratchFolder(), 'experiment.db'), clock } = options
   const model = options.model ?? (replies && (await scriptedModel(replies)))
 
   const file = {
@@ -26,7 +26,7 @@ export async function openLab(options = {}) {
   }
   const catalogue = { rig: async () => rig.driver, ...drivers }
   const config = await parseLab(JSON.stringify(file), { drivers: catalogue })
-  const engine = await openEngine(config, database, workflows)
+  const engine = await openEngine(config, database, { workflows, clock })
   onTestFinished(() => engine.close())
 
   const api = createRouterClient(createRouter(engine))

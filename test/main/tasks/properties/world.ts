@@ -91,7 +91,7 @@ class World {
 
     const mayMakeSafe = this.hardware.isTripped
     Object.assign(this.said, halted(), { hasGoneOnSinceStop: false, mayMakeSafe })
-    const engine = await openEngine(config, this.#database, workflows)
+    const engine = await openEngine(config, this.#database, { workflows })
     this.#engine = engine
     engine.store.onCommit(() => engine === this.#engine && this.#observe())
     this.#observe()
