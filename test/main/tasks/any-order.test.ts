@@ -29,7 +29,7 @@ test.each(scripts.map((script) => [script]))(
     const { id } = await lab.approved('scan', sweep(POINTS, { imager: 'rig' }))
 
     const actions = {
-      pause: () => lab.engine.tasks.pause(),
+      pause: () => lab.engine.tasks.halting.pause(),
       resume: () => lab.engine.tasks.resume(id),
       move: () => lab.engine.tasks.call('rig.set', { z: 20 }),
       async answer() {

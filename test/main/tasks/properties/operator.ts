@@ -105,7 +105,7 @@ export const ACTIONS = {
 
   pause(world) {
     Object.assign(world.said, halted())
-    world.tasks.pause()
+    world.tasks.halting.pause()
   },
 
   stop(world) {
