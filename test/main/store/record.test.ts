@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { recordLines } from '../../../main/cli/text/runs.ts'
+import { recordAsText } from '../../../main/cli/record.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 
 test("a long branch comes in pages, newest first, with each of its ancestor's rows once", async () => {
@@ -43,7 +43,7 @@ test('notes, names and what was said are found as plain text, and shown', async 
   expect(await found('%', '";', 'refill')).toEqual([[scan.id, '%', '";', 'refill']])
   expect(await found('_', 'b%m', '.*', "'", 'assistant')).toEqual([])
 
-  const shown = JSON.stringify(recordLines(scan, await lab.api.record({ run: scan.id })))
+  const shown = JSON.stringify(await Array.fromAsync(recordAsText(lab.api, scan.id)))
   expect(shown).toMatch(/Before refill.*note.*Beam at 50%/)
 
   await lab.api.nameCheckpoint({ checkpoint, name: ' ' })
