@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { systemClock } from '../../../common/clock.ts'
 import { microscope } from '../../../instruments/simulated/microscope.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 
@@ -15,7 +16,7 @@ export const IDEAL = {
 }
 
 export async function connect(options = {}, stateFile = join(scratchFolder(), 'scope.json')) {
-  const context = { name: 'scope', stateFile, resolvePath: (path) => path }
+  const context = { clock: systemClock, name: 'scope', stateFile, resolvePath: (path) => path }
   const instrument = await microscope.connect(microscope.options.parse(options), context)
   const { parameters, imager, tools } = instrument
   const operation = (signal = new AbortController().signal) => ({ signal, progress() {} })

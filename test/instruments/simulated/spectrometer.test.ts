@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { systemClock } from '../../../common/clock.ts'
 import { readSpectrum } from '../../../instruments/simulated/spectrometer/read-spectrum.ts'
 import { spectrometer } from '../../../instruments/simulated/spectrometer/spectrometer.ts'
 import { scratchFolder } from '../../support/scratch.ts'
@@ -8,7 +9,7 @@ import { testData } from '../../support/test-data.ts'
 
 async function connect(options = {}, stateFile = join(scratchFolder(), 'xas.json')) {
   const parsed = spectrometer.options.parse({ travelMs: false, ...options })
-  const context = { name: 'xas', stateFile, resolvePath: (path) => path }
+  const context = { clock: systemClock, name: 'xas', stateFile, resolvePath: (path) => path }
   const { energy, signal } = (await spectrometer.connect(parsed, context)).parameters
 
   async function measure(target, abort = new AbortController().signal) {

@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
+import { defineAssisted } from '../../../main/assistant/assisted-workflow.ts'
 import { exportRun } from '../../../main/export/export-run.ts'
 import { fillNewFolder } from '../../../main/export/new-folder.ts'
 import { Snapshot } from '../../../main/export/snapshot.ts'
-import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
+import { done } from '../../../main/tasks/workflow.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { moves, openLab, sweep } from '../../support/open-lab.ts'
 import { once, untilAborted } from '../../support/rig.ts'
@@ -65,13 +66,13 @@ test('a branch has what came before its checkpoint, child runs too, and no more'
 })
 
 test("a model's answer to a workflow is in the record", async (context) => {
-  const looking = defineWorkflow({
+  const looking = defineAssisted({
     name: 'look',
     description: 'Asks about one frame.',
     version: 1,
     input: z.strictObject({}),
     state: z.object({}),
-    needsModel: true,
+    needsModel: () => true,
     title: () => 'Look',
     start: () => ({}),
     async step(_state, run) {

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
+import { defineAssisted } from '../../../main/assistant/assisted-workflow.ts'
 import { images } from '../../../main/tasks/grant-terms.ts'
-import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
+import { done } from '../../../main/tasks/workflow.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { once, untilAborted } from '../../support/rig.ts'
 
 /** Takes an image, asks about it, and takes another, all in one step. */
-const count = defineWorkflow({
+const count = defineAssisted({
   name: 'count',
   description: 'Counts cells.',
   version: 1,

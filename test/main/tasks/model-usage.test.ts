@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { z } from 'zod'
 import { formatTotalCost } from '../../../common/text/usage-text.ts'
+import { defineAssisted } from '../../../main/assistant/assisted-workflow.ts'
 import { PROTOCOLS } from '../../../main/assistant/models/presets.ts'
 import { usageLines } from '../../../main/cli/text/usage.ts'
 import { exportRun } from '../../../main/export/export-run.ts'
-import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
+import { done } from '../../../main/tasks/workflow.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { moves, openLab } from '../../support/open-lab.ts'
 import { scratchFolder } from '../../support/scratch.ts'
@@ -28,7 +29,7 @@ async function labWith(replies, config = {}, { keys, ...options } = {}) {
 }
 
 /** Takes an image, and consults the model about it twice. */
-const inspect = defineWorkflow({
+const inspect = defineAssisted({
   name: 'inspect',
   description: 'Inspects.',
   version: 1,

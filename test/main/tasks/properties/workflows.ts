@@ -1,5 +1,6 @@
 /** The kinds of run that a scan and a chat leave out, and a model that does as its message says. */
 import { z } from 'zod'
+import { THROUGH_CHILDREN } from '../../../../main/tasks/declaration.ts'
 import { sets } from '../../../../main/tasks/grant-terms.ts'
 import { defineWorkflow, done, next } from '../../../../main/tasks/workflow.ts'
 
@@ -63,7 +64,7 @@ export const workflows = [
   workflow('overreach', beyondItsGrant),
   workflow('in-background', { ...beyondItsGrant, background: true }),
   workflow('two-scans', {
-    holdsNothing: true,
+    policy: THROUGH_CHILDREN,
     async step(_state, run) {
       const scan = (from) => run.named(`${from}`).child('scan', scanOf({ from, withImages: true }))
       await Promise.all([scan(1), scan(5)])
