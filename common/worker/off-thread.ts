@@ -8,6 +8,12 @@ import type { Job, JobResult } from './run-job.ts'
 const STEADY_HEAP = { maxYoungGenerationSizeMb: 6 }
 
 let pool: Promise<Tinypool> | undefined
+let jobsUnderWay = 0
+
+/** Virtual time must stand still meanwhile, or the wait for a job would run out at once. */
+export function areWorkersBusy(): boolean {
+  return jobsUnderWay > 0
+}
 
 /**
  * Makes a version of `work` that runs in a worker, so that the engine's thread stays free for Stop.
@@ -22,7 +28,12 @@ export function offThread<Args extends unknown[], Result>(
 ): (...args: Args) => Promise<Awaited<Result>> {
   return async (...args): Promise<Awaited<Result>> => {
     pool ??= startPool()
-    return runIn<Awaited<Result>>(await pool, { moduleUrl, name: work.name, args })
+    jobsUnderWay++
+    try {
+      return await runIn<Awaited<Result>>(await pool, { moduleUrl, name: work.name, args })
+    } finally {
+      jobsUnderWay--
+    }
   }
 }
 

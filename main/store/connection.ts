@@ -1,5 +1,6 @@
 import Sqlite from 'better-sqlite3'
 import { type Clock, systemClock } from '../../common/clock.ts'
+import { type Backoff, retryDelayMs } from '../../common/retries.ts'
 import { explainFault, readFailure } from './file-faults.ts'
 import { HighWaterMark } from './high-water-mark.ts'
 import { closeSnapshot, openDatabase, openSnapshot } from './open-database.ts'
@@ -9,8 +10,7 @@ export class WriteFailure extends Error {
   override readonly name = 'WriteFailure'
 }
 
-const FIRST_RETRY_MS = 20
-const LONGEST_RETRY_MS = 1000
+const WRITING: Backoff = { firstMs: 20, longestMs: 1000 }
 
 /** An open database: its statements, its transactions, and the log of what they changed. */
 export class Connection {
@@ -102,7 +102,7 @@ export class Connection {
 
         if (error.message !== told) onDelay(`${error.message} Nothing will be sent meanwhile.`)
         told = error.message
-        await this.clock.sleep(Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS))
+        await this.clock.sleep(retryDelayMs(failures, WRITING))
       }
     }
   }

@@ -1,5 +1,6 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
+import { SerialQueue } from '../../common/serial-queue.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
 import { STOP_GRACE_MS } from '../executor/guard/brakes.ts'
@@ -26,8 +27,8 @@ export class Safety {
   /** What interlocks have changed, and will change back unless the safe state is sent otherwise. */
   #owed: SafeChanges = {}
   #leaving = new AbortController()
-  #lastWork: Promise<unknown> = Promise.resolve()
-  #lastWrite: Promise<unknown> = Promise.resolve()
+  readonly #work = new SerialQueue()
+  readonly #writes = new SerialQueue()
   #undoing: Promise<void> | undefined
   #unwritten = 0
 
@@ -58,14 +59,14 @@ export class Safety {
   async unconfirmed(patienceMs = CONFIRM_MS, writeMs = patienceMs): Promise<string[]> {
     const { safeState } = this.#services.guard
     await safeState.settle(patienceMs, writeMs)
-    await this.#services.clock.waitAtMost(this.#lastWrite, RECORD_MS)
+    await this.#services.clock.waitAtMost(this.#writes.drained(), RECORD_MS)
     return safeState.problems
   }
 
   /** Gives up any undoing, and gives the record its last chance. */
   async close(): Promise<void> {
     this.#leaving.abort()
-    const work = Promise.allSettled([this.#lastWrite, this.#undoing])
+    const work = Promise.allSettled([this.#writes.drained(), this.#undoing])
     await this.#services.clock.waitAtMost(work, STOP_GRACE_MS)
   }
 
@@ -80,9 +81,9 @@ export class Safety {
 
   /** Resolves when the runs have been told what the safe state changed, and any undoing is over. */
   async settled(signal: AbortSignal): Promise<void> {
-    for (let work: unknown; work !== this.#lastWork; ) {
-      work = this.#lastWork
-      await unlessAborted(this.#lastWork, signal)
+    for (let work: Promise<void> | undefined; work !== this.#work.drained(); ) {
+      work = this.#work.drained()
+      await unlessAborted(work, signal)
     }
   }
 
@@ -132,20 +133,18 @@ export class Safety {
     const { store } = this.#services
     this.#unwritten++
 
-    this.#lastWrite = this.#lastWrite
-      .then(() => yieldThread())
-      .then(() => store.insist(write, () => {}))
-      .then(() => {
-        if (--this.#unwritten === 0) this.unrecordedChanges = {}
-      })
-      // The database has closed. The next start sends the safe state again, and records that.
-      .catch(() => undefined)
-    return this.#lastWrite
+    const writing = this.#writes.run(async () => {
+      await yieldThread()
+      await store.insist(write, () => {})
+      if (--this.#unwritten === 0) this.unrecordedChanges = {}
+    })
+    // The database has closed. The next start sends the safe state again, and records that.
+    return writing.catch(() => undefined)
   }
 
   /** Work that is cut short by `signal` is no failure. What it left undone is still owed. */
   #queue(work: () => Promise<unknown>, signal?: AbortSignal): void {
-    this.#lastWork = this.#lastWork.then(work).catch((error: unknown) => {
+    this.#work.run(work).catch((error: unknown) => {
       if (!signal?.aborted) this.#announce(messageOf(error))
     })
   }

@@ -14,18 +14,20 @@ const ALLOWED = {
   'instruments/file.ts': `import 'node:fs'\n${EXPORTS}`,
   'renderer/view.tsx':
     usesType('../main/store/rows.ts') + usesValue('../instruments/pure.ts') + EXPORTS,
+  'common/pure.ts': EXPORTS,
   'electron/index.ts': "import 'electron'",
 }
 
 const VIOLATIONS = [
   ['no-cycles', 'main/store/a.ts', `${usesValue('./b.ts')}${EXPORTS}`],
-  ['no-cycles', 'main/store/b.ts', `${usesValue('./a.ts')}${EXPORTS}`],
+  ['no-cycles', 'main/store/b.ts', `${usesType('./a.ts')}${EXPORTS}`],
+  ['common-stands-alone', 'common/a.ts', usesType('../instruments/pure.ts')],
   ['instruments-stand-alone', 'instruments/a.ts', usesType('../main/store/rows.ts')],
   ['engine-knows-no-screen', 'main/cli/a.ts', usesValue('../../renderer/view.tsx')],
   ['only-the-shell-imports-electron', 'main/cli/b.ts', "await import('electron')"],
   ['shell-imports-the-engine-by-name', 'electron/a.ts', usesValue('../main/store/rows.ts')],
   ['every-folder-of-main-is-a-layer', 'main/cli/c.ts', usesValue('../misc/a.ts')],
-  ['imports-point-down-from-tools', 'main/tools/a.ts', usesType('../cli/command.ts')],
+  ['imports-point-down-from-executor', 'main/executor/a.ts', usesType('../cli/command.ts')],
   ['console-takes-only-types-from-main', 'renderer/a.tsx', usesValue('../main/store/rows.ts')],
   ['console-needs-nothing-from-node', 'renderer/b.tsx', usesValue('../instruments/file.ts')],
 ]

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'vitest'
 import { openLab } from './open-lab.ts'
 import { makeRig } from './rig.ts'
@@ -24,6 +23,3 @@ export async function beamline({ interlock = {}, keys = {}, current = 20, ...opt
   const shutterIs = (state) => expect.poll(() => ring.values.shutter).toBe(state)
   return { ...lab, ring, dump, refill, shutterIs }
 }
-
-/** Long enough for several readings of the watched parameter. */
-export const aWhile = () => sleep(600)

@@ -7,6 +7,7 @@ import { createRouter } from '../../main/server/router.ts'
 import { scriptedModel } from './model-server.ts'
 import { makeRig } from './rig.ts'
 import { scratchFolder } from './scratch.ts'
+import { virtualTime } from './virtual-time.ts'
 
 const IS_BUSY = ['running', 'queued']
 
@@ -16,7 +17,7 @@ const IS_BUSY = ['running', 'queued']
  */
 export async function openLab(options = {}) {
   const { rig = makeRig(), keys = {}, replies, workflows = [], drivers = {} } = options
-  const { database = join(scratchFolder(), 'experiment.db'), clock } = options
+  const { database = join(scratchFolder(), 'experiment.db'), time = virtualTime() } = options
   const model = options.model ?? (replies && (await scriptedModel(replies)))
 
   const file = {
@@ -26,7 +27,7 @@ export async function openLab(options = {}) {
   }
   const catalogue = { rig: async () => rig.driver, ...drivers }
   const config = await parseLab(JSON.stringify(file), { drivers: catalogue })
-  const engine = await openEngine(config, database, { workflows, clock })
+  const engine = await openEngine(config, database, { workflows, clock: time.clock })
   onTestFinished(() => engine.close())
 
   const api = createRouterClient(createRouter(engine))
@@ -70,6 +71,10 @@ export async function openLab(options = {}) {
     question,
     answer,
     approved,
+    clock: time.clock,
+    pass: time.pass,
+    /** Long enough for several readings of a watched parameter. */
+    aWhile: () => time.pass(600),
     call: async (tool, input) => settled(await api.call({ tool, input })),
     chat: (message = 'Go') => api.start({ workflow: 'chat', input: { message } }),
     resume: async ({ id }) => settled(await api.resume({ run: id })),
@@ -80,7 +85,7 @@ export async function openLab(options = {}) {
     /** Closes the engine, and opens another on the same database and instrument. */
     async reopen(changed = {}) {
       await engine.close()
-      return openLab({ ...options, rig, model, database, ...changed })
+      return openLab({ ...options, rig, model, database, time, ...changed })
     },
   }
 }

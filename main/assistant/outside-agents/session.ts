@@ -1,3 +1,4 @@
+import { SerialQueue } from '../../../common/serial-queue.ts'
 import { NotSent } from '../../executor/call-request.ts'
 import type { ActiveRuns } from '../../tasks/active-runs.ts'
 import { createRun } from '../../tasks/run-rows.ts'
@@ -36,7 +37,7 @@ export class AgentSession {
   readonly #agents: Reception
   readonly #client: string
   readonly #closed = new AbortController()
-  #latest: Promise<unknown> = Promise.resolve()
+  readonly #requests = new SerialQueue()
 
   constructor(agents: Reception, client: string) {
     this.#agents = agents
@@ -53,7 +54,7 @@ export class AgentSession {
       return gone.aborted ? GONE : CANCELLED
     }
 
-    const replying = this.#latest.then(async () => {
+    return this.#requests.run(async () => {
       if (ended.aborted) return replyUnsent(why(), null)
 
       const reply = await this.#serve(request, asker, ended, why)
@@ -61,14 +62,12 @@ export class AgentSession {
       if (wasCutShort && why() === GONE) await this.#agents.leaveSafe(request)
       return reply
     })
-    this.#latest = replying.catch(() => undefined)
-    return replying
   }
 
   /** Gives up all that the agent has asked for, and resolves when that has come to rest. */
   async close(): Promise<void> {
     this.#closed.abort()
-    await this.#latest
+    await this.#requests.drained()
     this.#agents.forget(this)
   }
 

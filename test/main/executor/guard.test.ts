@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { aWhile, beamline } from '../../support/beamline.ts'
+import { beamline } from '../../support/beamline.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -51,12 +50,12 @@ test("the operator's own set of a parameter ends the tries, and lets a held run 
   await lab.api.stop()
 
   const run = await lab.approved('scan', sweep(1))
-  await aWhile()
+  await lab.aWhile()
   expect(lab.rig.ledger).not.toContain('z=1')
 
   await lab.call('rig.set', { shutter: 'open' })
   expect((await lab.settled(run)).status).toBe('completed')
-  await sleep(1500)
+  await lab.pass(60_000)
   expect(lab.rig.ledger.slice(-2)).toEqual(['shutter=open', 'z=1'])
   expect(lab.engine.guard.warning).toBe('')
 })
@@ -64,7 +63,7 @@ test("the operator's own set of a parameter ends the tries, and lets a held run 
 test('a value with no readback is sent once', async () => {
   const lab = await openLab({ rig: makeRig({ noReadback: true }), keys: SAFE })
   expect(await lab.api.stop()).toEqual({ problems: [] })
-  await aWhile()
+  await lab.aWhile()
   expect(lab.rig.ledger).toEqual(['shutter=closed'])
 })
 
@@ -77,7 +76,7 @@ test('neither a hung stop nor a hung value holds up the next, and a move is not 
   const stopping = lab.api.stop()
   await lab.sent('shutter=closed')
   const again = lab.api.stop()
-  await aWhile()
+  await lab.aWhile()
   expect(lab.rig).toMatchObject({ stops: 1, ledger: ['z=5', 'shutter=closed'] })
 
   lab.rig.values.z = 5
@@ -150,7 +149,7 @@ test('a stage that needs homing is not sent to its safe position', async () => {
 
 test('a read-only lab is sent nothing, even by an interlock that is found tripped', async () => {
   const lab = await beamline({ current: 0, keys: { readOnly: true } })
-  await aWhile()
+  await lab.aWhile()
   await lab.engine.close({ safeBecause: 'A signal.' })
   expect(lab.ring).toMatchObject({ ledger: [], stops: 0 })
 })

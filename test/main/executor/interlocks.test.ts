@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { aWhile, beamline } from '../../support/beamline.ts'
+import { beamline } from '../../support/beamline.ts'
 import { moves, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -10,7 +9,7 @@ test('a beam dump spoils the image, closes the shutter, holds the run and retake
   const run = await lab.approved('scan', sweep(3, { imager: 'rig' }))
 
   await lab.shutterIs('closed')
-  await aWhile()
+  await lab.aWhile()
   expect(lab.rig.ledger).toEqual(['z=1', 'image@0,0', 'z=2', 'image@0,0'])
 
   once(lab.rig, 'expose', async () => expect(lab.ring.values.shutter).toBe('open'))
@@ -62,18 +61,20 @@ test('a reading that a trip spoils is taken again', async () => {
 test('it resumes only once the reading is well inside, and has stayed there', async () => {
   const lab = await beamline({
     current: 0,
-    interlock: { resumeWithin: [15, 50], resumeAfter: '1s' },
+    interlock: { resumeWithin: [15, 50], resumeAfter: '5min' },
   })
   const run = await lab.approved('scan', sweep(1))
 
   lab.refill(12)
-  await sleep(1400)
+  await lab.pass(600_000)
   expect(lab.rig.ledger).toEqual([])
 
-  const refilled = performance.now()
   lab.refill(16)
-  await lab.settled(run)
-  expect(performance.now() - refilled).toBeGreaterThan(1000)
+  await lab.pass(280_000)
+  expect(lab.rig.ledger).toEqual([])
+
+  await lab.pass(30_000)
+  expect((await lab.settled(run)).status).toBe('completed')
   expect(lab.rig.ledger).toEqual(['z=1'])
 })
 
@@ -89,7 +90,7 @@ test('a run that begins under a tripped interlock has its shutter back when that
   const lab = await beamline({ current: 0 })
   await lab.shutterIs('closed')
   const run = await lab.approved('scan', sweep(1, { imager: 'rig' }))
-  await aWhile()
+  await lab.aWhile()
 
   lab.refill()
   expect((await lab.settled(run)).status).toBe('completed')
@@ -114,7 +115,7 @@ test('an interlock that trips while a call waits for approval holds that call', 
   await lab.dump()
   await lab.answer('approve')
 
-  await aWhile()
+  await lab.aWhile()
   expect(lab.rig.ledger).toEqual([])
   lab.refill()
   await lab.settled(run)
@@ -136,7 +137,7 @@ test('a reading that the running call crowds off its line does not trip it', asy
   const lab = await beamline()
   once(lab.ring, 'expose', async () => {
     lab.ring.quality.z = 'stale'
-    await aWhile()
+    await lab.aWhile()
     lab.ring.quality.z = 'good'
   })
   expect((await lab.call('ring.acquire_image')).status).toBe('completed')
@@ -152,7 +153,7 @@ test('after Stop, a beam that comes back opens nothing, and resuming asks about 
 
   lab.refill()
   await lab.resume(run)
-  await aWhile()
+  await lab.aWhile()
   expect(lab.ring.values.shutter).toBe('closed')
   expect((await lab.question()).body.differences).toMatchObject([{ parameter: 'ring.shutter' }])
 })

@@ -1,14 +1,15 @@
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { keepConnected } from '../../../instruments/keep-connected.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig } from '../../support/rig.ts'
+import { virtualTime } from '../../support/virtual-time.ts'
 
 /** A lab with `rig`, and a second rig, `far`, that connects through `connect`. */
-function labWithFar(connect, keys = {}) {
+function labWithFar(connect, keys = {}, time = undefined) {
   const instruments = { rig: { driver: 'rig' }, far: { driver: 'far' } }
   const drivers = { far: async () => ({ options: z.object({}), connect }) }
-  return openLab({ keys: { instruments, ...keys }, drivers })
+  return openLab({ keys: { instruments, ...keys }, drivers, time })
 }
 
 /** A driver that can't connect until `plugIn` is called. */
@@ -84,19 +85,16 @@ test.each([
 })
 
 /** Lets time run quickly until `work` has ended. */
-async function hurried(work) {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
-  const hurry = setInterval(() => vi.advanceTimersByTime(5000), 50)
-  return work().finally(() => {
-    clearInterval(hurry)
-    vi.useRealTimers()
-  })
+function hurried({ pass }, work) {
+  const hurry = setInterval(() => pass(5000), 50)
+  return work.finally(() => clearInterval(hurry))
 }
 
 test('a driver that is slow to connect does not keep the lab shut, and joins later', async () => {
   const { promise, resolve } = Promise.withResolvers()
   const connect = (...args) => promise.then(() => makeRig().driver.connect(...args))
-  const lab = await hurried(() => labWithFar(connect))
+  const time = virtualTime()
+  const lab = await hurried(time, labWithFar(connect, {}, time))
   expect((await lab.call('rig.set', { z: 1 })).status).toBe('completed')
   await expect(lab.call('far.set', { z: 1 })).rejects.toThrow('still connecting')
 
@@ -107,7 +105,7 @@ test('a driver that is slow to connect does not keep the lab shut, and joins lat
 test('a driver that never finishes closing does not keep the lab open', async () => {
   const close = () => new Promise(() => {})
   const lab = await labWithFar(async () => ({ description: 'Far', parameters: {}, close }))
-  await hurried(() => lab.engine.close())
+  await hurried(lab, lab.engine.close())
   expect(lab.store.isOpen).toBe(false)
 })
 

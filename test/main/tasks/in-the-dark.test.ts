@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { aWhile, beamline } from '../../support/beamline.ts'
+import { beamline } from '../../support/beamline.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -43,7 +43,7 @@ test('a shutter that was opened by hand after the run began is asked about', asy
   const light = lightOf(lab.rig)
   const run = await stoppedScan(lab, () => {
     lab.rig.values.shutter = 'open'
-    return aWhile()
+    return lab.aWhile()
   })
 
   await lab.resume(run)

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { z } from 'zod'
 import { ContactLost } from '../../../common/errors.ts'
@@ -14,7 +13,7 @@ const IMAGES = sweep(2, { imager: 'rig' })
 
 const fail = () => Promise.reject(new Error('Jammed.'))
 const loseContact = () => Promise.reject(new ContactLost('The line dropped.'))
-const pastAbsence = () => sleep(1600)
+const MINUTE_MS = 60_000
 
 const openUp = defineWorkflow({
   name: 'open-up',
@@ -96,7 +95,7 @@ test('a run that waits is left alone while a console is open, and not once that 
   const closeConsole = await openConsole(lab)
   once(lab.rig, 'expose', loseContact)
   const run = await lab.settled(await lab.approved('scan', IMAGES))
-  await pastAbsence()
+  await lab.pass(MINUTE_MS)
   expect(lab.rig.values.shutter).toBe('open')
 
   closeConsole()
@@ -105,23 +104,28 @@ test('a run that waits is left alone while a console is open, and not once that 
 })
 
 test('an open console is no proof that anyone is there', async () => {
-  const lab = await openLab({ keys: { ...SAFE, safeAfter: '300ms' } })
+  const lab = await openLab({ keys: { ...SAFE, safeAfter: '10min' } })
   await openConsole(lab)
   once(lab.rig, 'expose', loseContact)
-  await lab.approved('scan', IMAGES)
-  expect(await reasonOf(lab)).toContain('waiting for the operator for 300 ms')
+  await lab.settled(await lab.approved('scan', IMAGES))
+  await lab.pass(9 * MINUTE_MS)
+  expect(lab.rig.values.shutter).toBe('open')
+
+  await lab.pass(2 * MINUTE_MS)
+  expect(await reasonOf(lab)).toContain('waiting for the operator for 10 min')
 })
 
 test('a run that waits for its first approval is no reason to close a shutter', async () => {
   const lab = await openLab({ keys: { ...SAFE, safeAfter: '100ms' } })
   await lab.api.start({ workflow: 'scan', input: IMAGES })
-  await pastAbsence()
+  await lab.pass(60 * MINUTE_MS)
   await lab.engine.close()
   expect(lab.rig.ledger).toEqual([])
 })
 
 test('an engine that closes on a waiting run makes the lab safe, and leaves it waiting', async () => {
   const first = await openLab({ keys: SAFE })
+  await openConsole(first)
   once(first.rig, 'expose', loseContact)
   const run = await first.settled(await first.approved('scan', IMAGES))
   const lab = await first.reopen()
@@ -136,7 +140,8 @@ test('a shutter that was opened and left is closed, but not while anything runs'
   once(lab.rig, 'expose', () => exposure.promise)
   await lab.call('rig.set', { shutter: 'open' })
   await lab.approved('scan', IMAGES)
-  await sleep(1000)
+  await lab.sent('image@0,0')
+  await lab.pass(2000)
   expect(lab.rig.values.shutter).toBe('open')
 
   exposure.resolve()

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
+import { THROUGH_CHILDREN } from '../../../main/tasks/declaration.ts'
 import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
-import { aWhile, beamline } from '../../support/beamline.ts'
+import { beamline } from '../../support/beamline.ts'
 import { sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -16,13 +17,13 @@ test('a trip while Stop is closing the shutter does not have it reopened', async
   const lab = await beamline()
   await lab.call('rig.set', { z: 1 })
   once(lab.ring, 'write', async (name, target) => {
-    await lab.dump().then(aWhile)
+    await lab.dump().then(lab.aWhile)
     lab.ring.values[name] = target
   })
   await lab.api.stop()
 
   const run = await lab.approved('scan', sweep(1))
-  await aWhile()
+  await lab.aWhile()
   lab.refill()
   await lab.settled(run)
   expect(lab.ring.ledger).toEqual(['shutter=closed'])
@@ -36,7 +37,7 @@ test('after Pause the shutter stays closed, though the last exposure has yet to 
 
   await lab.api.pause({})
   lab.refill()
-  await aWhile()
+  await lab.aWhile()
   endExposure()
   expect((await lab.settled(run)).status).toBe('paused')
   expect(lab.ring.ledger).toEqual(['shutter=closed'])
@@ -45,13 +46,14 @@ test('after Pause the shutter stays closed, though the last exposure has yet to 
 test('the shutter is not reopened for a run that began later and wants no instrument', async () => {
   const thinking = defineWorkflow({
     name: 'think',
+    policy: THROUGH_CHILDREN,
     description: 'Takes its time',
     version: 1,
     input: z.object({}),
     state: z.null(),
     title: () => 'Think',
     start: () => null,
-    step: (_state, run) => run.sleepUntil(Date.now() + 5000).then(() => done(null)),
+    step: (_state, run) => run.sleepUntil(Date.now() + 60_000).then(() => done(null)),
   })
   const lab = await beamline({ workflows: [thinking] })
   await lab.call('rig.set', { z: 1 })
@@ -60,7 +62,7 @@ test('the shutter is not reopened for a run that began later and wants no instru
 
   await lab.api.start({ workflow: 'think', input: {} })
   lab.refill()
-  await aWhile()
+  await lab.aWhile()
   expect(lab.ring.ledger).toEqual(['shutter=closed'])
 })
 
@@ -91,7 +93,7 @@ test('a trip that comes and goes while a call is being checked holds that call t
       lab.rig.on.read = read
       await lab.dump().then(() => lab.shutterIs('closed'))
       lab.refill()
-      await aWhile()
+      await lab.aWhile()
       return read(name)
     }
   })
@@ -140,7 +142,7 @@ test('an exposure that a trip has spoiled is marked, even if Stop follows', asyn
   await lab.shutterIs('closed')
 
   const stopping = lab.api.stop()
-  await aWhile()
+  await lab.aWhile()
   endExposure()
   await stopping
   expect(lab.store.frames.get(1).labels.spoiled).toContain('ring.z')
@@ -176,9 +178,9 @@ test('a slow reading from before a trip does not clear it', async () => {
   await lab.dump()
   await lab.approved('scan', sweep(1))
   await lab.shutterIs('closed')
-  await aWhile()
+  await lab.aWhile()
   answer.resolve(20)
-  await aWhile()
+  await lab.aWhile()
   expect(lab.ring.ledger).toEqual(['shutter=closed'])
 })
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { beamline } from '../../support/beamline.ts'
+import { HOUR_MS } from '../../support/clock.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig, once } from '../../support/rig.ts'
 
@@ -36,6 +37,21 @@ function cycling(...values) {
   let count = 0
   return () => values[count++ % values.length]
 }
+
+test('twelve hours of a time lapse on the simulator keep their pace', async () => {
+  const instruments = { scope: { driver: 'simulated-microscope' } }
+  const lab = await openLab({ keys: { instruments, ...ALLOW } })
+  const input = { imager: 'scope', sites: [{ x: 0, y: 0 }], times: 49, every: 15 }
+  const run = await lab.api.start({ workflow: 'survey', input })
+  await expect.poll(() => lab.store.checkpoints.first(`label LIKE '%is due%'`)).toBeDefined()
+
+  await lab.pass(12 * HOUR_MS)
+
+  expect(await lab.settled(run)).toMatchObject({ status: 'completed', result: { images: 49 } })
+  const starts = lab.store.calls.where(`tool = 'scope.acquire_image'`).map((call) => call.startedAt)
+  const minutes = starts.map((at) => Math.round((at - starts[0]) / 60_000))
+  expect(minutes).toEqual(Array.from({ length: 49 }, (_, round) => 15 * round))
+})
 
 test.each([
   ['a noisy heater', cycling(300, 311, 294, 306, 289), 'K'],
@@ -114,7 +130,7 @@ test("runs' acts go one at a time, also on different instruments", async () => {
 
   const axes = [{ parameter: 'ring.x', from: 1, to: 2, points: 2 }]
   const second = await lab.api.start({ workflow: 'scan', input: { axes, measure: 'ring.x' } })
-  await sleep(300)
+  await lab.aWhile()
   expect(lab.ring.ledger).toEqual([])
 
   arrival.resolve()

@@ -160,7 +160,7 @@ test('an image in doubt is retaken as often as was granted, and then the operato
 
 test('a round that overruns is not made up for by a burst', async () => {
   const lab = await openLab()
-  once(lab.rig, 'expose', () => new Promise((resolve) => setTimeout(resolve, 1000)))
+  once(lab.rig, 'expose', () => lab.pass(1000))
   await survey(lab, { sites: row(1), times: 4, every: minutes(300) })
 
   // The first round ends after the other three were due. They still keep their distance.
