@@ -177,6 +177,8 @@ export type Difference = {
   readonly now: Value
   /** No readback tells what it was before the safe state. `was` is the likely value, or `unknown`. */
   readonly isGuess?: true
+  /** It stands where the safe state put it. */
+  readonly isBySafeState?: true
 }
 
 export type QuestionBody =

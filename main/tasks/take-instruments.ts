@@ -70,7 +70,7 @@ async function tellOfSafeState({ lease, services }: ActiveRun): Promise<void> {
   if (changed.differences.length === 0) return
 
   lease.keep(changed)
-  throw new NotSent('skipped', `The safe state has been sent. ${describeChanges(changed)}`)
+  throw new NotSent('skipped', describeChanges(changed))
 }
 
 /** Skips a call that a model chose before its instruments changed. Approval excuses only a move. */

@@ -32,7 +32,7 @@ export function useSubmit() {
     return attempt(async () => {
       const isForModel = models.length > 0 && (await namesSkill(draft.text))
       if (isCommand(draft.text) && !isForModel) {
-        setOutput(await carryOut(draft.text))
+        setOutput(await runCommand(draft.text))
         return onSent([])
       }
       if (models.length === 0 && !noteAskedFor(draft.text)) {
@@ -48,7 +48,7 @@ export function useSubmit() {
   return { ...request, submit, output, closeOutput: () => setOutput(undefined) }
 }
 
-async function carryOut(text: string): Promise<Output | undefined> {
+async function runCommand(text: string): Promise<Output | undefined> {
   const [, word = '', rest = ''] = /^\/(\w*)\s*(.*)$/s.exec(text.trim()) ?? []
   const listed = SLASH_COMMANDS.find(({ name }) => name === word.toLowerCase())
   if (listed) return listed.run(rest)

@@ -6,7 +6,7 @@ import { openEngine } from '../../main/lab/engine.ts'
 import { readLab } from '../../main/lab/file/read-lab.ts'
 import { createRouter } from '../../main/server/router.ts'
 import { UNFINISHED } from './jobs.ts'
-import { seeThrough } from './operator.ts'
+import { runToCompletion } from './operator.ts'
 
 const [workflow] = process.argv.slice(2)
 const [input, calls] = UNFINISHED[workflow]
@@ -27,5 +27,5 @@ function receive() {
 }
 
 const { id } = workflow === remoteRequest.name ? receive() : await tasks.start(workflow, input)
-const { status, error } = await seeThrough(createRouterClient(createRouter(engine)), id)
+const { status, error } = await runToCompletion(createRouterClient(createRouter(engine)), id)
 throw new Error(`${workflow} was ${status} before it could be killed. ${error ?? ''}`)

@@ -9,7 +9,7 @@ import { hosted, useScratchHome } from '../main/server/hosted.ts'
 import { HOUR_MS, setClock } from '../support/clock.ts'
 import { contentsOf } from './contents.ts'
 import { serveModel } from './model.ts'
-import { seeThrough } from './operator.ts'
+import { runToCompletion } from './operator.ts'
 
 const SETS = readdirSync(import.meta.dirname).filter((name) => /^\d+$/.test(name))
 
@@ -36,7 +36,10 @@ async function openCopy(set) {
 async function expectToResume({ api, exposures }, { id, workflow }) {
   const [before, exposedBefore] = [await callsBelow(api, id), exposures()]
   await api.resume({ run: id })
-  expect(await seeThrough(api, id), workflow).toMatchObject({ status: 'completed', error: null })
+  expect(await runToCompletion(api, id), workflow).toMatchObject({
+    status: 'completed',
+    error: null,
+  })
 
   const calls = await callsBelow(api, id)
   const added = calls.filter((call) => !before.some((earlier) => earlier.id === call.id))
@@ -73,7 +76,7 @@ describe.for(SETS)('kept set %s', (set) => {
     expect(await contentsOf(host, home)).toMatchObject(contents)
 
     const shown = await api.call({ tool: 'calibration.show', input: { imager: 'scope' } })
-    expect((await seeThrough(api, shown.id)).result).toMatchObject({ calibrated: true })
+    expect((await runToCompletion(api, shown.id)).result).toMatchObject({ calibrated: true })
 
     const { id, calls } = contents.runs.find(({ workflow }) => workflow === 'calibrate')
     const exported = await api.export({ run: id, folder: join(home, 'export') })
@@ -87,7 +90,7 @@ describe.for(SETS)('kept set %s', (set) => {
 
     expect(questions).toMatchObject([{ body: { kind: 'approval' } }])
     const [{ run, call }] = questions
-    expect((await seeThrough(api, run)).result).toEqual({ reply: 'Done' })
+    expect((await runToCompletion(api, run)).result).toEqual({ reply: 'Done' })
     expect((await api.record({ run })).calls.find(({ id }) => id === call).authority).toBe(
       'approval',
     )

@@ -14,7 +14,7 @@ import { Store } from '../../main/store/store.ts'
 import { contentsOf } from './contents.ts'
 import { FIELD, FINISHED, FLOW, LAB, UNFINISHED } from './jobs.ts'
 import { serveModel } from './model.ts'
-import { seeThrough } from './operator.ts'
+import { runToCompletion } from './operator.ts'
 
 /** Where the set seems to have been made, so that it names no folder of this computer. */
 const ELSEWHERE = '/beamline/kept-experiment'
@@ -54,7 +54,7 @@ async function withEngine(work) {
 
 async function finishRuns({ api }) {
   async function finish(begun) {
-    const { status, error } = await seeThrough(api, (await begun).id)
+    const { status, error } = await runToCompletion(api, (await begun).id)
     if (status !== 'completed') throw new Error(error)
   }
 

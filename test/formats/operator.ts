@@ -5,7 +5,7 @@ const ENDED = ['completed', 'failed', 'cancelled']
 const ANSWERS = { approval: 'approve', grant: 'approve', moved: 'restore' }
 
 /** Stays with a run until it has ended, approving, and putting back what other runs have moved. */
-export async function seeThrough(api, id) {
+export async function runToCompletion(api, id) {
   for (;;) {
     const { runs, questions } = await api.overview()
     const rootOf = (run) => {

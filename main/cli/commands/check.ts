@@ -35,7 +35,7 @@ export async function check(options: CommonOptions): Promise<number> {
   const found = await findSkills(config.knowledge.skills)
   const skills = { names: found.skills.map(({ name }) => name), problems: found.problems }
   const warnings = config.interlocks.flatMap(({ parameter }) => blindSpotOf(parameter, instruments))
-  const rest = { skills, models, missingDocuments, warnings }
+  const rest = { safeState: config.safeState, skills, models, missingDocuments, warnings }
   const report = { ok, lab: config.file, instruments, readbacks, ...rest }
 
   if (options.json) printJson(report)

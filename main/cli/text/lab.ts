@@ -1,5 +1,6 @@
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import type { InstrumentDescription, ParameterDescription } from '../../lab/description.ts'
+import type { Values } from '../../store/records.ts'
 import type { Readbacks } from '../../tasks/live-events.ts'
 import { type Line, type Span, toned } from '../output.ts'
 import { table } from './layout.ts'
@@ -10,6 +11,7 @@ export interface LabCheck {
   readonly lab: string | null
   readonly instruments: readonly InstrumentDescription[]
   readonly readbacks: Readbacks
+  readonly safeState: Values
   readonly models: readonly string[]
   readonly skills: { readonly names: readonly string[]; readonly problems: readonly string[] }
   /** The paths under `documents` at which there is nothing. */
@@ -28,11 +30,21 @@ export function checkLines(check: LabCheck): Line[] {
     ...instruments.flatMap((instrument) => instrumentLines(instrument, readbacks)),
     ...missingDocuments.map((path) => [toned('red', `documents: There is nothing at ${path}.`)]),
     ...check.warnings.map((warning) => [toned('yellow', warning)]),
+    safeStateLine(check),
     `Skills: ${skills.names.join(', ')}`,
     ...skills.problems.map((problem) => [toned('yellow', `Skipped ${problem}`)]),
     models.length > 0 ? `Models (not contacted): ${models.join(', ')}` : 'No model is configured.',
     [verdict, ' Nothing was moved.'],
   ]
+}
+
+function safeStateLine({ safeState, instruments }: LabCheck): Line {
+  const parameters = instruments.flatMap((instrument) => instrument.parameters)
+  const settings = Object.entries(safeState).map(([id, value]) => {
+    const parameter = parameters.find((each) => each.id === id)
+    return `${id} ${formatValue(value, parameter?.kind === 'number' ? parameter.unit : '')}`
+  })
+  return settings.length > 0 ? `Safe state: ${settings.join(', ')}` : 'There is no safe state.'
 }
 
 function instrumentLines(instrument: InstrumentDescription, readbacks: Readbacks): Line[] {

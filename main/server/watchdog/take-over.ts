@@ -26,21 +26,21 @@ const TRIES_MS = 10_000
 const OCCASION = 'Fiducial had gone down, so its watchdog sent it.'
 
 export async function takeOver(orders: Orders): Promise<void> {
-  const turn = await awaitTurn(orders)
-  if (!turn) return
+  const vacancy = await awaitVacancy(orders)
+  if (!vacancy) return
 
   const tries: SafeTry[] = []
   const problems = await makeSafe(orders, tries).catch((error: unknown) => [messageOf(error)])
-  const isRecorded = record(orders, turn.debt, tries)
+  const isRecorded = record(orders, vacancy.debt, tries)
 
   // What is left undone stays owed, and the next start does it.
   if (isRecorded && problems.length === 0) clearDebt(orders.file)
-  turn.claim.release()
+  vacancy.claim.release()
   await tellWebhook(orders, problems)
 }
 
 /** Takes the lab's lock when the safe state is due. Gives up if another engine takes the debt on. */
-async function awaitTurn({ owner, file, database, safeAfterMs }: Orders) {
+async function awaitVacancy({ owner, file, database, safeAfterMs }: Orders) {
   const dueAt = performance.now() + (readDebt(file)?.when === 'later' ? safeAfterMs : 0)
 
   for (; readDebt(file)?.owner === owner; await sleep(LOOK_MS)) {

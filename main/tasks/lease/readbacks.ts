@@ -134,12 +134,19 @@ export class Readbacks {
 
 /** Empty if nothing has changed. */
 export function describeChanges({ differences, labChanged }: Changed): string {
-  const sentences = differences.map(({ parameter, unit, was, now, isGuess }) => {
-    const before = `${isGuess ? 'may have been' : 'was'} ${formatValue(was, unit)}`
-    return `${parameter} ${before} and is now ${formatValue(now, unit)}.`
-  })
-  if (labChanged) sentences.push("The lab file's instruments or limits have changed.")
-  return sentences.length > 0 ? `Changed from outside this run: ${sentences.join(' ')}` : ''
+  const bySafeState = differences.filter((each) => each.isBySafeState).map(sentenceFor)
+  const byOthers = differences.filter((each) => !each.isBySafeState).map(sentenceFor)
+  if (labChanged) byOthers.push("The lab file's instruments or limits have changed.")
+
+  return [
+    ...(bySafeState.length > 0 ? ['The safe state has been sent:', ...bySafeState] : []),
+    ...(byOthers.length > 0 ? ['Changed from outside this run:', ...byOthers] : []),
+  ].join(' ')
+}
+
+function sentenceFor({ parameter, unit, was, now, isGuess }: Difference): string {
+  const before = `${isGuess ? 'may have been' : 'was'} ${formatValue(was, unit)}`
+  return `${parameter} ${before} and is now ${formatValue(now, unit)}.`
 }
 
 function positionsOf(present: Values, except: readonly string[]): Position[] {

@@ -31,8 +31,11 @@ export async function safeStateDifferences(run: Tenant): Promise<Difference[]> {
     const was = known ?? guessAt(run, parameter)
 
     const isBack = known === null ? !guard.safeState.isSafe(id, now) : agrees(parameter, now, known)
-    if (!isBack)
-      return [{ parameter: id, unit, was, now, ...(known === null && { isGuess: true }) }]
+    if (!isBack) {
+      const isGuess = known === null || undefined
+      const isBySafeState = guard.safeState.isSafe(id, now) || undefined
+      return [{ parameter: id, unit, was, now, isGuess, isBySafeState }]
+    }
 
     // One that the guard is still at may yet go dark.
     const isTried = guard.safeState.unconfirmed.some((setting) => setting.id === id)

@@ -10,7 +10,7 @@ import { defineAssisted } from '../../assistant/assisted-workflow.ts'
 import { MessageText, titleOf } from '../../assistant/conversation/message-text.ts'
 import { THROUGH_CHILDREN } from '../../tasks/declaration.ts'
 import { done, next } from '../../tasks/workflow.ts'
-import { afterTurn, awaitTurn, Rhythm } from './rhythm.ts'
+import { afterBeat, awaitBeat, Rhythm } from './rhythm.ts'
 
 const LIFE = '7d'
 const PROMPT_FILE = 'loop.md'
@@ -58,7 +58,7 @@ export const loop = defineAssisted({
     if (turns === count) return done({ outcome: 'finished', turns, failures })
 
     const tempo = { intervalMs: millisecondsIn(interval), lifeMs: millisecondsIn(LIFE) }
-    const rhythm = await awaitTurn(run, state.rhythm, tempo)
+    const rhythm = await awaitBeat(run, state.rhythm, tempo)
     if (!rhythm) return done({ outcome: 'expired', turns, failures })
 
     const { status, result, error } = await run.child('chat', { message: prompt })
@@ -68,7 +68,7 @@ export const loop = defineAssisted({
     const gist = titleOf(String(valueAt(result, 'reply') ?? status))
     const counts = { turns: turns + 1, failures: failures + Number(isFailing), isFailing }
     return next(
-      { ...counts, rhythm: afterTurn(rhythm, await run.now(), tempo) },
+      { ...counts, rhythm: afterBeat(rhythm, await run.now(), tempo) },
       {
         label: `Turn ${counts.turns}: ${gist}`,
         progress: count && counts.turns / count,

@@ -13,7 +13,7 @@ import { grantToMeasure, type Measured, quantityOf, takeMeasure } from '../measu
 import { Excursion, faultOf, follow } from './anomaly.ts'
 import { checkThresholds, MonitorInput, tempoOf } from './monitor-input.ts'
 import { describeResponse, handOver, respond, SERIES } from './respond.ts'
-import { afterTurn, awaitTurn, Rhythm } from './rhythm.ts'
+import { afterBeat, awaitBeat, Rhythm } from './rhythm.ts'
 
 type MonitorRun = RunContext<MonitorInput>
 
@@ -66,7 +66,7 @@ export const monitor = defineAssisted({
 
     const tempo = tempoOf(run.input)
     const isCounted = watch.readings === run.input.count
-    const rhythm = isCounted ? null : await awaitTurn(run, watch.rhythm, tempo)
+    const rhythm = isCounted ? null : await awaitBeat(run, watch.rhythm, tempo)
     if (!rhythm) return finish(watch)
 
     const reading = await read(run)
@@ -76,7 +76,7 @@ export const monitor = defineAssisted({
     const judged = await judge(watch, run, reading)
     const byCount = judged.readings / (run.input.count ?? Infinity)
     const progress = Math.min(Math.max(byCount, elapsedMs / tempo.lifeMs), 1) || undefined
-    const state = { ...judged, rhythm: afterTurn(rhythm, await run.now(), tempo) }
+    const state = { ...judged, rhythm: afterBeat(rhythm, await run.now(), tempo) }
     return next(state, { label: describeReading(reading), progress })
   },
 })

@@ -1,16 +1,16 @@
-/** When a recurring run takes its turns. Those that it missed are dropped, never made up. */
+/** When a recurring run acts. The beats that it missed are dropped, never made up. */
 import { z } from 'zod'
 import type { RunContext } from '../../tasks/run-context.ts'
 
-/** Null until the first turn, which is taken at once. */
+/** Null until the first beat, which comes at once. */
 export const Rhythm = z.object({ began: z.number(), due: z.number() }).nullable()
 
 export type Rhythm = NonNullable<z.infer<typeof Rhythm>>
 
 export type Tempo = { readonly intervalMs: number; readonly lifeMs: number }
 
-/** Sleeps until the next turn. Null if the run's time is up instead. */
-export async function awaitTurn(
+/** Sleeps until the next beat. Null if the run's time is up instead. */
+export async function awaitBeat(
   run: RunContext,
   rhythm: Rhythm | null,
   { intervalMs, lifeMs }: Tempo,
@@ -25,8 +25,8 @@ export async function awaitTurn(
   return (await run.now()) < end ? rhythm : null
 }
 
-/** Keeps the beat while it can, but rests for at least half an interval after any turn. */
-export function afterTurn({ began, due }: Rhythm, now: number, { intervalMs }: Tempo): Rhythm {
+/** Keeps the beat while it can, but rests for at least half an interval after each. */
+export function afterBeat({ began, due }: Rhythm, now: number, { intervalMs }: Tempo): Rhythm {
   const isOnBeat = now >= due && now < due + intervalMs
   return {
     began,

@@ -31,7 +31,9 @@ test('a shutter with no readback is asked about and reopened, also after a resta
   const lab = await first.reopen()
   await lab.resume(run)
 
-  expect((await lab.question()).text).toContain('rig.shutter may have been open and is now closed')
+  expect((await lab.question()).text).toBe(
+    'The safe state has been sent: rig.shutter may have been open and is now closed.',
+  )
   await lab.answer('restore')
   expect((await lab.settled(run)).status).toBe('completed')
   expect(light).toEqual(['open', 'open'])
