@@ -45,7 +45,7 @@ function Sharing({ addresses, onChange }: { addresses: Addresses; onChange(to: A
     <div className="stack">
       <p className="muted">
         Whoever has the address sees this experiment live, and can't move, approve or stop anything.
-        It is not encrypted, and ends when Fiducial closes.
+        It is not encrypted, and ends when Fiducial closes or another experiment is opened.
       </p>
       {addresses.map((address) => (
         <input
