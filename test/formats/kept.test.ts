@@ -2,6 +2,8 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { backUp } from '../../main/export/backup.ts'
+import { exportRun } from '../../main/export/export-run.ts'
 import { migrations } from '../../main/store/migrations.ts'
 import { NOTEBOOK } from '../../main/store/notebook.ts'
 import { workflows } from '../../main/workflows/catalogue.ts'
@@ -81,6 +83,20 @@ describe.for(SETS)('kept set %s', (set) => {
     const { id, calls } = contents.runs.find(({ workflow }) => workflow === 'calibrate')
     const exported = await api.export({ run: id, folder: join(home, 'export') })
     expect(exported.frames).toBe(calls.filter((call) => call.includes('acquire_image')).length)
+  })
+
+  test('is exported and backed up as it is, with no engine to upgrade it', async () => {
+    const home = useScratchHome()
+    cpSync(join(import.meta.dirname, set), home, { recursive: true })
+    const database = join(home, 'experiment.db')
+    const before = readFileSync(database)
+
+    for (const { id } of expectedOf(set).contents.runs) {
+      const { report } = await exportRun(database, id, join(home, `run-${id}`))
+      expect(readFileSync(report, 'utf8')).toContain(`Run ${id}`)
+    }
+    expect((await backUp(database, join(home, 'copy.db'))).bytes).toBeGreaterThan(0)
+    expect(readFileSync(database).equals(before)).toBe(true)
   })
 
   test('takes its approval, and resumes each run to its end with nothing repeated', async () => {

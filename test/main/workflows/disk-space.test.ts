@@ -1,5 +1,6 @@
 import { statfs } from 'node:fs/promises'
 import { expect, test, vi } from 'vitest'
+import { openLab } from '../../support/open-lab.ts'
 import { hosted, useScratchHome } from '../server/hosted.ts'
 
 vi.mock('node:fs/promises', async (original) => ({ ...(await original()), statfs: vi.fn() }))
@@ -86,6 +87,19 @@ test('a scan in the queue sends nothing if the room has gone by its turn', async
   await ends(scan, 'failed')
   expect((await runOf(scan.id)).error).toMatch(/at least 400 kB.* 300 kB free/)
   expect((await api.record({ run: scan.id })).calls).toEqual([])
+})
+
+test('nor does one that needs no approval', async () => {
+  leaveFree(1e6)
+  const instruments = { scope: { driver: 'simulated-microscope' } }
+  const lab = await openLab({ keys: { instruments, approval: { '*': 'allow' } } })
+  await lab.settled(await lab.api.start({ ...scanOf(1), queue: true }))
+  await lab.api.start({ ...scanOf(2), queue: true })
+  const scan = await lab.api.start({ ...scanOf(10), queue: true })
+
+  leaveFree(3e5)
+  expect((await lab.settled(scan)).error).toMatch(/at least 400 kB.* 300 kB free/)
+  expect(lab.calls(scan)).toEqual([])
 })
 
 test('a branch needs room only for the frames that are still to come', async () => {
