@@ -37,6 +37,11 @@ export function displayUnit(unit: string): string {
   return unit.replace(/\bu(?=(m|s|rad|A|V|W|J|L)\b)/g, 'µ')
 }
 
+/** "12.5 µm" for a page, where the two must stay on one line. */
+export function displayAmount(number: string, unit: string): string {
+  return `${number}\u00a0${displayUnit(unit)}`
+}
+
 export function isLengthUnit(unit: string): boolean {
   return LENGTH_POWERS.has(unit)
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../../common/errors.ts'
 import type { Point } from '../../common/frames/frame.ts'
+import type { Unit } from '../../common/presentation.ts'
 import type { Imager } from '../../instruments/contract.ts'
 import type { Calibrations } from '../store/notebook.ts'
 import type { Move } from '../store/records.ts'
@@ -22,6 +23,11 @@ export interface LabImager {
   readonly parameters: readonly LabParameter[]
   readonly calibrations: Calibrations
   readonly reader: BackgroundReader
+}
+
+/** For a place in an image, to a tenth of a pixel of the default field. */
+export function unitOfPlaces({ driver }: LabImager): Unit {
+  return { unit: driver.unit, tolerance: driver.defaultField.step / 10 }
 }
 
 /** Where the edges of a field must stay along one axis. */

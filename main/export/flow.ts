@@ -23,7 +23,7 @@ export async function writeFlow(snapshot: Snapshot, folder: string): Promise<voi
 
 /** Undefined unless the run is a flow that has been read or planned. */
 export function flowTextOf({ store, run }: Snapshot): string | undefined {
-  if (run.workflow !== 'flow') return undefined
+  if (run.presentation.shownAs !== 'flow') return undefined
 
   const text = valueAt(store.checkpoints.first('run = ? ORDER BY step DESC', run.id)?.state, 'text')
   return typeof text === 'string' ? text : undefined

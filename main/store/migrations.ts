@@ -1,21 +1,4 @@
-/** The policy of a run of format 1, which only its workflow's name told. */
-const POLICY_BY_NAME = `json_patch(
-  CASE
-    WHEN conversational THEN '{"ledBy":"model","approval":"each-call","lease":"reply"}'
-    WHEN workflow = 'call' THEN '{"ledBy":"operator","approval":"each-call","lease":"call"}'
-    WHEN workflow = 'outside-agent' THEN '{"ledBy":"outside-agent","approval":"each-call","lease":"call"}'
-    WHEN workflow IN ('flow', 'loop') THEN '{"ledBy":"workflow","approval":"each-call","lease":"none"}'
-    WHEN workflow = 'monitor' THEN '{"ledBy":"workflow","approval":"up-front","lease":"call"}'
-    ELSE '{"ledBy":"workflow","approval":"up-front","lease":"run"}'
-  END,
-  CASE
-    WHEN workflow IN ('loop', 'monitor') THEN '{"background":true}'
-    WHEN workflow = 'chat' THEN '{"attended":true}'
-    WHEN workflow = 'agent' THEN json_object('tools', input -> 'tools', 'skills', input -> 'skills')
-    WHEN workflow = 'remote-request' THEN json_object('remote', json('true'), 'tools', input -> 'tools')
-    ELSE '{}'
-  END
-)`
+import { POLICY_BY_NAME, PRESENTATION_BY_NAME } from './format-1.ts'
 
 /**
  * The schema, as numbered steps: a database at `user_version` N has had the first N applied.
@@ -299,6 +282,9 @@ export const migrations: readonly string[] = [
   UPDATE runs SET policy = ${POLICY_BY_NAME};
   ALTER TABLE runs DROP COLUMN conversational;
 
+  ALTER TABLE runs ADD COLUMN presentation TEXT NOT NULL DEFAULT '{}';
+  UPDATE runs SET presentation = ${PRESENTATION_BY_NAME};
+
   CREATE TABLE safeStateChanges (
     run INTEGER NOT NULL REFERENCES runs,
     parameter TEXT NOT NULL,
@@ -316,6 +302,7 @@ export const standIns: readonly string[] = [
   '',
   `
   CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames;
-  CREATE TEMP VIEW runs AS SELECT *, ${POLICY_BY_NAME} AS policy FROM main.runs;
+  CREATE TEMP VIEW runs AS
+    SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation FROM main.runs;
   `,
 ]

@@ -35,7 +35,7 @@ export function outlineOf(store: Store, id: number): Changes {
 /** The operator's notes and named checkpoints, and a flow's log. */
 export async function landmarksOf(store: Store, id: number): Promise<Changes> {
   const { seq } = store
-  const isFlow = store.runs.get(id).workflow === 'flow'
+  const isFlow = store.runs.get(id).presentation.shownAs === 'flow'
 
   async function search<Row extends { readonly id: number }>(table: Table<Row>, test: string) {
     const found: Row[] = []

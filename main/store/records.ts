@@ -2,6 +2,7 @@
 
 import type { DType, FrameShape } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
+import type { Presentation } from '../../common/presentation.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { RunUsage } from './model-records.ts'
 import type { RunPolicy } from './run-policy.ts'
@@ -44,6 +45,7 @@ export type Run = {
   readonly lastLab: number
   readonly simulated: boolean
   readonly policy: RunPolicy
+  readonly presentation: Presentation
   /** Null until a model has answered it or a child. */
   readonly usage: RunUsage | null
   /** Its place in the queue, lowest first. Null once it has begun, or if it was never lined up. */

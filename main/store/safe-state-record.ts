@@ -78,6 +78,7 @@ function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, input: Run['in
     workflow: 'call',
     version: 1,
     policy: BY_OPERATOR,
+    presentation: {},
     title,
     input,
     folder: lab.folder,

@@ -16,7 +16,7 @@ export class Store extends Connection {
   readonly runs = new Table<Run>(this, {
     name: 'runs',
     noun: 'run',
-    json: ['input', 'policy', 'result', 'usage'],
+    json: ['input', 'policy', 'presentation', 'result', 'usage'],
     flags: ['simulated'],
   })
 

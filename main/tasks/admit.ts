@@ -6,6 +6,7 @@ import { locateImage } from '../executor/image-source.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import { READ_ONLY } from '../executor/restrictions.ts'
 import type { NewRun } from './declaration.ts'
+import { presentationOf } from './present.ts'
 import type { Services } from './services.ts'
 
 type Request = { readonly name: string; readonly input: unknown; readonly folder: string }
@@ -34,6 +35,7 @@ export async function admit(
     else await inspectImage(image)
   }
 
+  presentationOf(workflow, input, toolbox)
   await workflow.estimate?.(input, services)
   return { workflow, input, folder, state: await workflow.load?.(input, services, folder) }
 }

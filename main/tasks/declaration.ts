@@ -1,6 +1,8 @@
 /** All that a workflow says of itself before it takes a step. */
+
 import type { z } from 'zod'
 import type { Json, JsonObject } from '../../common/json.ts'
+import type { Presentation } from '../../common/presentation.ts'
 import type { Approvals } from '../executor/approvals.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
@@ -37,6 +39,9 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
 
   title(input: Input): string
   start(input: Input): State
+
+  /** How the console, the report, the command line and a model are to show the run. */
+  presentation?(input: Input, lab: Toolbox): Presentation
 
   /**
    * For a run that is approved up front: all that it may do. This is also where it refuses, with an

@@ -9,6 +9,7 @@ import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { type Declaration, type NewRun, policyOf } from './declaration.ts'
 import type { CheckpointNote } from './forecast.ts'
+import { presentationOf } from './present.ts'
 import type { Services } from './services.ts'
 
 export const UNFINISHED: readonly RunStatus[] = [
@@ -23,7 +24,7 @@ export const UNFINISHED: readonly RunStatus[] = [
 /** The condition for a run that has begun, and is neither halted nor waiting for the operator. */
 export const IS_BUSY = `status IN ('queued', 'running') AND turn IS NULL`
 
-export function createRun({ store, lab }: Services, details: NewRun): Run {
+export function createRun({ store, lab, toolbox }: Services, details: NewRun): Run {
   const { workflow, input, folder, parent = null, title = workflow.title(input) } = details
   const opening = workflow.opening?.(input)
 
@@ -33,6 +34,7 @@ export function createRun({ store, lab }: Services, details: NewRun): Run {
       workflow: workflow.name,
       version: workflow.version,
       policy: policyOf(workflow, input),
+      presentation: presentationOf(workflow, input, toolbox),
       title,
       input,
       folder,

@@ -9,6 +9,7 @@ import { CallFailed } from './calls.ts'
 import { ChildFailed } from './child-run.ts'
 import { Halt } from './halt.ts'
 import { Journal } from './journal.ts'
+import { presentationWith } from './present.ts'
 import type { RunContext, Step } from './run-context.ts'
 import {
   dropPendingWork,
@@ -100,7 +101,7 @@ async function takeStep(job: Job, input: JsonObject, from: Checkpoint) {
 }
 
 function commitStep({ run, workflow }: Job, from: Checkpoint, result: StepResult<Json>) {
-  const { store, clock } = run.services
+  const { store, clock, toolbox } = run.services
   const place = { run: run.id, step: from.step + 1 }
   const note = result.kind === 'next' ? result.note : {}
   const timeLeft = run.forecast.endStep(from.progress, note, clock.elapsed())
@@ -115,6 +116,7 @@ function commitStep({ run, workflow }: Job, from: Checkpoint, result: StepResult
   store.runs.update(run.id, {
     status: 'completed',
     result: result.result,
+    presentation: presentationWith(result.result, store.runs.get(run.id), toolbox),
     updatedAt: store.clock.now(),
   })
   return undefined

@@ -13,6 +13,7 @@ import { Halt } from './halt.ts'
 import { Halting } from './halting.ts'
 import { LeftAlone } from './left-alone.ts'
 import { operatorCall } from './operator-call.ts'
+import { fillInUnits } from './present.ts'
 import { Queue } from './queue.ts'
 import {
   createBranch,
@@ -78,6 +79,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     this.active.on('end', ({ id }) => this.queue.afterRun(id))
     services.guard.on('breach', stop)
     markInterrupted(services.store)
+    fillInUnits(services)
   }
 
   get lab(): RecordedLab {

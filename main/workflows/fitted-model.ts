@@ -1,15 +1,15 @@
 /** What a run's model makes of its measurements so far, for the console to draw. */
+
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import type { Fit, GridAxis } from '../../common/presentation.ts'
 import { reconstruct } from '../analysis/adaptive/adapt.ts'
 import { landscapeOffThread, MAP_SIDE } from '../analysis/optimisation/landscape.ts'
 import { lineageOf, rowsIn } from '../store/lineage.ts'
-import type { Measurement, Run } from '../store/records.ts'
+import type { Measurement } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { toVisit } from './adaptive-scan/adaptive-scan.ts'
 import { observationsOf, toEvaluation, upward } from './optimize/evaluations.ts'
-import { OptimizeInput } from './optimize/optimize-input.ts'
-import type { Axis } from './scan/scan-input.ts'
 
 /** `low` and `high` bound a 95% band. */
 export type Estimate = {
@@ -26,12 +26,14 @@ export type FittedModel = {
   readonly slices: readonly (readonly Estimate[])[]
   /** Of two parameters, row by row from the low end of each. */
   readonly map: {
-    readonly x: Axis
-    readonly y: Axis
+    readonly x: GridAxis
+    readonly y: GridAxis
     readonly mean: readonly number[]
     readonly deviation: readonly number[]
   } | null
 }
+
+type Surface = Extract<Fit, { kind: 'surface' }>
 
 const Tuned = z.object({ tuning: z.object({ warp: z.int(), logs: z.array(z.number()) }) })
 
@@ -40,32 +42,40 @@ export function modelFitter(store: Store): (run: number) => Promise<FittedModel 
   const fits = new LRUCache<string, Promise<FittedModel | null>>({ max: 8 })
 
   return (id) => {
-    const run = store.runs.get(id)
-    const fit = { optimize: fitOptimisation, 'adaptive-scan': fitSpectrum }[run.workflow]
+    const { fit } = store.runs.get(id).presentation
     if (!fit) return Promise.resolve(null)
 
     const measurements = rowsIn(store.measurements, lineageOf(store, id))
     const key = `${id} ${measurements.length}`
-    const fitted = fits.get(key) ?? fit(measurements, run, store)
+    const fitted =
+      fits.get(key) ??
+      (fit.kind === 'curve'
+        ? fitCurve(measurements)
+        : fitSurface(measurements, fit, tuningOf(store, id)))
     fits.set(key, fitted)
     return fitted
   }
 }
 
-async function fitSpectrum(measurements: readonly Measurement[]): Promise<FittedModel | null> {
+async function fitCurve(measurements: readonly Measurement[]): Promise<FittedModel | null> {
   const { curve } = await reconstruct(measurements.map(toVisit))
   const slice = curve.x.map((x, index) => ({ x, y: Number(curve.y[index]) }))
   return slice.length > 1 ? { best: null, slices: [slice], map: null } : null
 }
 
-async function fitOptimisation(measurements: readonly Measurement[], run: Run, store: Store) {
-  const input = OptimizeInput.parse(run.input)
-  const knobs = Object.entries(input.parameters).map(([id, range]) => ({ id, range }))
-  const observations = observationsOf({ input }, knobs, measurements.map(toEvaluation))
+/** Starting from the search's own tuning finds the model that it is steering by. */
+function tuningOf(store: Store, run: number) {
+  const [checkpoint] = store.checkpoints.where('run = ? ORDER BY id DESC LIMIT 1', run)
+  return Tuned.safeParse(checkpoint?.state).data?.tuning ?? null
+}
 
-  // Starting from the search's own tuning finds the model that it is steering by.
-  const [checkpoint] = store.checkpoints.where('run = ? ORDER BY id DESC LIMIT 1', run.id)
-  const tuning = Tuned.safeParse(checkpoint?.state).data?.tuning ?? null
+async function fitSurface(
+  measurements: readonly Measurement[],
+  input: Surface,
+  tuning: ReturnType<typeof tuningOf>,
+) {
+  const knobs = Object.entries(input.ranges).map(([id, range]) => ({ id, range }))
+  const observations = observationsOf({ input }, knobs, measurements.map(toEvaluation))
   const landscape = await landscapeOffThread(observations, tuning)
   if (!landscape) return null
 

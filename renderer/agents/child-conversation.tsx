@@ -10,7 +10,6 @@ import { useSteps } from '../timeline/use-steps.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Status } from '../ui/status.tsx'
 import { withSymbols } from '../ui/wording.ts'
-import { agentNameOf } from './agent-names.ts'
 
 /** Unlike the timeline around them, these are all drawn at once. */
 const MOST_ENTRIES = 200
@@ -20,7 +19,7 @@ type Props = { run: Run; draw(entry: Entry): ReactNode }
 /** A child conversation as one line, which unfolds in its parent's timeline. */
 export function ChildConversation({ run, draw }: Props) {
   const [open, setOpen] = useState(false)
-  const name = agentNameOf(run) ?? run.workflow
+  const name = run.presentation.agent ?? run.workflow
   const task = run.title
     .split(': ')
     .filter((part) => part !== name)

@@ -18,8 +18,8 @@ export function useLatestCheckpoint(run: number): Checkpoint | undefined {
 }
 
 /** Notes and named checkpoints. A flow also has its log, and its latest checkpoint. */
-export function useLandmarks({ id: run, workflow }: Run) {
-  const isFlow = workflow === 'flow'
+export function useLandmarks({ id: run, presentation }: Run) {
+  const isFlow = presentation.shownAs === 'flow'
 
   return useFollowed<Mirror>(run, {
     async load(signal) {

@@ -1,8 +1,9 @@
 /** What a map holds of a run: all of a short one, and of a long one what can still be seen. */
+
 import { pixelSizeOf } from '../../common/frames/geometry.ts'
+import { HITS } from '../../common/presentation.ts'
 import type { FrameRecord, Measurement } from '../../main/store/records.ts'
 import { type Batch, type Mirror, merge } from '../engine/mirror.ts'
-import { HITS } from './trail.ts'
 
 /** Of each kind. */
 const LATEST = 5000

@@ -1,5 +1,7 @@
 /** Where a run has been, and what it found there. */
+
 import type { Point } from '../../common/frames/frame.ts'
+import { HITS } from '../../common/presentation.ts'
 import type { Measurement } from '../../main/store/records.ts'
 import { centreOf } from './area.ts'
 import { imagerOf, type Placed, type Runs } from './placed.ts'
@@ -12,9 +14,6 @@ export type Trail = {
   readonly hits: readonly Site[]
   readonly failures: readonly Site[]
 }
-
-/** The series in which a search lists its finds. */
-export const HITS = 'hits'
 
 export function trailOf(
   placed: readonly Placed[],

@@ -1,9 +1,9 @@
 import { useMemo } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { where } from '../engine/mirror.ts'
-import { useEngine, useLab } from '../engine/state.ts'
+import { useEngine } from '../engine/state.ts'
 import { axisTitle } from '../ui/wording.ts'
-import { type Drift, driftOfSites, driftOfTracks } from './drift.ts'
+import { type Drift, driftOfSites, driftOfTracks, isTrack } from './drift.ts'
 import { LinePlot } from './line-plot.tsx'
 import type { Series } from './series.ts'
 import { thinned } from './thin.ts'
@@ -11,14 +11,12 @@ import { thinned } from './thin.ts'
 /** Whatever the run has seen more than once. */
 export function useDrifts(run: Run, points: Series): Drift[] {
   const runs = useEngine((engine) => engine.rows.runs)
-  const lab = useLab()
 
   return useMemo(() => {
-    const tracks = where(runs, ({ workflow }) => workflow === 'track')
-    const drifts =
-      run.workflow === 'survey' ? driftOfSites(points) : driftOfTracks(run, tracks, lab)
+    const isBySite = run.presentation.drift?.kind === 'sites'
+    const drifts = isBySite ? driftOfSites(points) : driftOfTracks(run, where(runs, isTrack))
     return drifts.filter(({ offsets }) => offsets.length > 1)
-  }, [run, points, runs, lab])
+  }, [run, points, runs])
 }
 
 export function DriftPlot({ drift: { offsets, unit } }: { drift: Drift }) {

@@ -1,7 +1,8 @@
 /** How far the sample has moved, over time. */
+
 import type { Point } from '../../common/frames/frame.ts'
 import { isJsonObject } from '../../common/json.ts'
-import type { LabDescription } from '../../main/lab/description.ts'
+import { symbolOf } from '../../common/presentation.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Series } from './series.ts'
 
@@ -33,8 +34,8 @@ export function driftOfSites(points: Series): Drift[] {
  * Of all the tracks of one reference: that of `run`, or of the last track that it started. Each
  * may have begun somewhere else, so all count from where the first began.
  */
-export function driftOfTracks(run: Run, runs: readonly Run[], lab: LabDescription): Drift[] {
-  const tracks = runs.filter(({ workflow }) => workflow === 'track')
+export function driftOfTracks(run: Run, runs: readonly Run[]): Drift[] {
+  const tracks = runs.filter(isTrack)
   const own = tracks.findLast(({ id, parent }) => id === run.id || parent === run.id)
   if (!own) return []
 
@@ -49,16 +50,16 @@ export function driftOfTracks(run: Run, runs: readonly Run[], lab: LabDescriptio
     const { x = Number.NaN, y = Number.NaN } = foundBy(track) ?? {}
     return { at: track.updatedAt, x: x - home.x, y: y - home.y }
   })
-  const unit = lab.instruments.find(({ name }) => name === imagerOf(own))?.imager?.unit ?? ''
+  const unit = symbolOf(own.presentation.units?.drift ?? '')
   return [{ name: 'reference', unit, offsets }]
 }
 
-function imagerOf({ input }: Run): unknown {
-  return isJsonObject(input) && input.imager
+export function isTrack(run: Run): boolean {
+  return subjectOf(run) !== undefined
 }
 
-function subjectOf(track: Run): string {
-  return `${imagerOf(track)} ${isJsonObject(track.input) && track.input.reference}`
+function subjectOf({ presentation: { drift } }: Run): string | undefined {
+  return drift?.kind === 'result' ? drift.subject : undefined
 }
 
 function foundBy({ result }: Run): Found | undefined {

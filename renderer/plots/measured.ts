@@ -1,14 +1,14 @@
 /** Measurements as curves and maps. */
-import { isJsonObject } from '../../common/json.ts'
+
 import { clamp } from '../../common/numbers.ts'
+import type { GridAxis } from '../../common/presentation.ts'
 import type { Quantity, Run } from '../../main/store/records.ts'
-import type { Axis as ScanAxis } from '../../main/workflows/scan/scan-input.ts'
 import type { Series } from './series.ts'
 import { thinned } from './thin.ts'
 
 export type Grid = {
-  readonly x: ScanAxis
-  readonly y: ScanAxis
+  readonly x: GridAxis
+  readonly y: GridAxis
   /** Row by row from the low end of each axis, with NaN where nothing has been measured. */
   readonly values: Float64Array
 }
@@ -32,25 +32,15 @@ export function curveOf(points: Series, name: string, picked = -1) {
     .sort((a, b) => a.x - b.x)
 }
 
-/** The grid that a scan set out to cover, slowest axis first. The engine has checked its shape. */
-export function scanAxesOf({ workflow, input }: Run): readonly ScanAxis[] {
-  return workflow === 'scan' && isJsonObject(input) ? (input.axes as readonly ScanAxis[]) : []
-}
-
 /** A level that readings are held to. */
 export type Threshold = { readonly name: string; readonly value: number }
 
-export function thresholdsOf({ workflow, input }: Run): Threshold[] {
-  if (workflow !== 'monitor' || !isJsonObject(input)) return []
-
-  return ['min', 'max'].flatMap((name) => {
-    const value = input[name]
-    return typeof value === 'number' ? [{ name, value }] : []
-  })
+export function thresholdsOf({ presentation }: Run): Threshold[] {
+  return Object.entries(presentation.thresholds ?? {}).map(([name, value]) => ({ name, value }))
 }
 
 /** A value over a scan's two fastest axes. Of a third, the slice in hand is shown. */
-export function gridOf(points: Series, name: string, axes: readonly ScanAxis[]): Grid | undefined {
+export function gridOf(points: Series, name: string, axes: readonly GridAxis[]): Grid | undefined {
   const [fast, slow, held] = axes.toReversed()
   const latest = points.length - 1
   if (!fast || !slow || latest < 0) return undefined
@@ -60,7 +50,7 @@ export function gridOf(points: Series, name: string, axes: readonly ScanAxis[]):
   const [x, y] = isTurned ? [slow, fast] : [fast, slow]
 
   const values = new Float64Array(x.points * y.points).fill(Number.NaN)
-  const cellAt = (index: number, axis: ScanAxis) =>
+  const cellAt = (index: number, axis: GridAxis) =>
     cellOf(points.placeAt(index, axis.parameter), axis)
 
   for (let index = 0; index <= latest; index++) {
@@ -71,7 +61,7 @@ export function gridOf(points: Series, name: string, axes: readonly ScanAxis[]):
 }
 
 /** A position is a readback, so it lies near its point of the grid and seldom on it. */
-function cellOf(place: number, { from, to, points }: ScanAxis): number {
+function cellOf(place: number, { from, to, points }: GridAxis): number {
   const share = (place - Math.min(from, to)) / Math.abs(to - from) || 0
   return Math.round(clamp(share, 0, 1) * (points - 1))
 }

@@ -1,5 +1,6 @@
 import './measurement-plot.css'
 import { useMemo, useState } from 'react'
+import { HITS } from '../../common/presentation.ts'
 import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Estimate, FittedModel } from '../../main/workflows/fitted-model.ts'
 import { showFrame } from '../screen.ts'
@@ -10,7 +11,7 @@ import { Choice } from './choice.tsx'
 import { DriftPlot, useDrifts } from './drift-plot.tsx'
 import { HeatMap } from './heat-map.tsx'
 import { LinePlot } from './line-plot.tsx'
-import { curveOf, gridOf, scanAxesOf, thresholdsOf } from './measured.ts'
+import { curveOf, gridOf, thresholdsOf } from './measured.ts'
 import { ModelMap, Slices, useModel } from './model-plots.tsx'
 import { PointActions } from './point-actions.tsx'
 import { type Measured, Series } from './series.ts'
@@ -18,9 +19,6 @@ import { type Measured, Series } from './series.ts'
 type Props = { run: Run; series: readonly Series[] }
 
 type View = 'points' | 'drift' | 'slices' | 'mean' | 'uncertainty'
-
-/** The finds of a search, which the stage map draws. */
-const HITS = 'hits'
 
 const NO_POINTS = new Series('')
 
@@ -122,7 +120,10 @@ type PointsProps = {
 /** A map of a grid, or else a curve. */
 function Points(props: PointsProps) {
   const { run, points, shown } = props
-  const grid = useMemo(() => gridOf(points, shown.name, scanAxesOf(run)), [points, shown.name, run])
+  const grid = useMemo(
+    () => gridOf(points, shown.name, run.presentation.grid ?? []),
+    [points, shown.name, run],
+  )
 
   if (grid) return <HeatMap {...props} grid={grid} />
   return <Curve {...props} />
@@ -131,7 +132,7 @@ function Points(props: PointsProps) {
 function Curve({ run, points, shown, fit, picked, onPick }: PointsProps) {
   const ringed = points.indexOf(picked?.id)
   const curve = useMemo(() => curveOf(points, shown.name, ringed), [points, shown.name, ringed])
-  // A run's input never changes.
+  // A run's thresholds never change.
   const [thresholds] = useState(() => thresholdsOf(run))
   const [axis, secondAxis] = points.at(0)?.position ?? []
 

@@ -14,11 +14,9 @@ type Props = { model: FittedModel; points: Series; measure: Quantity }
 /** Between fits, which share the workers with the run itself. */
 const REST_MS = 500
 
-const WITH_MODELS = ['optimize', 'adaptive-scan']
-
 /** The run's model, fitted again as points arrive. */
 export function useModel(run: Run, points: number) {
-  const hasModel = WITH_MODELS.includes(run.workflow) && points > 1
+  const hasModel = run.presentation.fit !== undefined && points > 1
   return useLatest(hasModel ? `${run.id} ${points}` : '', async () => {
     if (!hasModel) return null
     if (isUnderWay(run)) await new Promise((resolve) => setTimeout(resolve, REST_MS))

@@ -2,22 +2,22 @@ import type { Run } from '../../main/store/records.ts'
 
 /** One tool call by the operator. */
 export function isManual(run: Run): boolean {
-  return run.workflow === 'call'
+  return run.policy.ledBy === 'operator'
 }
 
 /** The calls of an outside agent. */
 export function isAgents(run: Run): boolean {
-  return run.workflow === 'outside-agent'
+  return run.policy.ledBy === 'outside-agent'
 }
 
-/** A loop or a monitor, which mostly sleeps beside the other runs. */
-export function isRecurring({ workflow }: Run): boolean {
-  return workflow === 'loop' || workflow === 'monitor'
+/** It mostly sleeps beside the other runs, as a loop or a monitor does. */
+export function isRecurring(run: Run): boolean {
+  return run.policy.background === true
 }
 
 /** The answer to a remote caller's message. The operator can add nothing to it. */
 export function isRemote(run: Run): boolean {
-  return run.workflow === 'remote-request'
+  return run.policy.remote === true
 }
 
 /** The remote caller for whom this run or one above it works, if there is one. */

@@ -53,7 +53,7 @@ export function RunPanel({ run }: { run: Run }) {
       <RunTools run={run} view={view} onView={setView} />
       {writes.length > 0 && <Blackboard writes={writes} />}
 
-      {run.workflow === 'flow' && <FlowView run={run} />}
+      {run.presentation.shownAs === 'flow' && <FlowView run={run} />}
       {view === 'Notes' ? <Notes run={run} /> : <Timeline key={view} run={run} view={view} />}
       {isHalted(run) && canOperate && <ResumeBar run={run} />}
     </>

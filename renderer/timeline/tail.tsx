@@ -13,13 +13,14 @@ export function Tail({ run, inbox }: { run: Run; inbox: readonly InboxItem[] }) 
   const reply = useEngine((engine) => engine.replies[run.id])
   const delay = useEngine((engine) => engine.delays[run.id])
   const unread = inbox.filter((item) => !item.delivered)
+  const { shownAs } = run.presentation
   const hasResult =
     run.status === 'completed' &&
-    !endsInReply(run) &&
+    shownAs !== 'reply' &&
     !isManual(run) &&
     !isAgents(run) &&
     !isRemote(run)
-  const Ending = run.workflow === 'flow' ? FlowResult : Result
+  const Ending = shownAs === 'flow' ? FlowResult : Result
 
   return (
     <>
@@ -44,9 +45,4 @@ export function Tail({ run, inbox }: { run: Run; inbox: readonly InboxItem[] }) 
       {hasResult && <Ending run={run} />}
     </>
   )
-}
-
-/** Its result says no more than its last message does. */
-function endsInReply({ workflow }: Run): boolean {
-  return workflow === 'chat' || workflow === 'agent'
 }

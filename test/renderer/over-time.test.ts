@@ -26,20 +26,18 @@ test('tracks of one reference count from where the first began', () => {
     const result = { found: true, x, y: 0, drift: { x: x - began, y: 0 } }
     return {
       id,
-      workflow: 'track',
       status: 'completed',
       updatedAt: id,
-      input: { imager: 'scope', reference },
+      presentation: { units: { drift: 'mm' }, drift: { kind: 'result', subject: `${reference}` } },
       result,
     }
   }
   const runs = [track(1, 7, 10, 11), track(2, 8, 0, 50), track(3, 7, 11, 13)]
-  const lab = { instruments: [{ name: 'scope', imager: { unit: 'mm' } }] }
 
-  expect(driftOfTracks(runs[2], runs, lab)).toMatchObject([
+  expect(driftOfTracks(runs[2], runs)).toMatchObject([
     { unit: 'mm', offsets: [{ x: 1 }, { x: 3 }] },
   ])
-  expect(driftOfTracks({ id: 9 }, runs, lab)).toEqual([])
+  expect(driftOfTracks({ id: 9 }, runs)).toEqual([])
 })
 
 test('a strip chart breaks at an error, a stale reading and a silence, and forgets the old', () => {

@@ -1,14 +1,25 @@
 import { expect, test } from 'vitest'
 import { simulationLabel } from '../../common/text/simulation-label.ts'
+import { NUMERICAL } from '../../main/tasks/declaration.ts'
+import { presentationOf, presentationWith } from '../../main/tasks/present.ts'
+import { workflows } from '../../main/workflows/catalogue.ts'
 import { resultLines } from '../../renderer/timeline/result-lines.ts'
 
-const z = { id: 'scope.z', kind: 'number', unit: 'um', tolerance: 0.001 }
-const current = { id: 'meter.current', kind: 'number', unit: 'nA', tolerance: 0 }
-const imager = { unit: 'mm', defaultField: { step: 0.002 } }
-const instruments = [{ name: 'scope', parameters: [z, current], imager }]
+const known = {
+  'scope.z': { id: 'scope.z', unit: 'um', tolerance: 0.001 },
+  'meter.current': { id: 'meter.current', unit: 'nA', tolerance: 0 },
+}
+const lab = {
+  parameters: Object.values(known),
+  parameter: (id) => known[id],
+  imager: () => ({ driver: { unit: 'mm', defaultField: { step: 0.002 } } }),
+}
 
-function linesOf(workflow, input, result) {
-  return resultLines({ workflow, input, result }, { instruments }).map((line) => {
+function linesOf(name, input, result) {
+  const workflow = workflows.find((each) => each.name === name) ?? {}
+  const run = { policy: NUMERICAL, presentation: presentationOf(workflow, input, lab) }
+  const presentation = presentationWith(result, run, lab)
+  return resultLines({ result, presentation }).map((line) => {
     return line.join(': ').replaceAll('\u00a0', ' ')
   })
 }

@@ -60,6 +60,7 @@ export const agent = defineAssisted({
   opening: ({ prompt }) => ({ text: prompt, frames: [] }),
   allowance: ({ tools, skills }) => ({ tools, skills }),
   model: ({ model, temperature }) => ({ model, temperature }),
+  presentation: ({ name }) => ({ shownAs: 'reply', agent: name }),
   start: () => FRESH,
 
   async step(before, run) {

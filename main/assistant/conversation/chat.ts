@@ -28,6 +28,7 @@ export const chat = defineAssisted({
   title: ({ message }) => titleOf(message) || 'An image',
   opening: ({ message, frames }) => ({ text: message, frames }),
   needsModel: ({ message }) => noteAskedFor(message) === undefined,
+  presentation: () => ({ shownAs: 'reply' }),
   start: () => ({ rounds: 0, reply: null }),
 
   async step(progress, run) {

@@ -2,6 +2,7 @@
 
 import { InputError, messageOf } from '../../../common/errors.ts'
 import { checkDepth, type Json } from '../../../common/json.ts'
+import { roundedResult, symbolOf } from '../../../common/presentation.ts'
 import { NotSent } from '../../executor/call-request.ts'
 import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
 import type { Call, Run } from '../../store/records.ts'
@@ -115,8 +116,18 @@ function describeCall({ status, result, reason, edited, sent, frames }: Call): S
   return { text: parts.filter(Boolean).join(' '), frames, goesOn: status === 'succeeded' }
 }
 
-function describeChild({ status, result, error }: Run): Served {
-  if (status === 'completed') return { text: `succeeded: ${JSON.stringify(result)}`, goesOn: true }
+function describeChild(child: Run): Served {
+  const { status, error } = child
+  if (status === 'completed') return { text: `succeeded: ${describeResult(child)}`, goesOn: true }
   if (status === 'failed') return { text: `failed: ${error}`, goesOn: false }
   return { text: 'stopped: The operator stopped it before it had finished.', goesOn: false }
+}
+
+/** Numbers stay numbers, which the model may pass on to a tool. Their units follow. */
+function describeResult(child: Run): string {
+  const result = JSON.stringify(roundedResult(child))
+  const units = Object.entries(child.presentation.units ?? {})
+    .filter(([key, unit]) => symbolOf(unit) && (key === 'result' || result.includes(`"${key}":`)))
+    .map(([key, unit]) => `${key} in ${symbolOf(unit)}`)
+  return units.length > 0 ? `${result}\nUnits: ${units.join(', ')}.` : result
 }

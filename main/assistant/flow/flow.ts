@@ -41,6 +41,7 @@ export const flow = defineAssisted<z.infer<typeof FlowInput>, FlowState>({
   state: FlowState,
   title: ({ file, goal = '' }) => titleOf(`Flow: ${file ? basename(file) : goal}`),
   needsModel: ({ goal }) => goal !== undefined,
+  presentation: () => ({ shownAs: 'flow' }),
   start: () => UNPLANNED,
   // A planner has none, or it could leave its agents words that the operator never read.
   blackboard: (state) => (state.phase === 'planning' ? undefined : state.flow.blackboard),

@@ -67,7 +67,8 @@ export class RunTree {
   }
 
   #add(run: Run): void {
-    this.#members.set(run.id, run.workflow === 'agent' ? run.title : this.agentBehind(run.parent))
+    const isTurn = run.presentation.agent !== undefined
+    this.#members.set(run.id, isTurn ? run.title : this.agentBehind(run.parent))
   }
 
   #forgetSettledCalls(): void {

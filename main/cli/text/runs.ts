@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../../common/json.ts'
+import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
 import type { Message } from '../../store/message-records.ts'
 import type { Checkpoint, Run } from '../../store/records.ts'
 import type { Rows } from '../../store/rows.ts'
@@ -35,11 +36,13 @@ export function runsLines(runs: readonly Run[]): Line[] {
 export function endingLines(run: Run): Line[] {
   const reply =
     isJsonObject(run.result) && run.policy.ledBy === 'model' ? run.result.reply : undefined
-  const result = run.result === null ? [] : valueLines(run.result)
+  const result = run.result === null ? [] : valueLines(resultWithUnits(run))
+  const summary = summaryOf(run)
 
   return [
     ...(typeof reply === 'string' ? [reply, ''] : []),
     [`Run ${run.id} `, statusWord(run.status), run.error ? `: ${run.error}` : '.'],
+    ...(summary ? [summary] : []),
     ...(typeof reply === 'string' ? [] : result),
   ]
 }

@@ -1,6 +1,5 @@
 import { interpolateViridis } from 'd3-scale-chromatic'
 import type { Point } from '../../../common/frames/frame.ts'
-import { valueAt } from '../../../common/json.ts'
 import { clamp } from '../../../common/numbers.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numberAt, numbersIn, type Series } from '../series.ts'
@@ -45,14 +44,14 @@ function planeOf(series: Series): Plane<Column> {
 
 type GridAxis = Span & { readonly points: number; readonly cells: number }
 
-/** The grid that a scan set out to cover, which an unfinished one has not filled. */
+/** The grid that the run set out to cover, which an unfinished one has not filled. */
 function gridOf({ run }: Series, columns: Plane<Column>): Plane<GridAxis> | undefined {
-  if (run.workflow !== 'scan') return undefined
+  const { x, y } = mapPlane(columns, ({ name }) => {
+    return run.presentation.grid?.find(({ parameter }) => parameter === name)
+  })
+  if (!x || !y) return undefined
 
-  return mapPlane(columns, ({ name }) => {
-    const index = valueAt(run.input, 'axes.0.parameter') === name ? 0 : 1
-    const field = (key: string) => Number(valueAt(run.input, `axes.${index}.${key}`))
-    const [from, to, points] = [field('from'), field('to'), field('points')]
+  return mapPlane({ x, y }, ({ from, to, points }) => {
     const cells = Math.min(points, MOST_CELLS)
     return { low: Math.min(from, to), high: Math.max(from, to), points, cells }
   })

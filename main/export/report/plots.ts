@@ -1,3 +1,4 @@
+import { HITS } from '../../../common/presentation.ts'
 import { countedWithCommas } from '../../../common/text/counted.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { type Column, numbersIn, type Series, signalsOf } from '../series.ts'
@@ -8,9 +9,6 @@ import { axisTitle } from './wording.ts'
 
 const MOST_PLOTS = 24
 const MOST_PER_SERIES = 4
-
-/** The finds of a search, which are drawn over its other series. */
-const HITS = 'hits'
 
 export function* plots({ series: all }: Snapshot): Generator<Content> {
   const wanted = all
@@ -50,7 +48,7 @@ function figureOf(series: Series, shown: Column, hits: Series | undefined): Cont
 }
 
 function isOverlay(series: Series): boolean {
-  return series.run.workflow === 'roi-search' && series.name === HITS
+  return series.name === HITS
 }
 
 function isOverPlane(series: Series): boolean {

@@ -1,6 +1,8 @@
 /** What the run was for, and how it came out. */
-import { displayUnit } from '../../../common/frames/units.ts'
-import { isJsonObject, type Json } from '../../../common/json.ts'
+
+import { displayAmount, displayUnit } from '../../../common/frames/units.ts'
+import { isJsonObject, type Json, valueAt } from '../../../common/json.ts'
+import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
 import { historyOf } from '../../store/history.ts'
 import type { Run } from '../../store/records.ts'
 import { type Content, markup } from '../formats/markup.ts'
@@ -57,9 +59,13 @@ export function* result({ run }: Snapshot): Generator<Content> {
     yield markup`<p class="muted">The model's last reply:</p><blockquote>${reply}</blockquote>`
   }
 
+  const summary = summaryOf(run, displayAmount)
+  if (summary) yield markup`<p>${summary}</p>`
+
   // A flow's tasks have a section of their own.
-  const tasks = run.workflow === 'flow' && isJsonObject(run.result) ? run.result.tasks : undefined
-  const rest = without(run.result, (value) => value === (reply ?? tasks))
+  const shown = resultWithUnits(run, displayAmount)
+  const tasks = run.presentation.shownAs === 'flow' ? valueAt(shown, 'tasks') : undefined
+  const rest = without(shown, (value) => value === (reply ?? tasks))
   if (rest !== null) yield facts(rest)
   if (run.result === null) yield markup`<p class="muted">The run has no result.</p>`
 }
@@ -77,11 +83,11 @@ export function* otherRuns(snapshot: Snapshot): Generator<Content> {
 
     yield markup`<h3>Run ${run.id}: ${run.title}</h3>
 <p class="muted">${run.workflow}${originOf(run, snapshot)} · ${run.status}</p>
-<p class="text">${run.error ?? (run.result !== null && inWords(run.result))}</p>`
+<p class="text">${run.error ?? (run.result !== null && inWords(resultWithUnits(run, displayAmount)))}</p>`
   }
 }
 
-/** An input or a result gives a position as a bare number: "µm for scope.x, scope.y". */
+/** An input gives a position as a bare number: "µm for scope.x, scope.y". */
 function unitsOf({ units }: Snapshot): string {
   const byUnit = Map.groupBy(units.keys(), (name) => displayUnit(units.get(name) ?? ''))
   byUnit.delete('')

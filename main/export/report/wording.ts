@@ -1,5 +1,6 @@
-import { displayUnit, formatNumber } from '../../../common/frames/units.ts'
+import { displayUnit } from '../../../common/frames/units.ts'
 import { isJsonObject, type Json } from '../../../common/json.ts'
+import { plainNumber } from '../../../common/presentation.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import { headingOf } from '../series.ts'
 
@@ -28,7 +29,7 @@ export function facts(value: Json): Content {
 export function inWords(value: Json | undefined): string {
   if (value === null || value === undefined) return '—'
   if (typeof value === 'boolean') return value ? 'yes' : 'no'
-  if (typeof value === 'number') return Number.isInteger(value) ? `${value}` : formatNumber(value)
+  if (typeof value === 'number') return plainNumber(value)
   if (typeof value === 'string') return value
 
   if (isJsonObject(value)) {

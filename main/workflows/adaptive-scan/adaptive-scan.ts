@@ -9,7 +9,7 @@ import { sets } from '../../tasks/grant-terms.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { RangeInput } from '../field-input.ts'
-import { grantToMeasure, Measure, takeMeasure } from '../measure.ts'
+import { grantToMeasure, Measure, quantityOf, takeMeasure } from '../measure.ts'
 
 const SERIES = 'spectrum'
 
@@ -59,6 +59,14 @@ export const adaptiveScan = defineWorkflow({
   },
 
   start: () => ({ taken: 0, pass: [], largestMiss: 0 }),
+
+  presentation: ({ parameter, measure }, lab) => ({
+    units: {
+      x: lab.parameter(parameter),
+      y: { unit: quantityOf(lab, measure).unit, tolerance: 0 },
+    },
+    fit: { kind: 'curve' },
+  }),
 
   async step(state, run) {
     const [target, ...pass] = state.pass.length > 0 ? state.pass : await nextPass(state, run)

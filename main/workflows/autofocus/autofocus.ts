@@ -2,6 +2,7 @@ import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import { clamp } from '../../../common/numbers.ts'
 import { NO_SHIFT } from '../../analysis/focus/image-shift.ts'
 import type { Focus, Plan } from '../../analysis/focus/plan.ts'
+import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { aimField } from './aim-field.ts'
 import { approach } from './approach.ts'
@@ -38,6 +39,14 @@ export const autofocus = defineWorkflow({
     aims: [],
     imageShift: NO_SHIFT,
   }),
+
+  presentation({ parameter, imager }, lab) {
+    const place = unitOfPlaces(lab.imager(imager))
+    return {
+      units: { value: lab.parameter(parameter), x: place, y: place },
+      summary: `Left ${parameter} at {value} ({outcome})`,
+    }
+  },
 
   async step(state, run) {
     const plan = planFrom(state, run)

@@ -48,6 +48,14 @@ export const calibrate = defineWorkflow({
   grant: calibrateGrant,
   start: () => ({ phase: 'begin' as const }),
 
+  presentation({ imager }, lab) {
+    const { unit } = lab.imager(imager).driver
+    return {
+      units: { pixelSize: unit, matrix: unit, backlash: unit, rotation: '°', residual: 'px' },
+      summary: 'A pixel is {pixelSize.x} by {pixelSize.y}, turned by {rotation}',
+    }
+  },
+
   step(state, run): Step {
     switch (state.phase) {
       case 'begin':

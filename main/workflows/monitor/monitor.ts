@@ -58,6 +58,11 @@ export const monitor = defineAssisted({
     return [await grantToMeasure(lab, input.measure, { folder, times: input.count })]
   },
 
+  presentation: ({ measure, min, max }, lab) => ({
+    units: { last: { unit: quantityOf(lab, measure).unit, tolerance: 0 } },
+    thresholds: { ...(min !== undefined && { min }), ...(max !== undefined && { max }) },
+  }),
+
   async step(watch, run) {
     if (watch.isHandingOver) {
       await handOver(run, watch.anomaly ?? '')

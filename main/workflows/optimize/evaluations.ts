@@ -8,6 +8,8 @@ import { type Knob, type OptimizeRun, type Setting, toShare } from './knobs.ts'
 /** The value is null if the reading failed or is not to be trusted. */
 export type Evaluation = { readonly setting: Setting; readonly value: number | null }
 
+type Aimed = { readonly input: Pick<OptimizeRun['input'], 'goal'> }
+
 const SERIES = 'optimize'
 
 export function evaluationsOf(run: OptimizeRun): Evaluation[] {
@@ -22,12 +24,12 @@ export function toEvaluation({ position, values, mark }: Measurement): Evaluatio
 }
 
 /** The search climbs, so a measure to be minimised is turned over. Turning it again undoes that. */
-export function upward(run: Pick<OptimizeRun, 'input'>, value: number): number {
+export function upward(run: Aimed, value: number): number {
   return run.input.goal === 'max' ? value : -value
 }
 
 export function observationsOf(
-  run: Pick<OptimizeRun, 'input'>,
+  run: Aimed,
   knobs: readonly Pick<Knob, 'id' | 'range'>[],
   evaluations: readonly Evaluation[],
 ): Observation[] {

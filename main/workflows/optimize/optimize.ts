@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { formatValue } from '../../../common/frames/units.ts'
+import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { type Measured, quantityOf, takeMeasure } from '../measure.ts'
 import { chooseBest, chooseNext, type SoFar, Verdict } from './decisions.ts'
@@ -40,6 +41,16 @@ export const optimize = defineWorkflow({
   title: ({ parameters }) => `Optimize ${Object.keys(parameters).join(', ')}`,
   grant: optimizeGrant,
   start: () => ({ tuning: null, stalled: 0, feature: null, verdict: null }),
+
+  presentation({ parameters, measure, goal, track }, lab) {
+    const { name, unit } = quantityOf(lab, measure)
+    const tracked = track && { tracked: unitOfPlaces(lab.imager(track.imager)) }
+    return {
+      units: { value: unit, estimate: unit, uncertainty: unit, ...tracked },
+      summary: `${name} read {value} at the best of {evaluations} points`,
+      fit: { kind: 'surface', goal, ranges: parameters },
+    }
+  },
 
   async step(state, run) {
     const { track, budget } = run.input

@@ -1,6 +1,7 @@
 import type { Point } from '../../../common/frames/frame.ts'
 import { defineAssisted } from '../../assistant/assisted-workflow.ts'
 import { describeImage } from '../../executor/image-source.ts'
+import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { done, next } from '../../tasks/workflow.ts'
 import { prepareExample } from './by-example.ts'
 import { finish } from './finish.ts'
@@ -27,6 +28,14 @@ export const roiSearch = defineAssisted({
   images: ({ target }) => (target.image === undefined ? [] : [target.image]),
   needsModel: ({ target }) => target.description !== undefined,
   start: () => null,
+
+  presentation({ imager }, lab) {
+    const place = unitOfPlaces(lab.imager(imager))
+    return {
+      units: { x: place, y: place, sites: place, score: '', coverage: 'share' },
+      summary: 'Best match at {x}, {y}',
+    }
+  },
 
   async step(state, run) {
     const ground = groundOf(run.input, run.lab)

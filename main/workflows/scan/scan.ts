@@ -24,6 +24,7 @@ export const scan = defineWorkflow({
   title: ({ axes }) => `Scan ${axes.map(describeAxis).join(' × ')}`,
   grant: scanGrant,
   estimate: estimateScan,
+  presentation: ({ axes }) => ({ grid: axes }),
   start: () => ({ index: 0 }),
 
   async step({ index }, run) {

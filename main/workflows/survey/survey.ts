@@ -45,6 +45,7 @@ export const survey = defineWorkflow({
   title: describeSurvey,
   grant: surveyGrant,
   estimate: estimateSurvey,
+  presentation: () => ({ drift: { kind: 'sites' } }),
   start: () => {
     const tally = { images: 0, marked: 0, failuresInARow: 0, lastFailure: '' }
     return { cover: null, round: 1, done: 0, due: 0, ...tally }

@@ -2,7 +2,13 @@ import { z } from 'zod'
 import type { Point } from '../../../common/frames/frame.ts'
 import { formatValue } from '../../../common/frames/units.ts'
 import { describeImage } from '../../executor/image-source.ts'
-import { AXES, type Axis, type LabImager, limitsAlong } from '../../executor/lab-imager.ts'
+import {
+  AXES,
+  type Axis,
+  type LabImager,
+  limitsAlong,
+  unitOfPlaces,
+} from '../../executor/lab-imager.ts'
 import { agrees, legsOf } from '../../executor/lab-parameter.ts'
 import { describeCentre } from '../../executor/tools/acquisition.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
@@ -27,6 +33,15 @@ export const track = defineWorkflow({
   grant: trackGrant,
   images: ({ reference }) => [reference],
   start: () => ({ reference: null, pursuit: { searched: 0, looks: 0, lead: null, ruledOut: [] } }),
+
+  presentation({ imager, reference }, lab) {
+    const place = unitOfPlaces(lab.imager(imager))
+    return {
+      units: { x: place, y: place, drift: place, confidence: '' },
+      summary: 'Drifted by {drift.x}, {drift.y}',
+      drift: { kind: 'result', subject: `${imager} ${reference}` },
+    }
+  },
 
   async step(state, run) {
     const { pursuit } = state

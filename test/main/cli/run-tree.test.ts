@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { RunTree } from '../../../main/cli/follow/run-tree.ts'
 import { NO_ROWS } from '../../../main/store/feed.ts'
 
-const root = { id: 1, parent: null, workflow: 'scan' }
+const root = { id: 1, parent: null, presentation: {} }
 const call = (id, status) => ({ id, run: 1, status })
 
 test('a command forgets each call once nothing can be asked about it', () => {

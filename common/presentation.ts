@@ -1,0 +1,144 @@
+/** What a workflow says of how one of its runs is to be shown, and a result written by it. */
+import { formatNumber } from './frames/units.ts'
+import { isJsonObject, type Json, valueAt } from './json.ts'
+
+/** It is stored with the run, so that a reader needs neither the lab nor the workflow. */
+export type Presentation = {
+  /** For the numbers under each key of the result, at any depth. */
+  readonly units?: Readonly<Record<string, Unit>>
+  /** The result in one line. `{path}` stands for a value of it. */
+  readonly summary?: string
+  /** The points that it sets out to cover, slowest axis first. Two axes are drawn as a map. */
+  readonly grid?: readonly GridAxis[]
+  /** Levels that its readings are held to, by name. */
+  readonly thresholds?: Readonly<Record<string, number>>
+  /** What the console fits to the first value of its points. */
+  readonly fit?: Fit
+  readonly drift?: DriftSource
+  /** A `reply` says all that the result does. A `flow` has tasks, a log and an output. */
+  readonly shownAs?: 'reply' | 'flow'
+  /** The name of the agent whose turn it is. */
+  readonly agent?: string
+}
+
+/**
+ * A bare unit keeps four significant figures, and one with a tolerance keeps its decimal places,
+ * or six figures if that is 0. A parameter will do as one. A `share` is written as a percentage.
+ */
+export type Unit = string | { readonly unit: string; readonly tolerance: number }
+
+export type GridAxis = {
+  readonly parameter: string
+  readonly from: number
+  readonly to: number
+  readonly points: number
+}
+
+export type Fit =
+  | { readonly kind: 'curve' }
+  /** A Gaussian process over the range of each parameter. */
+  | {
+      readonly kind: 'surface'
+      readonly goal: 'min' | 'max'
+      readonly ranges: Readonly<Record<string, readonly [number, number]>>
+    }
+
+export type DriftSource =
+  /** Each point has the values `site`, `drift x` and `drift y`. */
+  | { readonly kind: 'sites' }
+  /** The result has `found`, `x`, `y` and `drift`. Runs with the same subject make one curve. */
+  | { readonly kind: 'result'; readonly subject: string }
+
+/** A series of this name lists finds, which are ringed on the run's maps and not plotted. */
+export const HITS = 'hits'
+
+type Presented = { readonly result: Json; readonly presentation: Presentation }
+
+/** Puts a number and its unit together. */
+type Join = (number: string, unit: string) => string
+
+const SIGNIFICANT_FIGURES = 4
+
+/** Beyond these, a number is not padded with zeros. */
+const MOST_FIXED_DECIMALS = 6
+
+const plainly: Join = (number, unit) => `${number} ${unit}`
+
+/** The result, with text such as "3.153 um" for each number whose unit is known. */
+export function resultWithUnits({ result, presentation }: Presented, join = plainly): Json {
+  return mapNumbers(result, presentation, (value, unit) => {
+    if (unit === 'share') return percent(value)
+    if (unit === '°') return `${Number(value.toFixed(2))}°`
+
+    const symbol = symbolOf(unit)
+    return symbol ? join(digitsOf(value, unit), symbol) : Number(digitsOf(value, unit))
+  })
+}
+
+/** The result, with the same digits as `resultWithUnits`. Its numbers are still numbers. */
+export function roundedResult({ result, presentation }: Presented): Json {
+  return mapNumbers(result, presentation, (value, unit) => Number(digitsOf(value, unit)))
+}
+
+/** Undefined if the run states none, or if a value that it names is missing from the result. */
+export function summaryOf(run: Presented, join = plainly): string | undefined {
+  if (run.result === null) return undefined
+
+  const result = resultWithUnits(run, join)
+  let isWhole = true
+  const line = run.presentation.summary?.replace(/\{([^{}]+)\}/g, (_, path: string) => {
+    const value = valueAt(result, path)
+    if (value === undefined || typeof value === 'object') isWhole = false
+    return typeof value === 'number' ? plainNumber(value) : String(value)
+  })
+  return isWhole ? line : undefined
+}
+
+export function symbolOf(unit: Unit): string {
+  if (unit === 'share') return ''
+  return typeof unit === 'string' ? unit : unit.unit
+}
+
+/** A number with no known unit may be a position or a count, so it keeps its digits. */
+export function plainNumber(value: number): string {
+  return Number.isInteger(value) ? `${value}` : formatNumber(value)
+}
+
+function mapNumbers(
+  result: Json,
+  { units = {} }: Presentation,
+  write: (value: number, unit: Unit) => Json,
+): Json {
+  const byKey = new Map(Object.entries(units))
+
+  function walk(value: Json, unit: Unit | undefined): Json {
+    if (typeof value === 'number') return unit === undefined ? value : write(value, unit)
+    if (typeof value !== 'object' || value === null) return value
+    if (!isJsonObject(value)) return value.map((item) => walk(item, unit))
+
+    const members = Object.entries(value).flatMap(([key, member]) => {
+      return member === undefined ? [] : [[key, walk(member, byKey.get(key) ?? unit)]]
+    })
+    return Object.fromEntries(members)
+  }
+  return walk(result, byKey.get('result'))
+}
+
+function digitsOf(value: number, unit: Unit): string {
+  if (typeof unit === 'string') {
+    const isLarge = Math.abs(value) >= 10 ** SIGNIFICANT_FIGURES
+    return String(isLarge ? Math.round(value) : Number(value.toPrecision(SIGNIFICANT_FIGURES)))
+  }
+
+  const decimals = Math.max(0, Math.ceil(-Math.log10(unit.tolerance)))
+  if (!(unit.tolerance > 0) || decimals > 100) return formatNumber(value)
+
+  // Rounding twice keeps -0.001 from reading "-0.00".
+  const rounded = Number(value.toFixed(decimals))
+  return decimals > MOST_FIXED_DECIMALS ? String(rounded) : rounded.toFixed(decimals)
+}
+
+/** Rounded down, since 100% says that nothing was left out. */
+function percent(share: number): string {
+  return `${Math.floor(Math.round(share * 10_000) / 100)}%`
+}
