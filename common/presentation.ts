@@ -1,53 +1,7 @@
-/** What a workflow says of how one of its runs is to be shown, and a result written by it. */
+/** A run's result as its workflow says to show it. */
 import { formatNumber } from './frames/units.ts'
 import { isJsonObject, type Json, valueAt } from './json.ts'
-
-/** It is stored with the run, so that a reader needs neither the lab nor the workflow. */
-export type Presentation = {
-  /** For the numbers under each key of the result, at any depth. */
-  readonly units?: Readonly<Record<string, Unit>>
-  /** The result in one line. `{path}` stands for a value of it. */
-  readonly summary?: string
-  /** The points that it sets out to cover, slowest axis first. Two axes are drawn as a map. */
-  readonly grid?: readonly GridAxis[]
-  /** Levels that its readings are held to, by name. */
-  readonly thresholds?: Readonly<Record<string, number>>
-  /** What the console fits to the first value of its points. */
-  readonly fit?: Fit
-  readonly drift?: DriftSource
-  /** A `reply` says all that the result does. A `flow` has tasks, a log and an output. */
-  readonly shownAs?: 'reply' | 'flow'
-  /** The name of the agent whose turn it is. */
-  readonly agent?: string
-}
-
-/**
- * A bare unit keeps four significant figures, and one with a tolerance keeps its decimal places,
- * or six figures if that is 0. A parameter will do as one. A `share` is written as a percentage.
- */
-export type Unit = string | { readonly unit: string; readonly tolerance: number }
-
-export type GridAxis = {
-  readonly parameter: string
-  readonly from: number
-  readonly to: number
-  readonly points: number
-}
-
-export type Fit =
-  | { readonly kind: 'curve' }
-  /** A Gaussian process over the range of each parameter. */
-  | {
-      readonly kind: 'surface'
-      readonly goal: 'min' | 'max'
-      readonly ranges: Readonly<Record<string, readonly [number, number]>>
-    }
-
-export type DriftSource =
-  /** Each point has the values `site`, `drift x` and `drift y`. */
-  | { readonly kind: 'sites' }
-  /** The result has `found`, `x`, `y` and `drift`. Runs with the same subject make one curve. */
-  | { readonly kind: 'result'; readonly subject: string }
+import type { Presentation, Unit } from './presentation-schema.ts'
 
 /** A series of this name lists finds, which are ringed on the run's maps and not plotted. */
 export const HITS = 'hits'

@@ -1,6 +1,6 @@
 import { InputError } from '../../common/errors.ts'
 import type { Point } from '../../common/frames/frame.ts'
-import type { Unit } from '../../common/presentation.ts'
+import type { Unit } from '../../common/presentation-schema.ts'
 import type { Imager } from '../../instruments/contract.ts'
 import type { Calibrations } from '../store/notebook.ts'
 import type { Move } from '../store/records.ts'

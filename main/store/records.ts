@@ -2,7 +2,7 @@
 
 import type { DType, FrameShape } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Presentation } from '../../common/presentation.ts'
+import type { Presentation } from '../../common/presentation-schema.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { RunUsage } from './model-records.ts'
 import type { RunPolicy } from './run-policy.ts'

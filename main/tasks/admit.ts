@@ -6,7 +6,7 @@ import { locateImage } from '../executor/image-source.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import { READ_ONLY } from '../executor/restrictions.ts'
 import type { NewRun } from './declaration.ts'
-import { presentationOf } from './present.ts'
+import { presentationOf } from './presentation.ts'
 import type { Services } from './services.ts'
 
 type Request = { readonly name: string; readonly input: unknown; readonly folder: string }

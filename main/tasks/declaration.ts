@@ -2,7 +2,7 @@
 
 import type { z } from 'zod'
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Presentation } from '../../common/presentation.ts'
+import type { Presentation } from '../../common/presentation-schema.ts'
 import type { Approvals } from '../executor/approvals.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import type { Toolbox } from '../executor/toolbox.ts'

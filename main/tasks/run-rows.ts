@@ -9,7 +9,7 @@ import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { type Declaration, type NewRun, policyOf } from './declaration.ts'
 import type { CheckpointNote } from './forecast.ts'
-import { presentationOf } from './present.ts'
+import { presentationOf } from './presentation.ts'
 import type { Services } from './services.ts'
 
 export const UNFINISHED: readonly RunStatus[] = [

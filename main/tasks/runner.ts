@@ -9,7 +9,7 @@ import { CallFailed } from './calls.ts'
 import { ChildFailed } from './child-run.ts'
 import { Halt } from './halt.ts'
 import { Journal } from './journal.ts'
-import { presentationWith } from './present.ts'
+import { presentationWith } from './presentation.ts'
 import type { RunContext, Step } from './run-context.ts'
 import {
   dropPendingWork,

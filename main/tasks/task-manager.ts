@@ -13,7 +13,7 @@ import { Halt } from './halt.ts'
 import { Halting } from './halting.ts'
 import { LeftAlone } from './left-alone.ts'
 import { operatorCall } from './operator-call.ts'
-import { fillInUnits } from './present.ts'
+import { fillInUnits } from './presentation.ts'
 import { Queue } from './queue.ts'
 import {
   createBranch,

@@ -2,7 +2,7 @@
 
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
-import type { Fit, GridAxis } from '../../common/presentation.ts'
+import type { Fit, GridAxis } from '../../common/presentation-schema.ts'
 import { reconstruct } from '../analysis/adaptive/adapt.ts'
 import { landscapeOffThread, MAP_SIDE } from '../analysis/optimisation/landscape.ts'
 import { lineageOf, rowsIn } from '../store/lineage.ts'

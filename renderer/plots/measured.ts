@@ -1,7 +1,7 @@
 /** Measurements as curves and maps. */
 
 import { clamp } from '../../common/numbers.ts'
-import type { GridAxis } from '../../common/presentation.ts'
+import type { GridAxis } from '../../common/presentation-schema.ts'
 import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Series } from './series.ts'
 import { thinned } from './thin.ts'

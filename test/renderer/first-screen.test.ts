@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest'
+import { BY_OPERATOR } from '../../main/store/run-policy.ts'
+import { NUMERICAL } from '../../main/tasks/declaration.ts'
 import { openingRun } from '../../renderer/runs/run-kinds.ts'
 import { suggestionsFor } from '../../renderer/runs/suggestions.ts'
 
-const run = (id, status, more) => ({ id, status, workflow: 'scan', parent: null, ...more })
+const run = (id, status, more) => ({ id, status, policy: NUMERICAL, parent: null, ...more })
 
 function lab({ simulated = true, limits = [-50, 50] }) {
   const z = { id: 'scope.z', name: 'z', kind: 'number', unit: 'um', writable: true, limits }
@@ -20,8 +22,8 @@ test('opens on the interrupted run, not on its child or a later one', () => {
 })
 
 test('a manual call takes the screen only if it was left hanging', () => {
-  expect(openingRun([run(1, 'completed'), run(2, 'failed', { workflow: 'call' })]).id).toBe(1)
-  expect(openingRun([run(1, 'completed'), run(2, 'waiting', { workflow: 'call' })]).id).toBe(2)
+  expect(openingRun([run(1, 'completed'), run(2, 'failed', { policy: BY_OPERATOR })]).id).toBe(1)
+  expect(openingRun([run(1, 'completed'), run(2, 'waiting', { policy: BY_OPERATOR })]).id).toBe(2)
 })
 
 test('suggests nothing for a real instrument', () => {

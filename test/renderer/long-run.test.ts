@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
 import { shapeOfField } from '../../common/frames/geometry.ts'
 import { NO_ROWS } from '../../main/store/feed.ts'
+import { BY_OPERATOR } from '../../main/store/run-policy.ts'
+import { BACKGROUND } from '../../main/tasks/declaration.ts'
 import { emptyMirror } from '../../renderer/engine/mirror.ts'
 import { withPresent } from '../../renderer/engine/present.ts'
 import { withMapRows } from '../../renderer/map/map-rows.ts'
@@ -36,8 +38,8 @@ test('the console keeps few rows of a long run, and all that are still needed', 
   const before = {
     seq: 1,
     runs: [
-      { id: 1, workflow: 'call', status: 'completed' },
-      { id: 2, workflow: 'monitor', status: 'running' },
+      { id: 1, policy: BY_OPERATOR, status: 'completed' },
+      { id: 2, policy: BACKGROUND, status: 'running' },
     ],
     checkpoints: [{ id: 1, run: 2 }],
     calls: [

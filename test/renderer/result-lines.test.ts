@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { simulationLabel } from '../../common/text/simulation-label.ts'
 import { NUMERICAL } from '../../main/tasks/declaration.ts'
-import { presentationOf, presentationWith } from '../../main/tasks/present.ts'
+import { presentationOf, presentationWith } from '../../main/tasks/presentation.ts'
 import { workflows } from '../../main/workflows/catalogue.ts'
 import { resultLines } from '../../renderer/timeline/result-lines.ts'
 
@@ -34,10 +34,9 @@ test('a result has the units of what its input names, and the digits that mean s
   ])
 
   const best = { best: { 'scope.z': 1.23456 }, value: 0.123456 }
-  expect(linesOf('optimize', { measure: 'meter.current' }, best)).toEqual([
-    'best: scope.z 1.235 µm',
-    'value: 0.1235 nA',
-  ])
+  expect(
+    linesOf('optimize', { measure: 'meter.current', goal: 'max', parameters: {} }, best),
+  ).toEqual(['best: scope.z 1.235 µm', 'value: 0.1235 nA'])
   expect(linesOf('roi-search', {}, { coverage: 0.9999 })).toEqual(['coverage: 99%'])
   expect(linesOf('own', { imager: 'scope' }, { x: 7112.25 })).toEqual(['x: 7112.25'])
 })

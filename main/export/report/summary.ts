@@ -60,7 +60,7 @@ export function* result({ run }: Snapshot): Generator<Content> {
   }
 
   const summary = summaryOf(run, displayAmount)
-  if (summary) yield markup`<p>${summary}</p>`
+  if (summary) yield markup`<h3>${summary}</h3>`
 
   // A flow's tasks have a section of their own.
   const shown = resultWithUnits(run, displayAmount)

@@ -17,13 +17,20 @@ export default defineWorkflow({
     reads(lab.parameter('heater.resistance')),
   ],
 
+  // How its result is shown, in the console, the report and the command line, and to a model.
+  presentation: ({ to }) => ({
+    units: { resistance: 'ohm' },
+    summary: `At ${to} K the thermistor has {resistance}`,
+  }),
+
   start: () => ({ step: 0 }),
 
   async step({ step }, run) {
     const { to, steps } = run.input
     if (step > steps) {
       await run.set(TEMPERATURE, run.origin(TEMPERATURE))
-      return done({ points: steps + 1 })
+      const resistance = run.measurements('ramp').at(-1)?.values[0]?.value ?? null
+      return done({ points: steps + 1, resistance })
     }
 
     const kelvin = await run.set(TEMPERATURE, FROM + ((to - FROM) * step) / steps)

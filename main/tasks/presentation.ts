@@ -1,19 +1,21 @@
 /** Settles how a run is shown, while its workflow and its lab are at hand. */
+
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Presentation, Unit } from '../../common/presentation.ts'
+import { Presentation, Unit } from '../../common/presentation-schema.ts'
+import { parseInput } from '../executor/parse-input.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { Run } from '../store/records.ts'
 import { LED_BY } from '../store/run-policy.ts'
 import type { Declaration, LabView } from './declaration.ts'
 
-/** As it will be stored. Throws InputError if it names something that the lab doesn't have. */
+/** As it will be stored. Throws InputError if it is malformed, or names what the lab lacks. */
 export function presentationOf(
   workflow: Declaration,
   input: JsonObject,
   lab: Toolbox,
 ): Presentation {
-  const { units = {}, ...rest } = workflow.presentation?.(input, lab) ?? {}
-  return JSON.parse(JSON.stringify({ ...rest, units: stored(Object.entries(units)) }))
+  const stated = workflow.presentation?.(input, lab) ?? {}
+  return { units: {}, ...parseInput(`The presentation of ${workflow.name}`, Presentation, stated) }
 }
 
 /** A key of a workflow's result that names a parameter has that parameter's unit. */
@@ -22,7 +24,7 @@ export function presentationWith(result: Json, run: Run, lab: Toolbox): Presenta
 
   const text = JSON.stringify(result) ?? ''
   const named = lab.parameters.filter(({ id }) => text.includes(`"${id}":`))
-  const units = stored(named.map((parameter) => [parameter.id, parameter]))
+  const units = Object.fromEntries(named.map((each) => [each.id, Unit.parse(each)]))
   return { ...run.presentation, units: { ...units, ...run.presentation.units } }
 }
 
@@ -51,11 +53,4 @@ function unitsFor({ input }: Run, workflow: Declaration | undefined, lab: Toolbo
   } catch {
     return undefined
   }
-}
-
-/** Of a parameter, only what a unit needs. */
-function stored(units: readonly (readonly [string, Unit])[]): Record<string, Unit> {
-  const bare = (given: Unit) =>
-    typeof given === 'string' ? given : { unit: given.unit, tolerance: given.tolerance }
-  return Object.fromEntries(units.map(([key, unit]) => [key, bare(unit)]))
 }

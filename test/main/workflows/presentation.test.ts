@@ -1,0 +1,52 @@
+import { globSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
+import { presentationOf } from '../../../main/tasks/presentation.ts'
+import { checkout } from '../../support/child-process.ts'
+import { workbench } from '../cli/workbench.ts'
+
+/** A run's `workflow` in a comparison, a switch, a search of a list or the look-up of a table. */
+const COMPARISON =
+  /\bworkflow [!=]==|[!=]== (\w+\??\.)*workflow\b|(switch |includes|has)\((\w+\??\.)*workflow\)|\[(\w+\??\.)*workflow\]/
+
+/** It only checks that the lab has a workflow which it would start. */
+const STARTERS = ['renderer/runs/suggestions.ts']
+
+test("the console, the export and the command line compare no workflow's name", () => {
+  const files = globSync('{renderer,main/export,main/cli}/**/*.{ts,tsx}', { cwd: checkout })
+  const comparing = files.filter((file) =>
+    COMPARISON.test(readFileSync(join(checkout, file), 'utf8')),
+  )
+  expect(comparing.map((file) => file.replaceAll('\\', '/'))).toEqual(STARTERS)
+})
+
+test('a unit holds below its key, and a summary that lacks a value is left out', () => {
+  const presentation = {
+    units: { drift: { unit: 'um', tolerance: 0.01 }, humidity: '%', result: 'V' },
+    summary: 'Drifted by {drift.x}',
+  }
+  const found = { presentation, result: { drift: { x: -0.001 }, humidity: 45.678 } }
+
+  expect(resultWithUnits(found)).toEqual({ drift: { x: '0.00 um' }, humidity: '45.68 %' })
+  expect(resultWithUnits({ presentation, result: 1.23456 })).toBe('1.235 V')
+  expect(summaryOf(found)).toBe('Drifted by 0.00 um')
+  expect(summaryOf({ presentation, result: { drift: null } })).toBeUndefined()
+})
+
+test('a malformed presentation is refused before it is stored', () => {
+  const workflow = { name: 'ramp', presentation: () => ({ summary: () => 'Done' }) }
+  expect(() => presentationOf(workflow, {}, {})).toThrow(/The presentation of ramp.*summary/s)
+})
+
+test('the command line prints a result with its units, and --json keeps every digit', async () => {
+  const { fiducial } = workbench()
+  const input = '{ imager: scope, parameter: scope.z, range: [-10, 10] }'
+  const { stdout } = await fiducial('run', 'autofocus', '--input', input, '--approve', 'all')
+  const [, printed] = stdout.match(/^ {2}value: (-?\d+\.\d{1,3}) um$/m)
+  expect(stdout).toContain(`Left scope.z at ${printed} um`)
+
+  const { value } = (await fiducial('show', '1', '--json')).json.result
+  expect(value).toBeCloseTo(Number(printed), 1)
+  expect(value).not.toBe(Number(printed))
+})
