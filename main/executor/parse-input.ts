@@ -58,6 +58,7 @@ function expectationOf(issue: z.core.$ZodIssue): string {
 }
 
 function quote(value: unknown): string {
-  const text = typeof value === 'number' ? String(value) : JSON.stringify(value)
+  const text =
+    typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? `a ${typeof value}`)
   return shortened(text, LONGEST_QUOTE)
 }
