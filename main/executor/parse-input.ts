@@ -58,7 +58,8 @@ function expectationOf(issue: z.core.$ZodIssue): string {
 }
 
 function quote(value: unknown): string {
-  const text =
-    typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? `a ${typeof value}`)
+  if (typeof value === 'function') return 'a function'
+
+  const text = typeof value === 'number' ? String(value) : JSON.stringify(value)
   return shortened(text, LONGEST_QUOTE)
 }
