@@ -70,8 +70,13 @@ async function agreeTerms(run: ActiveRun, applicant: Applicant): Promise<GrantTe
 
   const standing = run.services.store.questions.standing(run.id, QUESTION_KEY)
   const cautions = standing ? run.lease.withdrawIfStale(standing, stated) : []
-  const mustAsk = standing || (await needsApproval(applicant, stated))
-  return mustAsk ? ask(run, await questionAbout(applicant, stated, cautions)) : stated
+  if (standing || (await needsApproval(applicant, stated))) {
+    return ask(run, await questionAbout(applicant, stated, cautions))
+  }
+
+  // It may refuse, as when the disk has filled while the run was in the queue.
+  await applicant.workflow.estimate?.(applicant.input, run.services)
+  return stated
 }
 
 async function stateTerms({ workflow, input, services, folder }: Applicant): Promise<GrantTerm[]> {
