@@ -29,9 +29,11 @@ export function resultWithUnits({ result, presentation }: Presented, join = plai
   })
 }
 
-/** The result, with the same digits as `resultWithUnits`. Its numbers are still numbers. */
+/** For a model, which may pass a number on to a tool. Only digits below a tolerance are dropped. */
 export function roundedResult({ result, presentation }: Presented): Json {
-  return mapNumbers(result, presentation, (value, unit) => Number(digitsOf(value, unit)))
+  return mapNumbers(result, presentation, (value, unit) => {
+    return typeof unit !== 'string' && unit.tolerance > 0 ? Number(digitsOf(value, unit)) : value
+  })
 }
 
 /** Undefined if the run states none, or if a value that it names is missing from the result. */

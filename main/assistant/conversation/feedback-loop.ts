@@ -8,7 +8,8 @@ import { defineAssisted } from '../assisted-workflow.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { UNATTENDED_INSTRUCTIONS } from './instructions.ts'
 import { Attachments, MessageText, titleOf } from './message-text.ts'
-import { nextReply, type Served, serveRequests } from './round.ts'
+import type { Served } from './other-tools.ts'
+import { nextReply, serveRequests } from './round.ts'
 
 const REMINDER =
   'That reply called no tool. Call one to go on, finish if you are done, or ask_operator for help.'

@@ -7,7 +7,14 @@ import { OTHER_TOOLS } from '../models/context/fit-tools.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { toolNames } from '../models/tool-names.ts'
 import { signatureOf } from '../models/tool-signature.ts'
-import type { Served } from './round.ts'
+
+/** What a model is told of one of its requests. */
+export type Served = {
+  readonly text: string
+  readonly frames?: readonly number[]
+  /** Whether the reply's later requests may still run. */
+  readonly goesOn: boolean
+}
 
 const Request = z.strictObject({
   name: z.string(),

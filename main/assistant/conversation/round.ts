@@ -10,14 +10,7 @@ import type { AssistedContext } from '../assisted-workflow.ts'
 import { OTHER_TOOLS } from '../models/context/fit-tools.ts'
 import type { ToolOffer } from '../models/model.ts'
 import { DELEGATE } from '../team/delegation.ts'
-import { serveOtherTool } from './other-tools.ts'
-
-export type Served = {
-  readonly text: string
-  readonly frames?: readonly number[]
-  /** Whether the reply's later requests may still run. */
-  readonly goesOn: boolean
-}
+import { type Served, serveOtherTool } from './other-tools.ts'
 
 /** Tools that belong to the conversation itself, by name. They throw InputError to refuse. */
 export type LocalTools = ReadonlyMap<string, (input: Json) => Promise<Served>>

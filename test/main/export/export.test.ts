@@ -72,6 +72,7 @@ test("a model's answer to a workflow is in the record", async (context) => {
     version: 1,
     input: z.strictObject({}),
     state: z.object({}),
+    grant: () => [{ tool: 'rig.acquire_image', ranges: {} }],
     needsModel: () => true,
     title: () => 'Look',
     start: () => ({}),

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
+import { resultWithUnits, roundedResult, summaryOf } from '../../../common/presentation.ts'
 import { presentationOf } from '../../../main/tasks/presentation.ts'
 import { checkout } from '../../support/child-process.ts'
 import { workbench } from '../cli/workbench.ts'
@@ -32,6 +32,12 @@ test('a unit holds below its key, and a summary that lacks a value is left out',
   expect(resultWithUnits({ presentation, result: 1.23456 })).toBe('1.235 V')
   expect(summaryOf(found)).toBe('Drifted by 0.00 um')
   expect(summaryOf({ presentation, result: { drift: null } })).toBeUndefined()
+})
+
+test('a model, which may move to a number, is given every digit that a stage can tell', () => {
+  const presentation = { units: { x: { unit: 'um', tolerance: 0.01 }, energy: 'eV' } }
+  const result = { x: 1234.56789, energy: 7112.35 }
+  expect(roundedResult({ presentation, result })).toEqual({ x: 1234.57, energy: 7112.35 })
 })
 
 test('a malformed presentation is refused before it is stored', () => {
