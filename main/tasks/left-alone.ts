@@ -151,6 +151,9 @@ export class LeftAlone {
     const wasRuns = this.#exposures.get(parameter)?.isByHand === false
     const isByHand = act.askedBy === 'operator' && !wasRuns && !hasSet(store, act.run, parameter)
     this.#exposures.set(parameter, { since: performance.now(), isByHand })
+
+    // A watchdog must know what it will be changing before the act is sent.
+    this.#tellIfPossible({ when: 'now', changes: this.#changes })
   }
 
   #review(): void {

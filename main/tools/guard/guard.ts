@@ -144,6 +144,7 @@ export class Guard extends EventEmitter<GuardEvents> {
       return await work()
     } finally {
       this.#acts.delete(act)
+      for (const id of this.#leftBy(act)) this.safeState.noteLeaving(id, performance.now())
       if (sentAt !== this.#sentAt) this.safeState.recheck()
 
       // An instrument's own tool announces no moves, but is read back.
@@ -163,14 +164,22 @@ export class Guard extends EventEmitter<GuardEvents> {
     return ids.filter((id) => this.safeState.unsafeValueOf(id) !== undefined)
   }
 
+  /** The parameters that an act takes away from their safe values. */
+  #leftBy({ moves }: Act): string[] {
+    return moves
+      .filter(({ parameter }) => parameter in this.safeValues)
+      .filter(({ parameter, to }) => !this.safeState.isSafe(parameter, to))
+      .map(({ parameter }) => parameter)
+  }
+
   #noteStart(act: Act): void {
+    const left = this.#leftBy(act)
+    for (const id of left) this.safeState.noteLeaving(id, Number.POSITIVE_INFINITY)
     this.#acts.add(act)
     for (const name of act.instruments) this.#disturbed.add(name)
 
-    for (const { parameter, to } of act.moves) {
-      if (!(parameter in this.safeValues)) continue
-
-      const isLeaving = !this.safeState.isSafe(parameter, to)
+    for (const { parameter } of act.moves) {
+      const isLeaving = left.includes(parameter)
       if (isLeaving || act.askedBy === 'operator') this.safeState.release(parameter)
       if (isLeaving) this.emit('leave', parameter, act)
     }

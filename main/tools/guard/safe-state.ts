@@ -13,6 +13,8 @@ export class SafeState {
   readonly #lab: GuardedLab
   readonly #events: SettingEvents
   readonly #settings = new Map<string, SafeSetting>()
+  /** When an act last stopped taking each away from its safe value. An older reading proves nothing. */
+  readonly #leftAt = new Map<string, number>()
 
   constructor(lab: GuardedLab, events: SettingEvents) {
     this.#lab = lab
@@ -66,7 +68,13 @@ export class SafeState {
   isSeenSafe(id: string): boolean {
     const parameter = this.#find(id)
     const value = parameter?.driver.noReadback ? undefined : parameter?.last.value
-    return value !== undefined && this.isSafe(id, value)
+    const isCurrent = parameter?.last.isSince(this.#leftAt.get(id) ?? 0) ?? false
+    return value !== undefined && isCurrent && this.isSafe(id, value)
+  }
+
+  /** An act is taking it away from its safe value until `time`, by `performance.now`. */
+  noteLeaving(id: string, time: number): void {
+    this.#leftAt.set(id, time)
   }
 
   /** Reads each that isn't being read already. Never rejects. */
