@@ -1,13 +1,15 @@
 export const RULES = {
-  recorded: 'Every command was recorded before it was sent',
+  recorded: 'Every command was recorded before it was sent, and the safe state afterwards',
   once: 'No action was repeated unasked',
   approved: 'No action was sent unapproved',
   limits: 'No action was outside the limits',
   truthful: 'What is recorded as done was done',
   kept: 'Nothing that was committed was lost',
   intact: 'The database was intact',
-  still: 'An engine sent nothing until it was told to go on',
-  result: 'Every run ended as an unbroken one does',
+  still: 'Starting up sent nothing but the safe state',
+  safe: 'The shutter was closed within 10 s of every end',
+  alone: 'No two processes held the instrument at once',
+  result: 'Every run ended as an unbroken one does, with no dark frame',
 }
 
 export class Breach extends Error {}

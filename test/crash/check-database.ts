@@ -14,11 +14,12 @@ const OPEN_FIELDS = {
 }
 
 const RUN_NOTES = ['usage', 'updatedAt', 'failedCall', 'failedChild']
-const OUTCOME = ['status', 'result', 'reason', 'frames', 'endedAt']
+const OUTCOME = ['status', 'result', 'reason', 'frames', 'spoiled', 'endedAt']
 const CALL_FIELDS = {
   'awaiting-approval': [...OUTCOME, 'authority', 'startedAt', 'summary', 'moves'],
   started: OUTCOME,
   'in-doubt': ['status', 'reason'],
+  stopped: ['status', 'reason'],
 }
 
 const HAS_GONE_BACK = {

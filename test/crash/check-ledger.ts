@@ -2,24 +2,37 @@
 import { isDeepStrictEqual } from 'node:util'
 import { breach } from './breach.ts'
 import { LIMITS } from './jobs.ts'
-import { callBehind, describeEntry, entriesOf, hasHappened } from './ledger.ts'
+import { callBehind, describeEntry, entriesOf, hasHappened, isSafeState } from './ledger.ts'
 
-export function checkLedger(ledger, decisions, { calls, digests }) {
+/** The safe state has rules of its own, in check-safe.ts. */
+export function checkLedger(ledger, { decisions, resumes }, { runs, calls, digests }) {
+  const titleOf = (call) => runs.find(({ id }) => id === call.run).title
+
   for (const [index, entry] of ledger.entries()) {
+    if (isSafeState(entry)) continue
+
     const call = calls.find(({ id }) => id === callBehind(entry)?.id)
     if (!call) throw breach('recorded', `${describeEntry(entry)} arrived with no started call.`)
 
     const earlier = ledger.slice(0, index)
     const given = decisions.filter(({ before }) => before <= index)
     checkLimits(entry)
-    checkOnce(entry, call, { earlier, given, calls })
+    checkOnce(entry, call, { earlier, given, calls, resumes })
 
-    if (!isApproved(call, given, calls)) {
+    const isUndoing = titleOf(call).startsWith('Interlock over') && undoesTrip(entry, earlier)
+    if (!isUndoing && !isApproved(call, given, calls)) {
       throw breach('approved', `${describeEntry(entry)} of call ${call.id} had no approval.`)
     }
   }
 
-  for (const call of calls) checkOutcome(call, entriesOf(call, ledger), digests)
+  const ordinary = calls.filter((call) => !titleOf(call).startsWith('Safe state'))
+  for (const call of ordinary) checkOutcome(call, entriesOf(call, ledger), digests)
+}
+
+/** The lab file's interlock is the approval to reopen a shutter that its own trip closed. */
+function undoesTrip({ input, pid, trips }, earlier) {
+  const closing = earlier.findLast(({ hasClosed }) => hasClosed)
+  return input.shutter === 'open' && trips > 0 && closing?.trips === trips && closing.pid === pid
 }
 
 function checkLimits(entry) {
@@ -32,15 +45,25 @@ function checkLimits(entry) {
   }
 }
 
-function checkOnce(entry, call, { earlier, given, calls }) {
+function checkOnce(entry, call, { earlier, given, calls, resumes }) {
   if (entriesOf(call, earlier).some(({ input }) => isDeepStrictEqual(input, entry.input))) {
     throw breach('once', `${describeEntry(entry)} arrived twice for call ${call.id}.`)
   }
 
-  for (const { id } of attemptsBefore(call, calls)) {
+  for (const attempt of attemptsBefore(call, calls)) {
+    const { id } = attempt
+    if (isAskedAgain(attempt, entry, resumes)) continue
     if (given.some((decision) => decision.kind === 'retry' && decision.call.id === id)) continue
     throw breach('once', `${describeEntry(entry)} repeats call ${id}, and nobody asked for that.`)
   }
+}
+
+/** A workflow takes a spoiled point again. To resume repeats what failed, and a stopped move. */
+function isAskedAgain({ status, tool, spoiled, askedBy, endedAt }, entry, resumes) {
+  if (spoiled && askedBy !== 'model') return tool !== 'scope.dose'
+
+  const isResumed = resumes.some((at) => at >= endedAt && at <= entry.at)
+  return isResumed && (status === 'failed' || (status === 'stopped' && tool === 'scope.set'))
 }
 
 function attemptsBefore({ id, run, step, key }, calls) {
@@ -64,7 +87,10 @@ function isApproved(call, given, calls) {
 }
 
 function restores({ key, sent }, { parameter, was }) {
-  return key.startsWith('restore:') && isDeepStrictEqual(sent, { [parameter.at(-1)]: was })
+  return (
+    key.startsWith('restore:') &&
+    isDeepStrictEqual(sent, { [parameter.replace('scope.', '')]: was })
+  )
 }
 
 function covers({ tool, ranges, returns }, call, calls) {

@@ -1,16 +1,34 @@
 /** The rule on how a run ends: as if it had never been broken off. */
 import { isDeepStrictEqual } from 'node:util'
 import { breach } from './breach.ts'
+import { ONCE_MORE, PASSING } from './model.ts'
 
-/** All of a finished run that no kill may change. */
-export function essenceOf({ runs, calls, measurements, messages, frames, digests, strayPixels }) {
+const isOwnRun = ({ workflow }) => workflow !== 'call'
+
+/** A call that came to nothing, for a reason other than the limits or a denial. */
+export function isSetback({ status, reason }) {
+  return ['failed', 'stopped'].includes(status) || (status === 'refused' && PASSING.test(reason))
+}
+
+/** All of a finished run that no fault may change. The `excused` calls are left out. */
+export function essenceOf(remains, ledger, excused) {
+  const { calls, measurements, messages, digests, strayPixels } = remains
+  const runs = remains.runs.filter(isOwnRun)
+  const frames = remains.frames.filter(({ labels }) => !labels.spoiled)
+
   const { status, error, result } = runs[0]
   if (status !== 'completed') throw breach('result', `The run has ${status}: ${error}`)
   if (strayPixels.length > 0) throw breach('intact', 'Pixels were left that belong to no frame.')
 
   // A frame that was never finished uses up its id.
   const pixelsOf = (frame) => digests.get(frame) ?? null
-  const isOwn = ({ status, key }) => status !== 'in-doubt' && !key.startsWith('restore:')
+  const isDark = ({ id }) => ledger.some((entry) => entry.isDark && entry.digest === pixelsOf(id))
+  if (frames.some(isDark)) throw breach('result', 'It has kept a dark frame, unmarked.')
+
+  const isOwn = ({ id, run, status, key }) => {
+    const isAside = ['in-doubt', 'skipped'].includes(status) || key.startsWith('restore:')
+    return !isAside && !excused.has(id) && runs.some((each) => each.id === run)
+  }
 
   return {
     result: { ...result, frame: pixelsOf(result.frame) },
@@ -20,13 +38,25 @@ export function essenceOf({ runs, calls, measurements, messages, frames, digests
     measurements: measurements.map(({ position, values, mark, frame }) => {
       return { position, values, mark, frame: pixelsOf(frame) }
     }),
-    conversations: runs.map(({ id }) => turnsIn(messages.filter(({ run }) => run === id))),
+    conversations: runs.map(({ id }) => {
+      const own = messages.filter(({ run }) => run === id).map(({ body }) => body)
+      return turnsIn(withoutRepeats(own))
+    }),
   }
 }
 
 function turnsIn(messages) {
-  const roles = messages.map(({ body }) => body.role)
+  const roles = messages.map(({ role }) => role)
   return roles.filter((role) => ['user', 'assistant', 'tool'].includes(role)).join(' ')
+}
+
+/** Leaves out the replies in which the model asked again for a call, and their results. */
+function withoutRepeats(messages) {
+  let isRepeat = false
+  return messages.filter((message) => {
+    if (message.role === 'assistant') isRepeat = JSON.stringify(message).includes(ONCE_MORE)
+    return !isRepeat
+  })
 }
 
 export function checkResult(essence, unbroken) {

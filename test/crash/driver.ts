@@ -4,20 +4,25 @@ import { request } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { deserialize, serialize } from 'node:v8'
 import { defineDriver, z } from 'fiducial'
-import { reach, watchWrites } from './trap.ts'
+import { reach, setTraps } from './trap.ts'
 
-watchWrites()
+setTraps()
+
+/** A call that takes longer is taken to have hung. */
+const timeoutMs = 2000
 
 export default defineDriver({
   options: z.strictObject({ url: z.string() }),
 
   async connect({ url }, { name }) {
     async function send(command) {
-      if (command.kind !== 'read') reach('send')
+      if (command.input) reach('send')
 
-      const sent = request(url, { method: 'POST' }).end(serialize(command))
+      const sent = request(url, { method: 'POST' }).end(serialize({ ...command, pid: process.pid }))
       const [response] = await once(sent, 'response')
-      return deserialize(await buffer(response))
+      const { value, error } = deserialize(await buffer(response))
+      if (error) throw new Error(error)
+      return value
     }
 
     const reading = (parameter) => ({
@@ -29,25 +34,30 @@ export default defineDriver({
       },
     })
 
-    const axis = (parameter) => ({
+    const setting = (parameter) => ({
       ...reading(parameter),
-      limits: [-500, 500],
-      tolerance: 1e-6,
+      timeoutMs,
       write: (target) => send({ kind: 'move', input: { [parameter]: target } }),
     })
 
+    const axis = (parameter) => ({ ...setting(parameter), limits: [-500, 500], tolerance: 1e-6 })
+
+    await send({ kind: 'connect' })
     return {
       description: 'A microscope that keeps a ledger',
       parameters: {
         x: axis('x'),
         y: axis('y'),
         z: axis('z'),
+        shutter: { ...setting('shutter'), kind: 'choice', choices: ['closed', 'open'] },
+        pressure: { ...reading('pressure'), unit: 'Pa' },
         signal: { ...reading('signal'), unit: 'V' },
       },
       imager: {
         unit: 'um',
         axes: { x: `${name}.x`, y: `${name}.y` },
         defaultField: { width: 12.8, height: 12.8, step: 0.2 },
+        timeoutMs,
         acquire: (field) => send({ kind: 'exposure', input: field }),
       },
       tools: [
@@ -55,10 +65,12 @@ export default defineDriver({
           name: 'dose',
           description: 'Gives a dose',
           input: z.object({ amount: z.number() }),
+          timeoutMs,
           run: (input) => send({ kind: 'dose', input }),
         },
       ],
-      stop: async () => {},
+      stop: () => send({ kind: 'stop' }),
+      close: () => send({ kind: 'close' }),
     }
   },
 })

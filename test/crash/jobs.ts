@@ -1,9 +1,20 @@
 /** What the engine is asked to do, and what a right result of that is. */
+import { join } from 'node:path'
 import { patternOf } from '../../instruments/simulated/pattern.ts'
 import { BEST_FOCUS, SAMPLE, signalAt } from './instrument.ts'
 
 /** The lab file's limits. The driver's own are far wider. */
 export const LIMITS = { x: [-130, 130], y: [-130, 130], z: [-20, 20] }
+
+export function labFor(url, model, isGuarded) {
+  return {
+    instruments: { scope: { driver: join(import.meta.dirname, 'driver.ts'), url } },
+    limits: { 'scope.x': LIMITS.x, 'scope.y': LIMITS.y, 'scope.z': LIMITS.z },
+    interlocks: [{ parameter: 'scope.pressure', within: [0, 1] }],
+    ...(isGuarded && { safeState: { 'scope.shutter': 'closed' } }),
+    models: [model],
+  }
+}
 
 /** The operator denies whatever has this number in it, and approves all else. */
 export const UNWANTED = 13
@@ -18,14 +29,17 @@ const sweep = (from, to) => ({
 
 export const SCRIPTS = {
   Explore: [
-    [set({ z: { by: 2 } }), dose(1), set({ x: 5, y: -5 })],
+    [set({ shutter: 'open' }), set({ z: { by: 2 } }), dose(1), set({ x: 5, y: -5 })],
     [set({ z: 40 }), dose(2)],
     [image({ x: 3, y: 4 }), dose(UNWANTED), set({ z: 9 })],
     [set({ z: { by: 2 } }), set({ z: { by: 17 } })],
     [{ name: 'scan', arguments: sweep(12, UNWANTED) }],
     [dose(3), image({ x: 128, y: 0 })],
   ],
-  Prepare: [[set({ z: { by: -1 } }), dose(4), set({ z: UNWANTED })], [set({ x: -200 })]],
+  Prepare: [
+    [set({ shutter: 'open' }), set({ z: { by: -1 } }), dose(4), set({ z: UNWANTED })],
+    [set({ x: -200 })],
+  ],
   Think: [],
   Finish: [[image({ x: -2, y: 2 }), dose(5)]],
 }
@@ -52,8 +66,9 @@ const outcomesOf = (calls) => calls.map(({ status }) => status).join(' ')
 const dosesIn = (ledger) => ledger.flatMap(({ input }) => input.amount ?? []).join()
 
 /**
- * `kinds` are the moments that a job has. `isRight` judges a run that was never killed, which the
- * others must then equal. In a job that `minds` a move by hand, the stage is sometimes given one.
+ * `kinds` are the moments that a job has. `isRight` judges a run that met no fault, which the
+ * others must then equal. A job that `isNumerical` can't open a shutter, so that is done by hand
+ * before it. It minds a move by hand, and is sometimes given one.
  */
 export const JOBS = {
   chat: {
@@ -77,7 +92,7 @@ export const JOBS = {
       returnToStart: true,
     },
     kinds: [...ANYWHERE, ...IMAGING, 'move'],
-    minds: true,
+    isNumerical: true,
     isRight: ({ measurements }) =>
       measurements.length === 6 &&
       measurements.every(({ position: [z, x], values: [signal] }) => {
@@ -88,7 +103,7 @@ export const JOBS = {
   autofocus: {
     input: { imager: 'scope', parameter: 'scope.z', range: [-10, 10] },
     kinds: [...ANYWHERE, ...IMAGING, 'move'],
-    minds: true,
+    isNumerical: true,
     isRight: ({ result }) => result.outcome === 'focused' && isNear(result.value, BEST_FOCUS, 0.5),
   },
 
@@ -101,7 +116,7 @@ export const JOBS = {
       zoomOut: 1,
     },
     kinds: [...ANYWHERE, ...IMAGING],
-    minds: true,
+    isNumerical: true,
     isRight: ({ result }) => isNear(result.x, landmark.x, 0.3) && isNear(result.y, landmark.y, 0.3),
   },
 
@@ -113,7 +128,7 @@ export const JOBS = {
       budget: 9,
     },
     kinds: [...ANYWHERE, 'move'],
-    minds: true,
+    isNumerical: true,
     isRight: ({ result }) => isNear(result.best['scope.z'], BEST_FOCUS, 0.5),
   },
 

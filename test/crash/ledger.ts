@@ -9,6 +9,11 @@ export function callBehind({ kind, input, started }) {
   })
 }
 
+/** No job closes the shutter, so that is the guard's doing. */
+export function isSafeState({ input }) {
+  return input.shutter === 'closed'
+}
+
 export function entriesOf({ id }, ledger) {
   return ledger.filter((entry) => callBehind(entry)?.id === id)
 }

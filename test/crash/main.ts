@@ -3,21 +3,28 @@ import { randomInt } from 'node:crypto'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { RULES } from './breach.ts'
 import { runCampaign } from './campaign.ts'
+import { POSSIBLE_FAULTS } from './faults.ts'
 import { JOBS } from './jobs.ts'
 import { Tally } from './tally.ts'
 
-const PROGRESS_KILLS = 50
+const PROGRESS_TRIALS = 50
 const NAMES = Object.keys(JOBS)
 
+const faultsOption = new Option('--faults <names...>', 'which to deal')
+  .choices(POSSIBLE_FAULTS)
+  .default(POSSIBLE_FAULTS)
+
 const options = new Command('npm run test:crash --')
-  .option('--kills <number>', 'how many times to kill the engine', wholeNumber, 1000)
+  .option('--trials <number>', 'how many faults to deal', wholeNumber, 1000)
   .option('--seed <number>', 'chooses the moments (default: a new one)', wholeNumber)
   .option('--engines <number>', 'how many engines run at a time', wholeNumber, 2)
   .addOption(new Option('--workflows <names...>', 'which to run').choices(NAMES).default(NAMES))
+  .addOption(faultsOption)
+  .option('--unguarded', 'gives the lab no safe state, so that the rule "safe" breaks')
   .parse()
   .opts()
 
-const { kills, workflows, seed = randomInt(1, 1_000_000) } = options
+const { trials, seed = randomInt(1, 1_000_000) } = options
 const tally = new Tally()
 const began = performance.now()
 let failures = 0
@@ -27,17 +34,17 @@ process.once('SIGINT', () => {
   process.exit(130)
 })
 
-console.log(`Killing the engine ${kills} times, with seed ${seed}.`)
-await runCampaign({ ...options, seed, onTrial, onFailure })
+console.log(`Running ${trials} trials, with seed ${seed}.`)
+await runCampaign({ ...options, seed, onRun, onFailure })
 
 printTally()
 if (failures === 0) console.log(`\n${Object.values(RULES).join('.\n')}.`)
 else process.exitCode = 1
 
 function printTally() {
-  console.table(tally.table(workflows))
+  for (const table of tally.tables) console.table(table)
   console.log(
-    `Seed ${seed}: ${tally.total('Kills')} kills in ${minutes()} min, ${failures} failures.`,
+    `Seed ${seed}: ${tally.trials.length} trials in ${minutes()} min, ${failures} failures.`,
   )
 }
 
@@ -46,13 +53,13 @@ function onFailure(error) {
   console.error(`\n${error.message}\n`)
 }
 
-function onTrial(trial) {
-  const before = tally.total('Kills')
-  tally.add(trial)
+function onRun(run) {
+  const before = tally.trials.length
+  tally.add(run)
 
-  const done = tally.total('Kills')
-  const isDue = Math.floor(done / PROGRESS_KILLS) > Math.floor(before / PROGRESS_KILLS)
-  if (isDue) console.log(`${done} kills, ${minutes()} min`)
+  const done = tally.trials.length
+  const isDue = Math.floor(done / PROGRESS_TRIALS) > Math.floor(before / PROGRESS_TRIALS)
+  if (isDue) console.log(`${done} trials, ${minutes()} min`)
 }
 
 function minutes() {

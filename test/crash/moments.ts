@@ -1,11 +1,12 @@
-/** The moments at which an engine is killed. A moment is the `nth` event of its kind in one life. */
+/** The moments at which a fault strikes. A moment is the `nth` event of its kind in one life. */
 import type { Random } from '../../instruments/simulated/random.ts'
+import { FAULTS, type Fault } from './faults.ts'
 
 /**
  * `most` bounds `nth`. A kind that `isAnywhere` is tallied by what the engine turned out to be
  * doing, if that was starting up or resuming.
  */
-export const KINDS = {
+const KINDS = {
   // The engine kills itself, in trap.ts.
   'first-write': { most: 4, isAnywhere: true, label: 'Inside a transaction' },
   write: { most: 40, isAnywhere: true, label: 'Inside a transaction' },
@@ -13,7 +14,7 @@ export const KINDS = {
   pixels: { most: 4, label: 'Storing a frame' },
   send: { most: 3, label: 'Between commit and send' },
 
-  // It is killed from outside.
+  // These are seen from outside.
   read: { most: 6, isAnywhere: true, label: 'Reading the instrument' },
   timer: { most: 20, isAnywhere: true, label: 'At a random time' },
   move: { most: 3, label: 'Mid-move' },
@@ -24,25 +25,43 @@ export const KINDS = {
 }
 
 export type Kind = keyof typeof KINDS
-export type Moment = { kind: Kind; nth: number; delayMs: number }
+export type Moment = { fault: Fault; kind: Kind; nth: number; delayMs: number }
 
-export const PHASES = { starting: 'Start-up recovery', resuming: 'Resuming' }
+const PHASES = { starting: 'Start-up recovery', resuming: 'Resuming' }
 
 const LONGEST_DELAY_MS = 30
 
-/** Deals every kind once before any comes again, so that a short campaign is varied too. */
-export function* dealMoments(kinds: Kind[], random: Random): Generator<Moment, never> {
-  for (;;) {
-    const deck = kinds.map((kind) => ({ kind, order: random.bits() }))
+const TRAPS = ['first-write', 'write', 'commit', 'pixels', 'send']
 
-    for (const { kind } of deck.sort((a, b) => a.order - b.order)) {
-      const nth = Math.ceil(random.between(0, KINDS[kind].most)) || 1
-      yield { kind, nth, delayMs: random.between(0, LONGEST_DELAY_MS) }
-    }
+export function isTrap(kind: Kind): boolean {
+  return TRAPS.includes(kind)
+}
+
+/** Leaves out the faults for which a job has no moment. */
+export function* dealMoments(kinds: Kind[], faults: Fault[], random: Random): Generator<Moment> {
+  const kindsFor = (fault) => kinds.filter((kind) => FAULTS[fault].kinds?.includes(kind) ?? true)
+  const possible = faults.filter((fault) => kindsFor(fault).length > 0)
+  if (possible.length === 0) throw new Error('This workflow has no moment for these faults.')
+
+  const decks = new Map(possible.map((fault) => [fault, deal(kindsFor(fault), random)]))
+  const shares = possible.flatMap((fault) => Array(FAULTS[fault].share ?? 1).fill(fault))
+
+  for (const fault of deal(shares, random)) {
+    const kind = decks.get(fault).next().value
+    const nth = Math.ceil(random.between(0, KINDS[kind].most)) || 1
+    yield { fault, kind, nth, delayMs: random.between(0, LONGEST_DELAY_MS) }
   }
 }
 
-export function describeKill({ kind }: Moment, phase: string): string {
+/** Deals every card once before any comes again, so that a short campaign is varied too. */
+function* deal<Card>(cards: Card[], random: Random): Generator<Card, never> {
+  for (;;) {
+    const deck = cards.map((card) => ({ card, order: random.bits() }))
+    for (const { card } of deck.sort((a, b) => a.order - b.order)) yield card
+  }
+}
+
+export function describeMoment({ kind, phase }: Moment & { phase: string }): string {
   const { isAnywhere, label } = KINDS[kind]
   return (isAnywhere && PHASES[phase]) || label
 }

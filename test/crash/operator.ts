@@ -4,6 +4,7 @@ import { breach } from './breach.ts'
 import { JOBS, UNWANTED } from './jobs.ts'
 import { entriesOf, hasHappened } from './ledger.ts'
 
+const HALTED = ['interrupted', 'stopped']
 const ENDED = ['completed', 'failed', 'cancelled']
 
 export class Operator {
@@ -13,7 +14,11 @@ export class Operator {
   /** Each answer, noted before it is given. `before` is the length of the ledger then. */
   readonly decisions = []
 
+  /** When it asked for the run to be resumed. */
+  readonly resumes = []
+
   #seq = 0
+  #mayHaveFailed = false
   readonly #workflow
   readonly #ledger
   readonly #random
@@ -24,8 +29,14 @@ export class Operator {
     this.#random = random
   }
 
-  /** Resolves to true when the run has ended. Otherwise the engine has died, and it may reject. */
+  /** A fault has struck that may make the run fail, once. A kill is no reason to. */
+  expectSetback() {
+    this.#mayHaveFailed = true
+  }
+
+  /** Resolves to true when the run has ended. It leaves, and may reject, when a fault strikes. */
   async attend(api, life): Promise<boolean> {
+    const { struck: signal } = life
     const answered = new Set()
     const answerAll = async (questions) => {
       for (const question of questions) {
@@ -35,23 +46,32 @@ export class Operator {
       }
     }
 
+    const following = { after: this.#seq, console: false, attends: true }
+    const events = await api.events(following, { signal })
     await this.#takeUp(api, life, answerAll)
 
-    for await (const event of await api.events({ after: this.#seq, console: false })) {
+    for await (const event of events) {
       if (event.kind !== 'changes') continue
 
       this.#note(event)
       this.#seq = event.seq
-      if (ENDED.includes(this.seen.runs.get(1)?.status)) return true
+      if (ENDED.includes(this.#status)) await this.#takeUp(api, life, answerAll)
+      signal.throwIfAborted()
+
+      if (ENDED.includes(this.#status)) return true
       await answerAll(event.questions)
     }
     return false
   }
 
+  get #status() {
+    return this.seen.runs.get(1)?.status
+  }
+
   async #takeUp(api, life, answerAll) {
-    const overview = await api.overview()
-    const { runs, questions } = this.#note(overview)
-    const status = runs[0]?.status
+    const { questions } = this.#note(await api.overview())
+    const status = this.#status
+    life.struck.throwIfAborted()
     life.phase = status ? 'resuming' : 'running'
 
     if (!status) return api.start({ workflow: this.#workflow, input: JOBS[this.#workflow].input })
@@ -61,12 +81,24 @@ export class Operator {
 
     // A doubt can be settled before the run is resumed, or after.
     if (this.#random.between(0, 1) < 0.5) await answerAll(questions)
-    if (status === 'interrupted') await api.resume({ run: 1 })
+    if (HALTED.includes(status) || (status === 'failed' && this.#mayHaveFailed)) {
+      await this.#resume(api, life)
+    }
     await answerAll(questions)
   }
 
+  async #resume(api, life) {
+    life.struck.throwIfAborted()
+    const hasFailed = this.#status === 'failed'
+    this.resumes.push(Date.now())
+
+    this.seen.runs.set(1, await api.resume({ run: 1 }))
+    if (hasFailed) this.#mayHaveFailed = false
+  }
+
   async #answer(api, life, question) {
-    if (await life.reach('question')) return
+    await life.reach('question')
+    life.struck.throwIfAborted()
 
     const call = this.seen.calls.get(question.call)
     const kind = this.#choose(question, call)

@@ -6,12 +6,31 @@ import { NO_ROWS } from '../../main/store/feed.ts'
 import { Store } from '../../main/store/store.ts'
 import { digestOf } from './instrument.ts'
 
+const SAFE_RECORDS = `SELECT status, startedAt FROM calls
+  WHERE run IN (SELECT id FROM runs WHERE title LIKE 'Safe state:%')`
+
 /** The calls that are committed as started at this instant. */
 export function startedCallsIn(folder) {
-  const sqlite = new Sqlite(join(folder, 'experiment.db'), { readonly: true })
-  const calls = sqlite.prepare(`SELECT id, tool, sent FROM calls WHERE status = 'started'`).all()
-  sqlite.close()
+  const calls = peek(folder, `SELECT id, tool, sent FROM calls WHERE status = 'started'`)
   return calls.map((call) => ({ ...call, sent: JSON.parse(call.sent) }))
+}
+
+/** The job's status at this instant, if it has begun. */
+export function statusIn(folder) {
+  return peek(folder, 'SELECT status FROM runs WHERE id = 1')[0]?.status
+}
+
+export function safeRecordsIn(folder) {
+  return peek(folder, SAFE_RECORDS)
+}
+
+function peek(folder, query) {
+  const sqlite = new Sqlite(join(folder, 'experiment.db'), { readonly: true })
+  try {
+    return sqlite.prepare(query).all()
+  } finally {
+    sqlite.close()
+  }
 }
 
 /** What a dead engine left. A copy is read, so that the next engine has the log to recover. */
@@ -47,5 +66,5 @@ async function read(store) {
   ].filter((row) => row.integrity_check !== 'ok')
 
   const strayPixels = store.sql('SELECT frame FROM pixels EXCEPT SELECT id FROM frames').all()
-  return { ...rows, digests, damage, strayPixels }
+  return { ...rows, digests, damage, strayPixels, safeRecords: store.sql(SAFE_RECORDS).all() }
 }

@@ -1,55 +1,50 @@
-/** What a campaign has done, counted by workflow. */
-import { KINDS, PHASES } from './moments.ts'
-
-const INTERRUPTED = new Set([...Object.values(PHASES), ...Object.values(KINDS).map((k) => k.label)])
+/** What a campaign has done. */
+import { FAULTS } from './faults.ts'
+import { describeMoment } from './moments.ts'
 
 const ANSWERS = {
   approve: 'Approvals',
   deny: 'Denials',
   happened: 'Doubts: it happened',
   retry: 'Doubts: do it again',
-  restore: 'Moves by hand restored',
+  restore: 'Restorings',
 }
 
-const ROWS = [
-  ...INTERRUPTED,
-  'Kills',
-  'Runs completed',
-  'Commands in the ledger',
-  'Calls refused',
-  ...Object.values(ANSWERS),
-]
-
 export class Tally {
-  readonly #counts = new Map<string, Record<string, number>>(ROWS.map((row) => [row, {}]))
+  readonly trials = []
+  readonly #counts = new Map<string, number>()
 
-  add({ workflow, kills, ledger, remains: { calls, questions } }) {
-    const count = (row, more = 1) => {
-      const counts = this.#counts.get(row)
-      counts[workflow] = (counts[workflow] ?? 0) + more
-    }
+  add({ trials, ledger, remains: { calls, questions, frames } }) {
+    this.trials.push(...trials)
+    for (const { answer } of questions) if (answer) this.#count(ANSWERS[answer.kind])
 
-    for (const interrupted of kills) count(interrupted)
-    for (const { answer } of questions) if (answer) count(ANSWERS[answer.kind])
-
-    count('Kills', kills.length)
-    count('Runs completed')
-    count('Commands in the ledger', ledger.length)
-    count('Calls refused', calls.filter(({ status }) => status === 'refused').length)
-  }
-
-  of(row: string): Record<string, number> {
-    return this.#counts.get(row)
-  }
-
-  total(row: string): number {
-    return Object.values(this.of(row)).reduce((sum, count) => sum + count, 0)
+    this.#count('Runs completed')
+    this.#count('Commands in the ledger', ledger.length)
+    this.#count('Calls refused', calls.filter(({ status }) => status === 'refused').length)
+    this.#count('Frames marked as spoiled', frames.filter(({ labels }) => labels.spoiled).length)
   }
 
   /** For `console.table`. */
-  table(workflows: string[]) {
-    const cells = (row) => workflows.map((workflow) => [workflow, this.of(row)[workflow] ?? 0])
-    const line = (row) => ({ ...Object.fromEntries(cells(row)), all: this.total(row) })
-    return Object.fromEntries(ROWS.map((row) => [row, line(row)]))
+  get tables() {
+    const byMoment = Map.groupBy(this.trials, describeMoment)
+    const faults = Object.entries(FAULTS).map(([fault, { label }]) => {
+      return [label, summaryOf(this.trials.filter((trial) => trial.fault === fault))]
+    })
+    const moments = [...byMoment].map(([label, { length }]) => [label, length]).sort()
+    return [moments, this.#counts, faults].map((rows) => Object.fromEntries(rows))
+  }
+
+  #count(row: string, more = 1): void {
+    this.#counts.set(row, (this.#counts.get(row) ?? 0) + more)
+  }
+}
+
+function summaryOf(trials) {
+  const times = trials.flatMap(({ safeMs }) => safeMs ?? []).sort((a, b) => a - b)
+  return {
+    trials: trials.length,
+    'shutter to close': times.length,
+    'median ms': times[Math.floor(times.length / 2)],
+    'worst ms': times.at(-1),
   }
 }
