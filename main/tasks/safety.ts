@@ -2,7 +2,7 @@ import { setImmediate as yieldThread } from 'node:timers/promises'
 import type { Value } from '../../instruments/contract.ts'
 import { messageOf } from '../../instruments/errors.ts'
 import { type SafeChanges, withEarlier } from '../store/safe-state-changes.ts'
-import { recordSafeTry } from '../store/safe-state-record.ts'
+import { recordSafeTry, type SafeTry } from '../store/safe-state-record.ts'
 import { unlessAborted, waitAtMost } from '../tools/deadline.ts'
 import { STOP_GRACE_MS } from '../tools/guard/brakes.ts'
 import { CONFIRM_MS, type Occasion } from '../tools/guard/guard.ts'
@@ -33,12 +33,12 @@ export class Safety {
 
   /** `isNeeded` tells whether a run that met the trip will go on. With none, the safe state stays. */
   constructor(services: Services, isNeeded: () => boolean) {
-    const { guard, store, lab, emit } = services
+    const { guard, emit } = services
     this.#services = services
     this.#isNeeded = isNeeded
 
     guard.on('send', (occasion, changes) => this.#onSend(occasion, changes))
-    guard.on('try', (attempt) => void this.#record(() => recordSafeTry(store, lab, attempt)))
+    guard.on('try', (attempt) => this.#onTry(attempt))
     guard.on('warning', () => emit({ kind: 'unsafe', text: guard.warning }))
     guard.interlocks.on('change', () => this.#onChange())
   }
@@ -110,6 +110,19 @@ export class Safety {
       await noting
       await guard.safeState.settle(CONFIRM_MS)
     })
+  }
+
+  /** A run that began while the value was on its way found the parameter as it was before. */
+  #onTry(attempt: SafeTry): void {
+    const { store, lab, guard } = this.#services
+    const { parameter, from } = attempt
+    void this.#record(() => recordSafeTry(store, lab, attempt))
+    if (from === undefined || guard.safeState.isSafe(parameter, from)) return
+    if (guard.interlocks.wouldTrip(parameter, from)) return
+
+    const changes = { [parameter]: from }
+    const noting = this.#record(() => store.safeStateChanges.noteForUnfinished(changes))
+    this.#queue(() => noting)
   }
 
   #onChange(): void {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { moves, openLab } from '../../support/open-lab.ts'
+import { aWhile } from '../../support/beamline.ts'
+import { moves, openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
 const KEYS = { safeState: { 'rig.shutter': 'closed' }, approval: { '*': 'allow' } }
@@ -39,4 +40,23 @@ test('a shutter that Stop closed before it had been read as open is asked about'
 
   expect(lab.rig.ledger).toEqual(['shutter=open', 'shutter=closed'])
   expect((await lab.question()).text).toContain('rig.shutter may have been open and is now closed')
+})
+
+test('a run that begins while a slow shutter is closing asks before it measures', async () => {
+  const lab = await openLab({ keys: KEYS })
+  const closing = Promise.withResolvers()
+  once(lab.rig, 'write', async (name, target) => {
+    await closing.promise
+    lab.rig.values[name] = target
+  })
+
+  const stopping = lab.api.stop()
+  await expect.poll(() => lab.rig.ledger).toContain('shutter=closed')
+  await aWhile()
+  const run = await lab.api.start({ workflow: 'scan', input: sweep(2, { imager: 'rig' }) })
+  closing.resolve()
+  await stopping
+
+  expect((await lab.settled(run)).status).toBe('waiting')
+  expect((await lab.question()).text).toContain('rig.shutter was open and is now closed')
 })
