@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { aWhile } from '../../support/beamline.ts'
 import { moves, openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
