@@ -19,17 +19,18 @@ const WITH_FRAMES = `${IN_SEGMENT} AND json_array_length(body, '$.frames') > 0`
 export function historyOf(store: Store, run: number): History {
   const lineage = lineageOf(store, run)
 
+  // SQLite compiles a statement again whenever its LIMIT is bound, so the count is written in.
   function earliest(condition: string, count: number): Message[] {
-    const source = `${condition} ORDER BY step, id LIMIT @count`
-    const found = lineage.flatMap((segment) => store.messages.where(source, { ...segment, count }))
+    const source = `${condition} ORDER BY step, id LIMIT ${count}`
+    const found = lineage.flatMap((segment) => store.messages.where(source, segment))
     return found.slice(0, count)
   }
 
   function latest(condition: string, count: number): Message[] {
-    const source = `${condition} ORDER BY step DESC, id DESC LIMIT @count`
+    const source = `${condition} ORDER BY step DESC, id DESC LIMIT ${count}`
     return lineage
       .toReversed()
-      .flatMap((segment) => store.messages.where(source, { ...segment, count }))
+      .flatMap((segment) => store.messages.where(source, segment))
       .slice(0, count)
   }
 

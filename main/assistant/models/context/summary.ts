@@ -39,6 +39,8 @@ export type SummaryPlan = {
 /** Nothing while the conversation has room to spare. */
 export function planSummary(request: Fitting, limits: ContextLimits): SummaryPlan | undefined {
   const recent = recentOf(request.history)
+  if (!isWorthSummarising(recent.turns)) return undefined
+
   const room = roomFor(request, recent, limits)
   if (countWithin(DUE_AT, recent, room) === recent.turns.length) return undefined
 
