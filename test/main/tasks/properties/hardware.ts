@@ -85,11 +85,12 @@ export class Hardware {
     const { underWay } = this
     const fate = this.#fates.shift() ?? 'done'
     const released = Promise.withResolvers()
+    const isCutOff = () => underWay !== this.underWay
     const arrive = () => {
       const wasOpen = this.isOpen
       effect()
       act.hasArrived = true
-      this.#witness.onArrival(act, wasOpen)
+      if (!isCutOff()) this.#witness.onArrival(act, wasOpen)
     }
     const act = { ...asked, hasArrived: false, release: released.resolve, arrive }
 
