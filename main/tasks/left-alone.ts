@@ -85,7 +85,10 @@ export class LeftAlone {
   /** An act is about to be sent. Throws if the engine could then die unnoticed. */
   arm(): void {
     const { guard } = this.#services
-    if (guard.hasSafeState) this.#tell({ when: 'now', changes: this.#changes })
+    if (!guard.hasSafeState) return
+
+    this.#forgetEndedWaits()
+    this.#tell({ when: 'now', changes: this.#changes })
   }
 
   /** A command has left its run waiting, and wants to know what becomes of the lab. */
@@ -191,6 +194,14 @@ export class LeftAlone {
       if (!how) continue
       wait.isDealtWith = true
       guard.ensureSafe(`Run ${run} was waiting for the operator ${how}.`)
+    }
+  }
+
+  /** A run may act and be waiting again before the next review, which must see a new wait. */
+  #forgetEndedWaits(): void {
+    const { store } = this.#services
+    for (const [run, wait] of this.#watched) {
+      if (wait && statusOf(store, run) === 'running') this.#watched.set(run, undefined)
     }
   }
 
