@@ -12,7 +12,8 @@ const FAREWELL_MS = 2000
 /** Stop, with whatever it couldn't reach or do told to the operator. */
 export async function stopAndTell(api: Api): Promise<void> {
   tell('\nStopping…', 'yellow')
-  const { problems } = await api.stop().catch((error) => ({ problems: [messageOf(error)] }))
+  const stopping = api.stop({ reason: whyInterrupted() })
+  const { problems } = await stopping.catch((error) => ({ problems: [messageOf(error)] }))
   for (const problem of problems) tell(problem, 'red')
 }
 

@@ -40,6 +40,12 @@ export type McpAccess = { readonly url: string; readonly token: string }
 const Id = z.int().positive()
 const OneRun = z.object({ run: Id })
 
+/** For the record, if nobody pressed Stop. No input, however bad, keeps Stop from happening. */
+const StopReason = z
+  .object({ reason: z.string().max(200).optional() })
+  .optional()
+  .catch(undefined)
+
 /** `folder` is where relative paths in the input start. The default is the lab file's folder. */
 const Request = z.object({ input: z.unknown().optional(), folder: z.string().optional() })
 
@@ -223,7 +229,7 @@ export const contract = {
   unsafe: oc.output(type<readonly string[]>()),
 
   /** Resolves when all has stopped. `problems` names what Stop could not reach or do. */
-  stop: oc.output(type<{ readonly problems: readonly string[] }>()),
+  stop: oc.input(StopReason).output(type<{ readonly problems: readonly string[] }>()),
 }
 
 export type Api = ContractRouterClient<typeof contract>

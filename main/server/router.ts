@@ -139,7 +139,7 @@ function runRoutes({ store, tasks }: Engine) {
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
-    stop: api.stop.handler(async () => ({ problems: await tasks.stop() })),
+    stop: api.stop.handler(async ({ input }) => ({ problems: await tasks.stop(input?.reason) })),
   }
 }
 

@@ -142,6 +142,7 @@ export class ActiveRun implements Sender {
   }
 
   async whileQueued(wait: Promise<void>): Promise<void> {
+    mayAbandon(wait)
     this.forecast.discardStep()
     this.#show('queued')
     await wait
@@ -229,6 +230,7 @@ export class ActiveRun implements Sender {
    * and lets go of its instruments, and so in turn do its parents.
    */
   async idle<Result>(status: RunStatus, wait: Promise<Result>): Promise<Result> {
+    mayAbandon(wait)
     this.halted.throwIfAborted()
     const entry = { status }
     this.#waits.add(entry)
@@ -287,4 +289,9 @@ export class ActiveRun implements Sender {
   #show(status: RunStatus): void {
     if (!this.halted.aborted) setStatus(this.services.store, this.id, status)
   }
+}
+
+/** A full disk can make a run give up a wait before awaiting it. Its failure must not end the engine. */
+function mayAbandon(wait: Promise<unknown>): void {
+  wait.catch(() => undefined)
 }

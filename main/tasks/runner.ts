@@ -2,6 +2,7 @@ import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
 import { parseInput } from '../executor/parse-input.ts'
+import { WriteFailure } from '../store/connection.ts'
 import { withChildren } from '../store/lineage.ts'
 import type { Checkpoint } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
@@ -148,8 +149,17 @@ function recordFailure(run: ActiveRun, error: unknown): void {
   store.runs.update(run.id, {
     status: 'failed',
     error: messageOf(error),
-    failedCall: error instanceof CallFailed ? error.call.id : null,
-    failedChild: error instanceof ChildFailed ? error.child.id : null,
+    ...culpritOf(error),
     updatedAt: store.clock.now(),
   })
+}
+
+/** What resuming will try again. A full disk leaves standing what an earlier resume asked for. */
+function culpritOf(error: unknown) {
+  if (error instanceof WriteFailure) return {}
+
+  return {
+    failedCall: error instanceof CallFailed ? error.call.id : null,
+    failedChild: error instanceof ChildFailed ? error.child.id : null,
+  }
 }

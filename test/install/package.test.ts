@@ -53,7 +53,7 @@ describe('from the tarball', () => {
     const junk = /(^|\/)\.|tsconfig|\.(test|spec)\.|\.(map|token|db|pyc)$/
 
     expect([...tops].sort().join(' ')).toBe(
-      'LICENSE README.md bin dist docs out package.json resources skills',
+      'CHANGELOG.md LICENSE README.md bin dist docs out package.json resources skills',
     )
     expect(packed.filter((path) => junk.test(path))).toEqual([])
   })

@@ -171,3 +171,12 @@ test.each([
 function failingFor(broken, { values }) {
   return async (name) => (name === broken ? Promise.reject(new Error('No sensor.')) : values[name])
 }
+
+test.each([
+  [{ reason: 'Fiducial got SIGTERM.' }, 'The safe state: Fiducial got SIGTERM.'],
+  [{ reason: 7 }, 'The safe state: Stop was pressed.'],
+])('a Stop with %o is recorded with its cause', async (input, reason) => {
+  const lab = await openLab({ keys: SAFE })
+  await lab.api.stop(input)
+  await expect.poll(() => lab.store.calls.first('true')?.reason).toBe(reason)
+})

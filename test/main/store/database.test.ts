@@ -59,6 +59,21 @@ test("no action is sent while the database can't be written", async () => {
   expect(lab.rig.ledger).toEqual(['z=1'])
 })
 
+test('a full disk leaves a failed call to be tried again by the next resume', async () => {
+  const lab = await openLab()
+  const setReadOnly = (flag) => lab.store.sql(`PRAGMA query_only = ${flag}`).run()
+  once(lab.rig, 'write', () => Promise.reject(new Error('Jammed.')))
+  const run = await lab.settled(await lab.approved('scan', sweep(1)))
+
+  once(lab.rig, 'read', async () => {
+    setReadOnly(1)
+    setTimeout(setReadOnly, 50, 0)
+    return 0
+  })
+  expect((await lab.resume(run)).error).toContain("can't be written")
+  expect((await lab.resume(run)).status).toBe('completed')
+})
+
 test('an outcome is kept until the database takes it, and the next move waits', async () => {
   const lab = await openLab()
   const setReadOnly = (flag) => lab.store.sql(`PRAGMA query_only = ${flag}`).run()

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { WriteFailure } from '../../../main/store/connection.ts'
 import { moves, openLab, resultsIn, sweep } from '../../support/open-lab.ts'
-import { once } from '../../support/rig.ts'
+import { once, untilAborted } from '../../support/rig.ts'
 
 const DONE = { text: 'Done' }
 const scanOfX = { axes: [{ parameter: 'rig.x', from: 7, to: 8, points: 2 }], measure: 'rig.signal' }
@@ -97,4 +98,20 @@ test('after Stop, a model is told that its child was stopped, and it does not go
 
   expect(resultsIn(lab.model.requests[1])[0]).toMatch(/^stopped:/)
   expect(lab.rig.ledger).toEqual([])
+})
+
+test('a full disk as a run joins the line for an instrument leaves no error uncaught', async () => {
+  const lab = await openLab({ keys: { approval: { '*': 'allow' } } })
+  once(lab.rig, 'expose', untilAborted)
+  await lab.api.start({ workflow: 'scan', input: sweep(1, { imager: 'rig' }) })
+  await lab.sent('image@0,0')
+
+  const { update } = lab.store.runs
+  lab.store.runs.update = function (id, fields) {
+    if (fields.status === 'queued') throw new WriteFailure('The disk is full.')
+    return update.call(this, id, fields)
+  }
+  const second = await lab.api.start({ workflow: 'scan', input: sweep(1) })
+  expect((await lab.settled(second)).error).toBe('The disk is full.')
+  await lab.aWhile()
 })
