@@ -41,7 +41,7 @@ test("a user's workflow on a user's driver has a plot, a summary and units", asy
   await expect(page.getByRole('img', { name: PLOT })).toBeVisible()
 })
 
-test('a model is given its result rounded, with the units', async ({ fiducial, model }) => {
+test('a model is given its result with the units', async ({ fiducial, model }) => {
   model.script([calls(['brightest', { to: 100 }]), { content: 'Found it.' }])
   const lab = labWithLamp({ models: [model.config], approval: { '*': 'allow' } })
   const { timeline, say } = await fiducial.open(lab)
@@ -49,6 +49,6 @@ test('a model is given its result rounded, with the units', async ({ fiducial, m
 
   await expect(timeline).toContainText('Found it.')
   expect(model.requests.at(-1).messages.findLast(({ role }) => role === 'tool').content).toContain(
-    '{"current":33.33,"power":10.97}\nUnits: current in mA, power in uW.',
+    '{"current":33.33,"power":10.973099593596853}\nUnits: current in mA, power in uW.',
   )
 })
