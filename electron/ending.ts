@@ -80,14 +80,14 @@ export function watchSession(ending: Ending, window: BrowserWindow): void {
 
 /** Never rejects. Resolves with what could not be stopped or closed, and what is not safe. */
 async function shutDown({ api, close }: Engine, stops: Stops) {
+  const reason = 'The app was closed.'
   const problems: string[] = []
   const note = (error: unknown) => void problems.push(messageOf(error))
 
   if (stops === 'any-engine' || (stops === 'own-engine' && close)) {
-    await api.stop().then((stopped) => problems.push(...stopped.problems), note)
+    await api.stop({ reason }).then((stopped) => problems.push(...stopped.problems), note)
   }
-  const safeBecause = 'The app was closed.'
-  const unsafe = await close?.({ safeBecause }).catch(note)
+  const unsafe = await close?.({ safeBecause: reason }).catch(note)
   return { problems, unsafe: unsafe ?? [] }
 }
 

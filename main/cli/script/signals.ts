@@ -29,14 +29,16 @@ export function closingAtSignal(host: Host) {
   }
 
   function onError(error: unknown): void {
+    const reason = 'An error went uncaught.'
+
     // A script with a handler of its own means to go on. Its lab is stopped all the same.
     if (process.listenerCount('uncaughtException') > 1) {
-      host.api.stop().catch(() => undefined)
+      host.api.stop({ reason }).catch(() => undefined)
       return
     }
 
     if (!exiting) console.error(error)
-    exit('An error went uncaught.', EXIT.failed)
+    exit(reason, EXIT.failed)
   }
 
   function stopListening(): void {
