@@ -1,5 +1,6 @@
 import type { Channel } from '../../common/frames/frame.ts'
 import { type Random, seededRandom } from '../../common/random.ts'
+import { type CameraFlaws, type FlatField, flatFieldOf } from './camera-flaws.ts'
 import type { Plane } from './grid.ts'
 
 export type Detector = {
@@ -7,6 +8,7 @@ export type Detector = {
   readonly litMs: number
   readonly noise: number
   readonly hotPixels: number
+  readonly flaws?: CameraFlaws
   readonly seed: number
   /** Each frame has its own noise. Hot pixels stay where they are. */
   readonly frameNumber: number
@@ -18,25 +20,31 @@ const FULL_SCALE = 65_535
 
 /** Counts photons in both channels. In the planes, 0 is bare substrate and 1 is solid material. */
 export function detect(emission: Plane, absorption: Plane, detector: Detector): Channel[] {
+  const flatField = detector.flaws ? flatFieldOf(emission, detector.flaws, detector.seed) : null
   return [
-    readOut('signal', emission, { bare: BACKGROUND, solid: BACKGROUND + 1 }, detector),
-    readOut('transmission', absorption, { bare: 1, solid: 0.3 }, detector),
+    readOut('signal', emission, { bare: BACKGROUND, solid: BACKGROUND + 1, flatField }, detector),
+    readOut('transmission', absorption, { bare: 1, solid: 0.3, flatField }, detector),
   ]
 }
 
-type Response = { readonly bare: number; readonly solid: number }
+type Response = {
+  readonly bare: number
+  readonly solid: number
+  readonly flatField: FlatField | null
+}
 
 function readOut(name: string, { values }: Plane, response: Response, detector: Detector): Channel {
   const { litMs, noise, seed } = detector
+  const { flatField } = response
   const bare = response.bare * litMs * COUNTS_PER_MS
   const slope = response.solid * litMs * COUNTS_PER_MS - bare
   const random = seededRandom(seed, 'noise', name, detector.frameNumber)
   const pixels = new Uint16Array(values.length)
 
   for (let i = 0; i < pixels.length; i++) {
-    const mean = Math.max(bare + slope * (values[i] ?? 0), 0)
+    const mean = Math.max(bare + slope * (values[i] ?? 0), 0) * (flatField?.gain[i] ?? 1)
     const counts = noise === 0 ? mean : mean + noise * (poisson(mean, random) - mean)
-    pixels[i] = Math.min(Math.max(counts + 0.5, 0), FULL_SCALE)
+    pixels[i] = Math.min(Math.max(counts + (flatField?.dark[i] ?? 0) + 0.5, 0), FULL_SCALE)
   }
 
   const defects = seededRandom(seed, 'hot pixels', name)

@@ -1,5 +1,6 @@
 import type { Point } from '../../common/frames/frame.ts'
 import { seededRandom } from '../../common/random.ts'
+import type { CameraFlaws } from './camera-flaws.ts'
 import type { MicroscopeOptions } from './options.ts'
 
 /** The ways in which the microscope falls short of an ideal one. Lengths are in um. */
@@ -20,6 +21,9 @@ export type Effects = {
   readonly noise: number
   /** The share of the detector's pixels that are stuck at full scale. */
   readonly hotPixels: number
+  readonly flaws: CameraFlaws
+  /** How many exposures the camera holds back. */
+  readonly lag: number
 }
 
 /** Default lengths follow the default field's `step`, so that they suit a sample of any scale. */
@@ -35,5 +39,14 @@ export function effectsOf(options: MicroscopeOptions, step: number): Effects {
     drift: options.drift ?? { x: 0.02 * step, y: 0.01 * step },
     noise: options.noise ?? 1,
     hotPixels: options.hotPixels ?? 1e-4,
+    flaws: {
+      dust: options.dust ?? 0,
+      fieldStop: options.fieldStop ?? 0,
+      vignetting: options.vignetting ?? 0,
+      pixelPattern: options.pixelPattern ?? 0,
+      linePattern: options.linePattern ?? 0,
+      bayer: options.bayer ?? false,
+    },
+    lag: options.lag ?? 0,
   }
 }

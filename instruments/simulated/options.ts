@@ -13,6 +13,14 @@ function effect<Schema extends z.ZodType>(strength: Schema, off: z.input<Schema>
   return z.preprocess(interpret, strength.optional()).optional()
 }
 
+/** The strength of a flaw that is off by default. `true` gives the `typical` one. */
+function flaw(strength: z.ZodNumber, typical: number) {
+  const interpret = (value: unknown) =>
+    typeof value === 'boolean' ? Number(value) * typical : value
+  return z.preprocess(interpret, strength.optional()).optional()
+}
+
+const share = z.number().min(0).max(1)
 const amount = effect(z.number().nonnegative(), 0)
 const vector = effect(z.strictObject({ x: z.number().default(0), y: z.number().default(0) }), {})
 
@@ -58,9 +66,14 @@ export const MicroscopeOptions = z
     focusShift: vector.describe('How far the image moves, in µm for each µm of defocus'),
     drift: vector.describe('How far the image moves, in µm a second'),
     noise: amount.describe('A multiple of the noise of counting photons'),
-    hotPixels: effect(z.number().min(0).max(1), 0).describe(
-      'The share of pixels that are stuck, from 0 to 1',
-    ),
+    hotPixels: effect(share, 0).describe('The share of pixels that are stuck, from 0 to 1'),
+    dust: flaw(z.int().min(0).max(1000), 12).describe('How many specks lie on the camera'),
+    fieldStop: flaw(share, 0.7).describe("The lit circle, as a share of the frame's diagonal"),
+    vignetting: flaw(share, 0.5).describe('The share of the light that the corners lose'),
+    pixelPattern: flaw(share, 0.05).describe("How much each pixel's gain differs, from 0 to 1"),
+    linePattern: flaw(share, 0.03).describe("How much each row's and column's gain differs"),
+    bayer: z.boolean().optional().describe("Frames are a colour camera's raw mosaic"),
+    lag: flaw(z.int().min(0).max(8), 1).describe('How many exposures late the frames come'),
     mounting: Mounting.optional().describe('How the detector is turned, mirrored and scaled'),
     faults: z.array(Fault).default([]).describe('Failures to rehearse'),
     timeoutMs: z

@@ -8,9 +8,16 @@ import { countOne, type Fault, type FaultKind, strikesNext } from './faults.ts'
 import type { Grid } from './grid.ts'
 import { RENDER_MODULE, renderFrame } from './render.ts'
 import type { Sample } from './sample.ts'
-import { loadState, type State, saveState } from './state.ts'
+import {
+  type Exposure,
+  exposureOf,
+  initialState,
+  loadState,
+  type State,
+  saveState,
+} from './state.ts'
 import { AXES, type Axis, driveTo, partWay, travelTimeMs } from './travel.ts'
-import { viewOf } from './view.ts'
+import { lateViewOf } from './view.ts'
 
 const renderOffThread = offThread(RENDER_MODULE, renderFrame)
 
@@ -115,7 +122,8 @@ export class Simulation {
 
     const { sample, effects, clock } = this.#setup
     const { exposureMs } = this.#state
-    const view = viewOf(this.#state, effects, this.hasBeam)
+    const [delivered, ...heldBack] = this.#exposuresInCamera()
+    const view = lateViewOf(delivered, this.#state, effects)
     const exposure = Promise.all([
       renderOffThread(sample, grid, view),
       clock.sleep(exposureMs, { signal }),
@@ -125,9 +133,19 @@ export class Simulation {
     this.update({
       clockMs: this.#state.clockMs + exposureMs,
       frames: this.#state.frames + 1,
+      heldBack,
       faults: countOne(this.#state.faults, 'acquisitions'),
     })
     return frame
+  }
+
+  /** Oldest first, and last the one being made. A camera that lags begins with views of the start. */
+  #exposuresInCamera(): [Exposure, ...Exposure[]] {
+    const exposures: [Exposure, ...Exposure[]] = [exposureOf(this.#state, this.hasBeam)]
+    for (let age = 1; age <= this.#setup.effects.lag; age++) {
+      exposures.unshift(this.#state.heldBack.at(-age) ?? exposureOf(initialState, true))
+    }
+    return exposures
   }
 
   /** It is counted first, so that a hang which was asked for once doesn't strike its retry. */

@@ -8,7 +8,8 @@ import { emptyFaultLog, FaultLog } from './faults.ts'
 const AxisState = z.object({ motor: z.number(), carriage: z.number() })
 export type AxisState = z.infer<typeof AxisState>
 
-const State = z.object({
+/** All that the light of one exposure depends on, but for the beam. */
+const Conditions = z.object({
   x: AxisState,
   y: AxisState,
   z: AxisState,
@@ -16,9 +17,17 @@ const State = z.object({
   shutterOpen: z.boolean(),
   /** Advances by travel and exposure, never by wall time. */
   clockMs: z.number(),
+})
+
+const Exposure = Conditions.extend({ hasBeam: z.boolean() })
+export type Exposure = z.infer<typeof Exposure>
+
+const State = Conditions.extend({
   /** How many frames were delivered. With the seed, this is the random state. */
   frames: z.int(),
   faults: FaultLog,
+  /** What a camera that lags has yet to hand over, oldest first. */
+  heldBack: z.array(Exposure).default([]),
 })
 export type State = z.infer<typeof State>
 
@@ -31,6 +40,11 @@ export const initialState: State = {
   clockMs: 0,
   frames: 0,
   faults: emptyFaultLog,
+  heldBack: [],
+}
+
+export function exposureOf(state: State, hasBeam: boolean): Exposure {
+  return { ...Conditions.parse(state), hasBeam }
 }
 
 export function loadState(file: string): State {

@@ -2,7 +2,7 @@ import type { Point } from '../../common/frames/frame.ts'
 import type { Blur } from './blur.ts'
 import type { Detector } from './detector.ts'
 import type { Effects } from './effects.ts'
-import type { State } from './state.ts'
+import type { Exposure, State } from './state.ts'
 
 /** All that decides how the sample looks in one exposure. */
 export type View = {
@@ -27,8 +27,18 @@ export function viewOf(state: State, effects: Effects, hasBeam = true): View {
       litMs: hasBeam && state.shutterOpen ? state.exposureMs : 0,
       noise: effects.noise,
       hotPixels: effects.hotPixels,
+      flaws: effects.flaws,
       seed: effects.seed,
       frameNumber: state.frames,
     },
   }
+}
+
+/** What was seen in an `earlier` exposure, for a frame whose grid is where the stage is now. */
+export function lateViewOf(earlier: Exposure, state: State, effects: Effects): View {
+  const view = viewOf({ ...state, ...earlier }, effects, earlier.hasBeam)
+  const offsetAlong = (axis: 'x' | 'y') =>
+    view.offset[axis] + (state[axis].motor - earlier[axis].motor)
+
+  return { ...view, offset: { x: offsetAlong('x'), y: offsetAlong('y') } }
 }

@@ -140,6 +140,62 @@ describe('effects', () => {
   })
 })
 
+describe('camera flaws', () => {
+  const field = { width: 6.4, height: 6.4 }
+
+  /** The share of the light that each pixel counts, at two places and heights. */
+  async function gainsWith(flaw) {
+    const options = { ...IDEAL, blur: true }
+    const scopes = [await connect({ ...options, ...flaw }), await connect(options)]
+    const gainsAt = async (x, z) => {
+      const [flawed, clean] = await Promise.all(
+        scopes.map(async (scope) => {
+          await scope.set('exposure', 300)
+          await scope.set('z', z)
+          return (await scope.acquire({ ...field, x })).channels[1].pixels
+        }),
+      )
+      return Array.from(flawed, (value, i) => value / clean[i])
+    }
+    return [await gainsAt(0, 4), await gainsAt(7, -10)]
+  }
+
+  const spread = (values) => Math.sqrt(mean(values.map((value) => (value - mean(values)) ** 2)))
+  const rowMeans = (gains) =>
+    Array.from({ length: 64 }, (_, row) => mean(gains.slice(64 * row, 64 * row + 64)))
+
+  test.for([
+    ['dust', (gains) => [mean(gains.map((gain) => Number(gain < 0.9)))], [0.025]],
+    ['fieldStop', (gains) => [gains[0], mean(gains)], [0, 0.77]],
+    ['vignetting', (gains) => [gains[0], gains[32 * 64 + 32]], [0.515, 1]],
+    ['pixelPattern', (gains) => [spread(gains), spread(rowMeans(gains))], [0.05, 0.006]],
+    ['linePattern', (gains) => [spread(gains), spread(rowMeans(gains))], [0.042, 0.03]],
+    ['bayer', (gains) => [gains[0], gains[1], gains[64], gains[65]], [0.6, 1, 1, 0.4]],
+  ])('%s stays with the camera, at its documented strength', async ([flaw, measure, expected]) => {
+    const [here, there] = await gainsWith({ [flaw]: true })
+
+    expect(largestDifference(here, there)).toBeLessThan(0.005)
+    expect(largestDifference(measure(here), expected)).toBeLessThan(0.01)
+  })
+
+  test.for([1, 2])('frames come %d late, also across a restart', async (lag) => {
+    const options = { ...IDEAL, blur: true }
+    const prompt = await connect(options)
+    const { stateFile } = await connect()
+    const [due, seen] = [[], []]
+    for (const x of [1, 2, 3, 4]) {
+      const late = await connect({ ...options, lag }, stateFile)
+      await Promise.all([prompt.set('z', 3 * x), late.set('z', 3 * x)])
+      due.push(await prompt.acquire({ ...field, x }))
+      seen.push(await late.acquire({ ...field, x }))
+    }
+
+    expect(seen[3].geometry).toEqual(due[3].geometry)
+    expect(largestDifference(signalOf(seen[3]), signalOf(due[3 - lag]))).toBeLessThanOrEqual(1)
+    expect(largestDifference(signalOf(seen[3]), signalOf(due[3]))).toBeGreaterThan(100)
+  })
+})
+
 describe("a user's image", () => {
   test('lies centred on the origin, upright, on an empty background', async () => {
     const sample = await sampleFile(40, 20, (x, y) => (x === 30 && y === 5 ? 200 : 0))
