@@ -17,8 +17,11 @@ export type FormHint = {
   readonly label?: string
   /** Instead of a description that is worded for JSON. It may be empty. */
   readonly about?: string
-  /** For a record, what its keys name. An `image` is a frame or a file. */
-  readonly names?: Named | 'image' | 'frame'
+  /**
+   * For a record, what its keys name. An `image` is a frame or a file. A `position` is a
+   * union of an object that has a `name`, and the name of a saved position.
+   */
+  readonly names?: Named | 'image' | 'frame' | 'position'
   readonly ofImager?: ImagerQuantity
   readonly ofParameter?: ParameterQuantity
   /** The imager or parameter that is meant, where no input names one. */

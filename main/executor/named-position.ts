@@ -2,11 +2,12 @@
 
 import { InputError } from '../../common/errors.ts'
 import { convertLength, isLengthUnit, withoutNoise } from '../../common/frames/units.ts'
+import { lookUp } from '../../common/nearest-name.ts'
 import type { Value } from '../../instruments/contract.ts'
 import type { Coordinate, NamedPosition, NamedPositions } from '../store/named-positions.ts'
 import type { Values } from '../store/records.ts'
 import type { LabImager } from './lab-imager.ts'
-import { isWritable, type LabParameter } from './lab-parameter.ts'
+import { isWritable, type LabParameter, read } from './lab-parameter.ts'
 import { checkLimit } from './limits.ts'
 
 export interface PositionLab {
@@ -29,6 +30,31 @@ export type ListedPosition = {
 
 export function listPositions(lab: PositionLab): ListedPosition[] {
   return lab.positions.all().map((position) => asListed(lab, position))
+}
+
+/** The saved name that differs from this one in letter case at most. */
+export function namesake({ positions }: PositionLab, name: string): string | undefined {
+  return positions.all().find((each) => each.name.toLowerCase() === name.toLowerCase())?.name
+}
+
+export function findPosition(lab: PositionLab, name: string): NamedPosition {
+  return lookUp('position', namesake(lab, name) ?? name, lab.positions.all(), (each) => each.name)
+}
+
+/** Throws InputError unless there is such a position, and it can be gone to. */
+export function valuesOfPosition(lab: PositionLab, given: string) {
+  const { name, values, problem } = asListed(lab, findPosition(lab, given))
+  if (problem) throw new InputError(`The position "${name}" can't be gone to. ${problem}`)
+  return { name, values }
+}
+
+export async function goodReading(lab: PositionLab, parameter: LabParameter): Promise<Value> {
+  const offline = lab.whyOffline(parameter.id)
+  if (offline) throw new InputError(offline)
+
+  const { value, quality } = await read(parameter)
+  if (quality === 'good') return value
+  throw new InputError(`${parameter.id}: its reading is ${quality}, so it marks no place.`)
 }
 
 /** Throws InputError unless the parameter could be set to this value. */

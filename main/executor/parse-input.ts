@@ -40,6 +40,9 @@ function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): string {
   const path = issue.path.join('.')
   const subject = path || 'the input'
 
+  const meant = issue.code === 'invalid_union' ? issueOfMeantMember(issue.errors) : undefined
+  if (meant) return describeIssue({ ...meant, path: [...issue.path, ...meant.path] }, schema)
+
   if (issue.code === 'unrecognized_keys') {
     const unknown = issue.keys.map(quote).join(', ')
     const { properties } = path ? {} : jsonSchemaOf(schema)
@@ -50,6 +53,15 @@ function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): string {
   if (issue.code === 'custom') return path ? `${path} ${issue.message}` : issue.message
   if (issue.input === undefined) return `${subject} is missing`
   return `${subject} can't be ${quote(issue.input)}: ${expectationOf(issue)}`
+}
+
+/** Where only one member of a union is of the value's type, that is the one that was meant. */
+function issueOfMeantMember(members: readonly z.core.$ZodIssue[][]): z.core.$ZodIssue | undefined {
+  const isOtherType = ({ code, path }: z.core.$ZodIssue) => {
+    return path.length === 0 && (code === 'invalid_type' || code === 'invalid_value')
+  }
+  const [meant, other] = members.filter((issues) => !issues.some(isOtherType))
+  return other ? undefined : meant?.[0]
 }
 
 function expectationOf(issue: z.core.$ZodIssue): string {

@@ -20,7 +20,10 @@ export async function admit(
   const { workflows, toolbox, store } = services
   const workflow = lookUp('workflow', name, workflows, (each) => each.name)
   const given = parseInput(name, workflow.input, raw)
-  const filledIn = await workflow.fillIn?.(given, services.lab.settingsFolders)
+  const filledIn = await workflow.fillIn?.(given, {
+    toolbox,
+    folders: services.lab.settingsFolders,
+  })
   const input = filledIn ? parseInput(name, workflow.input, filledIn) : given
   await vet(name, input)
 

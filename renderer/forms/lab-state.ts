@@ -1,6 +1,7 @@
 import { useMemo } from 'react'
 import { useEngine, useLab } from '../engine/state.ts'
 import { useFrame } from '../engine/use-frame.ts'
+import { usePositions } from '../map/use-positions.ts'
 import { useScreen } from '../screen.ts'
 import type { LabState } from './schema/subject.ts'
 
@@ -8,6 +9,7 @@ import type { LabState } from './schema/subject.ts'
 export function useLabState(): LabState {
   const lab = useLab()
   const readbacks = useEngine((engine) => engine.readbacks)
+  const { positions } = usePositions()
   const known = useEngine((engine) => engine.rows.frames)
   const { frame: shown } = useFrame(useScreen((screen) => screen.frame) ?? undefined)
 
@@ -16,5 +18,5 @@ export function useLabState(): LabState {
     return shown ? [shown, ...others] : others
   }, [known, shown])
 
-  return useMemo(() => ({ lab, readbacks, frames }), [lab, readbacks, frames])
+  return useMemo(() => ({ lab, readbacks, frames, positions }), [lab, readbacks, frames, positions])
 }

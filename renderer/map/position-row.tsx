@@ -5,12 +5,13 @@ import { callToEnd, moveTo } from '../engine/move-to.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
-import { moment, quantity, withSymbols } from '../ui/wording.ts'
+import { moment, withSymbols } from '../ui/wording.ts'
 import { areaAround, widened } from './area.ts'
 import { usualSizeOf } from './fit.ts'
 import { changeLook } from './map-state.ts'
 import { NameForm } from './name-form.tsx'
 import { placeFrom, type Stage } from './stage.ts'
+import { describePosition } from './use-positions.ts'
 
 type Editing = 'name' | 'deletion'
 
@@ -48,7 +49,7 @@ export function PositionRow({ stage, position }: { stage: Stage; position: Liste
         </button>
         {canOperate && <Actions name={name} canGo={problem === null} onToggle={toggle} onGo={go} />}
       </div>
-      <p className="muted small figures">{describeValues(position, stage)}</p>
+      <p className="muted small figures">{describePosition(position, stage.name)}</p>
       {problem && <p className="small unusable">{withSymbols(problem)}</p>}
 
       {editing === 'name' && (
@@ -100,14 +101,4 @@ function Actions({ name, canGo, onToggle, onGo }: ActionsProps) {
       </button>
     </>
   )
-}
-
-/** A parameter of another instrument than the one on the map is named in full. */
-function describeValues({ values, units }: ListedPosition, stage: Stage): string {
-  const own = `${stage.name}.`
-  const described = Object.entries(values).map(([id, value]) => {
-    const name = id.startsWith(own) ? id.slice(own.length) : id
-    return `${name} ${quantity(value, units[id] ?? '')}`.replaceAll(' ', '\u00a0')
-  })
-  return described.join(', ')
 }

@@ -4,6 +4,7 @@ import type { ListedPosition } from '../../main/executor/named-position.ts'
 import { api } from '../engine/api.ts'
 import { where } from '../engine/mirror.ts'
 import { useEngine, useLab } from '../engine/state.ts'
+import { quantity } from '../ui/wording.ts'
 
 type Listing = { readonly positions: readonly ListedPosition[]; readonly problem?: string }
 
@@ -32,4 +33,14 @@ export function usePositions(): Listing {
   }, [lab, latestChange])
 
   return listing
+}
+
+/** A parameter of another instrument than this one is named in full. */
+export function describePosition({ values, units }: ListedPosition, instrument = ''): string {
+  const own = `${instrument}.`
+  const described = Object.entries(values).map(([id, value]) => {
+    const name = id.startsWith(own) ? id.slice(own.length) : id
+    return `${name} ${quantity(value, units[id] ?? '')}`.replaceAll(' ', '\u00a0')
+  })
+  return described.join(', ')
 }

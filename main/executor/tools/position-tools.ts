@@ -3,11 +3,17 @@ import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
 import { formatValue } from '../../../common/frames/units.ts'
-import { lookUp } from '../../../common/nearest-name.ts'
 import type { Value } from '../../../instruments/contract.ts'
 import type { Coordinate } from '../../store/named-positions.ts'
-import { isWritable, type LabParameter, read } from '../lab-parameter.ts'
-import { checkSettable, listPositions, type PositionLab } from '../named-position.ts'
+import { isWritable } from '../lab-parameter.ts'
+import {
+  checkSettable,
+  findPosition,
+  goodReading,
+  listPositions,
+  namesake,
+  type PositionLab,
+} from '../named-position.ts'
 import { defineTool, MINUTE_MS, type Tool } from '../tool.ts'
 
 const Name = z.string().trim().min(1).max(100)
@@ -94,7 +100,7 @@ function renameTool(lab: PositionLab): Tool {
     input: z.strictObject({ name: Name, to: Name }),
 
     async plan({ name: given, to }) {
-      const { name } = find(lab, given)
+      const { name } = findPosition(lab, given)
       if (namesake(lab, to) !== name) checkFree(lab, to)
 
       return {
@@ -119,7 +125,7 @@ function deleteTool(lab: PositionLab): Tool {
     input: z.strictObject({ name: Name }),
 
     async plan({ name: given }) {
-      const { name, coordinates } = find(lab, given)
+      const { name, coordinates } = findPosition(lab, given)
 
       return {
         ...MOTIONLESS,
@@ -159,24 +165,6 @@ async function coordinatesOf(
     coordinates.push({ parameter: id, unit: parameter.unit, value })
   }
   return coordinates
-}
-
-async function goodReading(lab: PositionLab, parameter: LabParameter): Promise<Value> {
-  const offline = lab.whyOffline(parameter.id)
-  if (offline) throw new InputError(offline)
-
-  const { value, quality } = await read(parameter)
-  if (quality === 'good') return value
-  throw new InputError(`${parameter.id}: its reading is ${quality}, so it marks no place.`)
-}
-
-/** The saved name that differs from this one in letter case at most. */
-function namesake({ positions }: PositionLab, name: string): string | undefined {
-  return positions.all().find((each) => each.name.toLowerCase() === name.toLowerCase())?.name
-}
-
-function find(lab: PositionLab, name: string) {
-  return lookUp('position', namesake(lab, name) ?? name, lab.positions.all(), (each) => each.name)
 }
 
 function checkFree(lab: PositionLab, name: string): void {

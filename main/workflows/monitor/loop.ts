@@ -49,7 +49,7 @@ export const loop = defineAssisted({
     return `Every ${exactDuration(millisecondsIn(interval))}: ${titleOf(prompt)}`
   },
 
-  async fillIn(input, folders) {
+  async fillIn(input, { folders }) {
     return { ...input, prompt: input.prompt ?? (await defaultPrompt(folders)) }
   },
 

@@ -10,7 +10,7 @@ import type { LabImager } from '../../executor/lab-imager.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Area, Size } from '../../tasks/grant-terms.ts'
 import { countTiles, spreadTiles, tileAt } from '../tiles.ts'
-import { MOST_SITES, overlapOf, type Site, type SurveyInput } from './survey-input.ts'
+import { listedSites, MOST_SITES, overlapOf, type Site, type SurveyInput } from './survey-input.ts'
 
 export type TileShape = Pick<FrameShape, 'width' | 'height'> & { readonly matrix: Matrix }
 
@@ -24,20 +24,20 @@ export function countSites(survey: SurveyInput, cover: Size): number {
 }
 
 export function siteAt(survey: SurveyInput, cover: Size, index: number): Site {
-  const { area, sites } = survey
-  const site = area ? tileAt(area, cover, overlapOf(survey), index) : sites?.[index]
+  const { area } = survey
+  const site = area ? tileAt(area, cover, overlapOf(survey), index) : listedSites(survey)[index]
   if (!site) throw new RangeError(`There is no site ${index}.`)
   return site
 }
 
 /** The smallest rectangle that holds every site. */
 export function spanOfSites(survey: SurveyInput, cover: Size): Area {
-  const { area, sites = [] } = survey
+  const { area } = survey
 
   function along(axis: 'x' | 'y', length: number) {
     const centres = area
       ? spreadTiles(area[axis], length, overlapOf(survey))
-      : sites.map((site) => site[axis])
+      : listedSites(survey).map((site) => site[axis])
     return rangeOf(centres)
   }
   return { x: along('x', cover.width), y: along('y', cover.height) }

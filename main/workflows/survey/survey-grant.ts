@@ -16,7 +16,7 @@ import { trackGrant } from '../track/track-grant.ts'
 import { TrackInput } from '../track/track-input.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
 import { countSites, coverOf, expectedTile, siteAt, spanOfSites } from './sites.ts'
-import type { SurveyInput } from './survey-input.ts'
+import { listedSites, type SurveyInput } from './survey-input.ts'
 
 /** Covers the children too. Each is also held to its own, narrower grant. */
 export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: string) {
@@ -98,13 +98,15 @@ async function imagesToAlign(survey: SurveyInput, lab: Toolbox, { x, y }: Point,
   return count
 }
 
-function settingsOf({ sites = [], focus }: SurveyInput): string[] {
-  const given = sites.flatMap(({ set = {} }) => Object.keys(set))
+function settingsOf(survey: SurveyInput): string[] {
+  const { focus } = survey
+  const given = listedSites(survey).flatMap(({ set = {} }) => Object.keys(set))
   return [...new Set(focus ? [focus.parameter, ...given] : given)]
 }
 
 function settingTerms(survey: SurveyInput, lab: Toolbox): GrantTerm[] {
-  const { sites = [], focus, returnToStart: returns } = survey
+  const { focus, returnToStart: returns } = survey
+  const sites = listedSites(survey)
   const axes = Object.values(lab.imager(survey.imager).axes ?? {})
 
   return settingsOf(survey).map((id) => {

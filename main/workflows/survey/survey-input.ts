@@ -18,6 +18,10 @@ const Site = z.strictObject({
 
 export type Site = z.infer<typeof Site>
 
+const Place = z
+  .union([Site, z.string().trim().min(1).describe('A named position')])
+  .meta(form({ names: 'position' }))
+
 const Tracking = z.strictObject({
   radius: Length.optional().describe(
     'How far to look around where a site last was. The default is one field',
@@ -53,7 +57,7 @@ export const SurveyInput = z
       .max(0.9)
       .optional()
       .describe('The share of a tile that its neighbour also sees. The default is 0.15'),
-    sites: z.array(Site).min(1).max(MOST_SITES).optional().describe('Places to visit, in order'),
+    sites: z.array(Place).min(1).max(MOST_SITES).optional().describe('Places to visit, in order'),
     track: z
       .union([
         z.boolean().meta(form({ label: 'Yes', start: true })),
@@ -92,11 +96,16 @@ export const SurveyInput = z
   .refine(({ every, times }) => !every || times > 1, 'every needs times, the number of rounds')
   .refine(({ track, times }) => !track || times > 1, 'track needs times, of two rounds or more')
   .refine(({ sites = [] }) => {
-    const names = sites.flatMap(({ name }) => name ?? [])
+    const names = sites.flatMap((site) => (typeof site === 'string' ? site : (site.name ?? [])))
     return new Set(names).size === names.length
   }, 'each site needs a name of its own')
 
 export type SurveyInput = z.infer<typeof SurveyInput>
+
+/** By the time that anything asks, `withPositions` has replaced each name by its place. */
+export function listedSites({ sites = [] }: SurveyInput): readonly Site[] {
+  return sites as Site[]
+}
 
 export function overlapOf({ overlap }: SurveyInput): number {
   return overlap ?? 0.15

@@ -3,6 +3,7 @@ import { MINUTE_MS } from '../../executor/tool.ts'
 import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
 import { estimateSurvey } from './estimate.ts'
 import { stitchRound } from './mosaic.ts'
+import { withPositions } from './named-sites.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'
 import { movedBy, surveyGrant } from './survey-grant.ts'
 import { SurveyInput } from './survey-input.ts'
@@ -43,6 +44,7 @@ export const survey = defineWorkflow({
   input: SurveyInput,
   state: State,
   title: describeSurvey,
+  fillIn: (input, { toolbox }) => withPositions(input, toolbox),
   grant: surveyGrant,
   estimate: estimateSurvey,
   presentation: () => ({ drift: { kind: 'sites' } }),

@@ -7,12 +7,14 @@ import { ListField, RecordField } from './collections.tsx'
 import { GroupField, GroupTemplate } from './group.tsx'
 import { ImageField, NameField } from './names.tsx'
 import { NumberField, RangeField } from './numbers.tsx'
+import { PlaceField } from './place.tsx'
 import { ChoiceField, JsonField, SwitchField, TextField } from './plain.tsx'
 import { UnionField } from './union.tsx'
 
 const CONTROLS: Record<Kind, Field> = {
   image: ImageField,
   name: NameField,
+  place: PlaceField,
   choice: ChoiceField,
   union: UnionField,
   number: NumberField,
@@ -46,7 +48,7 @@ function FieldTemplate(props: FieldTemplateProps) {
     ? String(uiSchema['ui:title'])
     : labelOf(String(fieldPathId.path.at(-1) ?? 'input'), schema)
   const about = hintOf(schema).about ?? schema.description
-  const isMany = ['group', 'list', 'record'].includes(kind)
+  const isMany = ['group', 'list', 'record', 'place'].includes(kind)
   const Line = isMany ? 'fieldset' : 'div'
   const Label = isMany ? 'span' : 'label'
 

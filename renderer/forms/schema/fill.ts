@@ -48,6 +48,7 @@ export function fill(schema: Schema, outer: Subject, state: LabState): Draft {
       return namesFor(names as Named, subject, state)[0]
     case 'choice':
       return choicesOf(schema).length === 1 ? choicesOf(schema)[0] : undefined
+    case 'place':
     case 'union':
       return fill(asSchema(membersOf(schema)[0]), subject, state)
     case 'number':

@@ -11,6 +11,7 @@ export type Draft = Json | undefined
 export type Kind =
   | 'image'
   | 'name'
+  | 'place'
   | 'choice'
   | 'union'
   | 'number'
@@ -30,6 +31,7 @@ export function kindOf(schema: Schema): Kind {
   const { names } = hintOf(schema)
   if (schema.type === 'object') return kindOfObject(schema)
   if (schema.type === 'array') return kindOfArray(schema)
+  if (names === 'position') return 'place'
   if (names) return names === 'image' || names === 'frame' ? 'image' : 'name'
   if (schema.enum || 'const' in schema) return 'choice'
   if (membersOf(schema).length > 0) return 'union'
@@ -118,8 +120,7 @@ export function choicesOf(schema: Schema): Json[] {
 
 /** What is sent for a draft: without blanks, or optional groups and lists that hold nothing. */
 export function inputOf(schema: Schema, draft: Draft): Draft {
-  const kind = kindOf(schema)
-  const member = kind === 'union' && membersOf(schema).find((each) => hasShape(each, draft))
+  const member = membersOf(schema).find((each) => hasShape(each, draft))
   if (member) return inputOf(member, draft)
   if (Array.isArray(draft)) {
     return draft.map((item) => inputOf(asSchema(schema.items), item) ?? null)

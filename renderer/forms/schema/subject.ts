@@ -4,6 +4,7 @@ import type { Named } from '../../../common/form-hints.ts'
 import { convertLength, isLengthUnit } from '../../../common/frames/units.ts'
 import type { JsonObject } from '../../../common/json.ts'
 import type { Range } from '../../../instruments/contract.ts'
+import type { ListedPosition } from '../../../main/executor/named-position.ts'
 import type { LabDescription, ParameterDescription } from '../../../main/lab/description.ts'
 import type { FrameRecord } from '../../../main/store/records.ts'
 import type { Readbacks } from '../../../main/tasks/live-events.ts'
@@ -14,6 +15,7 @@ export type LabState = {
   readonly readbacks: Readbacks
   /** Newest first, but for the one on screen, which leads. */
   readonly frames: readonly FrameRecord[]
+  readonly positions: readonly ListedPosition[]
 }
 
 /** The imager, parameter and frame that an input is about. */

@@ -42,6 +42,25 @@ test('visits each site in each round with its own values, labels the frames, and
   expect(lab.rig.values).toEqual({ x: 0, y: 0, z: 0, shutter: 'open' })
 })
 
+test('a text is a named position, as it was when the run was made', async () => {
+  const lab = await openLab()
+  const save = (name, values) => lab.call('position.save', { name, values, replace: true })
+  await save('Home', { 'rig.x': 7, 'rig.y': -3, 'rig.z': 4 })
+  await save('Height', { 'rig.z': 4 })
+  await lab.call('rig.set', { z: 1 })
+
+  const input = { imager: 'rig', sites: ['home', { name: 'b', x: 40, y: -25 }] }
+  const run = await lab.api.start({ workflow: 'survey', input })
+  expect(run.input.sites[0]).toEqual({ name: 'Home', x: 7, y: -3, set: { 'rig.z': 4 } })
+  await lab.api.cancel({ run: run.id })
+
+  await survey(lab, input)
+  expect(lab.rig.ledger).toEqual(['z=1', 'z=4', 'image@7,-3', 'z=1', 'image@40,-25'])
+  await expect(survey(lab, { sites: ['hom'] })).rejects.toThrow(/no position "hom".*Home/)
+  await expect(survey(lab, { sites: ['height'] })).rejects.toThrow('"Height" has no rig.x')
+  await expect(survey(lab, { sites: [{ x: 1 }] })).rejects.toThrow('sites.0.y is missing')
+})
+
 test('covers an area in snake order, up to the very limits', async () => {
   const lab = await openLab()
   await survey(lab, { area: { x: [34, 50], y: [-50, -34] }, overlap: 0 })
