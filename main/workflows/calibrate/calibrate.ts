@@ -2,14 +2,16 @@ import { z } from 'zod'
 import type { Point } from '../../../common/frames/frame.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import { defineWorkflow, next, type StepResult } from '../../tasks/workflow.ts'
+import { FRAMES_TO_MEASURE_LAG } from '../camera-lag.ts'
 import { CalibrateInput } from './calibrate-input.ts'
 import { Course, calibrateGrant, PointState, planCourse, pointOn } from './course.ts'
-import { finish } from './finish.ts'
+import { type Attempt, finish, verdictOn } from './finish.ts'
 import { LOOP } from './fit.ts'
 import { beginProbing, judgeProbe, Probing } from './probe.ts'
-import { type CalibrateRun, compare, Shot, shoot } from './shots.ts'
+import { type CalibrateRun, compare, Shot, shoot, shootToMeasureLag } from './shots.ts'
 
-const underWay = { course: Course, last: Shot, acquisitions: z.int() }
+/** The camera's `lag` is known only once an attempt has failed. */
+const underWay = { course: Course, last: Shot, acquisitions: z.int(), lag: z.int().optional() }
 
 const Probe = z.object({ phase: z.literal('probe'), ...underWay, probing: Probing })
 
@@ -65,7 +67,7 @@ export const calibrate = defineWorkflow({
       case 'loop':
         return goRound(state, run)
       case 'give-up':
-        return finish(run, state, state.why)
+        return conclude(state, run, state.why)
     }
   },
 })
@@ -77,18 +79,22 @@ async function begin(run: CalibrateRun): Step {
   }
 
   const course = planCourse(run.input, imager, { x: startAlong('x'), y: startAlong('y') })
-  const { width, height } = fieldSizeOf(imager, run.input.field)
-  const probing = beginProbing(Math.min(width, height), course.travel)
+  const probing = firstProbe(run, course)
   const last = await shoot(run, course.start)
 
   const note = { label: 'First image', progress: 0.1 }
   return next({ phase: 'probe', course, last, acquisitions: 1, probing }, note)
 }
 
+function firstProbe(run: CalibrateRun, { travel }: Course): Probing {
+  const { width, height } = fieldSizeOf(run.lab.imager(run.input.imager), run.input.field)
+  return beginProbing(Math.min(width, height), travel)
+}
+
 async function probe(state: z.infer<typeof Probe>, run: CalibrateRun): Step {
-  const { course, probing } = state
+  const { course, probing, lag } = state
   const along = probing.offset + probing.stride
-  const last = await shoot(run, pointOn(course, { x: along, y: along }))
+  const last = await shoot(run, pointOn(course, { x: along, y: along }), lag)
   const move = await compare(run, state.last, last)
 
   const { width, height } = run.frame(last.frame)
@@ -96,7 +102,7 @@ async function probe(state: z.infer<typeof Probe>, run: CalibrateRun): Step {
   const bounds = { side: Math.min(width, height), travel: course.travel }
   const verdict = judgeProbe(probing, pixels, bounds)
 
-  const common = { course, last, acquisitions: state.acquisitions + 1 }
+  const common = { course, last, lag, acquisitions: state.acquisitions + 1 + (lag ?? 0) }
   const label = pixels === null ? 'No match' : `A trial move of ${pixels.toFixed(1)} px`
   const note = { label, progress: 0.3 }
 
@@ -113,17 +119,36 @@ async function probe(state: z.infer<typeof Probe>, run: CalibrateRun): Step {
 }
 
 async function goRound(state: z.infer<typeof Loop>, run: CalibrateRun): Step {
-  const { course, corner, leg } = state
+  const { course, corner, leg, lag } = state
   const to = LOOP[state.moves.length]?.to
-  if (!to) return finish(run, state, state.moves)
+  if (!to) return conclude(state, run, state.moves)
 
-  const last = await shoot(run, pointOn(course, { x: corner + leg * to.x, y: corner + leg * to.y }))
+  const centre = pointOn(course, { x: corner + leg * to.x, y: corner + leg * to.y })
+  const last = await shoot(run, centre, lag)
   const move = await compare(run, state.last, last)
-  const common = { course, last, acquisitions: state.acquisitions + 1 }
+  const common = { course, last, lag, acquisitions: state.acquisitions + 1 + (lag ?? 0) }
   if (!move) return next({ phase: 'give-up', ...common, why: 'no-detail' }, { label: 'No match' })
 
   const moves = [...state.moves, move]
   const label = `Move ${moves.length} of ${LOOP.length}`
   const progress = 0.3 + (0.7 * moves.length) / LOOP.length
   return next({ ...state, ...common, moves }, { label, progress })
+}
+
+/** Late frames credit each shift to the wrong move, so no attempt succeeds until that is known. */
+async function conclude(
+  state: z.infer<typeof Loop | typeof GiveUp>,
+  run: CalibrateRun,
+  attempt: Attempt,
+): Step {
+  const verdict = verdictOn(attempt)
+  if ('fit' in verdict || state.lag !== undefined) return finish(run, state, verdict)
+
+  const { course } = state
+  const { lag, shot } = await shootToMeasureLag(run, course.start)
+  const taken = { last: shot, lag, acquisitions: state.acquisitions + FRAMES_TO_MEASURE_LAG }
+  if (lag === 0) return finish(run, taken, verdict)
+
+  const note = { label: 'The camera lags: starting again', progress: 0.1 }
+  return next({ phase: 'probe', course, ...taken, probing: firstProbe(run, course) }, note)
 }

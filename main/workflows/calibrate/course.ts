@@ -8,6 +8,7 @@ import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { centresWithin, images, sets } from '../../tasks/grant-terms.ts'
+import { FRAMES_TO_MEASURE_LAG, MOST_LAG } from '../camera-lag.ts'
 import type { CalibrateInput } from './calibrate-input.ts'
 import { LOOP } from './fit.ts'
 import { MOST_PROBES } from './probe.ts'
@@ -18,6 +19,11 @@ export const PointState = z.object({ x: z.number(), y: z.number() })
 export const Course = z.object({ start: PointState, heading: PointState, travel: z.number() })
 
 export type Course = z.infer<typeof Course>
+
+const MOST_MOVES = MOST_PROBES + LOOP.length
+
+/** One attempt, and if the camera proves to lag, a second in which stale frames are discarded. */
+const MOST_IMAGES = 1 + MOST_MOVES + FRAMES_TO_MEASURE_LAG + (MOST_LAG + 1) * MOST_MOVES
 
 export async function calibrateGrant(input: CalibrateInput, lab: Toolbox): Promise<GrantTerm[]> {
   const imager = lab.imager(input.imager)
@@ -34,7 +40,7 @@ export async function calibrateGrant(input: CalibrateInput, lab: Toolbox): Promi
   const wayBack = moves.map(({ parameter, from }) => {
     return sets(lab.parameter(parameter), [Number(from), Number(from)], { times: 1, returns: true })
   })
-  return [images(imager, { size, centres }, { times: 1 + MOST_PROBES + LOOP.length }), ...wayBack]
+  return [images(imager, { size, centres }, { times: MOST_IMAGES }), ...wayBack]
 }
 
 /** Each axis heads upward, unless its limits leave more room below. */

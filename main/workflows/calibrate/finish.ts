@@ -1,6 +1,7 @@
 import { describeCalibration } from '../../executor/calibration.ts'
 import { done } from '../../tasks/workflow.ts'
-import { fitLoop, type LoopMove } from './fit.ts'
+import { lagReport } from '../camera-lag.ts'
+import { type Fit, fitLoop, type LoopMove } from './fit.ts'
 import { type CalibrateRun, reportedMatrixOf, type Shot } from './shots.ts'
 
 const REASONS = {
@@ -11,42 +12,45 @@ const REASONS = {
     'give a larger travel.',
 } as const
 
-/** Goes back to the start, and keeps the calibration if it is a good one. */
-export async function finish(
-  run: CalibrateRun,
-  { last, acquisitions }: { readonly last: Shot; readonly acquisitions: number },
-  found: readonly LoopMove[] | keyof typeof REASONS,
-) {
-  const { axes } = run.lab.imager(run.input.imager)
+/** What an attempt came to: the moves of a whole loop, or why it ended early. */
+export type Attempt = readonly LoopMove[] | keyof typeof REASONS
+
+type Verdict = { readonly fit: Fit } | { readonly outcome: string; readonly reason: string }
+
+type Taken = { readonly last: Shot; readonly acquisitions: number; readonly lag?: number }
+
+export function verdictOn(attempt: Attempt): Verdict {
+  if (typeof attempt === 'string') return { outcome: attempt, reason: REASONS[attempt] }
+
+  const fit = fitLoop(attempt)
+  if (!fit) return verdictOn('no-motion')
+  if (fit.residual <= fit.allowed) return { fit }
+
+  const reason =
+    `A move disagrees with the fit by ${fit.residual.toFixed(1)} px, and the limit is ` +
+    `${fit.allowed.toFixed(1)} px. The sample may be drifting, or the stage slipping.`
+  return { outcome: 'poor-fit', reason }
+}
+
+/** Goes back to the start, and keeps the calibration if there is one. */
+export async function finish(run: CalibrateRun, taken: Taken, verdict: Verdict) {
+  const { imager } = run.input
+  const { axes } = run.lab.imager(imager)
   for (const { id } of Object.values(axes ?? {})) await run.set(id, run.origin(id))
 
-  const verdict = typeof found === 'string' ? giveUp(found) : keepIfGood(run, last, found)
-  return done<never>({ ...verdict, acquisitions })
+  const { last, acquisitions, lag } = taken
+  const found = 'fit' in verdict ? keep(run, last, verdict.fit) : verdict
+  return done<never>({ ...found, acquisitions, ...lagReport(imager, lag) })
 }
 
 /** A step that is entered again appends the same calibration again, which does no harm. */
-function keepIfGood(run: CalibrateRun, last: Shot, moves: readonly LoopMove[]) {
-  const fit = fitLoop(moves)
-  if (!fit) return giveUp('no-motion')
-
-  const { allowed, ...fitted } = fit
-  if (fit.residual > allowed) {
-    const reason =
-      `A move disagrees with the fit by ${fit.residual.toFixed(1)} px, and the limit is ` +
-      `${allowed.toFixed(1)} px. The sample may be drifting, or the stage slipping.`
-    return { outcome: 'poor-fit', reason }
-  }
-
+function keep(run: CalibrateRun, last: Shot, { matrix, backlash, residual }: Fit) {
   const { driver, calibrations } = run.lab.imager(run.input.imager)
   const frame = run.frame(last.frame)
   const { width, height } = frame
   const reported = reportedMatrixOf(frame)
-  const measured = { ...fitted, unit: driver.unit, width, height, reported }
+  const measured = { matrix, backlash, residual, unit: driver.unit, width, height, reported }
 
   calibrations.keep(measured)
   return { outcome: 'calibrated', ...describeCalibration(measured) }
-}
-
-function giveUp(outcome: keyof typeof REASONS) {
-  return { outcome, reason: REASONS[outcome] }
 }

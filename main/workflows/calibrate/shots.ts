@@ -5,6 +5,7 @@ import type { Matrix } from '../../../common/frames/matrix.ts'
 import { registerFrames } from '../../analysis/registration/register.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
+import { freshFrame, measureLag } from '../camera-lag.ts'
 import type { CalibrateInput } from './calibrate-input.ts'
 import { PointState } from './course.ts'
 import type { LoopMove } from './fit.ts'
@@ -19,11 +20,22 @@ export type Shot = z.infer<typeof Shot>
 const MatrixState = z.object({ perColumn: PointState, perRow: PointState })
 const CalibrationNote = z.object({ reported: MatrixState.nullable() })
 
-export async function shoot(run: CalibrateRun, centre: Point): Promise<Shot> {
-  const { imager, field } = run.input
-  const { id, parameters } = await run.acquire(imager, { ...field, ...centre })
+export async function shoot(run: CalibrateRun, centre: Point, lag = 0): Promise<Shot> {
+  return shotOf(run, await freshFrame(lag, () => acquireAt(run, centre)), centre)
+}
 
-  const { axes } = run.lab.imager(imager)
+/** The last shot must have been taken somewhere else. */
+export async function shootToMeasureLag(run: CalibrateRun, centre: Point) {
+  const { lag, frame } = await measureLag(run, () => acquireAt(run, centre), run.input.channel)
+  return { lag, shot: shotOf(run, frame, centre) }
+}
+
+function acquireAt(run: CalibrateRun, centre: Point): Promise<FrameRecord> {
+  return run.acquire(run.input.imager, { ...run.input.field, ...centre })
+}
+
+function shotOf(run: CalibrateRun, { id, parameters }: FrameRecord, centre: Point): Shot {
+  const { axes } = run.lab.imager(run.input.imager)
   const readback = (axis: keyof Point) =>
     Number((axes && parameters[axes[axis].id]) ?? centre[axis])
   return { frame: id, at: { x: readback('x'), y: readback('y') } }

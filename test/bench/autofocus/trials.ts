@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { decodeImage } from '../../../common/frames/decode-image.ts'
 import { seededRandom } from '../../../common/random.ts'
+import { FLAW_NAMES } from '../../main/workflows/autofocus/cameras.ts'
 import { SCENE_SIDE, spots } from '../../main/workflows/autofocus/optics.ts'
 
 const SAMPLES = ['fluo-nuclei.tif', 'ihc-colon.png', 'phase-cell.png', 'sem-axons.png']
@@ -50,6 +51,24 @@ export function trialOf(seed, samples, depths) {
     shift: { x: shift(width), y: shift(height) },
   }
   return { options, input: { range: [low, low + span], field: { width, height, step: 1 } } }
+}
+
+export const CAMERAS = {
+  ...Object.fromEntries(FLAW_NAMES.map((name) => [name, { flaws: [name] }])),
+  'lag of 1': { lag: 1 },
+  'lag of 2': { lag: 2 },
+  'every flaw': { flaws: FLAW_NAMES, lag: 1 },
+}
+
+/**
+ * A trial through one of CAMERAS. Half are on a bright ground, where flaws show most. In half, a
+ * camera that lags begins by holding a sharp view of somewhere else.
+ */
+export function throughCamera({ options, input }, camera) {
+  const random = seededRandom('camera', options.seed)
+  const ground = random.between(0, 1) < 0.5 ? 0.05 : random.between(0.5, 2)
+  const heldAt = random.between(0, 1) < 0.5 ? undefined : { x: 40, y: -35, z: options.focus }
+  return { options: { ...options, ground, heldAt, ...CAMERAS[camera] }, input }
 }
 
 /** Scaled to run from 0 to 1. */

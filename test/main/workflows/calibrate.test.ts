@@ -44,6 +44,20 @@ test('measures a turned, flipped and mis-scaled imager and its backlash, and goe
   expect((await lab.call('scope.read', {})).result).toMatchObject({ x: -3, y: 2 })
 })
 
+test.for([1, 2, 3])(
+  'measures as well through a camera that lags by %d, and says so',
+  async (lag) => {
+    const lab = await openLab({ keys: simulator({ mounting: ASKEW, backlash: 0.5, lag }) })
+    await lab.call('scope.set', { x: -3, y: 2 })
+    const result = await calibrate(lab, { imager: 'scope', field })
+
+    expectMounting(result, ASKEW)
+    expect(result.backlash.x).toBeCloseTo(0.5, 1)
+    expect(result).toMatchObject({ lag, warning: expect.stringContaining('scope lags') })
+    expect(lab.store.frames.where('true')).toHaveLength(result.acquisitions)
+  },
+)
+
 test.for([0.1, 5])('copes with pixels %d times the size that the driver gives', async (scale) => {
   const lab = await openLab({ rig: makeCamera({ mounting: { scale, rotation: -100 } }) })
   expectMounting(await calibrate(lab, { imager: 'rig' }), { scale, rotation: -100 })
@@ -158,7 +172,9 @@ test.for(Object.keys(TROUBLES))('keeps nothing, and goes back, with %s', async (
   cause(camera)
   const lab = await openLab({ rig: camera })
 
-  expect(await calibrate(lab, { imager: 'rig' })).toMatchObject({ outcome })
+  const result = await calibrate(lab, { imager: 'rig' })
+  expect(result.outcome).toBe(outcome)
+  expect(result).not.toHaveProperty('lag')
   expect(camera.values).toMatchObject({ x: 0, y: 0 })
   expect(existsSync(join(dirname(lab.database), 'fiducial-notebook.sqlite'))).toBe(false)
 })
