@@ -13,12 +13,14 @@ export type ImageSummary = Statistics & {
   readonly dtype: DType
   readonly channels: string[]
   readonly pixelSize: PixelSize | null
+  /** How many of its last rows are a data bar, if it has one. */
+  readonly dataBar?: number
 }
 
 /** Reads one page of a TIFF, PNG, JPEG or NPY file, given its path or its bytes. */
 export const readImage = offThread(import.meta.url, decodeImage)
 
-/** Describes one page without bringing its pixels to this thread. */
+/** Describes one page as it is stored, without bringing its pixels to this thread. */
 export const inspectImage = offThread(import.meta.url, summariseImage)
 
 export { decodeImage }
@@ -27,7 +29,10 @@ export async function summariseImage(
   source: string | Uint8Array,
   options: ImageOptions & { readonly channel?: string } = {},
 ): Promise<ImageSummary> {
-  const { frame, pages, pixelSize } = await decodeImage(source, options)
+  const { frame, pages, pixelSize, dataBar } = await decodeImage(source, {
+    ...options,
+    keepDataBar: true,
+  })
   const measured =
     options.channel === undefined ? frame.channels : [channelOf(frame, options.channel)]
 
@@ -39,5 +44,6 @@ export async function summariseImage(
     channels: frame.channels.map(({ name }) => name),
     ...statisticsOf(measured.map(({ pixels }) => pixels)),
     pixelSize,
+    ...(dataBar > 0 && { dataBar }),
   }
 }

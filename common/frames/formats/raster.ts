@@ -16,14 +16,18 @@ export type Raster = Omit<Frame, 'geometry'> & {
   readonly pages: number
   /** In um. */
   readonly pixelSize: Point | null
+  /** How many of its last rows are an electron microscope's text and scale bar. */
+  readonly dataBar?: number
+}
+
+/** A file's content, in memory or read as it is needed. A part is cut short at the file's end. */
+export type Bytes = {
+  readonly length: number
+  subarray(start: number, end: number): Uint8Array
 }
 
 /** Its InputErrors give the cause alone. The caller adds the file's name. */
-export type Decoder = (
-  bytes: Uint8Array,
-  page: number,
-  checkSize: SizeCheck,
-) => Promise<Raster> | Raster
+export type Decoder = (bytes: Bytes, page: number, checkSize: SizeCheck) => Promise<Raster> | Raster
 
 /** To be called with the header's figures, before anything is allocated. */
 export type SizeCheck = (width: number, height: number, channels: number, dtype: DType) => void

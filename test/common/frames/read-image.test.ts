@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -10,6 +10,7 @@ import { inspectImage, readImage } from '../../../common/frames/read-image.ts'
 import { loadSharp } from '../../../common/frames/sharp.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 import { testData } from '../../support/test-data.ts'
+import { python } from './python.ts'
 
 async function refusalOf(source, options?) {
   const error = await readImage(source, options).catch((error) => error)
@@ -50,9 +51,6 @@ test('reads TIFF files from other programs exactly', async (context) => {
 })
 
 describe('files written by tifffile, NumPy and Pillow', () => {
-  const python = ['/usr/bin/python3', 'python3'].find(
-    (command) => spawnSync(command, ['-c', 'import numpy, tifffile, PIL']).status === 0,
-  )
   let folder = ''
   let files = {}
 

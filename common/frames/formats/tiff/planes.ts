@@ -1,5 +1,5 @@
 import type { GeoTIFFImage, Pool } from 'geotiff'
-import type { Pixels } from '../frame.ts'
+import type { Pixels } from '../../frame.ts'
 
 const PREDICTOR_TAG = 317
 const PREDICTOR = { none: 1, horizontal: 2, floatingPoint: 3 }

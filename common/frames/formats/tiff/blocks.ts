@@ -4,8 +4,8 @@
  */
 import zlib from 'node:zlib'
 import { BaseDecoder, getDecoder, type Pool } from 'geotiff'
-import { errorCode, InputError } from '../../errors.ts'
-import { unpackBits, unpackLzw } from './tiff-codecs.ts'
+import { errorCode, InputError } from '../../../errors.ts'
+import { unpackBits, unpackLzw } from './codecs.ts'
 
 type Parameters = ConstructorParameters<typeof BaseDecoder>[0]
 type Unpack = (packed: Uint8Array, mostBytes: number) => Uint8Array | undefined

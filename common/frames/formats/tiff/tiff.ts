@@ -1,14 +1,16 @@
-import { fromArrayBuffer, type GeoTIFF, type GeoTIFFImage } from 'geotiff'
-import { InputError } from '../../errors.ts'
-import { type DType, type Pixels, pixelArrays } from '../frame.ts'
-import { checkPage, nameChannels, type Raster, type SizeCheck } from './raster.ts'
-import { isSupported, limitedDecoders } from './tiff-blocks.ts'
-import { pixelSizeOfTiff } from './tiff-calibration.ts'
-import { readPlanes } from './tiff-planes.ts'
+import { GeoTIFF, type GeoTIFFImage } from 'geotiff'
+import { InputError } from '../../../errors.ts'
+import { type DType, MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../frame.ts'
+import { type Bytes, checkPage, nameChannels, type Raster, type SizeCheck } from '../raster.ts'
+import { isSupported, limitedDecoders } from './blocks.ts'
+import { pixelSizeOfTiff } from './calibration.ts'
+import { dataBarOf } from './electron-microscopes.ts'
+import { imageJSetting } from './light-microscopes.ts'
+import { readPlanes } from './planes.ts'
+import { TAG, type Tags, TiffFile } from './tags.ts'
 
 const PHOTOMETRIC = { rgb: 2, yCbCr: 6 }
 const ALPHA_KINDS = [1, 2]
-const BITS_PER_SAMPLE_TAG = 258
 
 /** geotiff keeps an entry in memory for each channel of each strip or tile. */
 const MOST_BLOCKS = 2 ** 20
@@ -30,56 +32,98 @@ const DTYPES: Readonly<Record<string, DType>> = {
 
 /** Stored values: min-is-white isn't inverted, and a palette image gives its indices. */
 export async function decodeTiff(
-  bytes: Uint8Array,
+  bytes: Bytes,
   page: number,
   checkSize: SizeCheck,
 ): Promise<Raster> {
-  const tiff = await fromArrayBuffer(wholeBufferOf(bytes))
-  // geotiff takes the arrays that it loads lazily, such as strip offsets, to be little-endian.
-  tiff.parser.eager = !tiff.littleEndian
+  const file = new TiffFile(bytes)
+  const directories = file.directories()
+  const leading = directories.slice(0, 2).map((offset) => file.tagsAt(offset))
+  const [first] = leading
 
-  const pages = await countPages(tiff)
+  const stack = first && directories.length === 1 ? stackOf(first, bytes.length) : undefined
+  const pages = stack?.pages ?? directories.length
   checkPage(page, pages)
 
-  const image = await tiff.getImage(page)
-  const directory = image.fileDirectory
-  // The standard's default, which geotiff doesn't apply.
-  if (!directory.hasTag('BitsPerSample')) directory.actualizedFields.set(BITS_PER_SAMPLE_TAG, [1])
+  const index = stack ? 0 : page
+  const tags = file.tagsAt(directories[index] ?? 0)
+  const image = await openImage(bytes, index)
+  completeSamples(image, tags, first ?? tags)
+  if (stack) await shiftStrips(image, page * stack.pageBytes)
 
+  return {
+    ...(await readPixels(image, bytes.length, checkSize)),
+    pages,
+    pixelSize: pixelSizeOfTiff(page, tags, leading),
+    dataBar: dataBarOf(tags),
+  }
+}
+
+async function openImage(bytes: Bytes, index: number): Promise<GeoTIFFImage> {
+  const copy = ({ offset, length }: { offset: number; length: number }) =>
+    new Uint8Array(bytes.subarray(offset, offset + length)).buffer
+  const source = { fetch: async (slices: Parameters<typeof copy>[0][]) => slices.map(copy) }
+
+  const tiff = await GeoTIFF.fromSource(source as Parameters<typeof GeoTIFF.fromSource>[0])
+  // geotiff takes the arrays that it loads lazily, such as strip offsets, to be little-endian.
+  tiff.parser.eager = !tiff.littleEndian
+  return tiff.getImage(index)
+}
+
+/** ImageJ's large stacks and MetaMorph's have one directory, and all their pages in a row. */
+function stackOf(tags: Tags, fileSize: number) {
+  const pages = Number(imageJSetting(tags, 'images') ?? tags.count(TAG.metaMorphPlanes))
+  const samples = tags.number(TAG.width) * (tags.number(TAG.samplesPerPixel) || 1)
+  const pageBytes =
+    tags.number(TAG.height) * Math.ceil((samples * tags.number(TAG.bitsPerSample)) / 8)
+
+  // A program that saves one page of a stack may copy the stack's description.
+  const hasRoom = tags.number(TAG.stripOffsets) + 2 * pageBytes <= fileSize
+  const isStack = Number.isInteger(pages) && pages > 1 && hasRoom
+  return isStack && !(tags.number(TAG.compression) > 1) ? { pages, pageBytes } : undefined
+}
+
+async function shiftStrips({ fileDirectory }: GeoTIFFImage, bytes: number): Promise<void> {
+  const offsets = Array.from((await fileDirectory.loadValue('StripOffsets')) ?? [], Number)
+  const shifted = offsets.map((offset) => offset + bytes)
+  fileDirectory.actualizedFields.set(TAG.stripOffsets, shifted)
+}
+
+/** geotiff wants a size and a format for each sample, where a file may have one for all, or none. */
+function completeSamples(image: GeoTIFFImage, tags: Tags, first: Tags): void {
+  const fill = (code: number, value: number) => {
+    const length = Math.min(image.getSamplesPerPixel(), MOST_BLOCKS)
+    image.fileDirectory.actualizedFields.set(code, new Array<number>(length).fill(value))
+  }
+  for (const code of [TAG.bitsPerSample, TAG.sampleFormat]) {
+    if (tags.count(code) <= 1) fill(code, tags.number(code) || 1)
+  }
+
+  // Of two channels, an LSM file has the offset of their sizes where the sizes belong.
+  const isLsmPair = first.count(TAG.zeissLsm) > 0 && tags.count(TAG.bitsPerSample) === 2
+  if (isLsmPair && image.getBitsPerSample(0) !== image.getBitsPerSample(1)) {
+    fill(TAG.bitsPerSample, tags.file.uint(tags.record(TAG.bitsPerSample) ?? 0, 2))
+  }
+}
+
+async function readPixels(image: GeoTIFFImage, fileSize: number, checkSize: SizeCheck) {
   const width = image.getWidth()
   const height = image.getHeight()
   const dtype = dtypeOf(image)
   checkSize(width, height, image.getSamplesPerPixel(), dtype)
 
   const mostBytes = blockBytesOf(image, pixelArrays[dtype].BYTES_PER_ELEMENT) + SPARE_BYTES
-  await checkBlocks(image, bytes.length, mostBytes)
+  await checkBlocks(image, fileSize, mostBytes)
   const pool = limitedDecoders(mostBytes)
 
-  const photometric = await directory.loadValue('PhotometricInterpretation')
+  const photometric = await image.fileDirectory.loadValue('PhotometricInterpretation')
   const planes: Pixels[] =
     photometric === PHOTOMETRIC.yCbCr
       ? (await image.readRGB({ interleave: false, pool })).map((plane) => Uint8Array.from(plane))
       : await readPlanes(image, await dataSamplesOf(image), pool)
   const isColour = photometric === PHOTOMETRIC.rgb || photometric === PHOTOMETRIC.yCbCr
-  const pixelSize = await pixelSizeOfTiff(await tiff.getImage(0), page)
 
-  return { width, height, dtype, channels: nameChannels(planes, isColour), pages, pixelSize }
-}
-
-function wholeBufferOf(bytes: Uint8Array): ArrayBuffer {
-  const { buffer } = bytes
-  const isWhole = buffer instanceof ArrayBuffer && buffer.byteLength === bytes.length
-  return isWhole ? buffer : new Uint8Array(bytes).buffer
-}
-
-/** geotiff's own count never ends if a damaged file's pages form a loop. */
-async function countPages(tiff: GeoTIFF): Promise<number> {
-  const offsets = new Set([tiff.firstIFDOffset])
-  for (;;) {
-    const { nextIFDByteOffset } = await tiff.requestIFD(offsets.size - 1)
-    if (nextIFDByteOffset === 0 || offsets.has(nextIFDByteOffset)) return offsets.size
-    offsets.add(nextIFDByteOffset)
-  }
+  return { width, height, dtype, channels: nameChannels(planes, isColour) }
 }
 
 function dtypeOf(image: GeoTIFFImage): DType {
@@ -136,7 +180,8 @@ async function checkBlocks(image: GeoTIFFImage, fileSize: number, mostBytes: num
   }
 
   // Each is copied, so many that share their bytes would come to far more than the file.
-  if (stored > fileSize + mostBytes) throw new InputError('its strips or tiles overlap.')
+  if (stored > Math.min(fileSize, MAX_FRAME_BYTES) + mostBytes)
+    throw new InputError('its strips or tiles overlap.')
 }
 
 /** Every sample but alpha. */
