@@ -1,9 +1,11 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished } from 'vitest'
 import { chatCompletionsProblems } from './model-service/chat-completions-rules.ts'
 import { messagesProblems } from './model-service/messages-rules.ts'
+import { modelProblems } from './model-service/model-rules.ts'
 import { responsesProblems } from './model-service/responses-rules.ts'
 import { chatCompletionsEvents, messagesEvents, responsesEvents } from './model-service/streams.ts'
 
@@ -25,9 +27,13 @@ const SERVICES = {
  * - `{ status, headers?, error? }`, for a failure.
  *
  * `finish: null` leaves the finish reason out. `ending` is `stall` to keep the stream open after
- * the last chunk, or `reset` to break the connection there.
+ * the last chunk, or `reset` to break the connection there. `keepAlive` is `{ text, ms }`, which
+ * is written again and again for that long before the first chunk, and after the last if it stalls.
+ *
+ * `deployed` is the model behind a name that doesn't tell. What that model refuses gets a 400 too,
+ * but doesn't fail the test, since no client could have known.
  */
-export async function scriptedModel(replies, protocol = 'chat-completions') {
+export async function scriptedModel(replies, protocol = 'chat-completions', deployed = undefined) {
   const { problemsOf, eventsOf } = SERVICES[protocol]
   const requests = []
   const headers = []
@@ -42,9 +48,12 @@ export async function scriptedModel(replies, protocol = 'chat-completions') {
     const index = requests.push(body) - 1
     headers.push(request.headers)
 
-    const found = problemsOf(body)
+    const found = [...problemsOf(body), ...modelProblems(body)]
     problems.push(...found)
     if (found.length > 0) return fail(response, { status: 400, error: found.join('; ') })
+
+    const [refusal] = modelProblems(body, deployed)
+    if (refusal) return fail(response, { status: 400, error: refusal })
 
     const reply = (await replyTo(body, index)) ?? { status: 400, error: `No reply ${index}` }
     return reply.status
@@ -73,9 +82,15 @@ function fail(response, { status, headers = {}, error = 'Scripted failure' }) {
   response.end(JSON.stringify({ error: typeof error === 'string' ? { message: error } : error }))
 }
 
-async function stream(response, { ending }, events) {
+async function stream(response, { ending, keepAlive }, events) {
   let isTyped = false
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
+
+  if (keepAlive) {
+    const timer = setInterval(() => response.writableEnded || response.write(keepAlive.text), 20)
+    response.on('close', () => clearInterval(timer))
+    await Promise.race([sleep(keepAlive.ms, undefined, { ref: false }), once(response, 'close')])
+  }
 
   for await (const event of events) {
     isTyped = 'type' in event

@@ -5,8 +5,8 @@ import { suggestName } from '../../../common/nearest-name.ts'
 import { parseInput } from '../../executor/parse-input.ts'
 import { OTHER_TOOLS } from '../models/context/fit-tools.ts'
 import type { ToolOffer } from '../models/model.ts'
+import { signatureOf } from '../models/schemas/signature.ts'
 import { toolNames } from '../models/tool-names.ts'
-import { signatureOf } from '../models/tool-signature.ts'
 
 /** What a model is told of one of its requests. */
 export type Served = {

@@ -1,7 +1,7 @@
 import type { Json } from '../../../common/json.ts'
 import { jsonSchemaOf } from '../../executor/parse-input.ts'
 import { isOfferedAsTool, type LabView } from '../../tasks/declaration.ts'
-import { signatureOf } from '../models/tool-signature.ts'
+import { signatureOf } from '../models/schemas/signature.ts'
 import type { Planning } from './state.ts'
 
 /** A test reads this as a flow, so it can't fall behind the format. */

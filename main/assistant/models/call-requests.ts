@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { JsonObject } from '../../../common/json.ts'
 import type { ToolRequest } from '../../store/message-records.ts'
 import { derivedId, uniqueIds } from './call-ids.ts'
-import type { ToolNames } from './tool-names.ts'
+import type { Aliases } from './tool-names.ts'
 
 type Asked = {
   readonly id: string
@@ -13,7 +13,7 @@ type Asked = {
 }
 
 /** A reply's calls as they are stored: each with an id of its own, and its arguments unrepaired. */
-export function requestsOf(calls: readonly Asked[], names: ToolNames): ToolRequest[] {
+export function requestsOf(calls: readonly Asked[], names: Aliases): ToolRequest[] {
   const unique = uniqueIds()
 
   return calls.map(({ id, name, input, extra = {} }) => {

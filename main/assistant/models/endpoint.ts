@@ -1,4 +1,5 @@
 import { limitedReply } from '../../../common/limited-reply.ts'
+import { withoutKeepAlives } from './keep-alives.ts'
 import type { ModelConfig } from './model-config.ts'
 import { type Preset, type Protocol, presetOf } from './presets.ts'
 
@@ -15,7 +16,7 @@ export type Endpoint = ModelConfig & {
 
 /**
  * Models behind Responses and Messages think in silence, for minutes at times. Their services
- * cache a prefix, and take more images at once than the five of some compatible servers.
+ * cache a prefix, and take more images at once than the few of some compatible servers.
  */
 const HABITS = {
   'chat-completions': { idleSeconds: 120, imageBatch: 1 },
@@ -55,13 +56,18 @@ export function endpointOf(config: ModelConfig): Endpoint {
  * Options for either SDK. Each insists on a key, and fills its headers from variables that may not
  * be meant for this server. So it gets a placeholder, and its headers are replaced on the way out.
  */
-export function clientOptions(endpoint: Endpoint, protocolHeaders: Record<string, string> = {}) {
+export function clientOptions(
+  endpoint: Endpoint,
+  onBytes: () => void,
+  protocolHeaders: Record<string, string> = {},
+) {
   const headers = { 'content-type': 'application/json', ...protocolHeaders, ...keyHeader(endpoint) }
 
   // On a redirect to another host, fetch withholds a key only if it is in `authorization`.
   const redirect = endpoint.apiKey && !('authorization' in headers) ? 'manual' : 'follow'
   const send: typeof fetch = async (url, init) => {
-    return limitedReply(await fetch(url, { ...init, headers, redirect }), REPLY_LIMITS)
+    const response = await fetch(url, { ...init, headers, redirect })
+    return withoutKeepAlives(limitedReply(response, REPLY_LIMITS), onBytes)
   }
 
   return {

@@ -54,7 +54,7 @@ export function failureOf(
   return new ModelFailure(`${what} (${cause}).${ADVICE[status] ?? ''}`, {
     transient: limited || status === 408 || status === 409 || status >= 500,
     retryAfterMs: retryAfterMs(headers?.get('retry-after')),
-    refusesReasoning: status === 400 && /signature|encrypted.content/i.test(cause),
+    refusal: status === 400 || status === 422 ? cause : undefined,
   })
 }
 

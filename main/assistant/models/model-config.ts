@@ -12,6 +12,8 @@ const Price = z.strictObject({
   cacheWrite: PerMillion.optional(),
 })
 
+const Effort = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'])
+
 /** One entry of the lab file's `models` list. What it leaves out comes from its preset. */
 export const ModelConfig = z
   .strictObject({
@@ -23,7 +25,7 @@ export const ModelConfig = z
     vision: z.boolean().optional(),
     price: Price.optional(),
     temperature: z.number().min(0).optional(),
-    reasoningEffort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+    reasoningEffort: Effort.optional(),
     contextTokens: z.int().positive().optional(),
     maxReplyTokens: z.int().positive().optional(),
     firstImages: z.int().min(0).optional(),
@@ -41,4 +43,5 @@ export const ModelConfig = z
   })
 
 export type ModelConfig = z.infer<typeof ModelConfig>
+export type Effort = z.infer<typeof Effort>
 export type Price = z.infer<typeof Price>

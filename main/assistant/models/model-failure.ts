@@ -3,8 +3,8 @@ export type Prospect = {
   readonly transient: boolean
   /** How long the service asked to be left alone. */
   readonly retryAfterMs?: number
-  /** It can't read the reasoning that was sent back, as after a change of account. */
-  readonly refusesReasoning?: boolean
+  /** The service's own words, if it found fault with the request. */
+  readonly refusal?: string
 }
 
 /** A service gave no finished reply. The message is a sentence about why, and holds no key. */

@@ -56,6 +56,8 @@ export type ContextLimits = {
   readonly maxReplyTokens?: number
   readonly firstImages?: number
   readonly lastImages?: number
+  /** What the service takes in one request. */
+  readonly mostImages?: number
   /** How many old images leave at once. Each time that some do, the cached prefix is lost. */
   readonly imageBatch?: number
 }

@@ -22,8 +22,10 @@ export type Preset = {
   readonly exampleModel: string
   /** The default, which the service's usual vision models all reach. */
   readonly contextTokens: number
-  /** Its Chat Completions refuses `max_tokens`, which other servers need, for this name. */
+  /** Its Chat Completions has replaced `max_tokens`, which other servers need, with this. */
   readonly replyLimitField?: 'max_completion_tokens'
+  /** In one request. */
+  readonly mostImages?: number
   /** What it demands on a call that another model made. */
   readonly foreignCall?: JsonObject
 }
@@ -37,6 +39,7 @@ const ROWS = [
     keyVariable: 'OPENAI_API_KEY',
     exampleModel: 'gpt-5.5',
     contextTokens: 128_000,
+    replyLimitField: 'max_completion_tokens',
   },
   {
     name: 'anthropic',
@@ -46,6 +49,7 @@ const ROWS = [
     keyVariable: 'ANTHROPIC_API_KEY',
     exampleModel: 'claude-sonnet-5',
     contextTokens: 128_000,
+    mostImages: 100,
   },
   {
     name: 'azure-openai',
@@ -56,6 +60,7 @@ const ROWS = [
     keyHeader: 'api-key',
     exampleModel: 'my-deployment',
     contextTokens: 128_000,
+    replyLimitField: 'max_completion_tokens',
   },
   {
     name: 'bedrock',
@@ -101,8 +106,10 @@ const ROWS = [
     protocol: 'chat-completions',
     baseUrl: 'https://api.groq.com/openai/v1',
     keyVariable: 'GROQ_API_KEY',
-    exampleModel: 'meta-llama/llama-4-scout-17b-16e-instruct',
+    exampleModel: 'qwen/qwen3.8-27b',
     contextTokens: 128_000,
+    replyLimitField: 'max_completion_tokens',
+    mostImages: 3,
   },
   {
     name: 'together',
@@ -110,7 +117,7 @@ const ROWS = [
     protocol: 'chat-completions',
     baseUrl: 'https://api.together.ai/v1',
     keyVariable: 'TOGETHER_API_KEY',
-    exampleModel: 'Qwen/Qwen3-VL-32B-Instruct',
+    exampleModel: 'google/gemma-4-31B-it',
     contextTokens: 32_000,
   },
   {

@@ -1,12 +1,13 @@
 /** A fitted conversation, with all done to it that is the same for every protocol. */
 import type { JsonObject } from '../../../common/json.ts'
-import type { AssistantMessage } from '../../store/message-records.ts'
+import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
 import { validArguments } from './call-arguments.ts'
 import { derivedId, uniqueIds } from './call-ids.ts'
 import type { Context } from './context/fit-context.ts'
 import type { Content, Turn } from './context/turns.ts'
 import type { FramePicture, ModelRequest, ToolOffer } from './model.ts'
-import { type ToolNames, toolNames } from './tool-names.ts'
+import { type InputKeys, inputKeysOf } from './schemas/input-keys.ts'
+import { type Aliases, toolNames } from './tool-names.ts'
 
 /** Every service takes an id of this form. */
 const PORTABLE_ID = /^[\w-]{1,40}$/
@@ -41,7 +42,9 @@ export type Prompt = {
   readonly instructions: string
   /** Under the names that the model knows them by. */
   readonly tools: readonly ToolOffer[]
-  readonly names: ToolNames
+  readonly names: Aliases
+  /** By a tool's own name, for those whose inputs go under other keys. */
+  readonly keys: ReadonlyMap<string, InputKeys | undefined>
   readonly passages: readonly Passage[]
 }
 
@@ -59,6 +62,7 @@ export function promptOf(
 ): Prompt {
   // A model may call a tool directly that it was given only by name.
   const names = toolNames([...tools, ...offered].map((tool) => tool.name))
+  const keys = new Map(offered.map(({ name, schema }) => [name, inputKeysOf(schema)]))
   const uniqueId = uniqueIds()
   const shownIn = ({ frames }: Content) => frames.flatMap((id) => audience.frames.get(id) ?? [])
 
@@ -71,7 +75,9 @@ export function promptOf(
     const calls = turn.results.map(({ request, ...result }) => ({
       id: uniqueId(own || PORTABLE_ID.test(request.id) ? request.id : derivedId(request.id)),
       name: names.forModel(request.tool),
-      arguments: validArguments(request.arguments),
+      arguments: validArguments(
+        keys.get(request.tool)?.forModel(request.arguments) ?? request.arguments,
+      ),
       extra: own ? request.extra : undefined,
       result: result.text,
       shown: shownIn(result),
@@ -83,11 +89,18 @@ export function promptOf(
   return {
     instructions,
     names,
+    keys,
     tools: offered.map(({ name, description, schema }) => {
-      return { name: names.forModel(name), description, schema }
+      return { name: names.forModel(name), description, schema: keys.get(name)?.schema ?? schema }
     }),
     passages: joinPrompts(turns.map(passageOf).filter((passage) => !isEmpty(passage))),
   }
+}
+
+/** A call in answer to a prompt, with the keys that its tool has. */
+export function withOwnKeys(request: ToolRequest, { keys }: Prompt): ToolRequest {
+  const input = keys.get(request.tool)?.fromModel(request.arguments)
+  return input ? { ...request, arguments: input } : request
 }
 
 export function textParts(text: string): Part[] {

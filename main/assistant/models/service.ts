@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import { messageOf } from '../../../common/errors.ts'
 import type { AssistantMessage } from '../../store/message-records.ts'
 import type { ModelAttempt, Usage } from '../../store/model-records.ts'
@@ -8,13 +9,20 @@ import { costOf } from './cost.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { ContextLimits, Model, ModelRequest } from './model.ts'
 import { ModelFailure } from './model-failure.ts'
-import { type Prompt, promptOf } from './prompt.ts'
+import { type Prompt, promptOf, withOwnKeys } from './prompt.ts'
 import type { Reply, Speaker } from './protocol.ts'
+import { departures, lessonOf, type Settings, settingsOf } from './settings.ts'
 import { showFrames } from './show-frames.ts'
 
 export type SpeakerMaker = (endpoint: Endpoint) => Speaker
 
 const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+
+/** It can't read the reasoning that was sent back, as after a change of account. */
+const UNREADABLE_REASONING = /signature|encrypted.content|reasoning_content/i
+
+/** One way to word a request. */
+type Wording = { readonly settings: Settings; readonly returnsReasoning: boolean }
 
 /** One model at one address, with all that its protocol has in common with the others. */
 export class Service implements Model {
@@ -23,7 +31,10 @@ export class Service implements Model {
   readonly limits: ContextLimits
   readonly #endpoint: Endpoint
   readonly #load: () => Promise<SpeakerMaker>
+  readonly #toldOf = new Set<string>()
   #speaker: Speaker | undefined
+  /** Those of the last request that the service took. */
+  #settings: Settings
 
   constructor(endpoint: Endpoint, load: () => Promise<SpeakerMaker>) {
     const { contextTokens, maxReplyTokens, firstImages, lastImages, imageBatch } = endpoint
@@ -32,6 +43,7 @@ export class Service implements Model {
     this.limits = { contextTokens, maxReplyTokens, firstImages, lastImages, imageBatch }
     this.#endpoint = endpoint
     this.#load = load
+    this.#settings = settingsOf(endpoint)
   }
 
   async reply(request: ModelRequest): Promise<AssistantMessage> {
@@ -39,18 +51,33 @@ export class Service implements Model {
     this.#checkKey()
 
     const speaker = this.#speaker
-    const context = fitContext(request, this.limits)
+    const refused: Wording[] = []
+    const isNew = (wording: Wording) => !refused.some((each) => isDeepStrictEqual(each, wording))
+
+    for (let wording: Wording = { settings: this.#settings, returnsReasoning: true }; ; ) {
+      try {
+        return await this.#attempt(speaker, request, wording)
+      } catch (error) {
+        refused.push(wording)
+        const next = rewordings(wording, error).find(isNew)
+        if (!next) throw error
+        wording = next
+      }
+    }
+  }
+
+  async #attempt(speaker: Speaker, request: ModelRequest, wording: Wording) {
+    const { settings, returnsReasoning } = wording
+    const context = fitContext(request, { ...this.limits, mostImages: settings.mostImages })
     const { frames, warnings: unseen } = await showFrames(request, context.turns, this.vision)
 
-    const ask = (wrote: (reply: AssistantMessage) => boolean) =>
-      this.#ask(speaker, promptOf(request, context, { frames, wrote }), request, context)
-
-    const reply = await ask((earlier) => this.#wrote(earlier)).catch((error: unknown) => {
-      if (error instanceof ModelFailure && error.prospect.refusesReasoning) return ask(() => false)
-      throw error
-    })
+    const wrote = (earlier: AssistantMessage) => returnsReasoning && this.#wrote(earlier)
+    const prompt = promptOf(request, context, { frames, wrote })
+    const reply = await this.#ask(speaker(prompt, settings), prompt, request, context)
+    this.#settings = settings
 
     const warnings = [
+      ...this.#untold(departures(this.#endpoint, settings)),
       ...context.warnings,
       ...unseen,
       ...truncationWarnings(request.instructions, context.turns, reply.usage?.input),
@@ -71,13 +98,23 @@ export class Service implements Model {
     throw new ModelFailure(`There is no key for ${preset.title}. ${advice}`, { transient: false })
   }
 
+  #untold(warnings: readonly string[]): string[] {
+    const untold = warnings.filter((warning) => !this.#toldOf.has(warning))
+    for (const warning of untold) this.#toldOf.add(warning)
+    return untold
+  }
+
   #wrote({ model, provider }: AssistantMessage): boolean {
     return model === this.#endpoint.model && provider === this.#endpoint.provider
   }
 
-  async #ask(speaker: Speaker, prompt: Prompt, request: ModelRequest, context: Context) {
+  async #ask(
+    { body, send }: ReturnType<Speaker>,
+    prompt: Prompt,
+    request: ModelRequest,
+    context: Context,
+  ) {
     const { model, provider, price } = this.#endpoint
-    const { body, send } = speaker(prompt)
     const cache = this.#cacheFor(body, request)
     const startedAt = Date.now()
 
@@ -100,7 +137,8 @@ export class Service implements Model {
     const usage = counted ?? estimatedUsage(context, reply)
     report({ usage, cost: costOf(usage, price), estimated: !counted })
 
-    const message: AssistantMessage = { role: 'assistant', ...reply, model, provider }
+    const requests = reply.requests.map((call) => withOwnKeys(call, prompt))
+    const message: AssistantMessage = { role: 'assistant', ...reply, requests, model, provider }
     if (!reply.cutShort) cache?.keep({ ...message, usage: undefined })
     return message
   }
@@ -116,6 +154,17 @@ export class Service implements Model {
       keep: (reply: AssistantMessage) => cache.keep(digest, reply, Date.now() + lifetimeMs),
     }
   }
+}
+
+/** What the service's refusal suggests, if it was one, the likeliest first. */
+function rewordings(wording: Wording, error: unknown): Wording[] {
+  const refusal = error instanceof ModelFailure && error.prospect.refusal
+  if (!refusal) return []
+
+  return [
+    { ...wording, settings: { ...wording.settings, ...lessonOf(refusal, wording.settings) } },
+    ...(UNREADABLE_REASONING.test(refusal) ? [{ ...wording, returnsReasoning: false }] : []),
+  ]
 }
 
 /** For a server that counts nothing, so that a budget still binds. */

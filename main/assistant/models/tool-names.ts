@@ -2,40 +2,42 @@ import { hash } from 'node:crypto'
 
 const LONGEST = 64
 
-export interface ToolNames {
-  /** What a provider accepts: letters, digits, `_` and `-`. Also for a tool no longer offered. */
-  forModel(tool: string): string
-  /** The tool that a model means. A name that it made up comes back as it is. */
-  fromModel(name: string): string
+export interface Aliases {
+  /** What a provider accepts. Also for a name that is no longer offered. */
+  forModel(name: string): string
+  /** The name that a model means. One that it made up comes back as it is. */
+  fromModel(alias: string): string
 }
 
-/** Dots become `_`, and a name that is too long or taken gets a hash. Order makes no difference. */
-export function toolNames(offered: readonly string[]): ToolNames {
+/** A tool's name may have letters, digits, `_` and `-`. */
+export function toolNames(offered: readonly string[]): Aliases {
+  return aliasesOf(offered, /[^\w-]/g)
+}
+
+/** What is illegal becomes `_`, and a name that is too long or taken gets a hash, in any order. */
+export function aliasesOf(offered: readonly string[], illegal: RegExp): Aliases {
+  const aliases = new Map<string, string>()
   const names = new Map<string, string>()
-  const tools = new Map<string, string>()
+  const plainOf = (name: string) => name.replace(illegal, '_')
 
-  function freeName(tool: string): string {
-    const plain = plainName(tool)
-    if (plain.length > 0 && plain.length <= LONGEST && !tools.has(plain)) return plain
+  function freeAlias(name: string): string {
+    const plain = plainOf(name)
+    if (plain.length > 0 && plain.length <= LONGEST && !names.has(plain)) return plain
 
-    const suffix = `_${hash('sha256', tool).slice(0, 8)}`
+    const suffix = `_${hash('sha256', name).slice(0, 8)}`
     return plain.slice(0, LONGEST - suffix.length) + suffix
   }
 
   // A name that needs no change has the first claim on itself.
-  const unchanged = offered.filter((tool) => plainName(tool) === tool)
-  for (const tool of new Set([...unchanged, ...offered.toSorted()])) {
-    const name = freeName(tool)
-    names.set(tool, name)
-    tools.set(name, tool)
+  const unchanged = offered.filter((name) => plainOf(name) === name)
+  for (const name of new Set([...unchanged, ...offered.toSorted()])) {
+    const alias = freeAlias(name)
+    aliases.set(name, alias)
+    names.set(alias, name)
   }
 
   return {
-    forModel: (tool) => names.get(tool) ?? freeName(tool),
-    fromModel: (name) => tools.get(name) ?? name,
+    forModel: (name) => aliases.get(name) ?? freeAlias(name),
+    fromModel: (alias) => names.get(alias) ?? alias,
   }
-}
-
-function plainName(tool: string): string {
-  return tool.replace(/[^\w-]/g, '_')
 }

@@ -1,4 +1,5 @@
 /** What all three protocols demand. */
+import { schemaProblems } from './schema-rules.ts'
 
 export const NAME = /^[\w-]{1,64}$/
 export const IMAGE_URL = /^data:image\/(png|jpeg|webp|gif);base64,[A-Za-z0-9+/]+=*$/
@@ -7,21 +8,15 @@ export const IMAGE_URL = /^data:image\/(png|jpeg|webp|gif);base64,[A-Za-z0-9+/]+
 export function* toolProblems(tools) {
   if (tools === undefined) return
   if (tools.length === 0) yield 'tools may not be empty'
+  if (tools.length > 128) yield 'more than 128 tools'
 
   const names = new Set()
   for (const { name, schema } of tools) {
     if (!NAME.test(name)) yield `invalid tool name ${name}`
     if (names.has(name)) yield `duplicate tool name ${name}`
-    if (schema?.type !== 'object') yield `the schema of ${name} is not of type object`
-    if (schema?.anyOf || schema?.oneOf || schema?.allOf) yield `${name} is a union at the top level`
-    if (lacksItems(schema)) yield `an array in the schema of ${name} is missing items`
+    for (const problem of schemaProblems(schema)) yield `the schema of ${name} ${problem}`
     names.add(name)
   }
-}
-
-function lacksItems(schema) {
-  if (typeof schema !== 'object' || schema === null) return false
-  return (schema.type === 'array' && !schema.items) || Object.values(schema).some(lacksItems)
 }
 
 export function holdsObject(text) {

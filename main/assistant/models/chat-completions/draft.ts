@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../../common/json.ts'
 import type { Usage } from '../../../store/model-records.ts'
 import { ModelFailure } from '../model-failure.ts'
 import type { Reply } from '../protocol.ts'
-import type { ToolNames } from '../tool-names.ts'
+import type { Aliases } from '../tool-names.ts'
 import type { CallPiece, Chunk, Counts } from './chunk.ts'
 import { gatherCalls } from './gather-calls.ts'
 
@@ -42,7 +42,7 @@ export function addChunk(draft: Draft, { choices, usage }: Chunk): void {
 }
 
 /** Throws unless the server said that it had finished. */
-export function finishDraft(draft: Draft, names: ToolNames): Reply {
+export function finishDraft(draft: Draft, names: Aliases): Reply {
   const { text, reasoning, details, finish, usage } = draft
   if (!finish) throw new ModelFailure('The reply ended unfinished.', { transient: true })
 

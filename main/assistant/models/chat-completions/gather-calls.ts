@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../../common/json.ts'
 import type { ToolRequest } from '../../../store/message-records.ts'
 import { isObjectText } from '../call-arguments.ts'
 import { requestsOf } from '../call-requests.ts'
-import type { ToolNames } from '../tool-names.ts'
+import type { Aliases } from '../tool-names.ts'
 import type { CallPiece } from './chunk.ts'
 
 type Call = {
@@ -17,7 +17,7 @@ type Call = {
  * Joins the streamed pieces of a reply's calls. OpenAI tells calls apart by `index`. Other servers
  * leave it out or always send 0, and their ids may be missing or all the same.
  */
-export function gatherCalls(pieces: readonly CallPiece[], names: ToolNames): ToolRequest[] {
+export function gatherCalls(pieces: readonly CallPiece[], names: Aliases): ToolRequest[] {
   const calls: Call[] = []
 
   for (const piece of pieces.map(asCall)) {

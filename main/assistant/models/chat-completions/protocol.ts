@@ -1,20 +1,24 @@
 import OpenAI from 'openai'
-import type { ChatCompletionCreateParamsStreaming, ChatCompletionTool } from 'openai/resources'
+import type {
+  ChatCompletionChunk,
+  ChatCompletionCreateParamsStreaming,
+  ChatCompletionTool,
+} from 'openai/resources'
 import { clientOptions, type Endpoint } from '../endpoint.ts'
 import type { ToolOffer } from '../model.ts'
 import type { Prompt } from '../prompt.ts'
 import type { Speaker } from '../protocol.ts'
 import { readStream } from '../read-stream.ts'
+import { geminiSchema } from '../schemas/gemini.ts'
+import type { Settings } from '../settings.ts'
 import { Chunk } from './chunk.ts'
 import { addChunk, emptyDraft, finishDraft } from './draft.ts'
 import { requestMessages } from './request-messages.ts'
 
 /** Chat Completions, which most servers speak. */
 export function chatCompletions(endpoint: Endpoint): Speaker {
-  const client = new OpenAI(clientOptions(endpoint))
-
-  return (prompt) => {
-    const body = bodyOf(prompt, endpoint)
+  return (prompt, settings) => {
+    const body = bodyOf(prompt, endpoint, settings)
     return {
       body,
       async send(listener) {
@@ -22,8 +26,10 @@ export function chatCompletions(endpoint: Endpoint): Speaker {
         await readStream(endpoint, listener, {
           sdk: OpenAI,
           draft,
-          open: (signal) => client.chat.completions.create(body, { signal }),
+          open: (signal, onBytes) =>
+            new OpenAI(clientOptions(endpoint, onBytes)).chat.completions.create(body, { signal }),
           add: (chunk) => addChunk(draft, Chunk.parse(chunk)),
+          isKeepAlive: isEmpty,
         })
         return finishDraft(draft, prompt.names)
       },
@@ -31,21 +37,39 @@ export function chatCompletions(endpoint: Endpoint): Speaker {
   }
 }
 
-function bodyOf(prompt: Prompt, endpoint: Endpoint): ChatCompletionCreateParamsStreaming {
-  const { model, temperature, reasoningEffort, maxReplyTokens, preset } = endpoint
+function bodyOf(
+  prompt: Prompt,
+  { model, maxReplyTokens, preset }: Endpoint,
+  { temperature, effort, replyLimitField, asksUsage }: Settings,
+): ChatCompletionCreateParamsStreaming {
+  const isGemini = preset.name === 'gemini' || /gemini/i.test(model)
+  const tools = prompt.tools.map((tool) => {
+    return offer(isGemini ? { ...tool, schema: geminiSchema(tool.schema) } : tool)
+  })
 
   return {
     model,
     temperature,
-    reasoning_effort: reasoningEffort,
-    [preset.replyLimitField ?? 'max_tokens']: maxReplyTokens,
+    reasoning_effort: effort,
+    [replyLimitField]: maxReplyTokens,
     messages: requestMessages(prompt, preset.foreignCall),
-    ...(prompt.tools.length > 0 && { tools: prompt.tools.map(offer) }),
+    ...(tools.length > 0 && { tools }),
     stream: true,
-    stream_options: { include_usage: true },
+    ...(asksUsage && { stream_options: { include_usage: true } }),
   }
 }
 
 function offer({ name, description, schema }: ToolOffer): ChatCompletionTool {
   return { type: 'function', function: { name, description, parameters: schema } }
+}
+
+/** Each server has a field of its own for the model's thinking, so any but the role counts. */
+function isEmpty({ choices }: ChatCompletionChunk): boolean {
+  const { role: _role, ...news } = choices?.[0]?.delta ?? {}
+  return (
+    !choices?.[0]?.finish_reason &&
+    Object.values(news)
+      .flat()
+      .every((value) => !value)
+  )
 }

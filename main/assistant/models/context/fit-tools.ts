@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../../common/json.ts'
 import { shortened } from '../../../../common/text/shorten.ts'
 import type { ToolOffer } from '../model.ts'
-import { portableSchema } from '../tool-schema.ts'
+import { portableSchema } from '../schemas/portable.ts'
 import { textTokens } from './tokens.ts'
 
 /** The tool through which a model looks up and calls those that it was given only by name. */
@@ -10,6 +10,9 @@ export const OTHER_TOOLS = 'other_tools'
 /** Shares of the context: what all the tools may take in full, and what is left of them if not. */
 const FAIR_SHARE = 1 / 5
 const MOST_SHARE = 1 / 3
+
+/** OpenAI and Groq take no more in a request. */
+const MOST_TOOLS = 128
 
 const LONGEST_LINE = 100
 
@@ -30,14 +33,18 @@ const OTHER_TOOLS_SCHEMA = {
  */
 export function fitTools(tools: readonly ToolOffer[], contextTokens: number): ToolOffer[] {
   const all = tools.map((tool) => ({ ...tool, schema: portableSchema(tool.schema) }))
-  if (toolTokens(all) <= contextTokens * FAIR_SHARE) return all
+  if (fits(all, contextTokens * FAIR_SHARE)) return all
 
   const general = all.filter(({ origin }) => origin === 'general')
   const rest = all.filter(({ origin }) => origin !== 'general')
   const described = withOthers(rest, general.map(lineOf))
 
   const most = contextTokens * MOST_SHARE
-  return toolTokens(described) <= most ? described : leanest(all, most)
+  return fits(described, most) ? described : leanest(all, most)
+}
+
+function fits(tools: readonly ToolOffer[], tokens: number): boolean {
+  return tools.length <= MOST_TOOLS && toolTokens(tools) <= tokens
 }
 
 /** A server may have dozens of tools. An instrument's first are those that set, read and acquire. */
@@ -51,7 +58,7 @@ function leanest(all: readonly ToolOffer[], tokens: number): ToolOffer[] {
   let left = tokens - toolTokens(offered())
   for (const tool of all.filter(({ origin }) => origin === 'instrument')) {
     left -= toolTokens([tool])
-    if (left < 0) break
+    if (left < 0 || full.length + 1 >= MOST_TOOLS) break
     full.push(tool)
   }
   return offered()

@@ -37,7 +37,7 @@ export function roomFor(request: Fitting, recent: Recent, limits: ContextLimits)
   const standing = textTokens(instructions) + toolTokens(tools)
   const fixed = standing + textTokens(Object.values(briefing).join(''))
   const room = contextTokens - maxReplyTokens - fixed
-  const total = Math.floor(room / 2 / IMAGE_TOKENS)
+  const total = Math.min(Math.floor(room / 2 / IMAGE_TOKENS), limits.mostImages ?? Infinity)
 
   const batch = Math.max(1, Math.min(imageBatch, total - firstImages - lastImages))
   const taken = recent.turns.flatMap(contentsOf).flatMap(({ frames }) => frames).length

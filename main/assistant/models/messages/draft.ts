@@ -9,7 +9,7 @@ import type { Usage } from '../../../store/model-records.ts'
 import { requestsOf } from '../call-requests.ts'
 import { ModelFailure } from '../model-failure.ts'
 import type { Reply } from '../protocol.ts'
-import type { ToolNames } from '../tool-names.ts'
+import type { Aliases } from '../tool-names.ts'
 
 const COMPLETE = ['end_turn', 'tool_use', 'stop_sequence']
 const CUT_SHORT = ['max_tokens', 'model_context_window_exceeded']
@@ -43,7 +43,7 @@ export function addEvent(draft: Draft, event: RawMessageStreamEvent): void {
 }
 
 /** Throws unless the service said that it had finished. `prefix` is the request's digest. */
-export function finishDraft(draft: Draft, names: ToolNames, prefix: string): Reply {
+export function finishDraft(draft: Draft, names: Aliases, prefix: string): Reply {
   const { text, blocks, finish, usage } = draft
   if (!finish) throw new ModelFailure('The reply ended unfinished.', { transient: true })
 

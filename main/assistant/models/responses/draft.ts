@@ -9,7 +9,7 @@ import type { Usage } from '../../../store/model-records.ts'
 import { requestsOf } from '../call-requests.ts'
 import { ModelFailure } from '../model-failure.ts'
 import type { Reply } from '../protocol.ts'
-import type { ToolNames } from '../tool-names.ts'
+import type { Aliases } from '../tool-names.ts'
 
 /** A reply while it streams. */
 export type Draft = { text: string; items: ResponseOutputItem[]; finish?: string; usage?: Usage }
@@ -39,7 +39,7 @@ export function addEvent(draft: Draft, event: ResponseStreamEvent): void {
 }
 
 /** Throws unless the service said that it had finished. */
-export function finishDraft({ text, items, finish, usage }: Draft, names: ToolNames): Reply {
+export function finishDraft({ text, items, finish, usage }: Draft, names: Aliases): Reply {
   if (!finish) throw new ModelFailure('The reply ended unfinished.', { transient: true })
   if (finish !== 'completed' && finish !== 'max_output_tokens') {
     const transient = finish !== 'content_filter'

@@ -8,15 +8,14 @@ import type { ToolOffer } from '../model.ts'
 import type { Prompt } from '../prompt.ts'
 import type { Speaker } from '../protocol.ts'
 import { readStream } from '../read-stream.ts'
+import type { Settings } from '../settings.ts'
 import { addEvent, emptyDraft, finishDraft } from './draft.ts'
 import { requestItems } from './request-items.ts'
 
 /** OpenAI's Responses, with nothing stored at the service: its reasoning travels encrypted. */
 export function responses(endpoint: Endpoint): Speaker {
-  const client = new OpenAI(clientOptions(endpoint))
-
-  return (prompt) => {
-    const body = bodyOf(prompt, endpoint)
+  return (prompt, settings) => {
+    const body = bodyOf(prompt, endpoint, settings)
     return {
       body,
       async send(listener) {
@@ -24,8 +23,11 @@ export function responses(endpoint: Endpoint): Speaker {
         await readStream(endpoint, listener, {
           sdk: OpenAI,
           draft,
-          open: (signal) => client.responses.create(body, { signal }),
+          open: (signal, onBytes) =>
+            new OpenAI(clientOptions(endpoint, onBytes)).responses.create(body, { signal }),
           add: (event) => addEvent(draft, event),
+          isKeepAlive: ({ type }) =>
+            !type?.startsWith('response.') || type === 'response.in_progress',
         })
         return finishDraft(draft, prompt.names)
       },
@@ -33,9 +35,11 @@ export function responses(endpoint: Endpoint): Speaker {
   }
 }
 
-function bodyOf(prompt: Prompt, endpoint: Endpoint): ResponseCreateParamsStreaming {
-  const { model, temperature, reasoningEffort: effort, maxReplyTokens } = endpoint
-
+function bodyOf(
+  prompt: Prompt,
+  { model, maxReplyTokens }: Endpoint,
+  { temperature, effort, asksEncryptedReasoning }: Settings,
+): ResponseCreateParamsStreaming {
   return {
     model,
     temperature,
@@ -45,7 +49,7 @@ function bodyOf(prompt: Prompt, endpoint: Endpoint): ResponseCreateParamsStreami
     input: requestItems(prompt),
     ...(prompt.tools.length > 0 && { tools: prompt.tools.map(offer) }),
     store: false,
-    include: ['reasoning.encrypted_content'],
+    ...(asksEncryptedReasoning && { include: ['reasoning.encrypted_content'] }),
     stream: true,
   }
 }

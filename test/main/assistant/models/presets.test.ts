@@ -62,13 +62,6 @@ test("Gemini gets the signature that it demands on another model's call", async 
 })
 
 test.for([
-  ['ollama', 'max_tokens'],
-  ['asksage', 'max_completion_tokens'],
-])('%s is given maxReplyTokens as %s', async ([provider, field]) => {
-  expect(await sent(undefined, { provider, maxReplyTokens: 900 })).toHaveProperty(field, 900)
-})
-
-test.for([
   ['models: [{ provider: azure-openai, model: m }]', /needs a baseUrl, such as https:/],
   ['models: [{ provider: antropic, model: m }]', /anthropic/],
   ['models: [{ provider: groq, model: m, price: { input: 1 } }]', /output/],

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { chatCompletionsProblems } from '../../../support/model-service/chat-completions-rules.ts'
 import { toolProblems } from '../../../support/model-service/common-rules.ts'
 import { messagesProblems } from '../../../support/model-service/messages-rules.ts'
+import { modelProblems } from '../../../support/model-service/model-rules.ts'
 import { responsesProblems } from '../../../support/model-service/responses-rules.ts'
 
 const url = 'data:image/png;base64,AAAA'
@@ -64,13 +65,39 @@ test.for([
   expect(messagesProblems({ model: 'm', max_tokens: 9, messages }).join()).toContain(problem)
 })
 
+const taking = (a) => ({ type: 'object', properties: { a } })
+
 test.for([
-  ['invalid tool name', { name: 'scope.set', schema: { type: 'object' } }],
-  ['union', { name: 'set', schema: { type: 'object', anyOf: [] } }],
-  [
-    'missing items',
-    { name: 'set', schema: { type: 'object', properties: { a: { type: 'array' } } } },
-  ],
-])('every protocol rejects a tool: %s', ([problem, tool]) => {
-  expect([...toolProblems([tool])].join()).toContain(problem)
+  ['anyOf at the top', { type: 'object', anyOf: [{}] }],
+  ['not at the top', { type: 'object', not: {} }],
+  ['invalid key', { type: 'object', properties: { 'time (s)': {} } }],
+  ['missing items', taking({ type: 'array' })],
+  ['draft 2020-12', taking({ type: 'double' })],
+  ['draft 2020-12', taking({ minimum: 0, exclusiveMinimum: true })],
+  ['Python', taking({ pattern: '\\p{L}' })],
+  ['reference to nothing', taking({ $ref: '#/$defs/gone' })],
+])('every protocol rejects a schema: %s', ([problem, schema]) => {
+  expect([...toolProblems([{ name: 'set', schema }])].join()).toContain(problem)
+})
+
+test('every protocol rejects a dotted name, and too many tools', () => {
+  const tools = Array.from({ length: 129 }, (_, n) => ({ name: `a.${n}`, schema: taking({}) }))
+  expect([...toolProblems(tools)].join()).toMatch(/more than 128.*invalid tool name/)
+})
+
+const offering = (a) => ({ tools: [{ function: { name: 'set', parameters: taking(a) } }] })
+
+test.for([
+  ['gpt-4.1', 'Encrypted content', { include: ['reasoning.encrypted_content'] }],
+  ['gpt-4.1', 'reasoning_effort', { reasoning_effort: 'low' }],
+  ['o3', 'max_completion_tokens', { max_tokens: 9 }],
+  ['o3', 'temperature', { temperature: 0 }],
+  ['claude-sonnet-5', 'deprecated', { temperature: 0 }],
+  ['claude-haiku-4-5', 'adaptive', { thinking: { type: 'adaptive' } }],
+  ['qwen/qwen3.8-27b', 'up to 3 images', { messages: Array(4).fill({ type: 'image_url' }) }],
+  ['meta-llama/llama-4-scout-17b-16e-instruct', 'decommissioned', {}],
+  ['gemini-flash-latest', 'unknown name const', offering({ const: 1 })],
+  ['gemini-flash-latest', 'bad enum', offering({ type: 'integer', enum: [1, 2] })],
+])('%s rejects: %s', ([model, problem, body]) => {
+  expect(modelProblems({ model, ...body }).join()).toContain(problem)
 })

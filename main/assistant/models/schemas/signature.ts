@@ -1,13 +1,13 @@
-import { asObject, isJsonObject, type Json, type JsonObject } from '../../../common/json.ts'
-import { portableSchema } from './tool-schema.ts'
+import { asObject, isJsonObject, type Json, type JsonObject } from '../../../../common/json.ts'
+import { portableSchema } from './portable.ts'
 
 const BOUNDS = { minimum: '>=', exclusiveMinimum: '>', maximum: '<=', exclusiveMaximum: '<' }
 
 /** A tool's input written like a TypeScript type, which takes half the room of its JSON Schema. */
 export function signatureOf(schema: JsonObject): string {
-  const { $defs, ...own } = portableSchema(schema)
-  const definitions = Object.entries(asObject($defs))
-  const named = definitions.map(([name, definition]) => `${name} = ${typeOf(definition)}`)
+  const { $defs, definitions, ...own } = portableSchema(schema)
+  const parts = Object.entries({ ...asObject(definitions), ...asObject($defs) })
+  const named = parts.map(([name, definition]) => `${name} = ${typeOf(definition)}`)
   return [typeOf(own), ...named].join('\n')
 }
 
