@@ -1,114 +1,76 @@
-/** What a table's columns mean. The labels are those of XDI, the XAS Data Interchange format. */
+/** Which of a scan's columns is which: by the lab file, or else by their labels. */
+import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
-import type { SpectrumPoint } from './spectrum.ts'
-import { cellsOf, type Row, type Table } from './table.ts'
+import type { Scan } from './scans.ts'
 
-export const DETECTIONS = ['transmission', 'fluorescence'] as const
-export type Detection = (typeof DETECTIONS)[number]
+/** YAML reads a column's or a scan's number as a number. */
+export const LabelOrNumber = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string().min(1),
+)
 
-/** Planck's constant times the speed of light, in eV Å. */
-const HC = 12_398.419843
-
-const ABSORPTION = {
-  transmission: {
-    ready: ['mutrans', 'normtrans'],
-    intensity: 'itrans',
-    fromRatio: (ratio: number) => -Math.log(ratio),
-  },
-  fluorescence: {
-    ready: ['mufluor', 'normfluor'],
-    intensity: 'ifluor',
-    fromRatio: (ratio: number) => ratio,
-  },
-}
-
-type Column = { readonly label: string; readonly unit: string }
-type Reader = (row: Row) => number
-
-export function pointsOf(table: Table, detection?: Detection): SpectrumPoint[] {
-  const columns = columnsOf(table)
-  const named = columns.findIndex(({ label }) => /^(energy|angle|e$)/.test(label))
-  const abscissa = Math.max(named, 0)
-
-  const toEnergy = energyConversion(table, columns[abscissa])
-  const signalOf = signalReader(columns, abscissa, detection)
-
-  return table.rows.map((row) => {
-    const point = { energy: toEnergy(cellAt(abscissa)(row)), signal: signalOf(row) }
-    if (Number.isFinite(point.energy + point.signal)) return point
-    throw new InputError(`line ${row.line}: an intensity or an angle is zero or negative.`)
+/** Each is a label, or a number from 1. */
+export const Columns = z
+  .strictObject({
+    energy: LabelOrNumber.describe("The energy, or the monochromator's angle"),
+    mu: LabelOrNumber.describe('Absorption, to be played as it is'),
+    i0: LabelOrNumber.describe('The incident intensity'),
+    it: LabelOrNumber.describe('The transmitted intensity'),
+    if: LabelOrNumber.describe('Fluorescence. All that a label with * fits are added up'),
   })
+  .partial()
+
+export type Columns = z.infer<typeof Columns>
+
+const MOST_LISTED = 24
+
+/** The indices of the columns that the lab file names under `key`. Only `if` may be several. */
+export function namedColumns({ labels }: Scan, columns: Columns, key: keyof Columns): number[] {
+  const wanted = columns[key]?.trim()
+  if (wanted === undefined) return []
+
+  const literal = wanted.replace(/[$()+.?[\\\]^{|}]/g, '\\$&')
+  const pattern = new RegExp(`^${literal.replaceAll('*', '.*')}$`, 'i')
+  const found = /^\d+$/.test(wanted)
+    ? indicesOf(labels, (_, index) => index + 1 === Number(wanted))
+    : indicesOf(labels, (label) => pattern.test(label) || pattern.test(nameOf(label)))
+
+  if (found.length === 1 || (found.length > 1 && key === 'if')) return found
+  const problem = found.length === 0 ? 'is no column' : `fits ${found.length} columns`
+  throw new InputError(`columns.${key}: "${wanted}" ${problem}. ${listOf(labels)}`)
 }
 
-/** By XDI's `Column.N` fields, or else by the line of labels above the numbers. */
-function columnsOf({ header, rows }: Table): Column[] {
-  const count = rows[0]?.numbers.length ?? 0
-  const labels = cellsOf((header.at(-1) ?? '').replace(/^\s*#+/, '').replace(/\s+(?=[([])/g, ''))
-
-  return Array.from({ length: count }, (_, index) => {
-    const fallback = labels.length === count ? labels[index] : ''
-    const text = fieldOf(header, `column.${index + 1}`) ?? fallback ?? ''
-    return columnNamed(text)
-  })
+export function indicesOf(
+  labels: readonly string[],
+  fits: (label: string, index: number) => boolean,
+): number[] {
+  return labels.flatMap((label, index) => (fits(label, index) ? [index] : []))
 }
 
-/** Some beamlines add the name of the column's source, after two bars. */
-function columnNamed(text: string): Column {
-  const words: string[] =
-    text
-      .replace(/\|\|.*/, '')
+/** A label less its unit. */
+export function nameOf(label: string): string {
+  return label.replace(/[([].*/, '').trim()
+}
+
+/** In lower case, with mu spelt out. */
+export function wordsOf(label: string): string[] {
+  return (
+    label
       .toLowerCase()
-      .match(/[a-z\d]+/g) ?? []
-  const [label = '', unit = ''] = words.slice(Math.max(words.indexOf('energy'), 0))
-  return { label, unit: words.some((word) => word.endsWith('kev')) ? 'kev' : unit }
-}
-
-/** Of a field that is given twice, the last counts. */
-function fieldOf(header: readonly string[], name: string): string | undefined {
-  const fields = header.map((line) => /^\s*#+\s*([\w.-]+)\s*:(.*)/.exec(line))
-  return fields.findLast((field) => field?.[1]?.toLowerCase() === name)?.[2]
-}
-
-function energyConversion({ header }: Table, { label, unit }: Column = { label: '', unit: '' }) {
-  if (unit === 'kev') return (keV: number) => Number((keV * 1000).toPrecision(15))
-  if (/^(pixel|step)/.test(unit)) {
-    throw new InputError(`energies in ${unit} can't be converted to eV.`)
-  }
-  if (label !== 'angle') return (eV: number) => eV
-
-  const spacing = Number.parseFloat(fieldOf(header, 'mono.d_spacing') ?? '')
-  if (!(spacing > 0)) throw new InputError('angles need the field Mono.d_spacing.')
-
-  const toRadians = unit.startsWith('rad') ? 1 : Math.PI / 180
-  return (angle: number) => HC / (2 * spacing * Math.sin(angle * toRadians))
-}
-
-function signalReader(columns: readonly Column[], abscissa: number, detection?: Detection): Reader {
-  const labels = columns.map(({ label }) => label)
-  const wanted = detection ? [detection] : DETECTIONS
-  const [reader] = wanted.flatMap((each) => absorptionReader(labels, each) ?? [])
-
-  if (reader) return reader
-  if (columns.length === 2 && !detection) return cellAt(1 - abscissa)
-
-  const needs = wanted.map((each) => ABSORPTION[each])
-  throw new InputError(
-    `its ${columns.length} columns don't say which is the signal. ` +
-      (detection ? 'Label them ' : 'Keep two, or label them ') +
-      `${needs.map(({ ready, intensity }) => `${ready[0]}, or i0 and ${intensity}`).join(', or ')}.`,
+      .replaceAll('μ', 'mu')
+      .match(/[\p{L}\d]+/gu) ?? []
   )
 }
 
-function absorptionReader(labels: readonly string[], detection: Detection): Reader | undefined {
-  const { ready, intensity, fromRatio } = ABSORPTION[detection]
-  const given = ready.find((label) => labels.includes(label))
-  if (given) return cellAt(labels.indexOf(given))
+/** For a message, so that the reader can name them. */
+export function listOf(labels: readonly string[]): string {
+  if (!labels.some(Boolean)) return `It has ${labels.length} columns, numbered from 1.`
 
-  const [measured, incident] = [labels.indexOf(intensity), labels.indexOf('i0')]
-  if (measured < 0 || incident < 0) return undefined
-  return (row) => fromRatio(cellAt(measured)(row) / cellAt(incident)(row))
+  const listed = labels.slice(0, MOST_LISTED).map((label, index) => `${index + 1} ${label}`.trim())
+  const more = labels.length > MOST_LISTED ? `, and so on to ${labels.length}` : ''
+  return `Its columns are ${listed.join(', ')}${more}.`
 }
 
-function cellAt(column: number): Reader {
-  return ({ numbers }) => numbers[column] ?? Number.NaN
+export function titleOf({ labels }: Scan, index: number): string {
+  return nameOf(labels[index] ?? '') || `column ${index + 1}`
 }

@@ -1,22 +1,61 @@
 import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
 import { errorCode, InputError, messageOf } from '../../../common/errors.ts'
-import { type Detection, pointsOf } from './columns.ts'
+import { type AbsorptionOptions, absorptionOf } from './absorption.ts'
+import { type EnergyOptions, energiesOf, labelledEnergy } from './energies.ts'
+import { type Scan, scanOf, sectionsOf } from './scans.ts'
 import { type Spectrum, type SpectrumPoint, splineThrough } from './spectrum.ts'
-import { parseTable } from './table.ts'
+
+/** What settles a file that is ambiguous. */
+export type SpectrumOptions = EnergyOptions &
+  AbsorptionOptions & { readonly scan?: string | undefined }
 
 const MOST_BYTES = 4 * 2 ** 20
+const MOST_LISTED = 20
 
-/** Reads a two-column text file or an XDI file. */
-export async function readSpectrum(file: string, detection?: Detection): Promise<Spectrum> {
+/** Reads a text file of columns. `formula` says which of them make the signal. */
+export async function readSpectrum(
+  file: string,
+  options: SpectrumOptions = {},
+): Promise<Spectrum & { readonly formula: string }> {
   try {
-    const points = mergeRepeats(pointsOf(parseTable(await readText(file)), detection))
+    if (/\.prj$/i.test(file)) {
+      throw new InputError('this is an Athena project. Save one of its groups as mu(E).')
+    }
+    const scan = chooseScan(await readText(file), options)
+    const energies = energiesOf(scan, options)
+    const { formula, values } = absorptionOf(scan, energies, options)
+
+    const rows = energies.values.map((energy, row) => ({ energy, signal: values[row] ?? 0 }))
+    const points = mergeRepeats(rows)
     if (points.length < 2) throw new InputError('a spectrum needs at least two energies.')
-    return splineThrough(points)
+    return { ...splineThrough(points), formula }
   } catch (error) {
     const isMissing = errorCode(error) === 'ENOENT'
     throw new InputError(`${file}: ${isMissing ? 'there is no such file.' : messageOf(error)}`)
   }
+}
+
+/** Of several scans, the one that is named, or else the only one of the energy. */
+function chooseScan(text: string, { scan: wanted }: SpectrumOptions): Scan {
+  const sections = sectionsOf(text)
+  if (sections.length === 0) throw new InputError('it has no rows of two or more numbers.')
+
+  const [named, other] = sections.filter(({ id }) => wanted === undefined || id === wanted)
+  if (named && !other) return scanOf(named)
+
+  const ofEnergy = wanted
+    ? []
+    : sections.map(scanOf).filter((each) => labelledEnergy(each) !== undefined)
+  if (ofEnergy[0] && ofEnergy.length === 1) return ofEnergy[0]
+
+  const ids = (ofEnergy.length > 0 ? ofEnergy : sections).flatMap(({ id }) => id ?? [])
+  const list = `${ids.slice(0, MOST_LISTED).join(', ')}${ids.length > MOST_LISTED ? ' and more' : ''}`
+  if (wanted)
+    throw new InputError(
+      `it has no scan ${wanted}. ${list ? `It has ${list}.` : 'Leave out scan.'}`,
+    )
+  throw new InputError(`it has several scans: ${list}. Choose one with scan.`)
 }
 
 /** Comments may be in any encoding, so bytes that aren't UTF-8 are let through. */

@@ -5,9 +5,28 @@ import { normalFrom, seededRandom } from '../../../common/random.ts'
 import { defineDriver, type Operation } from '../../contract.ts'
 import { goodReading } from '../../reading.ts'
 import { readState, saveState } from '../state.ts'
-import { DETECTIONS } from './columns.ts'
+import { DETECTIONS } from './absorption.ts'
+import { Columns, LabelOrNumber } from './columns.ts'
+import { ENERGY_UNITS } from './energies.ts'
 import { ironOxide } from './iron-oxide.ts'
 import { readSpectrum } from './read-spectrum.ts'
+
+/** What the sample's file may leave unclear. */
+const FileOptions = z
+  .object({
+    detection: z.enum(DETECTIONS).describe("Which of that file's columns to play"),
+    columns: Columns.describe("Its columns, by label or number, where it doesn't say"),
+    scan: LabelOrNumber.describe('Which scan of a SPEC file'),
+    energyUnit: z
+      .enum(ENERGY_UNITS)
+      .describe("The unit of its energies, or of the monochromator's angles"),
+    dSpacing: z
+      .number()
+      .positive()
+      .describe("The monochromator's, for angles")
+      .meta(form({ label: 'd-spacing', unit: 'Å' })),
+  })
+  .partial()
 
 const Options = z
   .strictObject({
@@ -15,8 +34,8 @@ const Options = z
       .string()
       .min(1)
       .optional()
-      .describe('A spectrum of your own: two columns of text, or XDI'),
-    detection: z.enum(DETECTIONS).optional().describe("Which of that file's columns to play"),
+      .describe('A spectrum of your own: columns of text, XDI or SPEC'),
+    ...FileOptions.shape,
     seed: z.int().default(1).describe('Chooses the noise'),
     noise: z
       .union([z.number().nonnegative(), z.literal(false)])
@@ -28,9 +47,20 @@ const Options = z
       .describe('The time of a move')
       .meta(form({ label: 'Travel', unit: 'ms' })),
   })
-  .refine(({ detection, sample }) => detection === undefined || sample !== undefined, {
-    path: ['detection'],
-    message: "detection chooses among your own file's columns, so it needs a sample",
+  .superRefine((options, context) => {
+    const refuse = (key: string, message: string) =>
+      context.addIssue({ code: 'custom', path: [key], message })
+    const { sample, detection, columns = {} } = options
+
+    const stray = FileOptions.keyof().options.find((key) => options[key] !== undefined)
+    if (stray && !sample) refuse(stray, `${stray} is about your own file, so it needs a sample`)
+
+    const unused = {
+      transmission: columns.if && !columns.it,
+      fluorescence: columns.it && !columns.if,
+    }
+    if (detection && unused[detection])
+      refuse('detection', 'columns names the other kind of detector')
   })
 
 /** With the seed, the count of moves is the random state. */
@@ -39,8 +69,9 @@ const State = z.object({ energy: z.number(), moves: z.int() })
 export const spectrometer = defineDriver({
   options: Options,
 
-  async connect({ sample, detection, seed, noise, travelMs }, { stateFile, resolvePath, clock }) {
-    const spectrum = sample ? await readSpectrum(resolvePath(sample), detection) : ironOxide
+  async connect({ sample, seed, noise, travelMs, ...ofFile }, { stateFile, resolvePath, clock }) {
+    const recorded = sample ? await readSpectrum(resolvePath(sample), ofFile) : undefined
+    const spectrum = recorded ?? ironOxide
     const [low, high] = spectrum.limits
     let state = readState(stateFile, State, { energy: low, moves: 0 })
 
@@ -61,7 +92,7 @@ export const spectrometer = defineDriver({
     }
 
     return {
-      description: 'A simulated X-ray absorption spectrometer.',
+      description: `A simulated X-ray absorption spectrometer${recorded ? `, which plays ${recorded.formula}` : ''}.`,
       simulated: true,
       readsDuringCalls: true,
       parameters: {

@@ -1,12 +1,8 @@
+/** Columns of numbers, as instruments and spreadsheets save them. */
 import { InputError } from '../../../common/errors.ts'
 
-export type Row = { readonly line: number; readonly numbers: readonly number[] }
-
-export type Table = {
-  /** The lines of text above the first row of numbers. */
-  readonly header: readonly string[]
-  readonly rows: readonly Row[]
-}
+export type Line = { readonly number: number; readonly text: string }
+export type Row = { readonly line: number; readonly cells: readonly string[] }
 
 /** Fortran writes exponents with a D. */
 const NUMBER = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)([ed][+-]?\d+)?$/i
@@ -14,79 +10,102 @@ const NUMBER = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)([ed][+-]?\d+)?$/i
 /** A spreadsheet's errors, such as #N/A and #DIV/0!, are no comments. */
 const COMMENT = /#(?!N\/A|[A-Z/0]+[!?]).*/
 
-/** Columns of numbers, as instruments and spreadsheets save them. */
-export function parseTable(text: string): Table {
+/** DOS programs end a file with Ctrl-Z. */
+export function linesOf(text: string): Line[] {
   const lines = text
     .normalize('NFKC')
     .replaceAll('\u2212', '-')
+    .replaceAll('\x1a', '')
     .split(/\r\n|\r|\n/)
-  const cut = lines.map((content, index) => ({ line: index + 1, cells: cellsOf(content) }))
 
-  const start = startOfData(cut.map(({ cells }) => cells))
-  const body = cut.slice(start).filter(({ cells }) => cells.length > 0)
-  checkCells(body)
-  return {
-    header: lines.slice(0, start).filter((line) => /\p{L}/u.test(line)),
-    rows: body.map(({ line, cells }) => ({ line, numbers: cells.map(numberOf) })),
-  }
+  // A file's first line shows whether it has another mark for comments.
+  const [, mark] = /^([;%!*])[^;]*\p{L}[^;]*$/u.exec(lines.find(Boolean) ?? '') ?? []
+  const withHash = (line: string) => (mark && line.startsWith(mark) ? `#${line.slice(1)}` : line)
+  return lines.map((line, index) => ({ number: index + 1, text: withHash(line) }))
 }
 
-/** The cells of a line that aren't empty, up to any comment. */
+/** A line's cells, up to any comment and its last that isn't empty. */
 export function cellsOf(line: string): string[] {
-  const text = line.replace(COMMENT, '').trim()
-  const cells = text.match(cellPatternOf(text)) ?? []
-  return cells.map((cell) => cell.replaceAll('"', '').trim()).filter(Boolean)
-}
-
-/** A damaged first row counts as data, so that it is reported and not dropped as a title. */
-function startOfData(lines: readonly string[][]): number {
-  const clean = lines.findIndex((cells) => cells.length > 1 && cells.every(isNumeric))
-  const start = clean >= 0 ? clean : lines.findIndex((cells) => cells.some(isNumeric))
-  if (start < 0) throw new InputError('it has no rows of two or more numbers.')
-
-  const above = lines[start - 1] ?? []
-  const isMeasured = (cell: string, column: number) =>
-    isNumeric(cell) && (column === 0 || /[.,]/.test(cell))
-  return above.length <= (lines[start]?.length ?? 0) && above.some(isMeasured) ? start - 1 : start
+  const cells = split(line.replace(COMMENT, '').trim()).map((cell) =>
+    cell.replaceAll('"', '').trim(),
+  )
+  return cells.slice(0, cells.findLastIndex(Boolean) + 1)
 }
 
 /** A comma is a decimal mark wherever something else parts the columns. */
-function cellPatternOf(line: string): RegExp {
+function split(line: string): string[] {
   const unquoted = line.replace(/"[^"]*"/g, 'x')
-  if (/[;|]/.test(unquoted)) return /[^;|]+/g
-  if (unquoted.includes('\t') && /\p{L} \p{L}/u.test(unquoted)) return /[^\t]+/g
+  if (/[;|]/.test(unquoted)) return line.split(/[;|]/)
+  if (unquoted.includes('\t') && /\p{L} \p{L}/u.test(unquoted)) return line.split(/\t+/)
 
   const hasSpacedNumbers = /[\d.]\s+[\d.+-]/.test(unquoted) && !/,\s|\s,|\..*,|,.*\./.test(unquoted)
-  if (unquoted.includes(',') && !hasSpacedNumbers) return /\s*"[^"]*"|[^,]+/g
-  return /"[^"]*"|\S+/g
+  const hasCommas = unquoted.includes(',') && !hasSpacedNumbers
+  return line.match(hasCommas ? /(?<=^|,)(\s*"[^"]*"|[^,]*)/g : /"[^"]*"|\S+/g) ?? []
+}
+
+/**
+ * The index of the first row, or -1. A damaged one counts as data, so that it is reported and not
+ * dropped as a title.
+ */
+export function startOfData(lines: readonly Line[]): number {
+  const cut = lines.map(({ text }) => cellsOf(text).filter(Boolean))
+  const numbersIn = (cells: string[]) => cells.filter(isNumeric).length
+
+  const clean = cut.findIndex((cells) => cells.length > 1 && cells.every(isNumeric))
+  const last = cut.findLast((cells) => numbersIn(cells) > 0) ?? []
+  const isLikeLast = (cells: string[]) => cells.length === last.length && numbersIn(cells) > 0
+  const start = clean >= 0 ? clean : cut.findIndex(isLikeLast)
+
+  const above = cut[start - 1] ?? []
+  const isMeasured = (cell: string, column: number) =>
+    isNumeric(cell) && (column === 0 || /[.,]/.test(cell))
+  return above.length <= (cut[start]?.length ?? 0) && above.some(isMeasured) ? start - 1 : start
+}
+
+/** All have the same number of cells, so that none has slipped into another's column. */
+export function rowsOf(lines: readonly Line[]): Row[] {
+  const rows = lines
+    .map(({ number, text }) => ({ line: number, cells: cellsOf(text) }))
+    .filter(({ cells }) => cells.length > 0)
+  const columns = Math.max(2, ...rows.slice(0, 2).map(({ cells }) => cells.length))
+
+  const odd = rows.find(({ cells }) => cells.length !== columns)
+  if (odd) {
+    const stray = odd.cells.find((cell) => cell && !isNumeric(cell))
+    if (stray) throw notANumber(odd, stray)
+    throw new InputError(
+      `line ${odd.line}: expected ${columns} numbers, but found ${odd.cells.length}.`,
+    )
+  }
+  return rows
+}
+
+/** Only the columns that are used need be numbers. */
+export function numbersOf(rows: readonly Row[], column: number): number[] {
+  const usesPoints = rows.some(({ cells }) =>
+    cells.some((cell) => cell.includes('.') && isNumeric(cell)),
+  )
+
+  return rows.map((row) => {
+    const cell = row.cells[column] ?? ''
+    const number = Number(cell.replace(',', '.').replace(/d/i, 'e'))
+    if (!cell) throw new InputError(`line ${row.line}: column ${column + 1} is empty.`)
+    if (!NUMBER.test(cell) || !Number.isFinite(number)) throw notANumber(row, cell)
+
+    if (usesPoints && cell.includes(',')) {
+      throw new InputError(
+        `line ${row.line}: "${cell}" has a comma, but other numbers have a point. ` +
+          'Use one decimal mark, and no thousands separators.',
+      )
+    }
+    return number
+  })
 }
 
 function isNumeric(cell: string): boolean {
   return NUMBER.test(cell) || /^[+-]?(nan|inf|infinity)$/i.test(cell)
 }
 
-function checkCells(rows: readonly { line: number; cells: string[] }[]): void {
-  const columns = Math.max(2, ...rows.slice(0, 2).map(({ cells }) => cells.length))
-  const usesPoints = rows.some(({ cells }) => cells.some((cell) => cell.includes('.')))
-
-  for (const { line, cells } of rows) {
-    const stray = cells.find((cell) => !NUMBER.test(cell) || !Number.isFinite(numberOf(cell)))
-    if (stray) throw new InputError(`line ${line}: "${stray.slice(0, 40)}" is not a number.`)
-
-    if (cells.length !== columns) {
-      throw new InputError(`line ${line}: expected ${columns} numbers, but found ${cells.length}.`)
-    }
-
-    const unclear = usesPoints && cells.find((cell) => cell.includes(','))
-    if (unclear) {
-      throw new InputError(
-        `line ${line}: "${unclear}" has a comma, but other numbers have a point. ` +
-          'Use one decimal mark, and no thousands separators.',
-      )
-    }
-  }
-}
-
-function numberOf(cell: string): number {
-  return Number(cell.replace(',', '.').replace(/d/i, 'e'))
+function notANumber({ line }: Row, cell: string): InputError {
+  return new InputError(`line ${line}: "${cell.slice(0, 40)}" is not a number.`)
 }
