@@ -153,11 +153,12 @@ function labelsIn(line: string, count: number): string[] {
   const isSetting = /[:=]\s/.test(text)
   if (isSetting) return []
 
-  const ways = [
-    text.split(/\s*\t\s*|\s{2,}/),
-    cellsOf(text),
-    cellsOf(text.replace(/\s+(?=[([/])/g, '').replace(/\s+(k?ev)\b/gi, '($1)')),
-  ]
+  const withUnits = cellsOf(text.replace(/\s+(?=[([/])/g, '').replace(/\s+(k?ev)\b/gi, '($1)'))
   const isSpaced = !/[,;|"]/.test(text.replace(/\(.*?\)/g, ''))
-  return ways.slice(isSpaced ? 0 : 1).find((labels) => labels.length === count) ?? []
+
+  // Between commas, a label keeps its place though the last columns are empty.
+  const ways = isSpaced
+    ? [text.split(/\s*\t\s*|\s{2,}/), cellsOf(text), withUnits]
+    : [cellsOf(text), withUnits, cellsOf(text).slice(0, /[,;]\S/.test(text) ? count : 0)]
+  return ways.find((labels) => labels.length === count) ?? []
 }

@@ -49,17 +49,24 @@ function split(line: string): string[] {
  */
 export function startOfData(lines: readonly Line[]): number {
   const cut = lines.map(({ text }) => cellsOf(text).filter(Boolean))
-  const numbersIn = (cells: string[]) => cells.filter(isNumeric).length
+  const hasFigures = (cells: string[]) => cells.some((cell) => /^[+-]?[.\d]/.test(cell))
 
   const clean = cut.findIndex((cells) => cells.length > 1 && cells.every(isNumeric))
-  const last = cut.findLast((cells) => numbersIn(cells) > 0) ?? []
-  const isLikeLast = (cells: string[]) => cells.length === last.length && numbersIn(cells) > 0
+  const last = cut.findLast(hasFigures) ?? []
+  const isLikeLast = (cells: string[]) => cells.length === last.length && hasFigures(cells)
   const start = clean >= 0 ? clean : cut.findIndex(isLikeLast)
 
-  const above = cut[start - 1] ?? []
-  const isMeasured = (cell: string, column: number) =>
-    isNumeric(cell) && (column === 0 || /[.,]/.test(cell))
-  return above.length <= (cut[start]?.length ?? 0) && above.some(isMeasured) ? start - 1 : start
+  return isDamagedRow(cut[start - 1] ?? [], cut[start] ?? []) ? start - 1 : start
+}
+
+/** It has lost a number, or else gained a word beside numbers like those of the row below. */
+function isDamagedRow(cells: readonly string[], below: readonly string[]): boolean {
+  if (cells.length <= below.length) {
+    return cells.some((cell, column) => isNumeric(cell) && (column === 0 || /[.,]/.test(cell)))
+  }
+  const numbers = cells.filter(isNumeric)
+  const ratio = numberOf(numbers[0] ?? '') / numberOf(below[0] ?? '')
+  return numbers.length === below.length && Math.abs(ratio - 1) < 0.02
 }
 
 /** All have the same number of cells, so that none has slipped into another's column. */
@@ -88,7 +95,7 @@ export function numbersOf(rows: readonly Row[], column: number): number[] {
 
   return rows.map((row) => {
     const cell = row.cells[column] ?? ''
-    const number = Number(cell.replace(',', '.').replace(/d/i, 'e'))
+    const number = numberOf(cell)
     if (!cell) throw new InputError(`line ${row.line}: column ${column + 1} is empty.`)
     if (!NUMBER.test(cell) || !Number.isFinite(number)) throw notANumber(row, cell)
 
@@ -100,6 +107,10 @@ export function numbersOf(rows: readonly Row[], column: number): number[] {
     }
     return number
   })
+}
+
+function numberOf(cell: string): number {
+  return Number(cell.replace(',', '.').replace(/d/i, 'e'))
 }
 
 function isNumeric(cell: string): boolean {

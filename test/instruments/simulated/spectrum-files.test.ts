@@ -26,6 +26,7 @@ test.for([
   ['keV by their size alone', '7.1005 0.25\n7.11 1.5\n7.12 1\n'],
   ['keV in passing', '# Moved to 7.1 keV (keV)\n7100.5 0.25\n7110 1.5\n7120 1\n\x1a'],
   ["pandas' index", ',energy,xmu\n0,7100.5,0.25\n1,7110,1.5\n2,7120,1\n'],
+  ['an empty last column', 'E,I0,If,It\n7100.5,4,1,\n7110,4,6,\n7120,2,2,\n'],
   ['empty columns', ';7100,5;;0,25\n;7110;;1,5\n;7120;;1\n'],
   [
     'text in other columns',
@@ -152,6 +153,8 @@ test.for([
   ['k chi\n0.05 1\n12 2', 'none of its columns is labelled as an energy'],
   ['72 1\n90 2', 'runs from 72 to 90, in a unit that is unclear'],
   ['E,mu,i0\n7100,,1\n7110,1,1', 'line 2: column 2 is empty'],
+  ['E mu\nabout 7100.5 0.25\n7110 1\n7120 2', 'line 2: "about" is not a number'],
+  ['E,mu\n7 100.5,1 000\n7 110.5,2 000', 'line 2: "7 100.5" is not a number'],
   ['', 'no rows of two or more numbers'],
   ['E,mu\nn/a,0.25\n7110,1\n7120,2', 'line 2: "n/a" is not a number'],
   ['7100,1\n#DIV/0!,0.25\n7120,2', 'line 2: "#DIV/0!" is not a number'],
