@@ -1,5 +1,6 @@
 /** Columns of numbers, as instruments and spreadsheets save them. */
 import { InputError } from '../../../common/errors.ts'
+import { medianOf } from '../../../common/numbers.ts'
 
 export type Line = { readonly number: number; readonly text: string }
 export type Row = { readonly line: number; readonly cells: readonly string[] }
@@ -74,7 +75,7 @@ export function rowsOf(lines: readonly Line[]): Row[] {
   const rows = lines
     .map(({ number, text }) => ({ line: number, cells: cellsOf(text) }))
     .filter(({ cells }) => cells.length > 0)
-  const columns = Math.max(2, ...rows.slice(0, 2).map(({ cells }) => cells.length))
+  const columns = Math.max(2, medianOf(rows.map(({ cells }) => cells.length)) ?? 0)
 
   const odd = rows.find(({ cells }) => cells.length !== columns)
   if (odd) {
