@@ -4,7 +4,7 @@ import type { SearchConfig } from './settings.ts'
 
 export type Hit = { readonly title: string; readonly url: string; readonly snippet: string }
 
-type Search = { readonly query: string; readonly limit: number; readonly engineId?: string }
+type Search = { readonly query: string; readonly limit: number }
 
 const Text = z
   .string()
@@ -47,16 +47,6 @@ export const SEARCH_SERVICES: Record<SearchConfig['provider'], Service<Search, H
     key: { variable: 'TAVILY_API_KEY', header: 'authorization', prefix: 'Bearer ' },
     request: ({ query, limit }) => ({ query, max_results: limit }),
     answer: z.object({ results: z.array(TavilyHit) }).transform(({ results }) => results),
-  },
-  google: {
-    title: 'Google',
-    baseUrl: 'https://www.googleapis.com',
-    path: '/customsearch/v1',
-    method: 'GET',
-    key: { variable: 'GOOGLE_API_KEY', header: 'x-goog-api-key' },
-    request: ({ query, limit, engineId }) => ({ q: query, num: limit, cx: engineId }),
-    // With no hits, it leaves out `items`.
-    answer: z.object({ items: z.array(Linked).default([]) }).transform(({ items }) => items),
   },
   serper: {
     title: 'Serper',

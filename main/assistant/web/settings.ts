@@ -1,6 +1,7 @@
 /** The lab file's `web` section. */
 import { isIP } from 'node:net'
 import { z } from 'zod'
+import { asObject } from '../../../common/json.ts'
 import { ServiceAddress } from '../../../common/web-options.ts'
 import type { ApprovalRule } from '../../executor/policy.ts'
 
@@ -12,15 +13,19 @@ const Allowed = z
   .toLowerCase()
   .refine(isHostOrRange, 'Expected a host, an address or a range, such as 10.2.0.0/16.')
 
-const SearchConfig = z
-  .strictObject({
-    provider: z.enum(['tavily', 'google', 'serper', 'duckduckgo']),
-    engineId: z.string().min(1).optional(),
-    ...service,
-  })
-  .refine(({ provider, engineId }) => (provider === 'google') === (engineId !== undefined), {
-    error: "google needs engineId, its search engine's id (cx). No other provider takes one.",
-  })
+const GOOGLE_HAS_ENDED =
+  'Google ended its Custom Search on 1 January 2027. For the same results, write provider: serper, ' +
+  'remove engineId, and put a key from Serper in SERPER_API_KEY or apiKey.'
+
+const SearchConfig = z.preprocess(
+  (search, context) => {
+    if (asObject(search).provider === 'google') {
+      context.addIssue({ code: 'custom', path: ['provider'], message: GOOGLE_HAS_ENDED })
+    }
+    return search
+  },
+  z.strictObject({ provider: z.enum(['tavily', 'serper', 'duckduckgo']), ...service }),
+)
 
 const ReadConfig = z
   .strictObject({

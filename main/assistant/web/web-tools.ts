@@ -26,7 +26,7 @@ export function webTools({ search, read }: WebConfig): Tool[] {
 }
 
 function searchTool(config: SearchConfig): Tool {
-  const { provider, engineId } = config
+  const { provider } = config
 
   return defineTool({
     name: 'web.search',
@@ -47,7 +47,7 @@ function searchTool(config: SearchConfig): Tool {
       moves: [],
       timeoutMs: WEB_TIMEOUT_MS,
       async run({ signal }) {
-        const found = await ask(SEARCH_SERVICES[provider], config, { ...input, engineId }, signal)
+        const found = await ask(SEARCH_SERVICES[provider], config, input, signal)
         const hits = found.slice(0, input.limit)
         return {
           hits: hits.map((hit) => ({ ...hit, snippet: startOf(hit.snippet, LONGEST_SNIPPET) })),

@@ -91,12 +91,6 @@ test.each([
     headers: { authorization: `Bearer ${KEY}` },
   },
   {
-    search: { provider: 'google', apiKey: KEY, engineId: 'e1' },
-    answer: { items: [LINKED] },
-    request: { method: 'GET', path: '/customsearch/v1', input: { q: QUERY, num: '1', cx: 'e1' } },
-    headers: { 'x-goog-api-key': KEY },
-  },
-  {
     search: { provider: 'serper' },
     answer: { organic: [LINKED, { link: 'https://example.org/more' }] },
     request: { method: 'POST', path: '/search', input: { q: QUERY, num: 1 } },

@@ -186,7 +186,7 @@ test.each([
   ['interlocks:\n  - { parameter: a.t, within: [0, 1], resumeAfter: 30 }', /with its unit/],
   ['interlocks:\n  - { parameter: a.t, within: [0, 1], resumeWithin: [0, 2] }', /inside `within`/],
   ['budget: { exposure: 5 weeks }', /with its unit/],
-  ['web:\n  search: { provider: google }', /line 2: .*needs engineId/],
+  ['web:\n  search: { provider: google, engineId: e1 }', /line 2: .*ended.*provider: serper/],
   ['web:\n  read: { provider: direct, allowPrivate: [10.0.0.0/33] }', /line 2: .*a range/],
   [stage('path: ${FIDUCIAL_UNSET}'), /line 4: .*FIDUCIAL_UNSET is not set/],
   [stage('path: ${A:-b}'), /line 4: .*Write a variable as/],
