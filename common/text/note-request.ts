@@ -12,12 +12,55 @@ const REQUEST = new RegExp(`${OPENING}${COURTESY}${POLITELY}(?<verb>${VERB})${PU
 /** Tells "Can you remember that z is 3?" from "Can you remember that scan?" */
 const STATES_A_FACT = /^(the|our|my|we|it)\b|^[^?]*\b(is|are|has|have|needs?|must)\b/i
 
+/** These are as often a caution for the work in hand: "Scan it, but keep in mind that it drifts." */
+const FIGURE_OF_SPEECH = /in mind|remember$|^[^,]*\b(and|but) remember that$/i
+const FOR_GOOD = /\b(always|for (later|next time|the future))\b/i
+
+const CLAUSE_BREAK = /[.!?;:,]\s+|\n|\s[-–—]\s|\s(?=(?:and|but|so|then)\s)/i
+const ORDER = new RegExp(
+  String.raw`^(?:(?:and|but|so|then|now|next|first|ok|okay)\s+)*(?:please|let's|(?:can|could|will|would) you|` +
+    'acquire|align|calibrate|cent(?:er|re)|check|close|continue|do|find|focus|get|give|go|image|' +
+    'look|make|map|measure|move|open|optimi[sz]e|read|run|scan|search|set|show|start|stop|' +
+    String.raw`survey|take|tell|track|try|use)\b(?! (?:is|are|was|has|needs?|drifts?)\b)`,
+  'i',
+)
+const OF_THIS_WORK =
+  /\b(?:(?:when|while|as|before) you|(?:for|during) this (?:run|scan)|for now)\b/i
+
 /** What the message asks to have remembered, if anything. */
 export function noteAskedFor(message: string): string | undefined {
   const text = message.replace(/\r\n?/g, '\n').trim()
   const match = REQUEST.exec(text)
   if (!match) return undefined
 
+  const note = noteAround(match, text)
+  return note && !isInPassing(match, text, note) ? note : undefined
+}
+
+/** A figure of speech asks for a note only in a message that does nothing but state the fact. */
+function isInPassing(match: RegExpExecArray, text: string, note: string): boolean {
+  const [request] = match
+  const before = text.slice(0, match.index)
+  const after = text.slice(match.index + request.length)
+
+  const isAnnounced = /remember$/i.test(request) && !/^\s?,/.test(after)
+  if (isAnnounced || FOR_GOOD.test(request) || !FIGURE_OF_SPEECH.test(request)) return false
+
+  const isLast = !worded(after)
+  const rest = isLast ? before : after
+  const clauses = rest.split(CLAUSE_BREAK).map((clause) => clause.trim())
+  const sentences = note.split(/(?<=[.!])\s+/).slice(1)
+
+  return (
+    (!isLast && worded(before) !== undefined) ||
+    clauses.some((clause) => ORDER.test(clause)) ||
+    sentences.some((sentence) => !STATES_A_FACT.test(sentence)) ||
+    OF_THIS_WORK.test(rest) ||
+    !(isLast || rest.trimEnd().endsWith(note) || match.groups?.polite)
+  )
+}
+
+function noteAround(match: RegExpExecArray, text: string): string | undefined {
   const before = text.slice(0, match.index).trim()
   const after = text.slice(match.index + match[0].length)
   const { polite, verb = '' } = match.groups ?? {}
