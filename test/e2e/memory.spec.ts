@@ -73,3 +73,28 @@ test('a recalled note is shown, and the manuals are searched', async ({
   await expect(ui.region('Passages')).toContainText('manuals/stage.pdf, page 2')
   await expectAccessible(ui.page)
 })
+
+test('a caution is no note, and a small context keeps the order to cite', async ({
+  fiducial,
+  model,
+}, info) => {
+  const manuals = info.outputPath('manuals')
+  mkdirSync(manuals, { recursive: true })
+  writeFileSync(join(manuals, 'stage.pdf'), pdfOf([['Backlash is at most 3 um.']]))
+
+  const search = { name: 'documents.search', input: { query: 'backlash' } }
+  model.script([calls(['other_tools', search]), { content: 'At most 3 um.' }])
+  const models = [{ ...model.config, contextTokens: 32_000 }]
+  const ui = await fiducial.open(labWith({ models, documents: [manuals] }))
+
+  await ui.say('Look up the backlash, and keep in mind that the stage is old.')
+  await expect(ui.timeline).toContainText('At most 3 um.')
+
+  const listing = model.requests.at(-1).tools.at(-1).function.description
+  expect(listing).toMatch(/documents.search: .*cite its file and page/)
+  expect(model.lastHeard()).toContain('stage.pdf')
+
+  await ui.button('Assistant').click()
+  await ui.page.getByRole('menuitem', { name: 'Memory' }).click()
+  await expect(ui.page.getByRole('dialog', { name: 'Memory' })).toContainText('no notes')
+})

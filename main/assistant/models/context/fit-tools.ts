@@ -37,8 +37,10 @@ export function fitTools(tools: readonly ToolOffer[], contextTokens: number): To
 
   const general = all.filter(({ origin }) => origin === 'general')
   const rest = all.filter(({ origin }) => origin !== 'general')
-  const described = withOthers(rest, general.map(lineOf))
+  const whole = withOthers(rest, general.map(entryOf))
+  if (fits(whole, contextTokens * FAIR_SHARE)) return whole
 
+  const described = withOthers(rest, general.map(lineOf))
   const most = contextTokens * MOST_SHARE
   return fits(described, most) ? described : leanest(all, most)
 }
@@ -83,6 +85,11 @@ function withOthers(full: readonly ToolOffer[], entries: readonly string[]): Too
   const use = 'Give only a name to learn what input that tool takes. Give input too to call it.'
   const description = [`Reaches the tools below. ${use}`, ...entries].join('\n')
   return [...full, { name: OTHER_TOOLS, description, schema: OTHER_TOOLS_SCHEMA }]
+}
+
+/** A description's later sentences often say what to do with the result, or what never to do. */
+function entryOf({ name, description }: ToolOffer): string {
+  return `${name}: ${description.trim().replace(/\s+/g, ' ')}`
 }
 
 function lineOf({ name, description }: ToolOffer): string {
