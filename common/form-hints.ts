@@ -1,5 +1,5 @@
 /** What a schema tells the console's forms about an input, beyond its type. Models never see it. */
-import type { Json } from './json.ts'
+import type { Json, JsonObject } from './json.ts'
 
 export const FORM_KEYWORD = 'x-form'
 
@@ -11,6 +11,12 @@ export type ImagerQuantity = 'x' | 'y' | 'width' | 'height' | 'step' | 'length'
 
 /** The same for a parameter. `low` and `high` are the ends of a range. */
 export type ParameterQuantity = 'value' | 'distance' | 'low' | 'high'
+
+export type FormExample = {
+  readonly label: string
+  readonly about: string
+  readonly input: JsonObject
+}
 
 export type FormHint = {
   /** Instead of its key. For a member of a union, the name of that choice. */
@@ -34,6 +40,8 @@ export type FormHint = {
   readonly upFront?: boolean
   /** Keys of an object, of which exactly one is given. */
   readonly either?: readonly string[]
+  /** Values for the whole of an object, of which a click fills one in. */
+  readonly examples?: readonly FormExample[]
   readonly multiline?: boolean
 }
 

@@ -23,6 +23,8 @@ export type UserMessage = {
   readonly author?: string
   /** The operator wrote it as a template, and what other tasks gave has been put in. */
   readonly quotesOthers?: boolean
+  /** What has been put in that the operator gave as a reason, in denying a gate. */
+  readonly objections?: readonly string[]
   readonly text: string
   readonly frames: readonly number[]
 }

@@ -193,7 +193,8 @@ export type QuestionBody =
       readonly lines: readonly string[]
     }
   /** May the run go on? `document` is what the operator is to read first, as it is. */
-  | { readonly kind: 'gate'; readonly document: string }
+  /** The document is Markdown, unless it is code. */
+  | { readonly kind: 'gate'; readonly document: string; readonly isCode?: boolean }
   /** How did this call end? */
   | { readonly kind: 'in-doubt'; readonly choices: readonly DoubtChoice[] }
   /** The instruments, or the lab file, are not as the run left them. */

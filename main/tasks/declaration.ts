@@ -89,7 +89,7 @@ export interface LabView {
 }
 
 /** Whose words a conversation's first message holds, if not the operator's alone. */
-export type Authorship = Pick<UserMessage, 'author' | 'quotesOthers'>
+export type Authorship = Pick<UserMessage, 'author' | 'quotesOthers' | 'objections'>
 
 export interface NewRun extends Authorship {
   readonly workflow: Declaration

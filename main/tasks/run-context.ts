@@ -224,8 +224,8 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   }
 
   /** As `gate`, but a denial throws, and resuming the failed run asks again. */
-  async requireApproval(text: string, document: string): Promise<void> {
-    const { question, answer } = await this.#put(text, { kind: 'gate', document })
+  async requireApproval(text: string, document: string, form?: { isCode: true }): Promise<void> {
+    const { question, answer } = await this.#put(text, { kind: 'gate', document, ...form })
     if (answer.kind === 'approve') return
 
     this.#run.services.store.questions.spend(question.id)

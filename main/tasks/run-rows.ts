@@ -42,8 +42,8 @@ export function createRun({ store, lab, toolbox }: Services, details: NewRun): R
       branchedFrom: details.follows ?? null,
     })
 
-    const { author, quotesOthers } = details
-    const signed = { ...(author && { author }), ...(quotesOthers && { quotesOthers }) }
+    const { author, quotesOthers, objections } = details
+    const signed = { ...(author && { author }), ...(quotesOthers && { quotesOthers }), objections }
     const beforeStart = { run: run.id, step: -1 }
     if (opening) {
       store.messages.append(beforeStart, { body: { role: 'user', ...signed, ...opening } })

@@ -2,6 +2,7 @@ import { Check } from 'lucide-react'
 import { useState } from 'react'
 import { harmless } from '../../common/text/harmless.ts'
 import type { Call, Difference, DoubtChoice } from '../../main/store/records.ts'
+import { WholeMarkdown } from '../timeline/markdown.tsx'
 import { withSymbols } from '../ui/wording.ts'
 import { AnswerButton, AnswerForm } from './answering.tsx'
 import { Moves } from './moves.tsx'
@@ -33,13 +34,12 @@ export function Consent({ lines }: { lines: readonly string[] }) {
   )
 }
 
-/** The text is shown as plain text, since a model may have written it. */
-export function Gate({ document }: { document: string }) {
+export function Gate({ document, isCode }: { document: string; isCode?: boolean }) {
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <section className="gate-document" aria-label="To read first" tabIndex={0}>
-        {harmless(document)}
+        {isCode ? <pre>{harmless(document)}</pre> : <WholeMarkdown text={harmless(document)} />}
       </section>
       <Consent lines={[]} />
     </>

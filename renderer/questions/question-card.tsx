@@ -7,6 +7,7 @@ import { useCanOperate, useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { callerOf, isHalted } from '../runs/run-kinds.ts'
 import { showRun } from '../screen.ts'
+import { Markdown } from '../timeline/markdown.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { withSymbols } from '../ui/wording.ts'
 import { AnsweringContext } from './answering.tsx'
@@ -55,7 +56,9 @@ export function QuestionCard({ question, armed }: { question: Question; armed: b
       </div>
 
       <AskingAgent run={question.run} />
-      <p className="sentence figures">{withSymbols(sentence)}</p>
+      <div className="sentence figures">
+        {question.body.kind === 'text' ? <Markdown text={sentence} /> : withSymbols(sentence)}
+      </div>
       {caller && <p className="muted small">Asked on behalf of {caller}, a remote caller.</p>}
       {run && isHalted(run) && (
         <p className="muted small">The run is {run.status}. It goes on once it is also resumed.</p>
@@ -80,7 +83,7 @@ function Choices({ body, call }: { body: QuestionBody; call: Call | undefined })
     case 'grant':
       return <Consent lines={body.lines} />
     case 'gate':
-      return <Gate document={body.document} />
+      return <Gate document={body.document} isCode={body.isCode} />
     case 'diverged':
       return <Consent lines={[]} />
     case 'in-doubt':

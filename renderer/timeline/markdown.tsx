@@ -4,6 +4,7 @@ import ReactMarkdown, { type Components, type Options } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { create } from 'zustand'
 import { withDoubleDollars } from './formulas.ts'
+import { nothingHidden } from './nothing-hidden.ts'
 
 const components: Components = {
   // Loading an image would send its address, which a model chose, to someone else's server.
@@ -50,3 +51,14 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
     </div>
   )
 })
+
+/** The same for a text to approve, of which every word is shown. A formula stays as it is written. */
+export function WholeMarkdown({ text }: { text: string }) {
+  return (
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={[...plugins, nothingHidden]} components={components}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  )
+}

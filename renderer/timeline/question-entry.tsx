@@ -1,5 +1,6 @@
 import type { Answer, Question, QuestionBody } from '../../main/store/records.ts'
 import { withSymbols } from '../ui/wording.ts'
+import { Markdown, WholeMarkdown } from './markdown.tsx'
 
 export function QuestionEntry({ question }: { question: Question }) {
   const { text, body, answer } = question
@@ -7,16 +8,26 @@ export function QuestionEntry({ question }: { question: Question }) {
   return (
     <article className="entry" aria-label="Answered question">
       <div className="settled small">
-        <p className="muted">{withSymbols([text, ...linesOf(body)].join('\n'))}</p>
+        <div className="muted">
+          <Asked text={text} body={body} />
+        </div>
         {answer && <p>{inWords(answer)}</p>}
       </div>
     </article>
   )
 }
 
-function linesOf(body: QuestionBody): readonly string[] {
-  if (body.kind === 'grant') return body.lines
-  return body.kind === 'gate' ? [body.document] : []
+function Asked({ text, body }: { text: string; body: QuestionBody }) {
+  if (body.kind === 'text') return <Markdown text={text} />
+  if (body.kind === 'grant') return withSymbols([text, ...body.lines].join('\n'))
+  if (body.kind !== 'gate') return withSymbols(text)
+
+  return (
+    <>
+      <p>{text}</p>
+      {body.isCode ? <p>{body.document}</p> : <WholeMarkdown text={body.document} />}
+    </>
+  )
 }
 
 function inWords(answer: Answer): string {
@@ -24,7 +35,7 @@ function inWords(answer: Answer): string {
     case 'approve':
       return 'Approved.'
     case 'deny':
-      return answer.reason ? `Denied: ${answer.reason}` : 'Denied.'
+      return `Denied by the operator${answer.reason ? `: ${answer.reason}` : '.'}`
     case 'happened':
       return 'It happened.'
     case 'retry':

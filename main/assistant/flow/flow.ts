@@ -10,6 +10,7 @@ import { done, next, type StepResult } from '../../tasks/workflow.ts'
 import { defineAssisted } from '../assisted-workflow.ts'
 import { MessageText, titleOf } from '../conversation/message-text.ts'
 import { holds } from './conditions.ts'
+import { EXAMPLES, locateExample } from './examples.ts'
 import { takePendingTasks } from './parallel.ts'
 import { draft } from './planner.ts'
 import { readFlow } from './read-flow.ts'
@@ -23,14 +24,14 @@ const UNPLANNED: Planning = { phase: 'planning', drafts: 0, refused: null }
 
 const FlowInput = z
   .strictObject({
-    file: z.string().min(1).optional().describe('The path of a flow, in YAML'),
+    file: z.string().min(1).optional().describe('The path of a flow in YAML, or example:NAME'),
     goal: MessageText.refine((goal) => goal.trim() !== '', 'is empty')
       .optional()
       .describe('Instead of a file: what a model should write a flow for'),
     input: z.json().optional().describe('What {input} stands for in the flow'),
   })
   .refine(({ file, goal }) => !file !== !goal, 'give either a file or a goal')
-  .meta(form({ either: ['file', 'goal'] }))
+  .meta(form({ either: ['file', 'goal'], examples: EXAMPLES }))
 
 export const flow = defineAssisted<z.infer<typeof FlowInput>, FlowState>({
   name: 'flow',
@@ -49,7 +50,7 @@ export const flow = defineAssisted<z.infer<typeof FlowInput>, FlowState>({
   async load({ file, input }, services, base) {
     if (!file) return UNPLANNED
 
-    const path = resolve(base, file.replace(/^~(?=$|[\\/])/, homedir))
+    const path = locateExample(file) ?? resolve(base, file.replace(/^~(?=$|[\\/])/, homedir))
     const text = await readText(path, MAX_BYTES)
     const folder = dirname(path)
     return begin({ flow: await readFlow(text, path, { services, folder, input }), text, folder })
@@ -61,7 +62,7 @@ export const flow = defineAssisted<z.infer<typeof FlowInput>, FlowState>({
       return next(drafted, { label: drafted.phase === 'proposed' ? 'Planned' : 'Draft refused' })
     }
     if (state.phase === 'proposed') {
-      await run.requireApproval('Run this flow, which a model wrote?', state.text)
+      await run.requireApproval('Run this flow, which a model wrote?', state.text, { isCode: true })
       return next(begin(state), { label: 'Approved' })
     }
 

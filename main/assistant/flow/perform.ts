@@ -1,10 +1,11 @@
 /** Doing one task, whatever its kind. */
 import { asText, type Json, type JsonObject, valueAt } from '../../../common/json.ts'
+import type { Authorship } from '../../tasks/declaration.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { Flow, Task } from './flow-file.ts'
 import { log } from './log.ts'
 import { runChild } from './task-child.ts'
-import { fill, fillText, namesTask } from './template.ts'
+import { fill, fillText, placeholdersIn, sourceOf } from './template.ts'
 
 export type Assignment = {
   readonly flow: Flow
@@ -20,12 +21,27 @@ export function perform(run: RunContext, assignment: Assignment): Promise<Json> 
   const { workflow, agent, gate, discussion = [], input = {}, prompt = '' } = task
 
   if (workflow) {
-    const quotesOthers = namesTask(input)
-    return runChild(run, { task, workflow, input: fill(input, values), folder, quotesOthers })
+    const whose = authorshipOf(input, assignment)
+    return runChild(run, { task, workflow, input: fill(input, values), folder, ...whose })
   }
   if (gate) return passGate(run, task, fillText(gate, values))
   if (agent) return speak(run, assignment, agent, fillText(prompt, values), task.output)
   return discuss(run, assignment, discussion, fillText(prompt, values))
+}
+
+/** What a gate gave is the operator's own. What any other task gave is not. */
+function authorshipOf(template: Json | undefined, { flow, task, values }: Assignment): Authorship {
+  const sources = new Set(placeholdersIn(template).map(({ reference }) => sourceOf(reference)))
+  const named = flow.tasks.filter(({ name }) => sources.has(name) && Object.hasOwn(values, name))
+
+  const objections = named
+    .filter(({ gate }) => gate)
+    .map(({ name }) => asText(valueAt(values, `${name}.reason`) ?? ''))
+    .filter(Boolean)
+  return {
+    quotesOthers: task.discussion !== undefined || named.some(({ gate }) => !gate),
+    ...(objections.length > 0 && { objections }),
+  }
 }
 
 /** A denial fails the flow, unless a route is waiting for it. */
@@ -45,17 +61,18 @@ async function passGate(run: RunContext, { name, routes }: Task, document: strin
 
 async function speak(
   run: RunContext,
-  { flow, task, folder }: Assignment,
+  assignment: Assignment,
   speaker: string,
   prompt: string,
   output?: JsonObject,
 ): Promise<Json> {
+  const { flow, task, folder } = assignment
   const { remote, ...agent } = flow.agents[speaker] ?? {}
   if (remote) return askRemote(run, task, remote, prompt)
 
   const input = { ...agent, name: speaker, prompt, output }
-  const quotesOthers = task.discussion !== undefined || namesTask(task.prompt)
-  const request = { task, workflow: 'agent', input, folder, speaker, quotesOthers }
+  const whose = authorshipOf(task.prompt, assignment)
+  const request = { task, workflow: 'agent', input, folder, speaker, ...whose }
   const result = await runChild(run, request)
   return valueAt(result, output ? 'output' : 'reply') ?? null
 }

@@ -4,19 +4,18 @@ import { withChildren } from '../../store/lineage.ts'
 import type { Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
 import { ChildFailed } from '../../tasks/child-run.ts'
+import type { Authorship } from '../../tasks/declaration.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { Task } from './flow-file.ts'
 import { entry, log } from './log.ts'
 
-type ChildRequest = {
+type ChildRequest = Authorship & {
   readonly task: Pick<Task, 'name' | 'retries'>
   readonly workflow: string
   readonly input: Json
   readonly folder?: string
   /** The agent who is to speak. */
   readonly speaker?: string
-  /** Whether the input holds what other tasks or speakers gave. */
-  readonly quotesOthers?: boolean
 }
 
 /** The operator gave up one task's run. */

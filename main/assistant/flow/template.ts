@@ -25,10 +25,6 @@ export function sourceOf(reference: string): string {
   return reference.split('.')[0] ?? ''
 }
 
-export function namesTask(template: Json | undefined): boolean {
-  return placeholdersIn(template).some(({ reference }) => sourceOf(reference) !== 'input')
-}
-
 /** A task that hasn't run leaves nothing. */
 export function fillText(template: string, values: JsonObject): string {
   return template.replace(PLACEHOLDER, (_, literal: string | undefined, reference: string) => {

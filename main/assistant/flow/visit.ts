@@ -47,7 +47,8 @@ export async function visit(
 
 function verdictOf(gate: Json): string {
   const reason = valueAt(gate, 'reason')
-  return valueAt(gate, 'approved') ? 'Approved.' : `Denied${reason ? `: ${reason}` : '.'}`
+  if (valueAt(gate, 'approved')) return 'Approved by the operator.'
+  return `Denied by the operator${reason ? `: ${reason}` : '.'}`
 }
 
 export function skip(run: RunContext, task: string, router: string): Promise<void> {

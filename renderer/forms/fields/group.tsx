@@ -1,7 +1,7 @@
 import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js'
 import type { FieldProps, ObjectFieldTemplateProps } from '@rjsf/utils'
 import { use, useState } from 'react'
-import { asObject } from '../../../common/json.ts'
+import { asObject, type JsonObject } from '../../../common/json.ts'
 import { Segmented } from '../../ui/segmented.tsx'
 import { fill } from '../schema/fill.ts'
 import { asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
@@ -59,6 +59,7 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
 
   return (
     <div className={isCompact ? 'group compact' : 'group'}>
+      <Examples onPick={(input) => setChosen(either.find((key) => key in input))} />
       {offered
         .filter((property) => !folded.includes(property))
         .map(({ name, content }) => (
@@ -75,6 +76,30 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
         </details>
       )}
     </div>
+  )
+}
+
+function Examples({ onPick }: { onPick(input: JsonObject): void }) {
+  const { schema, replace } = use(GroupContext)
+  const { examples } = hintOf(schema)
+  if (!examples) return null
+
+  function pick(input: JsonObject) {
+    onPick(input)
+    replace(input)
+  }
+
+  return (
+    <fieldset className="input" aria-label="Examples">
+      <span className="input-label">Examples</span>
+      <div className="input-control examples">
+        {examples.map(({ label, about, input }) => (
+          <button key={label} type="button" className="button" onClick={() => pick(input)}>
+            {label} <span className="muted small">{about}</span>
+          </button>
+        ))}
+      </div>
+    </fieldset>
   )
 }
 

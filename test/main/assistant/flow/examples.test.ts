@@ -68,7 +68,9 @@ test('plan, execute and review goes back to its planner, and exports what each t
   ])
   expect(read('flow/outputs/003-plan.txt')).toBe('1. Take <one> image.\n')
   expect(read('flow/flow.yaml')).toBe(readFileSync(file, 'utf8'))
-  expect(read('flow/decisions.csv')).toMatch(/Denied: Too much dose\r\n.*agree,routed,,plan,/)
+  expect(read('flow/decisions.csv')).toMatch(
+    /Denied by the operator: Too much dose\r\n.*agree,routed,,plan,/,
+  )
   expect(read('report.html')).toMatch(/<h2>Tasks<\/h2>.*Take &.*one.*Back to plan \(1 of 3\)/s)
 })
 
@@ -85,4 +87,12 @@ test('the survey focuses where its search ended, and reports both', async () => 
   expect(lab.childOf(run, 'focus').input.field).toMatchObject({ x: search.x, y: search.y })
   expect(heard[0]).toContain(String(focus.value))
   expect(result.output).toBe('The landmark is in focus.')
+})
+
+test('an example is named from any folder, and a wrong name gets the right ones', async () => {
+  const { lab } = await startExample('plan-execute-review.yaml', [{ content: 'Rest.' }], 'Star')
+  const start = (file) => lab.api.start({ workflow: 'flow', input: { file } })
+
+  await expect(start('example:plan')).rejects.toThrow(/Try example:plan-execute-review, example:s/)
+  expect(await start('example:search-focus-report')).toMatchObject({ workflow: 'flow' })
 })

@@ -244,7 +244,11 @@ describe('a planner', () => {
     const lab = await openFlowLab({ replies: texts.map((text) => ({ text })), keys: ALLOW_ALL })
     const run = await plan(lab)
 
-    expect((await lab.question()).body).toEqual({ kind: 'gate', document: `${GOOD}\n` })
+    expect((await lab.question()).body).toEqual({
+      kind: 'gate',
+      document: `${GOOD}\n`,
+      isCode: true,
+    })
     expect(promptIn(lab.model.requests[1])).toMatch(/line 1: .*no workflow "scam"/)
     expect(lab.model.requests[0].tools ?? []).toEqual([])
     expect(JSON.stringify(lab.model.requests)).not.toContain('characters are left out')
