@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { InputError } from '../../common/errors.ts'
 import { form } from '../../common/form-hints.ts'
-import type { Point } from '../../common/frames/frame.ts'
+import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import { viewOf } from '../../common/frames/geometry.ts'
 import { geometryAround } from '../../common/frames/matrix.ts'
 import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import { type DriverContext, defineDriver, type Imager, type Instrument } from '../contract.ts'
-import { Length, matrixOf, scaling } from './optics.ts'
+import { changeOfScale, Length, matrixOf, scaling } from './optics.ts'
 import { rememberShape, USUAL_SENSOR } from './view.ts'
 
 const ParameterId = z.string().regex(/^[^.]+\../, 'Name a parameter in full, such as stage.x.')
@@ -19,6 +19,11 @@ const Options = z
     pixelSize: Length.optional().describe(
       "A pixel's size on the sample, with its unit, such as 0.65 um",
     ),
+    pixelSizeAt: z
+      .union([z.int().positive(), z.literal('any')])
+      .optional()
+      .describe('The width of the pictures for which that holds, if the binning changes')
+      .meta(form({ unit: 'px' })),
     rotation: z
       .number()
       .optional()
@@ -29,6 +34,10 @@ const Options = z
   .refine(({ x, y }) => x !== y, { path: ['y'], error: 'x and y must be different parameters.' })
   .refine(({ pixelSize, rotation, flip }) => pixelSize || !(rotation || flip), {
     error: 'rotation and flip need a pixelSize. The calibrate workflow measures all three.',
+  })
+  .refine(({ pixelSize, pixelSizeAt }) => pixelSize || !pixelSizeAt, {
+    path: ['pixelSizeAt'],
+    error: 'pixelSizeAt needs a pixelSize.',
   })
 
 /** A camera and two axes as one imager. The lab moves the axes, as it would for a `set`. */
@@ -53,9 +62,20 @@ export const cameraOnStage = defineDriver({
       return axis?.kind === 'number' && isLengthUnit(axis.unit) ? axis.unit : 'um'
     }
 
+    /** A picture for which the lab file's pixel size is in doubt would be measured wrongly. */
+    async function noteShape(frame: FrameShape): Promise<void> {
+      const { pixelSize } = options
+      const microns = pixelSize && convertLength(pixelSize.value, pixelSize.unit, 'um')
+      const last = shape.last()
+
+      const change = microns && last?.pixelSize === microns && changeOfScale(options, last, frame)
+      if (change) throw new Error(`${context.name}: ${change}`)
+      await shape.note(frame, microns)
+    }
+
     function mount(inner: Imager, unit: string): Imager {
       const last = shape.last()
-      const known = matrixOf(options, last?.geometry ?? null, unit)
+      const known = matrixOf(options, last, unit)
       const guessed = scaling(convertLength(1, 'um', unit))
 
       return {
@@ -72,9 +92,9 @@ export const cameraOnStage = defineDriver({
           operation.signal.throwIfAborted()
 
           const frame = await inner.acquire(own, settings, operation)
-          await shape.note(frame)
+          await noteShape(frame)
 
-          const matrix = matrixOf(options, frame.geometry, unit)
+          const matrix = matrixOf(options, frame, unit)
           return { ...frame, geometry: matrix && geometryAround(field, frame, matrix, unit) }
         },
       }

@@ -18,6 +18,7 @@ export async function openBench(options = {}) {
     stopped: [],
     contexts: {},
     on: {
+      picture: (frame) => frame,
       write: async (name, target, _operation) => {
         bench.values[name] = target
       },
@@ -55,7 +56,7 @@ export async function openBench(options = {}) {
       const [x, y, z] = Object.values(bench.values).map((mm) => convertLength(mm, 'mm', 'um'))
       bench.ledger.push('expose')
       optics.values.z = z
-      return imager.acquire({ x, y }, settings, operation)
+      return imager.acquire({ x, y }, settings, operation).then(bench.on.picture)
     }
     const exposure = { ...axis('z'), unit: 'ms', write: undefined }
     return { parameters: { exposure }, imager: { ...imager, axes: undefined, acquire } }

@@ -119,6 +119,35 @@ describe('the frame', () => {
     expect((await bare.acquire()).result.pixelSize).toBeNull()
   })
 
+  test('fails when its pixel size may have changed, until the lab file settles it', async () => {
+    const halved = ({ channels: [{ name, pixels }], ...frame }) => {
+      return {
+        ...frame,
+        width: 80,
+        height: 60,
+        channels: [{ name, pixels: pixels.slice(0, 4800) }],
+      }
+    }
+    async function after(change, options) {
+      const { acquire, bench } = await openBench(options)
+      await acquire()
+      bench.on.picture = change
+      await acquire()
+      const { result, error } = await acquire()
+      return error ?? result.pixelSize.x
+    }
+    const at = (pixelSizeAt) => ({ optical: { pixelSize: '0.2 um', pixelSizeAt } })
+
+    expect(await after(halved)).toMatch(/from 160 x 120 to 80 x 60 pixels.*pixelSizeAt/)
+    expect(await after(halved, at(160))).toBeCloseTo(0.0004, 9)
+    expect(await after(halved, at('any'))).toBeCloseTo(0.0002, 9)
+    expect(await after(halved, { hasScale: true })).toBeCloseTo(0.0002, 9)
+
+    const finer = { perColumn: { x: 0.1, y: 0 }, perRow: { x: 0, y: 0.1 } }
+    const zoomed = (frame) => ({ ...frame, geometry: { ...frame.geometry, ...finer } })
+    expect(await after(zoomed, { hasScale: true })).toContain('is now 0.1 um, not 0.2 um')
+  })
+
   test('has its real size checked against the limits once known, also after a restart', async () => {
     const lab = await openBench()
     const atEdge = { x: 0.09, width: 0.001 }
