@@ -67,14 +67,14 @@ export function watchProcess(ending: Ending): void {
 }
 
 /** At a log-off or a shutdown no `before-quit` need come. The system is asked to wait for the exit. */
-export function watchSession(ending: Ending, window: BrowserWindow): void {
+export function watchSession(ending: Ending, window?: BrowserWindow): void {
   const delayAndStop = (event?: Event) => {
     event?.preventDefault()
     ending.endSession()
   }
 
-  window.on('query-session-end', delayAndStop)
-  window.on('session-end', ending.endSession)
+  window?.on('query-session-end', delayAndStop)
+  window?.on('session-end', ending.endSession)
   powerMonitor.on('shutdown', delayAndStop)
 }
 

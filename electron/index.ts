@@ -1,10 +1,11 @@
 import { app, Menu, powerSaveBlocker } from 'electron'
 import { createEnding, type Ending, watchProcess, watchSession } from './ending.ts'
 import { connectEngine, type Engine } from './engine.ts'
-import { followRuns } from './follow-runs.ts'
+import { followRuns, type RunNews } from './follow-runs.ts'
 import { claimInstance, readLabChoice } from './instance.ts'
 import { linkToLauncher } from './launcher.ts'
 import { menuTemplate } from './menu.ts'
+import { isDeniedSandbox, offerBrowser } from './no-sandbox.ts'
 import { operatorNotifier } from './notifications.ts'
 import { guardQuit } from './quit.ts'
 import { catchKeys } from './run-controls.ts'
@@ -16,7 +17,7 @@ const launcher = linkToLauncher()
 const choice = readLabChoice(process.argv)
 
 if (claimInstance(choice)) {
-  app.enableSandbox()
+  if (!isDeniedSandbox()) app.enableSandbox()
   // Not awaited: Electron becomes ready only after this module has finished loading.
   void app.whenReady().then(start)
 } else {
@@ -33,6 +34,13 @@ function start(): void {
 }
 
 function show(engine: Engine, ending: Ending): void {
+  if (isDeniedSandbox()) {
+    follow(engine, ending)
+    watchSession(ending)
+    offerBrowser(engine.address, ending).catch(ending.fail)
+    return
+  }
+
   const window = createWindow(engine.address)
 
   Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(engine.api, window)))
@@ -41,19 +49,22 @@ function show(engine: Engine, ending: Ending): void {
 
   guardQuit(engine, window, ending)
   watchSession(ending, window)
-
-  const notify = operatorNotifier(window)
-  const blockSleep = sleepBlocker()
-  followRuns(engine.api, (news) => {
-    blockSleep(news.underWay.length > 0)
-    notify(news)
-  }).catch((error: unknown) => {
-    if (!ending.hasBegun()) ending.fail(engine.close ? error : new Error(ENGINE_GONE))
-  })
+  follow(engine, ending, operatorNotifier(window))
 
   // A reload or a quit during the first load rejects it, and is no failure.
   window.webContents.once('did-finish-load', launcher.reportStarted)
   window.loadURL(engine.address).catch(console.error)
+}
+
+function follow(engine: Engine, ending: Ending, notify?: (news: RunNews) => void): void {
+  const blockSleep = sleepBlocker()
+
+  followRuns(engine.api, (news) => {
+    blockSleep(news.underWay.length > 0)
+    notify?.(news)
+  }).catch((error: unknown) => {
+    if (!ending.hasBegun()) ending.fail(engine.close ? error : new Error(ENGINE_GONE))
+  })
 }
 
 /** A switch that keeps the computer awake. The screen may still turn off. */

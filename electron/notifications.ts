@@ -1,4 +1,4 @@
-import { type BrowserWindow, Notification } from 'electron'
+import { type BrowserWindow, Notification, shell } from 'electron'
 import type { RunNews } from './follow-runs.ts'
 import { bringForward } from './window.ts'
 
@@ -11,10 +11,11 @@ export function operatorNotifier(window: BrowserWindow): (news: RunNews) => void
     if (window.isDestroyed() || window.isFocused()) return
 
     window.flashFrame(true)
-    if (!Notification.isSupported()) return
+    if (!Notification.isSupported()) return callAloud(title, 'this desktop has none')
 
     const notification = new Notification({ title, body: asPlainText(text) })
     notification.on('click', () => bringForward(window))
+    notification.on('failed', (_event, reason) => callAloud(title, reason))
     notification.show()
     shown.set(key, notification)
   }
@@ -46,6 +47,12 @@ export function operatorNotifier(window: BrowserWindow): (news: RunNews) => void
       }
     }
   }
+}
+
+/** macOS shows none for an unsigned app, such as the Electron that the `fiducial` command starts. */
+function callAloud(title: string, reason: string): void {
+  shell.beep()
+  console.error(`${title}. No notification could be shown (${reason}).`)
 }
 
 /** Linux desktops read markup in a notification's body, and this text may be a model's. */

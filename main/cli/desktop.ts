@@ -13,6 +13,13 @@ import { SIGNALS } from './signals.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 180_000
 
+/** How long the app has to act on a Stop that came by the channel, before a signal says the same. */
+const CHANNEL_PATIENCE_MS = 2000
+
+/** Chromium's words, or the file that it dies in, where it can have no user namespace. */
+const NO_NAMESPACES =
+  /SUID sandbox helper|No usable sandbox|move to new namespace|FATAL.*(zygote_host|credentials\.cc)/
+
 const require = createRequire(import.meta.url)
 
 /** Runs the desktop app until it quits. Where it can't run, says why and calls `serveInstead`. */
@@ -83,6 +90,8 @@ async function runApp(binary: string, choice: Choice): Promise<number> {
   const stop = () => {
     stopped = true
     if (app.connected) app.send('stop')
+    // Windows has no such signal, and would kill it.
+    if (process.platform !== 'win32') setTimeout(() => app.kill(), CHANNEL_PATIENCE_MS).unref()
   }
   for (const signal of SIGNALS) process.on(signal, stop)
 
@@ -91,11 +100,28 @@ async function runApp(binary: string, choice: Choice): Promise<number> {
     if (stopped) return 130
     if (started || code === 0) return code
 
-    const lastWords = complaints.trim().split('\n').at(-1)?.trim() || `exit code ${code}`
-    throw new Error(`Electron did not start (${lastWords})`)
+    throw new Error(whyNotStarted(binary, complaints, app.signalCode ?? `exit code ${code}`))
   } finally {
     for (const signal of SIGNALS) process.off(signal, stop)
   }
+}
+
+function whyNotStarted(binary: string, complaints: string, ending: string): string {
+  if (complaints.includes('Running as root'))
+    return 'Electron has no sandbox when it is run as root'
+
+  if (NO_NAMESPACES.test(complaints)) {
+    const helper = join(dirname(binary), 'chrome-sandbox').replaceAll("'", `'\\''`)
+    return (
+      "this system denies Electron's sandbox its user namespaces, as AppArmor does from Ubuntu " +
+      `24.04 on. To have a window, run this once: \`sudo chown root '${helper}' && sudo chmod 4755 '${helper}'\``
+    )
+  }
+
+  // What ended it is often followed by the complaints of its helpers.
+  const lines = harmless(complaints).trim().split('\n')
+  const lastWords = lines.find((line) => line.includes('FATAL')) ?? lines.at(-1)
+  return `Electron did not start (${lastWords?.trim() || ending})`
 }
 
 function spawnApp(binary: string, { lab, db }: Choice): ChildProcess {
@@ -104,8 +130,9 @@ function spawnApp(binary: string, { lab, db }: Choice): ChildProcess {
   if (db !== undefined) args.push(`--db=${db}`)
 
   return spawn(binary, args, {
-    // The app dies when the channel closes.
-    stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
+    // The app dies when the channel closes. Chromium has its own uses for descriptors 3 and 4: on
+    // Linux, a channel at 3 has kept pages from loading.
+    stdio: ['ignore', 'inherit', 'pipe', 'ignore', 'ignore', 'ipc'],
     // Out of the terminal's reach, where Ctrl-C would make it ask instead of stopping.
     detached: process.platform !== 'win32',
     env: {
@@ -118,12 +145,13 @@ function spawnApp(binary: string, { lab, db }: Choice): ChildProcess {
   })
 }
 
-/** Waits a moment for the app's last output, but not for a helper that keeps the pipe open. */
+/** Waits a moment for the app's last output, but not for a helper that keeps its pipes open. */
 async function exitCodeOf(app: ChildProcess): Promise<number> {
   const closed = new Promise((resolve) => app.once('close', resolve))
   await once(app, 'exit')
   await Promise.race([closed, sleep(500, undefined, { ref: false })])
   app.stderr?.destroy()
+  if (app.connected) app.disconnect()
 
   return app.exitCode ?? 1
 }

@@ -36,6 +36,10 @@ test('notifies of a question until it is answered, and a click brings the window
   await shell.act('clickNotification')
   expect(shell.seen('show')).toHaveLength(1)
 
+  await shell.act('failNotification', 'Not signed')
+  expect(shell.seen('beep')).toHaveLength(1)
+  await expect.poll(() => shell.stderr).toMatch(/A run needs you.*Not signed/)
+
   await shell.api.answer({ question: question.id, answer: { kind: 'approve' } })
   await expect.poll(() => shell.seen('notification closed')).toEqual(notifications)
 })

@@ -9,7 +9,7 @@ export function startShell({ home = scratchFolder(), args = [], env = {} } = {})
   const entry = join(checkout, 'test/electron/run-built-entry.ts')
   const program = startProgram(process.execPath, [entry, '--a-chromium-switch', ...args], {
     cwd: home,
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    stdio: ['ignore', 'pipe', 'pipe', 'ignore', 'ignore', 'ipc'],
     env: { FIDUCIAL_HOME: home, STAND_IN_PROFILE: home, ...env },
   })
   const exited = new Promise((resolve) => program.child.on('exit', resolve))

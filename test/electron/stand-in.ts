@@ -90,7 +90,7 @@ export const dialog = {
     // The real one blocks the process until it is dismissed.
     if (process.env.STAND_IN_BLOCKS) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)
   },
-  showMessageBox(_window, options) {
+  showMessageBox(window, options = window) {
     report('message box', options)
     return new Promise((resolve) => {
       state.press = (label) => resolve({ response: options.buttons.indexOf(label) })
@@ -108,7 +108,12 @@ export const powerSaveBlocker = {
 
 export const powerMonitor = new EventEmitter()
 
-export const shell = { openExternal: async (url) => report('external', url) }
+export const shell = {
+  openExternal: async (url) => report('external', url),
+  beep: () => report('beep'),
+}
+
+export const clipboard = { writeText: async (text) => report('clipboard', text) }
 
 /** Reverses the bytes, which is enough to tell what was encrypted from what wasn't. */
 export const safeStorage = {
@@ -128,6 +133,7 @@ const actions = {
   secondInstance: () => app.emit('second-instance'),
   crashPage: () => state.window.webContents.emit('render-process-gone', {}, { reason: 'crashed' }),
   clickNotification: () => state.notifications.at(-1).emit('click'),
+  failNotification: (reason) => state.notifications.at(-1).emit('failed', {}, reason),
   clickMenu: (label) =>
     state.menu
       .flatMap((item) => item.submenu ?? [])

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest'
+import { clientFor } from '../../main/server/reach.ts'
 import { ensureBuilt } from '../../scripts/checkout.js'
 import { writeFiles } from '../support/child-process.ts'
 import { scratchFolder } from '../support/scratch.ts'
@@ -92,5 +93,19 @@ test('a bad lab file gets a dialog that names the cause, and no window', async (
     { title: "Fiducial can't open this lab", content: expect.stringContaining('instrumnets') },
   ])
   expect(shell.seen('started')).toHaveLength(1)
+  expect(shell.seen('window')).toEqual([])
+})
+
+test('an AppImage that is denied its sandbox opens no page, and serves a browser', async () => {
+  const shell = startShell({ args: ['--no-sandbox'], env: { APPIMAGE: '/opt/Fiducial.AppImage' } })
+  await expect.poll(() => shell.seen('message box')).toHaveLength(1)
+  expect(shell.seen('message box')[0].detail).toMatch(/user namespaces.*install the .deb/)
+
+  await shell.act('press', 'Copy the Address')
+  await expect.poll(() => shell.seen('message box')).toHaveLength(2)
+  expect(await clientFor(shell.seen('clipboard')[0]).lab()).toHaveProperty('instruments')
+
+  await shell.act('press', 'Stop and Quit')
+  expect(await shell.ended).toBe(0)
   expect(shell.seen('window')).toEqual([])
 })

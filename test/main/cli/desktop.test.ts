@@ -74,6 +74,60 @@ test('serves instead when Electron dies at start, and gives its last words', asy
   await expectFallback(open({ binary }), 'Electron did not start (Missing X server)')
 })
 
+test.for([
+  'FATAL:setuid_sandbox_host.cc(166)] The SUID sandbox helper binary was found, but is not configured',
+  'FATAL:zygote_host_impl_linux.cc(128)] No usable sandbox!',
+  'FATAL:credentials.cc(131)] Check failed: . : Permission denied (13)',
+])('gives the reason and the remedy, and keeps the sandbox, after %s', async (words) => {
+  const program = open({
+    binary: `
+      if (process.argv.includes('--no-sandbox')) process.exit(0)
+      console.error('[7:0101/1:${words}\\n[8:0101/1:ERROR:file_io_posix.cc] open: No such file')
+      process.kill(process.pid, 'SIGKILL')`,
+  })
+
+  expect(await program.ended).toBe(0)
+  expect(program.stdout).toBe('serving\n')
+  expect(program.stderr).toMatch(/namespaces, as AppArmor.*sudo chmod 4755 '\/.*\/chrome-sandbox'/)
+})
+
+test.for([
+  ['console.error("[1:FATAL:x.cc] No GPU\\nnoise"); process.exit(1)', '[1:FATAL:x.cc] No GPU'],
+  ['process.kill(process.pid, "SIGKILL")', 'SIGKILL'],
+])('says what else ended it: %s', async ([binary, reason]) => {
+  await expectFallback(open({ binary }), `Electron did not start (${reason})`)
+})
+
+test("leaves Chromium's descriptors alone, and waits for no helper that has the channel", async () => {
+  const program = open({
+    binary: `
+      const { fd } = process.channel
+      const lingers = 'setInterval(() => fs.existsSync(process.argv[1]) || process.exit(), 50)'
+      require('node:child_process').spawn(process.execPath, ['-e', lingers, process.cwd()], {
+        stdio: ['ignore', 'ignore', 'ignore', fd],
+      })
+      console.log(fd)
+      process.send('started', () => process.exit(0))`,
+  })
+
+  expect(await program.ended).toBe(0)
+  expect(Number(program.stdout)).toBeGreaterThan(4)
+})
+
+test('Ctrl-C is a Stop also for an app that hears nothing on the channel', async () => {
+  const program = open({
+    binary: `
+      process.on('SIGTERM', () => process.stdout.write('stop', () => process.exit(0)))
+      setTimeout(() => {}, 30_000)
+      console.log('up')`,
+  })
+  await expect.poll(() => program.stdout).toBe('up\n')
+  process.kill(-program.child.pid, 'SIGINT')
+
+  expect(await program.ended).toBe(130)
+  expect(program.stdout).toBe('up\nstop')
+})
+
 test('gives the app its lab, and passes on its message, as text, and exit code', async () => {
   const program = open({
     env: { ELECTRON_RUN_AS_NODE: '1' },
