@@ -13,7 +13,10 @@ export function withoutKeepAlives(response: Response, onBytes: () => void): Resp
   const filter = new TransformStream<string, string>({
     transform(text, next) {
       onBytes()
-      const events = (unfinished + text).split(EVENT_END)
+      unfinished += text
+      if (!text.includes('\n')) return
+
+      const events = unfinished.split(EVENT_END)
       unfinished = events.pop() ?? ''
 
       const kept = events.filter((event) => HAS_DATA.test(event) && !IS_PING.test(event))
