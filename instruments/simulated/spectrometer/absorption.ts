@@ -146,7 +146,7 @@ function checked(scan: Scan, absorption: Absorption, remedy: string): Absorption
 
 function ratioOf(scan: Scan, columns: Columns, key: 'it' | 'if') {
   const [incident] = intensityColumns(scan, columns, 'i0')
-  const measured = intensityColumns(scan, columns, key)
+  const measured = intensityColumns(scan, columns, key).filter((column) => column !== incident)
   if (incident === undefined || measured.length === 0) return undefined
 
   const parts = measured.map((column) => numbersOf(scan.rows, column))
@@ -162,10 +162,6 @@ function ratioOf(scan: Scan, columns: Columns, key: 'it' | 'if') {
 function intensityColumns(scan: Scan, columns: Columns, key: keyof typeof INTENSITIES): number[] {
   if (columns[key]) return namedColumns(scan, columns, key)
 
-  const isIntensity = (word: string) =>
-    Object.values(INTENSITIES)
-      .flat()
-      .some((each) => each.test(word))
   const byName = (pattern: RegExp) => (label: string) =>
     pattern.test(wordsOf(nameOf(label)).join(''))
   const byWord = (pattern: RegExp) => (label: string) => {
@@ -176,9 +172,12 @@ function intensityColumns(scan: Scan, columns: Columns, key: keyof typeof INTENS
   }
 
   const isLive = (column: number) => scan.rows.some(({ cells }) => Number(cells[column]) !== 0)
-  return onlyOne(scan, [...INTENSITIES[key].map(byName), ...INTENSITIES[key].map(byWord)]).filter(
-    isLive,
-  )
+  const tests = [...INTENSITIES[key].map(byName), ...INTENSITIES[key].map(byWord)]
+  return onlyOne(scan, tests).filter(isLive)
+}
+
+function isIntensity(word: string): boolean {
+  return Object.values(INTENSITIES).some((patterns) => patterns.some((each) => each.test(word)))
 }
 
 /** Intensities that the lab file names come before a column that is ready. */

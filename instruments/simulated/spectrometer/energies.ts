@@ -34,6 +34,9 @@ const HC = 12_398.419843
 const HIGHEST_KEV = 150
 const LOWEST_EV = 40
 
+/** A motor of this name may be in energy or in degrees. */
+const MONOCHROMATOR = /^(mono|dcm)$/i
+
 /** Labels in lower case, the likeliest first. */
 const ENERGY_LABELS = [
   /^energy\b(?![ _.-]*[a-z]{4})/,
@@ -43,6 +46,7 @@ const ENERGY_LABELS = [
   /^(e|en|eng|enrg|hv|k?ev|mono_?e)([\W_]|$)/,
   /^achieved angle/,
   /^((mono|bragg)[\W_]*)?(angle|theta|bragg)([\W_]|$)/,
+  MONOCHROMATOR,
 ]
 
 const ANGLE = /^(?!.*energ).*(angle|theta|bragg)/i
@@ -131,7 +135,8 @@ function unitOfValues(scan: Scan, column: number, values: readonly number[]): Un
   if (states('eV') && !states('keV') && !isEdgeInKev) return 'eV'
 
   // A monochromator's angles in degrees are of the same size, but fall as the energy rises.
-  const isEnergy = labelledEnergy(scan) === column || values[0] === low
+  const mayBeAngle = MONOCHROMATOR.test(titleOf(scan, column))
+  const isEnergy = !mayBeAngle && (labelledEnergy(scan) === column || values[0] === low)
   if (isEdgeInKev && isEnergy && !states('eV') && !states('deg(rees)?')) return 'keV'
 
   throw new InputError(

@@ -43,19 +43,18 @@ function chooseScan(text: string, { scan: wanted }: SpectrumOptions): Scan {
 
   const [named, other] = sections.filter(({ id }) => wanted === undefined || id === wanted)
   if (named && !other) return scanOf(named)
+  if (wanted) throw new InputError(`it has no scan ${wanted}. It has ${idsOf(sections)}.`)
 
-  const ofEnergy = wanted
-    ? []
-    : sections.map(scanOf).filter((each) => labelledEnergy(each) !== undefined)
+  const ofEnergy = sections.map(scanOf).filter((scan) => labelledEnergy(scan) !== undefined)
   if (ofEnergy[0] && ofEnergy.length === 1) return ofEnergy[0]
 
-  const ids = (ofEnergy.length > 0 ? ofEnergy : sections).flatMap(({ id }) => id ?? [])
-  const list = `${ids.slice(0, MOST_LISTED).join(', ')}${ids.length > MOST_LISTED ? ' and more' : ''}`
-  if (wanted)
-    throw new InputError(
-      `it has no scan ${wanted}. ${list ? `It has ${list}.` : 'Leave out scan.'}`,
-    )
-  throw new InputError(`it has several scans: ${list}. Choose one with scan.`)
+  const ids = idsOf(ofEnergy.length > 0 ? ofEnergy : sections)
+  throw new InputError(`it has several scans: ${ids}. Choose one with scan.`)
+}
+
+function idsOf(scans: readonly { readonly id?: string | undefined }[]): string {
+  const ids = scans.slice(0, MOST_LISTED).map(({ id }) => id ?? 'only one, with no number')
+  return `${ids.join(', ')}${scans.length > MOST_LISTED ? ' and more' : ''}`
 }
 
 /** Comments may be in any encoding, so bytes that aren't UTF-8 are let through. */

@@ -106,6 +106,11 @@ test("reads the Photon Factory's angles, d-spacing and modes", async () => {
   expect(limits.map(signalAt)).toEqual([0.25, 0.5])
 })
 
+test('never divides a column by itself', async () => {
+  const text = 'E I1 I2\n7000 4 2\n7010 4 1'
+  await expect(read(text, { columns: { i0: 'I1' } })).rejects.toThrow('columns.it')
+})
+
 test('takes the only SPEC scan of the energy, or else asks which', async () => {
   const scan = (id, top) => `#S ${id} ascan\n#L mu  energy\n0 7000\n${top} 7010\n\n`
   const others =
@@ -140,6 +145,7 @@ test.for([
   ['E(keV) mu\n7000 0.5\n7010 0.25', 'energyUnit', { energyUnit: 'eV' }],
   ['# E0 (eV): 7005\n7 0.5\n7.01 0.25', 'energyUnit', { energyUnit: 'keV' }],
   ['16.40588 0.5\n16.38182 0.25', 'energyUnit', { energyUnit: 'deg', dSpacing: 3.13555 }],
+  ['#S 1\n#L mu  Mono\n0.5 7\n0.25 7.01', 'energyUnit', { energyUnit: 'keV' }],
   ['Bragg mu\n16.40588 0.5\n16.38182 0.25', 'dSpacing', { dSpacing: 3.13555 }],
 ])('refuses %j, and names %s, which settles it', async ([text, key, options]) => {
   await expect(read(text)).rejects.toThrow(key)
