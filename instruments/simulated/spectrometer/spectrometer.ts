@@ -14,7 +14,7 @@ import { readSpectrum } from './read-spectrum.ts'
 /** What the sample's file may leave unclear. */
 const FileOptions = z
   .object({
-    detection: z.enum(DETECTIONS).describe("Which of that file's columns to play"),
+    detection: z.enum(DETECTIONS).describe("Which of the sample's columns to play"),
     columns: Columns.describe("Its columns, by label or number, where it doesn't say"),
     scan: LabelOrNumber.describe('Which scan of a SPEC file'),
     energyUnit: z
@@ -35,7 +35,6 @@ const Options = z
       .min(1)
       .optional()
       .describe('A spectrum of your own: columns of text, XDI or SPEC'),
-    ...FileOptions.shape,
     seed: z.int().default(1).describe('Chooses the noise'),
     noise: z
       .union([z.number().nonnegative(), z.literal(false)])
@@ -46,6 +45,7 @@ const Options = z
       .default(50)
       .describe('The time of a move')
       .meta(form({ label: 'Travel', unit: 'ms' })),
+    ...FileOptions.shape,
   })
   .superRefine((options, context) => {
     const refuse = (key: string, message: string) =>
