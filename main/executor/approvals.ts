@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { InputError } from '../../common/errors.ts'
 import type { Answer, Authority, Call, Grant, Question } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import type { Attempt } from './attempt.ts'
@@ -6,6 +7,9 @@ import { NotSent, type Sender, type Sponsor } from './call-request.ts'
 import type { Grants } from './grants.ts'
 import { type ApprovalRule, type Verdict, verdictFor } from './policy.ts'
 import type { Plan, Tool } from './tool.ts'
+
+/** The operator or the lab file has said no to a whole run, or to its going on. */
+export class Denied extends InputError {}
 
 export type Mandate = { readonly authority: Authority; readonly grants: readonly Grant[] }
 
@@ -63,7 +67,12 @@ export class Approvals {
 
   /** Takes in the stored answer to that question. Throws unless it is a yes. */
   hear(attempt: Attempt, question: Question): void {
-    const { answer } = this.#store.questions.get(question.id)
+    const { answer, call } = this.#store.questions.get(question.id)
+    if (call !== null) {
+      // The row has followed the stage meanwhile, and holds what the operator was last shown.
+      const { summary, moves } = this.#store.calls.get(call)
+      attempt.note({ summary, moves })
+    }
     if (answer?.kind !== 'approve') throw new NotSent('denied', describeDenial(answer))
 
     const asked = attempt.row?.sent ?? null

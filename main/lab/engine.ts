@@ -153,6 +153,7 @@ export class Engine {
     this.#tracing = tracing
     this.#watcher = new Watcher(lab.toolbox, (readbacks) => {
       emit({ kind: 'readbacks', readbacks })
+      this.tasks.cards.follow()
     })
     setMaxListeners(0, this.#closed.signal)
     void watchDisk(database, (text) => this.notify('disk', text), this.#closed.signal)

@@ -17,7 +17,7 @@ import type { Bar } from '../export/traces/bars.ts'
 import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 import type { PortDescription } from '../lab/ports.ts'
-import type { Checkpoint, FrameRecord, Remark, Run, Values } from '../store/records.ts'
+import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
@@ -48,6 +48,8 @@ const StopReason = z
 
 /** `folder` is where relative paths in the input start. The default is the lab file's folder. */
 const Request = z.object({ input: z.unknown().optional(), folder: z.string().optional() })
+
+const SeenValues = z.record(z.string(), z.union([z.number(), z.string()]))
 
 const SomeRows = OneRun.extend({
   kinds: z.array(z.enum(PAGED_KINDS)).max(PAGED_KINDS.length),
@@ -95,7 +97,7 @@ export const contract = {
   /** Connects to an instrument afresh. It moves and repeats nothing, and is refused during a call. */
   reconnect: oc.input(z.object({ instrument: z.string() })).output(type<void>()),
 
-  /** Every run, every open question with its call, the calls in flight, and the latest frame. */
+  /** Every run, the open questions and their calls, calls in flight, grants, and the latest frame. */
   overview: watchable.output(type<Changes>()),
 
   /** One run and its history, which for a branch includes its ancestors' rows up to there. */
@@ -134,7 +136,7 @@ export const contract = {
   /** As `position.list` gives them, without making a run. */
   positions: watchable.output(type<ListedPosition[]>()),
 
-  /** Where the parameters that a run was granted to move stood when it began. */
+  /** Where the parameters that a run and those below it have moved stood when it began. */
   origin: watchable.input(OneRun).output(type<Values>()),
 
   /** What the model of an optimisation or an adaptive scan makes of its points so far. */
@@ -157,9 +159,10 @@ export const contract = {
   /** How many consoles are following events, and so could answer a question. */
   consoles: oc.output(type<number>()),
 
-  /** Null if the engine isn't being served. */
   /** Null unless the lab's agent is being served. */
   a2a: oc.output(type<A2aAccess | null>()),
+
+  /** Null if the engine isn't being served. */
   mcp: oc.output(type<McpAccess | null>()),
 
   /** False at the view-only address. */
@@ -203,7 +206,7 @@ export const contract = {
   /** Starts one tool call by the operator as a run, and returns at once. */
   call: oc.input(Request.extend({ tool: z.string() })).output(type<Run>()),
 
-  /** Types into a conversation, running or completed. With no `run`, starts a new chat. */
+  /** Types into a conversation, running or completed, and answers nothing. With no `run`, a new chat. */
   send: oc
     .input(z.object({ run: Id.optional(), text: z.string(), frames: z.array(Id).default([]) }))
     .output(type<Run>()),
@@ -211,8 +214,16 @@ export const contract = {
   /** With no `run`, the latest unfinished one. With `from`, a checkpoint, makes a branch. */
   resume: oc.input(z.object({ run: Id.optional(), from: Id.optional() })).output(type<Run>()),
 
-  /** A `waiting` run goes on by itself once answered. Any other must still be resumed. */
-  answer: oc.input(z.object({ question: Id, answer: AnswerInput })).output(type<void>()),
+  /**
+   * A `waiting` run goes on by itself once answered. Any other must still be resumed. `seen` is where
+   * the card showed the instruments, and the answer is refused if that is no longer true.
+   */
+  answer: oc
+    .input(z.object({ question: Id, answer: AnswerInput, seen: SeenValues.optional() }))
+    .output(type<void>()),
+
+  /** Takes back a grant that was given with an approval. The very next call is without it. */
+  withdraw: oc.input(z.object({ grant: Id })).output(type<Grant>()),
 
   /** Pauses one run, or all, once its running call has ended. */
   pause: oc.input(OneRun.partial()).output(type<void>()),

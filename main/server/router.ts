@@ -13,7 +13,7 @@ import { wholeRecord } from '../store/rows.ts'
 import { findMentions } from '../store/search.ts'
 import { rowsOf } from '../store/steps.ts'
 import { addRemark, nameCheckpoint } from '../tasks/annotate.ts'
-import { originOf } from '../tasks/run-rows.ts'
+import { originOf } from '../tasks/origin.ts'
 import { modelFitter } from '../workflows/fitted-model.ts'
 import { accessTo } from './a2a/serve-agent.ts'
 import { contract, type McpAccess } from './contract.ts'
@@ -64,7 +64,7 @@ export function createRouter(engine: Engine, served?: Served) {
       return followBars(store, store.runs.get(input.run), signal)
     }),
     positions: api.positions.handler(() => engine.positions()),
-    origin: api.origin.handler(({ input }) => originOf(store, input.run)),
+    origin: api.origin.handler(({ input }) => originOf(engine.tasks.active.services, input.run)),
     fittedModel: api.fittedModel.handler(({ input }) => fitModel(input.run)),
     events: api.events.handler(({ input, signal }) => {
       if (input.console) return engine.events(input.after, 'console', signal)
@@ -133,7 +133,10 @@ function runRoutes({ store, tasks }: Engine) {
     resume: api.resume.handler(({ input: { run, from } }) => {
       return from === undefined ? tasks.resume(run) : tasks.branch(from, run)
     }),
-    answer: api.answer.handler(({ input }) => tasks.answer(input.question, input.answer)),
+    answer: api.answer.handler(({ input }) =>
+      tasks.answer(input.question, input.answer, input.seen),
+    ),
+    withdraw: api.withdraw.handler(({ input }) => tasks.withdraw(input.grant)),
     pause: api.pause.handler(({ input }) => tasks.halting.pause(input.run)),
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),

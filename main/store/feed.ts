@@ -6,6 +6,8 @@ import type { Store } from './store.ts'
 /** Bounds the time for which one batch holds the engine's thread. */
 const BATCH_CHANGES = 1000
 
+const APPROVED_BY_CALL = `SELECT id FROM runs WHERE policy ->> 'approval' = 'each-call'`
+
 export const NO_ROWS = byKind<Rows>(() => [])
 
 /** The next batch of changes. There are more if its `seq` is below the store's. */
@@ -31,6 +33,7 @@ export function overviewOf(store: Store): Changes {
     runs,
     checkpoints: latestCheckpoints,
     questions,
+    grants: store.grants.where(`NOT lapsed AND run IN (${APPROVED_BY_CALL}) ORDER BY id`),
     calls: [...askedAbout, ...started],
     frames: store.frames.where('run IS NOT NULL ORDER BY id DESC LIMIT 1'),
   }

@@ -37,3 +37,13 @@ export const PRESENTATION_BY_NAME = `CASE workflow
   WHEN 'agent' THEN json_object('shownAs', 'reply', 'agent', input -> 'name')
   ELSE '{}'
 END`
+
+/** SQL for a run's `ending`, which format 1 left to its error, its result and its calls. */
+export const ENDING_BY_RECORD = `CASE
+  WHEN status = 'completed' AND workflow = 'feedback-loop' AND result ->> 'outcome' = 'max-rounds'
+    THEN 'out-of-rounds'
+  WHEN status != 'failed' THEN NULL
+  WHEN error LIKE 'The operator said no%' OR error LIKE 'The lab file denies %' THEN 'denied'
+  WHEN workflow = 'call' AND (SELECT status FROM calls WHERE id = failedCall) = 'refused'
+    THEN 'refused'
+END`

@@ -9,6 +9,7 @@ export type RecordedLab = {
 export function freshFields(lab: RecordedLab, now: number) {
   return {
     status: 'running',
+    ending: null,
     result: null,
     error: null,
     failedCall: null,

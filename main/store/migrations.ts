@@ -1,4 +1,4 @@
-import { POLICY_BY_NAME, PRESENTATION_BY_NAME } from './format-1.ts'
+import { ENDING_BY_RECORD, POLICY_BY_NAME, PRESENTATION_BY_NAME } from './format-1.ts'
 
 /**
  * The schema, as numbered steps: a database at `user_version` N has had the first N applied.
@@ -285,6 +285,9 @@ export const migrations: readonly string[] = [
   ALTER TABLE runs ADD COLUMN presentation TEXT NOT NULL DEFAULT '{}';
   UPDATE runs SET presentation = ${PRESENTATION_BY_NAME};
 
+  ALTER TABLE runs ADD COLUMN ending TEXT;
+  UPDATE runs SET ending = ${ENDING_BY_RECORD};
+
   CREATE TABLE safeStateChanges (
     run INTEGER NOT NULL REFERENCES runs,
     parameter TEXT NOT NULL,
@@ -303,6 +306,7 @@ export const standIns: readonly string[] = [
   `
   CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames;
   CREATE TEMP VIEW runs AS
-    SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation FROM main.runs;
+    SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation,
+      ${ENDING_BY_RECORD} AS ending FROM main.runs;
   `,
 ]

@@ -13,7 +13,7 @@ const LATEST_FRAMES = 100
 
 const LATEST = 'run = ? ORDER BY step DESC, id DESC LIMIT ?'
 
-const IN_STEPS = 'run = @run AND step >= @from AND step < @to'
+export const IN_STEPS = 'run = @run AND step >= @from AND step < @to'
 
 const FRAME_IDS = `SELECT id FROM frames WHERE ${IN_STEPS}
   UNION SELECT frame FROM measurements WHERE ${IN_STEPS} AND frame IS NOT NULL
@@ -73,7 +73,7 @@ export async function takenFrameIdsOf(store: Store, id: number): Promise<number[
 }
 
 /** All the steps that a run sees, in stretches, with a rest for the thread after each. */
-async function* stepsOf(store: Store, id: number) {
+export async function* stepsOf(store: Store, id: number) {
   for (const { run, before } of lineageOf(store, id)) {
     const [latest] = store.checkpoints.where(LATEST, run, 1)
     const last = Math.min(latest?.step ?? 0, before - 1)

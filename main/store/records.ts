@@ -18,6 +18,9 @@ export type RunStatus =
   | 'failed'
   | 'cancelled'
 
+/** What `failed` or `completed` leaves unsaid: somebody said no, nothing was sent, or work is left. */
+export type RunEnding = 'denied' | 'refused' | 'out-of-rounds'
+
 /** Values by parameter, as `instrument.name`. */
 export type Values = Readonly<Record<string, Value>>
 
@@ -31,6 +34,8 @@ export type Run = {
   /** The folder against which relative paths in its inputs are resolved. */
   readonly folder: string
   readonly status: RunStatus
+  /** People are shown it in place of the status. */
+  readonly ending: RunEnding | null
   readonly result: Json
   readonly error: string | null
   /** The call that ended a failed run, which resuming tries again. */
@@ -168,7 +173,7 @@ export type Grant = {
   readonly term: GrantTerm
   readonly used: number
   readonly retaken: number
-  /** The lab file has since changed an instrument that it was for. */
+  /** The operator has withdrawn it, or the lab file has changed an instrument that it was for. */
   readonly lapsed: boolean
 }
 

@@ -58,6 +58,7 @@ export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry):
     )
     store.runs.update(run.id, {
       status: hasSucceeded ? 'completed' : 'failed',
+      ending: null,
       result: call.result,
       error: hasSucceeded ? null : problem,
       failedCall: hasSucceeded ? null : call.id,

@@ -1,5 +1,5 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
-import { foldForSearch } from '../../common/text/search-text.ts'
+import { foldForSearch, passageAt } from '../../common/text/search-text.ts'
 import type { Store } from './store.ts'
 
 /** Which of the words were written in a run, and the first passage that has one. */
@@ -10,15 +10,19 @@ type Written = { readonly run: number; readonly text: string }
 /** Bounds the time for which a search holds the engine's thread. */
 const BATCH_ROWS = 500
 
-const PASSAGE = { lead: 12, length: 120 }
+const IS_SAID = `(body ->> 'role' IN ('user', 'assistant') OR body ->> 'forOperator')`
+const ANSWERED = `coalesce(answer ->> 'text', answer ->> 'reason')`
+const IS_IN_WORDS = `(body ->> 'kind' = 'text' OR ${ANSWERED} IS NOT NULL)`
 
 const SOURCES = [
   { table: 'remarks', text: 'text', only: 'true' },
   { table: 'checkpoints', text: 'name', only: 'name IS NOT NULL' },
-  { table: 'messages', text: `body ->> 'text'`, only: `body ->> 'role' IN ('user', 'assistant')` },
+  { table: 'messages', text: `body ->> 'text'`, only: IS_SAID },
+  { table: 'inbox', text: 'text', only: 'NOT delivered' },
+  { table: 'questions', text: `concat_ws(' ', text, ${ANSWERED})`, only: IS_IN_WORDS },
 ]
 
-/** Looks through notes, the names of checkpoints and what was said. No character is special. */
+/** Looks through notes, the names of checkpoints and what was said, asked and answered. */
 export async function findMentions(
   store: Store,
   words: readonly string[],
@@ -56,10 +60,4 @@ async function* batchesOfText(store: Store): AsyncGenerator<Written[]> {
       await yieldThread()
     }
   }
-}
-
-function passageAt(text: string, index: number): string {
-  const start = text.lastIndexOf(' ', index - PASSAGE.lead) + 1
-  const from = index - start > 2 * PASSAGE.lead ? index : start
-  return (from > 0 ? '…' : '') + text.slice(from, from + PASSAGE.length)
 }

@@ -124,7 +124,13 @@ export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings 
     const policy = policyOf(workflow, row.input as JsonObject)
     if (row.status === 'running' && isDeepStrictEqual(policy, row.policy)) return row
 
-    const afresh = { status: 'running', turn: null, result: null, error: null } as const
+    const afresh = {
+      status: 'running',
+      ending: null,
+      turn: null,
+      result: null,
+      error: null,
+    } as const
     return store.runs.update(row.id, { ...afresh, policy, updatedAt: clock.now() })
   }
 

@@ -30,7 +30,7 @@ export async function recordAnswer(services: Services, id: number, given: Answer
   })
 }
 
-function openQuestion({ store }: Services, id: number): Question {
+export function openQuestion({ store }: Services, id: number): Question {
   const question = store.questions.get(id)
   if (question.status === 'open') return question
   throw new InputError(`That question has already been ${question.status}.`)

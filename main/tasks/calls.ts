@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { Denied } from '../executor/approvals.ts'
 import type { CallRequest, Sender } from '../executor/call-request.ts'
 import { askAbout } from '../executor/doubts.ts'
 import type { Need, PendingCall } from '../executor/pending-call.ts'
@@ -97,7 +98,7 @@ async function confirmDivergence(run: ActiveRun, request: CallRequest, call: Cal
   if (answer.kind === 'approve') return
 
   store.questions.spend(question.id)
-  throw new Error('The operator would not let the step go on with a different call.')
+  throw new Denied('The operator would not let the step go on with a different call.')
 }
 
 async function isToBeRepeated(run: ActiveRun, call: Call): Promise<boolean> {

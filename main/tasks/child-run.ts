@@ -50,7 +50,7 @@ export async function runChild(
 
   const child = store.runs.get(made)
   if (child.status === 'stopped' && parent.policy.ledBy === 'model') {
-    // The model is told that it was stopped, and decides for itself what comes next.
+    // The operator has resumed the conversation alone. Its model is told, and decides what is next.
     windDown(store, child.id, 'cancelled')
     return child
   }

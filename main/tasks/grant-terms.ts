@@ -2,13 +2,12 @@
 
 import { InputError } from '../../common/errors.ts'
 import type { Field } from '../../common/frames/frame.ts'
-import { formatValue } from '../../common/frames/units.ts'
 import type { JsonObject } from '../../common/json.ts'
+import { termInWords } from '../../common/text/grant-text.ts'
 import type { Range } from '../../instruments/contract.ts'
-import { isRange } from '../executor/grants.ts'
 import { AXES, type Axis, type LabImager, limitsAlong } from '../executor/lab-imager.ts'
 import { isWritable, type LabParameter, legsOf } from '../executor/lab-parameter.ts'
-import { checkLimit, formatRange } from '../executor/limits.ts'
+import { checkLimit } from '../executor/limits.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { GrantTerm } from '../store/records.ts'
 
@@ -89,44 +88,8 @@ function axesLeftOut(lab: Toolbox, { tool, input }: { tool: string; input: JsonO
   return AXES.filter((axis) => input[axis] === undefined).map((axis) => axes[axis].id)
 }
 
-/** "Set scope.z within -5 to 5 um, up to 11 times, and back to where it began." */
 export function describeTerm(lab: Toolbox, term: GrantTerm): string {
-  const { tool, ranges, times, retakes, returns, follows } = term
-  const bounds = Object.entries(ranges).map(([id, allowed]) => {
-    if (!isRange(allowed)) return `${id} to ${allowed.join(' or ')}`
-
-    const { unit } = lab.parameter(id)
-    const [low, high] = allowed
-    if (follows?.includes(id)) return `${id} wherever it then is`
-    return low === high
-      ? `${id} at ${formatValue(low, unit)}`
-      : `${id} within ${formatRange(allowed, unit)}`
-  })
-
-  const followsAll = bounds.length > 1 && follows?.length === bounds.length
-  const where = followsAll
-    ? `${follows.join(' and ')} wherever they then are`
-    : bounds.join(' and ')
-  const action = lab.tool(tool).kind === 'set' ? `Set ${where}` : describeCall(tool, where)
-  const clauses = [
-    action,
-    times === undefined ? '' : describeTimes(times),
-    retakes ? `retaking up to ${retakes} if in doubt` : '',
-    returns ? 'and back to where it began' : '',
-  ]
-  return `${clauses.filter(Boolean).join(', ')}.`
-}
-
-function describeTimes(times: number): string {
-  return times === 1 ? 'once' : `up to ${times} times`
-}
-
-function describeCall(tool: string, where: string): string {
-  const action = tool
-    .replace(/^(.+)\.acquire_image$/, 'Acquire with $1')
-    .replace(/^(.+)\.line_scan$/, 'Scan a line with $1')
-  const sentence = action === tool ? `Call ${tool}` : action
-  return where ? `${sentence}, with ${where}` : sentence
+  return termInWords(term, (id) => lab.parameters.find((each) => each.id === id)?.unit ?? '')
 }
 
 export function instrumentsIn(lab: Toolbox, terms: readonly GrantTerm[]): string[] {

@@ -11,6 +11,8 @@ import { IS_BUSY, setStatus, windDown } from './run-rows.ts'
 /** Long enough for a stopped call to be read back at rest. */
 const WIND_DOWN_MS = 15_000
 
+const PAUSING = 'Pausing, as soon as what is under way has ended.'
+
 /** Brings runs to a halt, whether this engine is carrying them out or they wait in the database. */
 export class Halting {
   readonly #store: Store
@@ -22,6 +24,7 @@ export class Halting {
     this.#store = active.services.store
     this.#active = active
     this.#queue = queue
+    active.on('end', ({ id }) => active.services.emit({ kind: 'pausing', run: id, text: '' }))
   }
 
   /** How many Stops there have been, by which a run that is being admitted can tell of one. */
@@ -40,7 +43,7 @@ export class Halting {
 
     for (const run of underWay.filter((each) => each.id === (root ?? each.id))) {
       const active = this.#active.get(run.id)
-      if (active) active.halt(new Halt('paused'))
+      if (active) this.#pauseActive(active)
       else if (run.status === 'waiting') setStatus(store, run.id, 'paused')
     }
   }
@@ -77,6 +80,12 @@ export class Halting {
       this.#windDown(running),
     ])
     return [...unsafe, ...unfinished]
+  }
+
+  #pauseActive(run: ActiveRun): void {
+    run.halt(new Halt('paused'))
+    if (run.haltedBy?.status !== 'paused') return
+    run.services.emit({ kind: 'pausing', run: run.id, text: PAUSING })
   }
 
   async #windDown(running: readonly ActiveRun[]): Promise<string[]> {

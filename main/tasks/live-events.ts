@@ -8,6 +8,8 @@ export type LiveEvent =
   | { readonly kind: 'reply'; readonly run: number; readonly text: string }
   /** Why a run is making no progress, such as a rate limit. Empty once that is over. */
   | { readonly kind: 'delay'; readonly run: number; readonly text: string }
+  /** Pause has been pressed, and the run has yet to halt. Empty once it has. */
+  | { readonly kind: 'pausing'; readonly run: number; readonly text: string }
   /** Which interlocks are tripped, and any `problem` with undoing their safe state. Empty if none. */
   | { readonly kind: 'interlock'; readonly text: string; readonly problem?: string }
   /** What has been sent of the safe state and is not confirmed. Empty once all is. */

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../../common/errors.ts'
+import { whatBecameOf } from '../../common/text/run-ending.ts'
 import { describeDenial } from '../executor/approvals.ts'
 import type { Answer, Question, Run } from '../store/records.ts'
 import type { RunPolicy } from '../store/run-policy.ts'
@@ -104,11 +105,11 @@ export class Queue {
     const { store } = this.#services
     if (!this.isGoing || !store.isOpen) return
 
-    const { parent, policy, status } = store.runs.get(id)
-    if (parent !== null || !countsInQueue(policy)) return
+    const run = store.runs.get(id)
+    if (run.parent !== null || !countsInQueue(run.policy)) return
 
-    if (status === 'completed') this.advance()
-    else this.hold(`Run ${id} ${status === 'failed' ? status : `was ${status}`}.`)
+    if (run.status === 'completed') this.advance()
+    else this.hold(`Run ${id} ${whatBecameOf(run)}.`)
   }
 
   /** A run that is denied leaves the line, and the rest go on. */
@@ -116,7 +117,7 @@ export class Queue {
     if (answer.kind === 'deny') {
       this.#services.store.commit(() => {
         this.#services.store.questions.spend(question.id)
-        this.#fail(question.run, describeDenial(answer))
+        this.#deny(question.run, describeDenial(answer))
       })
     }
     this.advance()
@@ -149,9 +150,10 @@ export class Queue {
     this.hold('An interlock tripped between two runs.')
   }
 
-  #fail(id: number, error: string): void {
+  #deny(id: number, error: string): void {
     const { store, clock } = this.#services
-    store.runs.update(id, { status: 'failed', turn: null, error, updatedAt: clock.now() })
+    const denied = { status: 'failed', ending: 'denied', turn: null, error } as const
+    store.runs.update(id, { ...denied, updatedAt: clock.now() })
   }
 }
 

@@ -2,7 +2,7 @@ import type { Field, Frame } from '../../common/frames/frame.ts'
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../common/json.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { describeDenial } from '../executor/approvals.ts'
+import { Denied, describeDenial } from '../executor/approvals.ts'
 import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import { read } from '../executor/lab-parameter.ts'
@@ -229,7 +229,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     if (answer.kind === 'approve') return
 
     this.#run.services.store.questions.spend(question.id)
-    throw new Error(describeDenial(answer))
+    throw new Denied(describeDenial(answer))
   }
 
   /** Adds a message to the record at once. */

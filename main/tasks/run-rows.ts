@@ -5,7 +5,7 @@ import type { Value } from '../../instruments/contract.ts'
 import { RUN_STOPPED } from '../executor/call-request.ts'
 import { freshFields } from '../store/fresh-run.ts'
 import { rootOf, withChildren, withParents } from '../store/lineage.ts'
-import type { Checkpoint, Run, RunStatus, Values } from '../store/records.ts'
+import type { Checkpoint, Run, RunStatus } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { type Declaration, type NewRun, policyOf } from './declaration.ts'
 import type { CheckpointNote } from './forecast.ts'
@@ -80,13 +80,6 @@ export function createBranch({ store, lab }: Services, checkpoint: Checkpoint): 
   })
 }
 
-/** Where the parameters that a run varies stood when it began. */
-export function originOf(store: Store, run: number): Values {
-  const varied = parametersVariedBy(store, run)
-  const positions = store.positions.of(run).filter(({ parameter }) => varied.includes(parameter))
-  return Object.fromEntries(positions.map(({ parameter, origin }) => [parameter, origin]))
-}
-
 function parametersVariedBy(store: Store, run: number): string[] {
   const ranges = store.grants
     .where('run = ?', run)
@@ -121,7 +114,7 @@ export function statusOf(store: Store, id: number): RunStatus {
 
 export function setStatus(store: Store, id: number, status: RunStatus): void {
   if (store.runs.get(id).status === status) return
-  store.runs.update(id, { status, turn: null, updatedAt: store.clock.now() })
+  store.runs.update(id, { status, ending: null, turn: null, updatedAt: store.clock.now() })
 }
 
 /** Marks the runs that a dead engine was carrying out. One of them may just have had its answer. */
@@ -164,6 +157,15 @@ export function windDown(store: Store, id: number, halt: 'stopped' | 'cancelled'
       dropPendingWork(store, each.id)
       setStatus(store, each.id, status)
     }
+  })
+}
+
+/** Has each stopped run below `root` go on when its parent does, even if a model leads that. */
+export function liftStop(store: Store, root: Run): void {
+  const [, ...below] = withChildren(store, root)
+
+  store.commit(() => {
+    for (const { id, status } of below) if (status === 'stopped') setStatus(store, id, 'paused')
   })
 }
 

@@ -1,10 +1,11 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
+import { Denied } from '../executor/approvals.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import { WriteFailure } from '../store/connection.ts'
 import { withChildren } from '../store/lineage.ts'
-import type { Checkpoint } from '../store/records.ts'
+import type { Checkpoint, RunEnding } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { CallFailed } from './calls.ts'
 import { ChildFailed } from './child-run.ts'
@@ -90,6 +91,7 @@ async function takeStep(job: Job, input: JsonObject, from: Checkpoint) {
   const step: Step = { run, input, journal: new Journal(store, from), atCheckpoint: [] }
 
   run.halted.throwIfAborted()
+  run.ranOutOf = undefined
   const result = await workflow.step(stateOf(workflow, from), job.contextFor(step))
 
   // A workflow that catches errors must not pass off a halted step as a finished one.
@@ -116,6 +118,7 @@ function commitStep({ run, workflow }: Job, from: Checkpoint, result: StepResult
 
   store.runs.update(run.id, {
     status: 'completed',
+    ending: run.ranOutOf === 'rounds' ? 'out-of-rounds' : null,
     result: result.result,
     presentation: presentationWith(result.result, store.runs.get(run.id), toolbox),
     updatedAt: store.clock.now(),
@@ -148,10 +151,22 @@ function recordFailure(run: ActiveRun, error: unknown): void {
 
   store.runs.update(run.id, {
     status: 'failed',
+    ending: endingOf(run, error),
     error: messageOf(error),
     ...culpritOf(error),
     updatedAt: store.clock.now(),
   })
+}
+
+/** A workflow that is refused one of its calls has failed. A single call is only refused. */
+function endingOf({ policy }: ActiveRun, error: unknown): RunEnding | null {
+  if (error instanceof Denied) return 'denied'
+  if (error instanceof ChildFailed) return error.child.ending
+  if (!(error instanceof CallFailed)) return null
+
+  const { status } = error.call
+  const isOwnOutcome = status === 'denied' || (status === 'refused' && policy.ledBy === 'operator')
+  return isOwnOutcome ? status : null
 }
 
 /** What resuming will try again. A full disk leaves standing what an earlier resume asked for. */

@@ -110,8 +110,8 @@ async function askUntilSettled(
     const question = questionAbout(run, await look())
     if (question?.body.kind !== 'moved') return
 
-    const { body } = question
     const answer = await run.waitFor(question)
+    const body = lastShown(run, question) ?? question.body
     await run.surroundings.safety.settled(run.halted)
     await takeAgain()
     if (answer.kind === 'restore') await restore(run, question, body.differences, takeAgain)
@@ -121,6 +121,12 @@ async function askUntilSettled(
       store.questions.spend(question.id)
     })
   }
+}
+
+/** Its card has followed the instruments while it waited. */
+function lastShown({ services }: ActiveRun, { id }: Question): Changed | undefined {
+  const { body } = services.store.questions.get(id)
+  return body.kind === 'moved' ? body : undefined
 }
 
 /** An answer already given stands. An open question stands only while it is still true. */

@@ -4,10 +4,11 @@ import type { JsonObject } from '../../common/json.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { RecordedLab } from '../store/fresh-run.ts'
 import { lineageOf, rootOf } from '../store/lineage.ts'
-import type { Answer, Run } from '../store/records.ts'
+import type { Answer, Grant, Run, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { ActiveRuns, type Repertoire } from './active-runs.ts'
-import { recordAnswer } from './answers.ts'
+import { openQuestion, recordAnswer } from './answers.ts'
+import { Cards } from './cards.ts'
 import type { NewRun } from './declaration.ts'
 import { Halt } from './halt.ts'
 import { Halting } from './halting.ts'
@@ -20,11 +21,13 @@ import {
   createRun,
   giveUp,
   latestCheckpoint,
+  liftStop,
   markInterrupted,
   UNFINISHED,
 } from './run-rows.ts'
 import { Safety } from './safety.ts'
 import type { Services } from './services.ts'
+import { withdrawGrant } from './withdraw-grant.ts'
 import { questionAhead } from './workflow-grant.ts'
 
 /** A child conversation in any other state might never read a message. */
@@ -56,6 +59,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
   readonly queue: Queue
   readonly halting: Halting
   readonly leftAlone: LeftAlone
+  readonly cards: Cards
   readonly #services: Services
   readonly #repertoire: Repertoire
   readonly #safety: Safety
@@ -75,7 +79,9 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     this.leftAlone = new LeftAlone(this.active)
     this.queue = new Queue(services, (run) => this.#launch(run))
     this.halting = new Halting(this.active, this.queue)
+    this.cards = new Cards(services)
 
+    this.active.on('end', () => this.cards.follow())
     this.active.on('end', ({ id }) => this.queue.afterRun(id))
     services.guard.on('breach', stop)
     markInterrupted(services.store)
@@ -141,8 +147,8 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     return this.#launch(made)
   }
 
-  /** Answers the conversation's open question, or else leaves the message for its next round. */
-  async send(id: number, text: string, frames: readonly number[]): Promise<Run> {
+  /** Leaves a message for the conversation's next round. It answers no question, even one in words. */
+  send(id: number, text: string, frames: readonly number[]): Run {
     const { store } = this.#services
     const run = store.runs.get(id)
     if (run.policy.ledBy !== 'model') throw new InputError(`Run ${id} is not a conversation.`)
@@ -159,31 +165,38 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     this.#checkResumable(run)
     for (const frame of frames) store.frames.get(frame)
 
-    const question = store.questions.open().find((q) => q.run === id && q.body.kind === 'text')
-    if (question && text) await recordAnswer(this.#services, question.id, { kind: 'text', text })
-
-    const rest = question ? '' : text
-    if (rest || frames.length > 0) {
-      store.inbox.insert({ run: id, text: rest, frames, delivered: false, at: store.clock.now() })
-    }
+    store.inbox.insert({ run: id, text, frames, delivered: false, at: store.clock.now() })
     return this.#goOn(rootOf(store, id))
   }
 
-  async answer(question: number, answer: Answer): Promise<void> {
+  /** `seen` is where the card that the operator read had the instruments. */
+  async answer(question: number, answer: Answer, seen?: Values): Promise<void> {
     this.#checkOpen()
+    if (seen && answer.kind !== 'deny') {
+      await this.cards.checkSeen(openQuestion(this.#services, question), seen)
+    }
+
     const answered = await recordAnswer(this.#services, question, answer)
     if (this.#services.store.runs.get(answered.run).turn === null) this.#endWait(answered.run)
     else this.queue.afterAnswer(answered, answer)
   }
 
-  /** Resumes a run, or by default the latest unfinished one. A child is resumed by its parent. */
+  withdraw(grant: number): Grant {
+    this.#checkOpen()
+    return withdrawGrant(this.active, this.halting, grant)
+  }
+
+  /** Resumes a run, or by default the latest unfinished one. A child goes on with all its family. */
   resume(id?: number): Run {
     const { store } = this.#services
-    const run = id === undefined ? this.#latestUnfinished() : rootOf(store, id)
+    const named = id === undefined ? this.#latestUnfinished() : store.runs.get(id)
+    const run = rootOf(store, named.id)
+    refuseIfLeftBehind(named, run)
     if (run.status === 'completed') throw new InputError(`Run ${run.id} has already completed.`)
     if (run.status === 'failed') refuseIfRemote(run, 'who has been told that it failed')
 
     this.#checkResumable(run)
+    if (named.id !== run.id && named.status === 'stopped') liftStop(store, run)
     return run.turn === null ? this.#goOn(run) : this.#startQueueAt(run)
   }
 
@@ -321,6 +334,15 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     else void this.active.launch(run)
     return this.#services.store.runs.get(run.id)
   }
+}
+
+function refuseIfLeftBehind(child: Run, root: Run): void {
+  const hasGoneOn = ['running', 'waiting', 'completed'].includes(root.status)
+  if (child.status !== 'failed' || !hasGoneOn) return
+
+  throw new InputError(
+    `Run ${root.id} has gone on without run ${child.id}. Branch from one of its checkpoints instead.`,
+  )
 }
 
 /** Whatever the operator added to it would go to the caller, or change what it has been told. */

@@ -1,8 +1,7 @@
 /** A numerical workflow is approved once, for all that it states up front. */
-import { InputError } from '../../common/errors.ts'
 import { formatValue } from '../../common/frames/units.ts'
 import type { JsonObject } from '../../common/json.ts'
-import { describeDenial } from '../executor/approvals.ts'
+import { Denied, describeDenial } from '../executor/approvals.ts'
 import { allows } from '../executor/grants.ts'
 import { matchesPattern } from '../executor/policy.ts'
 import { snapshotOf } from '../executor/snapshot.ts'
@@ -19,6 +18,8 @@ const QUESTION_KEY = 'grant'
 
 const AS_LEFT =
   'Queued: whatever it does not set, such as the stage, will be as earlier runs leave it.'
+
+const LEFT_SAFE = 'as in the safe state, and this run does not set it.'
 
 export type GrantQuestion = Omit<NewQuestion, 'text'>
 
@@ -87,7 +88,7 @@ function refuseWhatIsDenied(run: Applicant, terms: readonly GrantTerm[]): void {
   const denied = [run.workflow.name, ...terms.map(({ tool }) => tool)].find((name) => {
     return run.services.approvals.ruleFor(name) === 'deny'
   })
-  if (denied) throw new InputError(`The lab file denies ${denied}. Nothing was sent.`)
+  if (denied) throw new Denied(`The lab file denies ${denied}. Nothing was sent.`)
 }
 
 async function needsApproval(run: Applicant, terms: readonly GrantTerm[]): Promise<boolean> {
@@ -127,26 +128,26 @@ async function questionAbout(
   const acts = terms.filter(({ tool }) => toolbox.tool(tool).effect === 'act')
   const estimate = (await workflow.estimate?.(input, services)) ?? []
   const powers = workflow.powers?.(input) ?? []
-  const lines = [
-    ...acts.map((term) => describeTerm(toolbox, term)),
-    ...powers,
-    ...estimate,
-    ...safeValuesLeft(services, terms),
-    ...cautions,
-  ]
+  const stated = [...acts.map((term) => describeTerm(toolbox, term)), ...powers, ...estimate]
+  const lines = withSafeValuesLeft(services, terms, [...stated, ...cautions])
   return { key: QUESTION_KEY, body: { kind: 'grant', terms, lines } }
 }
 
 /** A run that begins behind a closed shutter would measure nothing, so its card says so. */
-function safeValuesLeft({ guard }: Services, terms: readonly GrantTerm[]): string[] {
+export function withSafeValuesLeft(
+  { guard }: Services,
+  terms: readonly GrantTerm[],
+  lines: readonly string[],
+): string[] {
   const isSet = (id: string) => terms.some(({ ranges }) => id in ranges)
 
-  return guard.safeState.parameters
+  const reminders = guard.safeState.parameters
     .filter(({ id }) => guard.safeState.isSeenSafe(id) && !isSet(id))
     .map(({ id, unit, last }) => {
       const value = formatValue(last.value ?? '', unit)
-      return `Mind: ${id} is ${value}, as in the safe state, and this run does not set it.`
+      return `Mind: ${id} is ${value}, ${LEFT_SAFE}`
     })
+  return [...lines.filter((line) => !line.endsWith(LEFT_SAFE)), ...reminders]
 }
 
 /** Returns the terms that the operator saw, which after a wait or a restart are those first stated. */
@@ -160,5 +161,5 @@ async function ask(run: ActiveRun, asked: GrantQuestion) {
   if (answer.kind === 'approve' && question.body.kind === 'grant') return [...question.body.terms]
 
   store.questions.spend(question.id)
-  throw new Error(describeDenial(answer))
+  throw new Denied(describeDenial(answer))
 }

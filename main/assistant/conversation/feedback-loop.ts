@@ -6,7 +6,7 @@ import { done, next } from '../../tasks/workflow.ts'
 import type { AssistedContext } from '../assisted-workflow.ts'
 import { defineAssisted } from '../assisted-workflow.ts'
 import type { ToolOffer } from '../models/model.ts'
-import { UNATTENDED_INSTRUCTIONS } from './instructions.ts'
+import { FOLLOW_UP_INSTRUCTIONS, UNATTENDED_INSTRUCTIONS } from './instructions.ts'
 import { Attachments, MessageText, titleOf } from './message-text.ts'
 import type { Served } from './other-tools.ts'
 import { nextReply, serveRequests } from './round.ts'
@@ -30,13 +30,23 @@ const OWN_TOOLS: readonly ToolOffer[] = [
   },
 ]
 
+const Ending = z.object({
+  outcome: z.enum(['finished', 'max-rounds']),
+  summary: z.string(),
+  rounds: z.int(),
+})
+
 const Loop = z.object({
   rounds: z.int(),
   /** The round after which it gives up. A message that reopens the run moves this on. */
   lastRound: z.int(),
   /** The result, once there is one. */
-  ended: z.json(),
+  ended: Ending.nullable(),
+  /** The summary with which it had finished, while it deals with a later message. */
+  standing: z.string().nullable().default(null),
 })
+
+type Loop = z.infer<typeof Loop>
 
 export const feedbackLoop = defineAssisted({
   name: 'feedback-loop',
@@ -51,28 +61,55 @@ export const feedbackLoop = defineAssisted({
   state: Loop,
   title: ({ goal }) => titleOf(goal),
   opening: ({ goal, frames }) => ({ text: goal, frames }),
-  start: ({ maxRounds }) => ({ rounds: 0, lastRound: maxRounds, ended: null }),
+  start: ({ maxRounds }) => ({ rounds: 0, lastRound: maxRounds, ended: null, standing: null }),
 
-  async step(loop, run) {
+  async step(before, run) {
+    await keepSummary(run, before)
     const hasNews = (await run.conversation.takeInbox()) > 0
-    if (loop.ended !== null && !hasNews) return done(loop.ended, loop)
+    if (before.ended && !hasNews) return end(run, before, before.ended)
 
-    const { text, summary } = await takeRound(run)
-    const rounds = loop.rounds + 1
-    const lastRound = loop.ended === null ? loop.lastRound : loop.rounds + run.input.maxRounds
-    if (summary === undefined && rounds < lastRound) return next({ rounds, lastRound, ended: null })
+    const loop = { ...reopened(before, run.input.maxRounds), rounds: before.rounds + 1 }
+    const { rounds, lastRound, standing } = loop
+    const { text, summary } = await takeRound(run, standing)
+    if (summary !== undefined) return end(run, loop, { outcome: 'finished', summary, rounds })
+    if (rounds < lastRound) return next(loop)
 
-    if (summary === undefined) run.runOutOfRounds()
-    const outcome = summary === undefined ? 'max-rounds' : 'finished'
-    const ended = { outcome, summary: summary ?? (text || 'It ran out of rounds.'), rounds }
-    return done(ended, { rounds, lastRound, ended })
+    const lastWords = text || standing || 'It ran out of rounds.'
+    return end(run, loop, { outcome: 'max-rounds', summary: lastWords, rounds })
   },
 })
 
-/** Has a `summary` if the model has finished. */
-async function takeRound(run: AssistedContext): Promise<{ text: string; summary?: string }> {
+/** The run's next result will replace this one, so the history keeps it. */
+async function keepSummary(run: AssistedContext, { ended, standing }: Loop): Promise<void> {
+  if (!ended || ended.summary === standing) return
+  await run.log({ role: 'notice', text: ended.summary, forOperator: true, isConclusion: true })
+}
+
+function reopened(loop: Loop, maxRounds: number): Loop {
+  const { rounds, ended } = loop
+  if (!ended) return loop
+
+  const standing = ended.outcome === 'finished' ? ended.summary : null
+  return { rounds, lastRound: rounds + maxRounds, ended: null, standing }
+}
+
+function end(run: AssistedContext, loop: Loop, ended: z.infer<typeof Ending>) {
+  if (ended.outcome === 'max-rounds') run.runOutOfRounds()
+  return done(ended, { ...loop, ended })
+}
+
+/** Has a `summary` if the model has finished, or has answered in words about finished work. */
+async function takeRound(
+  run: AssistedContext,
+  standing: string | null,
+): Promise<{ text: string; summary?: string }> {
   const { conversation } = run
-  const reply = await nextReply(run, UNATTENDED_INSTRUCTIONS, OWN_TOOLS)
+  const instructions = standing === null ? UNATTENDED_INSTRUCTIONS : FOLLOW_UP_INSTRUCTIONS
+  const reply = await nextReply(run, instructions, OWN_TOOLS)
+  if (standing !== null && reply.requests.length === 0) {
+    return { text: reply.text, summary: standing }
+  }
+
   let summary: string | undefined
 
   async function finish(input: Json): Promise<Served> {

@@ -27,6 +27,11 @@ export const UNATTENDED_INSTRUCTIONS = `${COMMON}
 You are working toward a goal with nobody watching. Every reply must call a tool. Call finish when \
 the goal is met or cannot be, and ask_operator when only a person can decide.`
 
+export const FOLLOW_UP_INSTRUCTIONS = `${COMMON}
+
+You have finished working toward a goal, and the scientist has written since. A reply in words ends \
+your turn, and leaves your summary as it is. If you do more work, end it by calling finish.`
+
 export const AGENT_INSTRUCTIONS = `${COMMON}
 
 You are one agent of a team, and have been given one task. A reply that calls no tool ends your \

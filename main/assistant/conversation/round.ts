@@ -110,9 +110,9 @@ function describeCall({ status, result, reason, edited, sent, frames }: Call): S
 }
 
 function describeChild(child: Run): Served {
-  const { status, error } = child
+  const { status, ending, error } = child
   if (status === 'completed') return { text: `succeeded: ${describeResult(child)}`, goesOn: true }
-  if (status === 'failed') return { text: `failed: ${error}`, goesOn: false }
+  if (status === 'failed') return { text: `${ending ?? status}: ${error}`, goesOn: false }
   return { text: 'stopped: The operator stopped it before it had finished.', goesOn: false }
 }
 

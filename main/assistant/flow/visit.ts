@@ -1,6 +1,7 @@
 /** One visit to a task: doing it, choosing its route, and logging both. */
 import { messageOf } from '../../../common/errors.ts'
 import { type Json, type JsonObject, valueAt } from '../../../common/json.ts'
+import { Denied } from '../../executor/approvals.ts'
 import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { describe, holds } from './conditions.ts'
@@ -97,6 +98,6 @@ function chooseRoute(
   if (!gate || holds({ [`${name}.approved`]: true }, known)) return matching[0]
 
   const route = matching.find(({ when }) => when?.[`${name}.approved`] === false)
-  if (!route) throw new Error('The operator said no.')
+  if (!route) throw new Denied('The operator said no.')
   return route
 }

@@ -35,9 +35,12 @@ export class News {
     const after = this.#seq
     this.#seq = seq
 
+    // An open question's row changes as the stage is moved, which is no news.
+    const asked = questions.where(CHANGED, after, 'questions').filter((row) => row.seq > after)
+
     return [
       ...messages.where(CHANGED, after, 'messages').flatMap((row) => this.#ofMessage(row)),
-      ...questions.where(CHANGED, after, 'questions').flatMap((row) => this.#ofQuestion(row)),
+      ...asked.flatMap((row) => this.#ofQuestion(row)),
       ...runs.where(CHANGED, after, 'runs').flatMap((row) => this.#ofRun(row)),
     ]
   }
@@ -62,6 +65,7 @@ export class News {
 
     this.#ends.set(id, updatedAt)
     if (status === 'failed') return [`${nameOf(run)} has failed: ${error}`]
+    if (run.ending === 'out-of-rounds') return [`${nameOf(run)} has run out of rounds.`]
     return this.#isBeingRead(run) ? [] : [`${nameOf(run)} is done.`]
   }
 

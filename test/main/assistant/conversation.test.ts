@@ -125,12 +125,41 @@ describe('feedback-loop', () => {
     expect(run.result.summary).toBe('Out of reach')
   })
 
-  test('waits for the answer to its question, which may be typed as a message', async () => {
+  test('waits for the answer to its question, and a message stays a message', async () => {
     const asking = calling('ask_operator', { question: 'Which side?' })
     const { lab, run } = await pursue([asking, calling('finish', { summary: 'Left' })])
     expect((await lab.question()).text).toBe('Which side?')
 
-    await lab.settled(await lab.api.send({ run: run.id, text: 'The left' }))
-    expect(resultsIn(lab.model.requests[1])[0]).toContain('The left')
+    await lab.api.send({ run: run.id, text: 'Keep the dose low' })
+    await lab.answer({ kind: 'text', text: 'The left' })
+    await lab.settled(run)
+
+    expect(resultsIn(lab.model.requests[1])).toEqual(['succeeded: The operator answers: The left'])
+    expect(JSON.stringify(lab.model.requests[1].messages.at(-1))).toContain('Keep the dose low')
+  })
+
+  test('keeps its summary through replies, and the history keeps one that is replaced', async () => {
+    const { lab, run } = await pursue([
+      calling('finish', { summary: 'Sharp at 3 um' }),
+      { text: 'You are welcome.' },
+      moves({ z: 4 }),
+      calling('finish', { summary: 'Now at 4 um' }),
+    ])
+    const say = async (text) => lab.settled(await lab.api.send({ run: run.id, text }))
+
+    expect((await say('Thanks')).result).toMatchObject({ summary: 'Sharp at 3 um', rounds: 2 })
+    expect((await say('Go up')).result).toMatchObject({ summary: 'Now at 4 um', rounds: 4 })
+    const kept = lab.store.messages.where(`body ->> 'isConclusion'`)
+    expect(kept.map(({ body }) => body.text)).toEqual(['Sharp at 3 um'])
+    expect(await lab.api.mentions({ words: ['sharp'] })).toMatchObject([{ run: run.id }])
+  })
+
+  test('that ran out of rounds says so, and goes on unattended after a message', async () => {
+    const replies = [moves({ z: 1 }), moves({ z: 2 }), { text: 'Right' }]
+    const { lab, run } = await pursue([...replies, calling('finish', { summary: 'There' })], 2)
+    expect(run).toMatchObject({ status: 'completed', ending: 'out-of-rounds' })
+
+    const ended = await lab.settled(await lab.api.send({ run: run.id, text: 'Go on' }))
+    expect(ended).toMatchObject({ ending: null, result: { outcome: 'finished', rounds: 4 } })
   })
 })

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { moves, openLab, resultsIn, sweep } from '../../support/open-lab.ts'
 import { once, untilAborted } from '../../support/rig.ts'
 
@@ -130,4 +130,75 @@ test('a grant on one parameter does not cover setting another to where it alread
 
   expect((await lab.settled(run)).status).toBe('waiting')
   expect(lab.rig.ledger).toEqual(['z=1'])
+})
+
+describe('a card that waits while the stage is moved', () => {
+  const approve = (lab, { id }, seen) =>
+    lab.api.answer({ question: id, answer: { kind: 'approve' }, seen })
+
+  test('follows it, and its call is recorded as it was last shown', async () => {
+    const lab = await openLab({ replies: [moves({ z: { by: 2 } }), DONE] })
+    const run = await lab.settled(await lab.chat())
+    await lab.call('rig.set', { z: 30 })
+    await expect.poll(async () => (await lab.question()).text).toBe('Set rig.z 30 → 2 um')
+
+    await lab.answer('deny')
+    await lab.settled(run)
+    expect(lab.calls(run)).toMatchObject([{ status: 'denied', moves: [{ from: 30, to: 2 }] }])
+  })
+
+  test('refuses a yes to what it showed before a knob was turned', async () => {
+    const image = { calls: [{ name: 'rig_acquire_image', arguments: {} }] }
+    const lab = await openLab({ replies: [image, DONE] })
+    const run = await lab.settled(await lab.chat())
+    const question = await lab.question()
+    lab.rig.values.x = 40
+
+    await expect(approve(lab, question, { 'rig.x': 0, 'rig.y': 0 })).rejects.toThrow(
+      'rig.x is now 40 um, and not 0 um as you were shown',
+    )
+    expect(lab.rig.ledger).toEqual([])
+    expect(lab.calls(run)[0].moves[0]).toMatchObject({ from: 40, to: 0 })
+
+    await approve(lab, question, { 'rig.x': 40, 'rig.y': 0 })
+    await lab.sent('image@0,0')
+  })
+
+  test('takes a yes if the move has only become shorter', async () => {
+    const lab = await openLab({ replies: [moves({ z: 20 }), DONE] })
+    await lab.settled(await lab.chat())
+    lab.rig.values.z = 12
+
+    await approve(lab, await lab.question(), { 'rig.z': 0 })
+    await lab.sent('z=20')
+  })
+
+  test('tells what has changed from outside as it is now, and asks only once', async () => {
+    const lab = await openLab()
+    once(lab.rig, 'write', untilAborted)
+    const run = await lab.approved('scan', sweep(2))
+    await lab.sent('z=1')
+    await lab.api.stop()
+    await lab.call('rig.set', { x: 5 })
+    await lab.resume(run)
+    const text = async () => (await lab.question()).text
+
+    await lab.call('rig.set', { x: 0 })
+    await expect.poll(text).toContain('is back as the run left it')
+    await lab.call('rig.set', { x: 9 })
+    await expect.poll(text).toContain('rig.x was 0 um and is now 9 um')
+
+    await lab.answer('keep')
+    expect((await lab.settled(run)).status).toBe('completed')
+  })
+
+  test('warns of a closed shutter only while it is closed', async () => {
+    const lab = await openLab({ keys: { safeState: { 'rig.shutter': 'closed' } } })
+    await lab.api.stop()
+    await lab.api.start({ workflow: 'scan', input: sweep(2) })
+    expect(await cardIn(lab)).toContain('rig.shutter is closed')
+
+    await lab.call('rig.set', { shutter: 'open' })
+    await expect.poll(() => cardIn(lab)).not.toContain('rig.shutter')
+  })
 })

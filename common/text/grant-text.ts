@@ -1,0 +1,87 @@
+/** Grants, as every view puts them. */
+import { formatValue } from '../frames/units.ts'
+
+type Allowed = readonly (number | string)[]
+
+type Term = {
+  readonly tool: string
+  readonly ranges: Readonly<Record<string, Allowed>>
+  readonly follows?: readonly string[]
+  readonly returns?: boolean
+  readonly times?: number
+  readonly retakes?: number
+}
+
+type Grant = { readonly term: Term; readonly used: number; readonly lapsed: boolean }
+
+type Holder = {
+  readonly status: string
+  readonly parent: number | null
+  readonly policy: { readonly approval: string; readonly ledBy: string }
+}
+
+type Lab = {
+  readonly instruments: readonly {
+    readonly parameters: readonly { readonly id: string; readonly unit?: string }[]
+  }[]
+}
+
+/** Whether it was given beside a call's approval, and could still let a call go unasked. */
+export function isInForce({ term, used, lapsed }: Grant, run: Holder | undefined): boolean {
+  if (lapsed || used >= (term.times ?? Infinity) || run?.policy.approval !== 'each-call') {
+    return false
+  }
+
+  const canReopen = run.policy.ledBy === 'model' && run.parent === null
+  return run.status === 'completed' ? canReopen : run.status !== 'cancelled'
+}
+
+/** "Set scope.z within 0 to 5 um, up to 10 times. 7 left." */
+export function grantInWords({ term, used }: Pick<Grant, 'term' | 'used'>, lab: Lab): string {
+  const parameters = lab.instruments.flatMap((instrument) => instrument.parameters)
+  const sentence = termInWords(term, (id) => parameters.find((each) => each.id === id)?.unit ?? '')
+  if (used === 0) return sentence
+  return `${sentence} ${term.times === undefined ? `${used} used` : `${term.times - used} left`}.`
+}
+
+/** "Set scope.z within -5 to 5 um, up to 11 times, and back to where it began." */
+export function termInWords(term: Term, unitOf: (parameter: string) => string): string {
+  const { tool, ranges, times, retakes, returns, follows } = term
+  const bounds = Object.entries(ranges).map(([id, allowed]) => {
+    const [low, high] = allowed
+    if (typeof low !== 'number' || typeof high !== 'number') {
+      return `${id} to ${allowed.join(' or ')}`
+    }
+
+    if (follows?.includes(id)) return `${id} wherever it then is`
+    return low === high
+      ? `${id} at ${formatValue(low, unitOf(id))}`
+      : `${id} within ${formatValue(low)} to ${formatValue(high, unitOf(id))}`
+  })
+
+  const followsAll = bounds.length > 1 && follows?.length === bounds.length
+  const where = followsAll
+    ? `${follows.join(' and ')} wherever they then are`
+    : bounds.join(' and ')
+  const clauses = [
+    describeAction(tool, where),
+    times === undefined ? '' : describeTimes(times),
+    retakes ? `retaking up to ${retakes} if in doubt` : '',
+    returns ? 'and back to where it began' : '',
+  ]
+  return `${clauses.filter(Boolean).join(', ')}.`
+}
+
+function describeTimes(times: number): string {
+  return times === 1 ? 'once' : `up to ${times} times`
+}
+
+function describeAction(tool: string, where: string): string {
+  if (tool.endsWith('.set') && where) return `Set ${where}`
+
+  const action = tool
+    .replace(/^(.+)\.acquire_image$/, 'Acquire with $1')
+    .replace(/^(.+)\.line_scan$/, 'Scan a line with $1')
+  const sentence = action === tool ? `Call ${tool}` : action
+  return where ? `${sentence}, with ${where}` : sentence
+}
