@@ -135,6 +135,15 @@ function addHaltCommands(program: Command): void {
       const { cancel } = await import('./commands/operate.ts')
       await cancel(id, common(program))
     })
+
+  program
+    .command('withdraw')
+    .description('take back a grant')
+    .argument('<grant>', 'its number, as `grants` lists it', parseId)
+    .action(async (id) => {
+      const { withdraw } = await import('./commands/operate.ts')
+      await withdraw(id, common(program))
+    })
 }
 
 function addRecordCommands(program: Command): void {
@@ -144,6 +153,14 @@ function addRecordCommands(program: Command): void {
     .action(async () => {
       const { runs } = await import('./commands/inspect.ts')
       await runs(common(program))
+    })
+
+  program
+    .command('grants')
+    .description('list what runs have been granted to do without asking')
+    .action(async () => {
+      const { grants } = await import('./commands/inspect.ts')
+      await grants(common(program))
     })
 
   program

@@ -8,6 +8,7 @@ export function reportOf(run: Run) {
   return {
     run: id,
     status,
+    ending: run.ending,
     result,
     error,
     workflow,

@@ -12,7 +12,7 @@ import { EXIT, exitCodeOfStatus, noteUnsafe } from '../exit-codes.ts'
 import { type FollowFlags, follow } from '../follow/follow.ts'
 import { print, printJson, tell } from '../output.ts'
 import { reportOf } from '../run-report.ts'
-import { adviceLines } from '../text/advice.ts'
+import { adviceLines, heldLine } from '../text/advice.ts'
 import { endingLines } from '../text/runs.ts'
 
 type Options = CommonOptions & FollowFlags & { readonly input?: string; readonly from?: number }
@@ -41,9 +41,18 @@ export function cancel(id: number, options: CommonOptions): Promise<void> {
   })
 }
 
+export function withdraw(id: number, options: CommonOptions): Promise<void> {
+  return withEngine(options, 'read', async (api) => {
+    const grant = await api.withdraw({ grant: id })
+
+    if (options.json) printJson(grant)
+    else print([`Grant ${id} is withdrawn. Run ${grant.run} will ask again.`])
+  })
+}
+
 function operate(options: Options, begin: (api: Api) => Promise<Run>): Promise<number> {
   return withEngine(options, 'act', async (api) => {
-    const { run, questions, lastCall } = await follow(api, () => begin(api), options)
+    const { run, questions, lastCall, stoppedChild } = await follow(api, () => begin(api), options)
     const outcome = run.policy.ledBy === 'operator' ? (lastCall?.status ?? null) : undefined
     const unsafe = await api.unsafe().catch(() => [])
     noteUnsafe(unsafe)
@@ -54,7 +63,7 @@ function operate(options: Options, begin: (api: Api) => Promise<Run>): Promise<n
     const isLinedUp = ['queued', 'running'].includes(run.status) && questions.length === 0
     if (isLinedUp) return leaveInQueue(api)
 
-    for (const line of adviceLines(run, questions, options)) tell(line)
+    for (const line of adviceLines(stoppedChild ?? run, questions, options)) tell(line)
     return exitCodeOfStatus(run.status)
   })
 }
@@ -64,7 +73,7 @@ async function leaveInQueue(api: Api): Promise<number> {
   const { first, heldBecause } = await api.queue.state()
   if (!first || !heldBecause) return EXIT.completed
 
-  tell(`The queue is held. ${heldBecause} Resume run ${first} to start it.`, 'yellow')
+  tell(heldLine(heldBecause, first), 'yellow')
   return EXIT.waiting
 }
 

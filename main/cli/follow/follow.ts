@@ -25,6 +25,7 @@ export interface Ending {
   /** Those still open, of the run and its children. */
   readonly questions: readonly Question[]
   readonly lastCall: Call | undefined
+  readonly stoppedChild: Run | undefined
 }
 
 /** Begins a run, and stays with it until it ends or needs someone who isn't there. */
@@ -63,7 +64,8 @@ export async function follow(
     await stopping
   }
 
-  return { run: tree.root, questions: tree.questions, lastCall: tree.lastCall }
+  const { root: run, questions, lastCall, stoppedChild } = tree
+  return { run, questions, lastCall, stoppedChild }
 }
 
 /** A flow or a chat asks as it goes, and `--approve` answers only while its command is there. */
@@ -116,12 +118,18 @@ async function watch(
       const isAlone = (await api.consoles()) === 0
       if (isAlone && !(await isUpToDate(api, tree))) continue
       if (isAlone && needsConsole()) return
-      if (!hasToldOfConsole) tell('Waiting for the operator at the console.', 'dim')
+      if (!hasToldOfConsole)
+        tell(`${whyWaiting(tree)}Waiting for the operator at the console.`, 'dim')
       hasToldOfConsole = true
     }
   } finally {
     clearInterval(recount)
   }
+}
+
+function whyWaiting({ root, isHeld, queueHold }: RunTree): string {
+  if (!isHeld) return ''
+  return root.status === 'paused' ? 'The run is paused. ' : `The queue is held. ${queueHold} `
 }
 
 /** A reload pauses a monitor for a moment, and the news of its resuming may still be on the way. */
@@ -141,7 +149,7 @@ async function feed(
 ): Promise<never> {
   for await (const event of await api.events({ after, attends: true }, { signal })) {
     if (event.kind === 'changes') tree.apply(event)
-    if (event.kind === 'queue') tree.isQueueHeld = event.text !== ''
+    if (event.kind === 'queue') tree.queueHold = event.text
     showProgress(event, tree)
     changed()
   }
@@ -151,7 +159,8 @@ async function feed(
 
 /** Tells what a run does as it goes: each call as it ends, and what a model says on the way. */
 function showProgress(event: EngineEvent, tree: RunTree): void {
-  if (event.kind === 'delay' && event.text && tree.includes(event.run)) tell(event.text, 'yellow')
+  const isOfRun = event.kind === 'delay' || event.kind === 'pausing'
+  if (isOfRun && event.text && tree.includes(event.run)) tell(event.text, 'yellow')
   if (event.kind === 'interlock' && event.problem) tell(event.problem, 'red')
   if (event.kind === 'unsafe' && event.text) tell(event.text, 'red')
   if (event.kind !== 'changes') return

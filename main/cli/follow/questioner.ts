@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util'
+import { valuesOnCard } from '../../../common/card-moves.ts'
 import { messageOf } from '../../../common/errors.ts'
 import type { Api } from '../../server/contract.ts'
-import type { Answer, Question } from '../../store/records.ts'
+import type { Answer, Question, Values } from '../../store/records.ts'
 import { isBadInput } from '../exit-codes.ts'
 import { tell } from '../output.ts'
 import { answerLine, entry, questionLines } from '../text/history.ts'
@@ -55,17 +57,26 @@ export class Questioner {
     for (const line of questionLines(question, call)) tell(line)
 
     let answer = this.#flags(question, call)
+    const seen = answer ? undefined : valuesOnCard(question, call)
     if (answer) tell(answerLine(answer))
     else if (hasTerminal()) answer = await prompt(question.body, withdraw.signal)
 
-    const isAnswered = answer !== undefined && (await this.#send(question, answer))
-    this.#handled.set(question.id, isAnswered ? 'answered' : 'left')
+    const isAnswered = answer !== undefined && (await this.#send(question, answer, seen))
+    const isOutdated = answer && seen && !isAnswered && (await this.#hasChanged(question, seen))
+    if (!isOutdated) this.#handled.set(question.id, isAnswered ? 'answered' : 'left')
     this.#current = undefined
   }
 
-  async #send(question: Question, answer: Answer): Promise<boolean> {
+  /** The stage may have been moved while the prompt waited. The question is then put again. */
+  async #hasChanged({ id }: Question, seen: Values): Promise<boolean> {
+    this.#tree.apply(await this.#api.overview())
+    const now = this.#tree.questions.find((question) => question.id === id)
+    return now !== undefined && !isDeepStrictEqual(valuesOnCard(now, this.#tree.callOf(now)), seen)
+  }
+
+  async #send(question: Question, answer: Answer, seen?: Values): Promise<boolean> {
     try {
-      await this.#api.answer({ question: question.id, answer })
+      await this.#api.answer({ question: question.id, answer, seen })
       return true
     } catch (error) {
       if (!isBadInput(error)) throw error

@@ -7,10 +7,12 @@ const UNSETTLED: readonly CallStatus[] = ['awaiting-approval', 'started', 'in-do
 /** How a run and its descendants stand, from the feed of all runs. It keeps none of their history. */
 export class RunTree {
   root: Run
-  isQueueHeld = false
+  /** Why the queue is held. Empty while it is going. */
+  queueHold = ''
   lastCall: Call | undefined
   /** Each run of the tree, with the title of the nearest agent's turn that it is part of. */
   readonly #members = new Map<number, string | undefined>()
+  readonly #stoppedChildren = new Map<number, Run>()
   readonly #calls = new Map<number, Call>()
   readonly #open = new Map<number, Question>()
 
@@ -22,12 +24,18 @@ export class RunTree {
   /** It goes on only if the operator lets it. */
   get isHeld(): boolean {
     const isReady = this.root.turn !== null && this.#open.size === 0
-    return this.root.status === 'paused' || (isReady && this.isQueueHeld)
+    return this.root.status === 'paused' || (isReady && this.queueHold !== '')
   }
 
   /** It goes on only once any open question is answered. */
   get isAsking(): boolean {
     return this.root.status === 'waiting' || this.root.turn !== null
+  }
+
+  /** Resuming a conversation by its own number would give this run up. */
+  get stoppedChild(): Run | undefined {
+    const [child] = this.root.policy.ledBy === 'model' ? this.#stoppedChildren.values() : []
+    return child
   }
 
   get questions(): Question[] {
@@ -51,6 +59,9 @@ export class RunTree {
     for (const run of runs.toSorted((a, b) => a.id - b.id)) {
       if (run.parent !== null && this.includes(run.parent)) this.#add(run)
       if (run.id === this.root.id) this.root = run
+      else if (this.includes(run.id) && run.status === 'stopped')
+        this.#stoppedChildren.set(run.id, run)
+      else this.#stoppedChildren.delete(run.id)
     }
 
     for (const call of calls.filter(({ run }) => this.includes(run))) {

@@ -19,6 +19,10 @@ export function adviceLines(run: Run, questions: readonly Question[], choice: Ch
   return [question ? 'To go on, answer in the app, or in a terminal:' : 'To go on:', command]
 }
 
+export function heldLine(reason: string, first: number): string {
+  return `The queue is held. ${reason} Resume run ${first} to start it.`
+}
+
 function flagsFor({ body }: Question): string[] {
   switch (body.kind) {
     case 'approval':

@@ -2,10 +2,19 @@
 
 import { codeOf, reachOf } from '../../../common/text/code-call.ts'
 import type { MessageBody } from '../../store/message-records.ts'
-import type { Answer, Call, CallStatus, Question, RunStatus } from '../../store/records.ts'
+import type {
+  Answer,
+  Call,
+  CallStatus,
+  Question,
+  RunEnding,
+  RunStatus,
+} from '../../store/records.ts'
 import { type Span, type Tone, toned } from '../output.ts'
 
-const TONES: Partial<Record<CallStatus | RunStatus, Tone>> = {
+type Standing = CallStatus | RunStatus | RunEnding
+
+const TONES: Partial<Record<Standing, Tone>> = {
   succeeded: 'green',
   completed: 'green',
   failed: 'red',
@@ -17,6 +26,7 @@ const TONES: Partial<Record<CallStatus | RunStatus, Tone>> = {
   stopped: 'yellow',
   interrupted: 'yellow',
   denied: 'yellow',
+  'out-of-rounds': 'yellow',
   skipped: 'dim',
   cancelled: 'dim',
 }
@@ -26,8 +36,8 @@ const SPEAKERS = { user: 'you', assistant: 'model', notice: 'notice' } as const
 /** Each line begins with a word in a margin of this width. */
 const MARGIN = 10
 
-export function statusWord(status: CallStatus | RunStatus): Span {
-  return toned(TONES[status], status)
+export function statusWord(status: Standing, word: string = status): Span {
+  return toned(TONES[status], word)
 }
 
 export function callLine(call: Call): Span[] {
@@ -40,6 +50,7 @@ export function callLine(call: Call): Span[] {
 export function messageLines(body: MessageBody): Span[][] {
   if (body.role === 'tool') return []
   if (body.role === 'notice' && body.summary) return [entry('summary', 'dim', body.text)]
+  if (body.role === 'notice' && body.isConclusion) return [entry('ended', 'bold', body.text)]
 
   const frames = body.role === 'user' ? body.frames.map((frame) => ` (frame ${frame})`) : []
   const text = body.text.trim() + frames.join('')
@@ -81,6 +92,9 @@ function inputLines(call: Call): string[] {
 
 export function answerLine(answer: Answer): Span[] {
   if (answer.kind === 'text') return entry('answer', 'bold', answer.text)
+
+  if (answer.kind === 'approve' && answer.grant)
+    return entry('answer', 'bold', 'approve, and grant')
 
   const reason = answer.kind === 'deny' && answer.reason ? `: ${answer.reason}` : ''
   return entry('answer', 'bold', answer.kind + reason)

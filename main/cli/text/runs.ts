@@ -1,7 +1,10 @@
 import { isJsonObject } from '../../../common/json.ts'
 import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
+import { grantInWords } from '../../../common/text/grant-text.ts'
+import { whatBecameOf } from '../../../common/text/run-ending.ts'
+import type { LabDescription } from '../../lab/description.ts'
 import type { Message } from '../../store/message-records.ts'
-import type { Checkpoint, Run } from '../../store/records.ts'
+import type { Checkpoint, Grant, Run } from '../../store/records.ts'
 import type { Rows } from '../../store/rows.ts'
 import { type Line, toned } from '../output.ts'
 import {
@@ -24,11 +27,19 @@ export function runsLines(runs: readonly Run[]): Line[] {
   )
   const rows = runs.map((run) => [
     String(run.id),
-    statusWord(run.status),
+    statusWord(run.ending ?? run.status),
     timestamp(run.createdAt),
     run.workflow,
     clip(run.title, 60) + originOf(run),
   ])
+  return table([heading, ...rows])
+}
+
+export function grantsLines(grants: readonly Grant[], lab: LabDescription): Line[] {
+  if (grants.length === 0) return ['No grant is in force.']
+
+  const heading = ['GRANT', 'RUN', 'WITHOUT ASKING'].map((word) => toned('dim', word))
+  const rows = grants.map((each) => [String(each.id), String(each.run), grantInWords(each, lab)])
   return table([heading, ...rows])
 }
 
@@ -38,13 +49,27 @@ export function endingLines(run: Run): Line[] {
     isJsonObject(run.result) && run.policy.ledBy === 'model' ? run.result.reply : undefined
   const result = run.result === null ? [] : valueLines(resultWithUnits(run))
   const summary = summaryOf(run)
+  const error = isToldByCall(run) ? null : run.error
 
   return [
     ...(typeof reply === 'string' ? [reply, ''] : []),
-    [`Run ${run.id} `, statusWord(run.status), run.error ? `: ${run.error}` : '.'],
+    [
+      `Run ${run.id} `,
+      statusWord(run.ending ?? run.status, inWords(run)),
+      error ? `: ${error}` : '.',
+    ],
     ...(summary ? [summary] : []),
     ...(typeof reply === 'string' ? [] : result),
   ]
+}
+
+/** A single call's own line has given the reason already. */
+function isToldByCall({ policy, status, failedCall }: Run): boolean {
+  return policy.ledBy === 'operator' && status === 'failed' && failedCall !== null
+}
+
+function inWords(run: Run): string {
+  return run.ending === null ? run.status : whatBecameOf(run)
 }
 
 /** What comes before a run's history. */

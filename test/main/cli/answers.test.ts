@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { flagAnswers } from '../../../main/cli/follow/flag-answers.ts'
 import { understand } from '../../../main/cli/follow/prompt.ts'
 import { startProgram } from '../../support/child-process.ts'
+import { scriptedModel } from '../../support/model-server.ts'
 import { MAIN, SCAN, workbench } from './workbench.ts'
 
 const doubt = { kind: 'in-doubt', choices: ['retry', 'fail'] }
@@ -51,13 +52,35 @@ test.for([
   ['\u0003', 130],
   ['\u0004', 3],
 ])('typing %j at the prompt of a real terminal exits with %i', async ([keys, code], context) => {
-  const hasScript = spawnSync('script', ['--version']).stdout?.includes('util-linux')
-  context.skip(!hasScript, "needs util-linux's `script` for a terminal")
-
-  const command = `exec "${process.execPath}" "${MAIN}" run scan --input "${SCAN}"`
-  const terminal = startProgram('script', ['-qec', command, '/dev/null'], { env: workbench().env })
+  needsTerminal(context)
+  const terminal = inTerminal(`run scan --input "${SCAN}"`, workbench().env)
   await expect.poll(() => terminal.stdout).toContain('yes / no')
 
   terminal.child.stdin.write(keys)
   expect(await terminal.ended).toBe(code)
 })
+
+test('a prompt is put again if the stage was moved while it waited', async (context) => {
+  needsTerminal(context)
+  const move = { calls: [{ name: 'scope_set', arguments: { z: 1 } }] }
+  const model = await scriptedModel([move, { text: 'Done' }])
+  const { env, fiducial } = workbench({ models: [model.config] })
+  const terminal = inTerminal('run chat --input "{ message: Go }"', env)
+  await expect.poll(() => terminal.stdout).toContain('yes / no')
+
+  await fiducial('call', 'scope.set', '--input', '{ z: 20 }')
+  terminal.child.stdin.write('yes\n')
+  await expect.poll(() => terminal.stdout).toMatch(/is now 20 um.*question.*20 → 1 um.*yes \/ no/s)
+  terminal.child.stdin.write('yes\n')
+  expect(await terminal.ended).toBe(0)
+})
+
+function needsTerminal(context) {
+  const hasScript = spawnSync('script', ['--version']).stdout?.includes('util-linux')
+  context.skip(!hasScript, "needs util-linux's `script` for a terminal")
+}
+
+function inTerminal(args, env) {
+  const command = `exec "${process.execPath}" "${MAIN}" ${args}`
+  return startProgram('script', ['-qec', command, '/dev/null'], { env })
+}

@@ -8,6 +8,38 @@ import { SCAN, workbench } from './workbench.ts'
 const databasesIn = (folder) =>
   readdirSync(folder, { recursive: true }).filter((name) => /\.db(-wal|-shm)?$/.test(name))
 
+test('a refusal, a denial and a lack of rounds are each told once, as what they are', async () => {
+  const model = await scriptedModel(() => ({ text: 'Hm' }))
+  const { fiducial } = workbench({ limits: { 'scope.z': [-20, 20] }, models: [model.config] })
+
+  const refused = await fiducial('call', 'scope.set', '--input', '{ z: 30 }')
+  const denied = await fiducial('run', 'scan', '--input', SCAN, '--approve', 'none')
+  const spent = await fiducial('run', 'feedback-loop', '--input', '{ goal: Focus, maxRounds: 1 }')
+
+  expect(refused).toMatchObject({ code: 1, stdout: 'Run 1 was refused.\n' })
+  expect(refused.stderr.match(/-20 to 20/g)).toHaveLength(1)
+  expect(denied).toMatchObject({ code: 1, stdout: 'Run 2 was denied: The operator said no.\n' })
+  expect(spent.stdout).toContain('Run 3 ran out of rounds.')
+  expect((await fiducial('runs')).stdout).toMatch(/1 +refused.*2 +denied.*3 +out-of-rounds/s)
+})
+
+test('a grant is listed and withdrawn', async () => {
+  const move = { calls: [{ name: 'scope_set', arguments: { z: 1 } }] }
+  const model = await scriptedModel([move, { text: 'Done' }])
+  const { fiducial, serve } = workbench({ models: [model.config] })
+  const { api } = await serve()
+  await api.send({ text: 'Focus' })
+  await expect.poll(async () => (await api.overview()).questions).toHaveLength(1)
+  const grant = [{ tool: 'scope.*', ranges: { 'scope.z': [0, 5] }, times: 3 }]
+  await api.answer({ question: 1, answer: { kind: 'approve', grant } })
+
+  expect((await fiducial('grants')).stdout).toMatch(
+    /1 +1 +Call scope.\*, with scope.z within 0 to 5 um/,
+  )
+  expect((await fiducial('withdraw', '1')).code).toBe(0)
+  expect((await fiducial('grants', '--json')).json).toEqual([])
+})
+
 test('a call is a run, which runs and show then report', async () => {
   const { fiducial } = workbench({ limits: { 'scope.z': [-20, 20] } })
 
