@@ -1,11 +1,11 @@
 /** What this window is looking at. The engine knows nothing of it. */
 import { create } from 'zustand'
 import type { Run } from '../main/store/records.ts'
-import { useDraft } from './composer/draft.ts'
+import { hasMessage, noteField, useDraft } from './composer/draft.ts'
 import type { Table } from './engine/mirror.ts'
 import { useEngine } from './engine/state.ts'
 import { closeForm } from './forms/open-form.ts'
-import { isManual, openingRun } from './runs/run-kinds.ts'
+import { isManual, openingRun, takesMessages } from './runs/run-kinds.ts'
 import { useViewer } from './viewer/viewer-state.ts'
 
 type Screen = {
@@ -46,7 +46,7 @@ export function followRuns(): void {
     const all = [...rows.runs.values()]
     const arrived = all.filter((run) => !before.rows.runs.has(run.id) && !isManual(run))
     const run = openingRun(isSameDatabase ? arrived : all)
-    if (run) showRun(run.id)
+    if (run && !(isSameDatabase && wouldTakeDraft(run))) showRun(run.id)
   })
 
   useEngine.subscribe(({ rows }, before) => {
@@ -61,13 +61,19 @@ function followQueue(runs: Table<Run>, before: Table<Run>): void {
   if (before.get(id)?.status !== 'running' || runs.get(id)?.status !== 'completed') return
 
   const [next] = runs.filter((run) => run.status === 'running' && Boolean(before.get(run.id)?.turn))
-  if (next) showRun(next.id)
+  const isWriting = noteField(id) in useDraft.getState().fields || wouldTakeDraft(runs.get(id))
+  if (next && !isWriting && !wouldTakeDraft(next)) showRun(next.id)
+}
+
+/** A message goes to the conversation on screen, which mustn't change by itself meanwhile. */
+function wouldTakeDraft(run: Run | undefined): boolean {
+  return run !== undefined && takesMessages(run) && hasMessage(useDraft.getState())
 }
 
 /** In another database the same ids mean other runs and frames. */
 function forgetIds(): void {
   showRun(null)
   closeForm()
-  useDraft.setState({ frames: [] })
+  useDraft.setState({ frames: [], fields: {} })
   useViewer.setState({ reference: null })
 }

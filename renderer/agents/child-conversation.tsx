@@ -3,12 +3,12 @@ import { Bot, ChevronRight } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useChildren } from '../engine/use-run-rows.ts'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { showRun } from '../screen.ts'
 import { type Entry, entriesOf } from '../timeline/entries.ts'
 import { Tail } from '../timeline/tail.tsx'
 import { useSteps } from '../timeline/use-steps.ts'
 import { Problem } from '../ui/problem.tsx'
-import { Status } from '../ui/status.tsx'
 import { withSymbols } from '../ui/wording.ts'
 
 /** Unlike the timeline around them, these are all drawn at once. */
@@ -38,7 +38,7 @@ export function ChildConversation({ run, draw }: Props) {
           <Bot /> <strong className="truncate">{name}</strong>
           <span className="muted truncate grow">{withSymbols(task)}</span>
         </span>
-        <Status status={run.status} />
+        <StatusOfRun run={run} />
       </button>
       {open && <Transcript run={run} draw={draw} />}
     </article>

@@ -4,8 +4,8 @@ import type { ToolDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { useEngine, useLab } from '../engine/state.ts'
 import { useLatestCall } from '../engine/use-manual-call.ts'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { CallEntry } from '../timeline/call-entry.tsx'
-import { Status } from '../ui/status.tsx'
 import { A2aHelp } from './a2a-help.tsx'
 import { McpHelp } from './mcp-help.tsx'
 import { SLASH_COMMANDS } from './slash-commands.ts'
@@ -36,7 +36,7 @@ export function ManualCall({ started }: { started: Run }) {
 
   return (
     <p className="entry">
-      {run.error ?? run.title} <Status status={run.status} />
+      {run.error ?? run.title} <StatusOfRun run={run} />
     </p>
   )
 }

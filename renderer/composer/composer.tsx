@@ -1,8 +1,9 @@
 import './composer.css'
 import { ArrowUp } from 'lucide-react'
-import { type KeyboardEvent, useRef, useState } from 'react'
+import { type KeyboardEvent, useRef } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useIsLive, useLab } from '../engine/state.ts'
+import { useStoppedTask } from '../runs/resume-bar.tsx'
 import { isHalted, takesMessages } from '../runs/run-kinds.ts'
 import { NoModel } from '../setup/no-model.tsx'
 import { Problem } from '../ui/problem.tsx'
@@ -10,24 +11,21 @@ import { Segmented } from '../ui/segmented.tsx'
 import { AssistantMenu } from './assistant-menu.tsx'
 import { AttachButton, Attachments, useAttachments } from './attachments.tsx'
 import { CommandOutput } from './command-output.tsx'
-import { useDraft } from './draft.ts'
+import { type Draft, hasMessage, MODES, useDraft } from './draft.ts'
 import { useSubmit } from './use-submit.ts'
-
-const modes = ['Chat', 'Unattended'] as const
 
 export function Composer({ run }: { run: Run | undefined }) {
   const hasModel = useLab().models.length > 0
   const live = useIsLive()
-  const text = useDraft((draft) => draft.text)
-  const [mode, setMode] = useState<(typeof modes)[number]>('Chat')
-  const [rounds, setRounds] = useState('20')
+  const { text, mode, rounds } = useDraft()
+  const empty = !useDraft(hasMessage)
   const box = useRef<HTMLTextAreaElement>(null)
   const attachments = useAttachments()
   const submission = useSubmit()
 
   const conversation = run && takesMessages(run) ? run : undefined
+  const task = useStoppedTask(conversation)
   const unattended = mode === 'Unattended'
-  const empty = text.trim() === '' && attachments.frames.length === 0
   const ready = live && !empty && !submission.pending && !attachments.pending
 
   function send() {
@@ -66,7 +64,7 @@ export function Composer({ run }: { run: Run | undefined }) {
           ref={box}
           aria-label="Message"
           placeholder={
-            hasModel ? prompt(conversation, unattended) : '/help, /call, /run or /remember'
+            hasModel ? prompt(conversation, task, unattended) : '/help, /call, /run or /remember'
           }
           value={text}
           onChange={(event) => setText(event.target.value)}
@@ -75,7 +73,7 @@ export function Composer({ run }: { run: Run | undefined }) {
 
         {hasModel && (
           <div className="row compose-options">
-            <Segmented label="Mode" options={modes} value={mode} onChange={setMode} />
+            <Segmented label="Mode" options={MODES} value={mode} onChange={setMode} />
             <AttachButton attachments={attachments} />
             {unattended && <Rounds value={rounds} onChange={setRounds} />}
           </div>
@@ -109,9 +107,19 @@ function setText(text: string): void {
   useDraft.setState({ text })
 }
 
-function prompt(conversation: Run | undefined, unattended: boolean): string {
+function setMode(mode: Draft['mode']): void {
+  useDraft.setState({ mode })
+}
+
+function setRounds(rounds: string): void {
+  useDraft.setState({ rounds })
+}
+
+function prompt(conversation: Run | undefined, task: Run | undefined, unattended: boolean): string {
   if (unattended) return 'A goal for the model to work toward by itself'
   if (!conversation) return 'Say what you want to find out, or /help'
+  if (task) return `A message resumes this run, and gives up #${task.id}`
+  if (conversation.status === 'waiting') return 'A message for later. Answer on the card above'
   if (isHalted(conversation)) return 'A message also resumes this run'
   return conversation.status === 'completed' ? 'Reply' : 'Steer the next round'
 }

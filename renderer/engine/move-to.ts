@@ -6,7 +6,6 @@ import { useEngine } from './state.ts'
 /** Sets parameters by hand, an instrument at a time, and throws at the first that doesn't arrive. */
 export async function moveTo(targets: Values): Promise<void> {
   const instruments = useEngine.getState().lab?.instruments ?? []
-  if (Object.keys(targets).length === 0) throw new Error('This run has moved nothing.')
 
   for (const { name, parameters } of instruments) {
     const own = parameters.filter(({ id }) => id in targets)
@@ -14,6 +13,16 @@ export async function moveTo(targets: Values): Promise<void> {
 
     const input = Object.fromEntries(own.map((each) => [each.name, targets[each.id]]))
     await callToEnd(`${name}.set`, input)
+  }
+}
+
+/** Puts back all that a run has moved. A shutter opens only once the sample is in its place. */
+export async function goBackToStart(run: number): Promise<void> {
+  const origin = Object.entries(await api.origin({ run }))
+  if (origin.length === 0) throw new Error('This run has moved nothing.')
+
+  for (const kind of ['number', 'string']) {
+    await moveTo(Object.fromEntries(origin.filter(([, value]) => typeof value === kind)))
   }
 }
 

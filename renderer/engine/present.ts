@@ -27,12 +27,14 @@ export function withPresent(mirror: Mirror, batches: readonly Batch[]): Mirror {
       return endedAt === null || askedAbout.has(id) || isByHand(run)
     }),
     questions: recentOr(rows.questions, ({ status }) => status === 'open'),
+    grants: recentOr(rows.grants, ({ run }) => rows.runs.get(run)?.policy.approval === 'each-call'),
     frames: recentOr(rows.frames, ({ run }) => isByHand(run)),
   }
 }
 
-function presentIn({ seq, runs, checkpoints, calls, questions, frames, remarks }: Batch): Batch {
-  return { seq, runs, checkpoints, calls, questions, frames, remarks }
+function presentIn(batch: Batch): Batch {
+  const { seq, runs, checkpoints, calls, questions, grants, frames, remarks } = batch
+  return { seq, runs, checkpoints, calls, questions, grants, frames, remarks }
 }
 
 function recentOr<Row extends { readonly id: number }>(

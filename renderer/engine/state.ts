@@ -31,6 +31,7 @@ type EngineState = {
   /** By run. */
   readonly replies: Readonly<Record<number, string>>
   readonly delays: Readonly<Record<number, string>>
+  readonly pausing: Readonly<Record<number, string>>
   readonly alarms: Readonly<Record<number, string>>
   /** Of the call that last told of any. */
   readonly progress: { readonly call: number; readonly fraction: number } | null
@@ -45,6 +46,7 @@ const nothingLive = {
   notices: {},
   replies: {},
   delays: {},
+  pausing: {},
   alarms: {},
   progress: null,
 }
@@ -127,6 +129,8 @@ function withLiveEvent(state: EngineState, event: PassingEvent): EngineState {
       return { ...state, replies: { ...state.replies, [event.run]: event.text } }
     case 'delay':
       return { ...state, delays: { ...state.delays, [event.run]: event.text } }
+    case 'pausing':
+      return { ...state, pausing: { ...state.pausing, [event.run]: event.text } }
     case 'alarm':
       return { ...state, alarms: { ...state.alarms, [event.run]: event.text } }
     case 'progress':

@@ -2,11 +2,11 @@
 
 import type { Running } from '../../main/assistant/flow/state.ts'
 import type { FlowEvent } from '../../main/store/message-records.ts'
-import type { Checkpoint, Run, RunStatus } from '../../main/store/records.ts'
+import type { Checkpoint, Run, RunEnding, RunStatus } from '../../main/store/records.ts'
 import type { Rows } from '../../main/store/rows.ts'
 
 export type TaskState = {
-  readonly status: RunStatus | 'pending' | 'skipped'
+  readonly status: RunStatus | RunEnding | 'pending' | 'skipped'
   /** Its latest run. A gate and a remote agent have none. */
   readonly child?: number
   /** How often it has been completed. */
@@ -46,9 +46,9 @@ export function taskStates(run: Run, rows: FlowRows): Map<string, TaskState> {
 function statusAfter(event: Logged, child: number | undefined, run: Run, rows: FlowRows) {
   if (event.kind === 'completed' || event.kind === 'skipped') return event.kind
 
-  const ofChild = rows.runs.find(({ id }) => id === child)?.status
-  if (ofChild && ofChild !== 'completed') return ofChild
-  if (run.status === 'failed') return event.kind === 'failed' ? 'failed' : 'paused'
+  const own = rows.runs.find(({ id }) => id === child)
+  if (own && own.status !== 'completed') return own.ending ?? own.status
+  if (run.status === 'failed') return event.kind === 'failed' ? (run.ending ?? 'failed') : 'paused'
   return isAsking(event, rows) ? 'waiting' : run.status
 }
 

@@ -3,9 +3,9 @@ import { useEffect, useMemo } from 'react'
 import { where } from '../engine/mirror.ts'
 import { useCanOperate, useEngine, useIsLive } from '../engine/state.ts'
 import { focusQuestions, useOpenQuestions } from '../questions/open-questions.ts'
-import { isRecurring, isUnderWay } from '../runs/run-kinds.ts'
+import { isManual, isRecurring, isUnderWay } from '../runs/run-kinds.ts'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { showRun } from '../screen.ts'
-import { Status } from '../ui/status.tsx'
 import { useShortcut } from '../ui/use-shortcut.ts'
 import { withSymbols } from '../ui/wording.ts'
 
@@ -43,14 +43,26 @@ function Running({ idle }: { idle: boolean }) {
     active.find(({ id }) => id === call?.run) ??
     active.find((each) => !isRecurring(each)) ??
     active[0]
-  if (!run) return idle && <span className="muted">Nothing is running</span>
+  if (!run) return idle && <Idle />
 
   return (
     <button type="button" className="running" onClick={() => showRun(run.id)}>
-      <Status status={run.status} />
+      <StatusOfRun run={run} />
       <span className="truncate figures">{withSymbols(call?.summary ?? run.title)}</span>
       {active.length > 1 && <span className="muted">+{active.length - 1}</span>}
       {call && progress?.call === call.id && <progress value={progress.fraction} />}
     </button>
   )
+}
+
+/** With the reason, if something would otherwise be running. */
+function Idle() {
+  const why = useEngine(({ rows, queueHold }) => {
+    const isLinedUp = rows.runs.filter(({ turn }) => turn !== null).length > 0
+    if (queueHold && isLinedUp) return `. The queue is held. ${queueHold}`
+
+    const latest = rows.runs.filter((run) => run.parent === null && !isManual(run)).at(-1)
+    return latest?.status === 'paused' ? `. #${latest.id} is paused.` : ''
+  })
+  return <span className="muted truncate">Nothing is running{why}</span>
 }

@@ -12,6 +12,7 @@ type Request = ReturnType<typeof useRequest>
 /** Pause and Stop. The header shows what goes wrong with their requests. */
 export function Brakes({ stopping, pausing }: { stopping: Request; pausing: Request }) {
   const underWay = useEngine((engine) => [...engine.rows.runs.values()].some(isUnderWay))
+  const isPausing = useEngine((engine) => Object.values(engine.pausing).some(Boolean))
 
   const stop = () => stopping.attempt(stopEverything)
   const pause = () => pausing.attempt(() => api.pause({}))
@@ -31,7 +32,7 @@ export function Brakes({ stopping, pausing }: { stopping: Request; pausing: Requ
         aria-keyshortcuts="F8"
         onClick={pause}
       >
-        <Pause /> Pause <kbd>F8</kbd>
+        <Pause /> {isPausing ? 'Pausing' : 'Pause'} <kbd>F8</kbd>
       </button>
       <button
         type="button"

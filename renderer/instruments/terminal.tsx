@@ -3,9 +3,9 @@ import { type KeyboardEvent, type SubmitEvent, useEffect, useMemo, useRef, useSt
 import { api } from '../engine/api.ts'
 import { useEngine, useIsLive } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { useStickToEnd } from '../timeline/use-stick-to-end.ts'
 import { Problem } from '../ui/problem.tsx'
-import { Status } from '../ui/status.tsx'
 import { moment } from '../ui/wording.ts'
 import { type Exchange, exchangesOf } from './exchanges.ts'
 
@@ -46,7 +46,7 @@ function ExchangeEntry({ run, command, reply }: Exchange) {
     <article className="exchange">
       <div className="row">
         <code className="command grow">{command}</code>
-        {!isDone && <Status status={run.status} />}
+        {!isDone && <StatusOfRun run={run} />}
         <span className="muted small figures">{moment(run.createdAt)}</span>
       </div>
       {reply !== undefined && <code className="reply">{reply}</code>}

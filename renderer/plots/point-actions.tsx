@@ -1,10 +1,10 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import type { Run, Values } from '../../main/store/records.ts'
-import { api } from '../engine/api.ts'
-import { moveTo } from '../engine/move-to.ts'
+import { goBackToStart, moveTo } from '../engine/move-to.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { isRecurring, isUnderWay } from '../runs/run-kinds.ts'
+import { useRunOnScreen } from '../screen.ts'
 import { Problem } from '../ui/problem.tsx'
 import { quantity } from '../ui/wording.ts'
 import type { Measured, Series } from './series.ts'
@@ -23,6 +23,8 @@ export function PointActions({ run, points, hits, picked, onPick }: Props) {
   const request = useRequest()
   const targets = useTargetsOf(picked)
   const canOperate = useCanOperate()
+  // The plot may be that of a child, and the start is that of the run on screen.
+  const whole = useRunOnScreen() ?? run
   if (isUnderWay(run) || isRecurring(run)) return null
 
   const count = points.length + hits.length
@@ -35,7 +37,7 @@ export function PointActions({ run, points, hits, picked, onPick }: Props) {
     : canOperate
       ? 'Pick a point to go to it'
       : 'Pick a point'
-  const goBack = async () => moveTo(await api.origin({ run: run.id }))
+  const goBack = () => goBackToStart(whole.id)
 
   return (
     <>
@@ -74,7 +76,7 @@ export function PointActions({ run, points, hits, picked, onPick }: Props) {
             <button
               type="button"
               className="button"
-              disabled={request.pending}
+              disabled={request.pending || isUnderWay(whole)}
               onClick={() => request.attempt(goBack)}
             >
               Back to the start

@@ -20,10 +20,7 @@ export function AnswerButton({ answer, primary, children }: ButtonProps) {
       type="button"
       className={primary ? 'button primary' : 'button'}
       aria-disabled={!ready}
-      onClick={(event) => {
-        // A click that continues a burst was aimed at whatever was here when the burst began.
-        if (event.detail <= 1) give(() => answer)
-      }}
+      onClick={() => give(() => answer)}
     >
       {children}
     </button>

@@ -2,6 +2,7 @@ import { Check } from 'lucide-react'
 import { useState } from 'react'
 import { harmless } from '../../common/text/harmless.ts'
 import type { Call, Difference, DoubtChoice } from '../../main/store/records.ts'
+import { useTyped } from '../composer/draft.ts'
 import { WholeMarkdown } from '../timeline/markdown.tsx'
 import { withSymbols } from '../ui/wording.ts'
 import { AnswerButton, AnswerForm } from './answering.tsx'
@@ -99,10 +100,18 @@ export function Moved({ differences }: { differences: readonly Difference[] }) {
   )
 }
 
-export function TextAnswer() {
+export function TextAnswer({ field }: { field: string }) {
+  const [text = '', setText] = useTyped(field)
+
   return (
-    <AnswerForm action="Answer" read={(form) => ({ kind: 'text', text: String(form.get('text')) })}>
-      <input className="field" name="text" aria-label="Your answer" required />
+    <AnswerForm action="Answer" read={() => ({ kind: 'text', text })}>
+      <input
+        className="field"
+        aria-label="Your answer"
+        required
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
     </AnswerForm>
   )
 }

@@ -1,7 +1,9 @@
 import { Hand } from 'lucide-react'
-import { useState } from 'react'
+import { useMemo, useState } from 'react'
+import { isAsSeen, movesOnCard, valuesOnCard } from '../../common/card-moves.ts'
 import type { Answer, Call, Question, QuestionBody } from '../../main/store/records.ts'
 import { AskingAgent } from '../agents/asking-agent.tsx'
+import { forgetTyped } from '../composer/draft.ts'
 import { api } from '../engine/api.ts'
 import { useCanOperate, useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
@@ -9,6 +11,7 @@ import { callerOf, isHalted } from '../runs/run-kinds.ts'
 import { showRun } from '../screen.ts'
 import { Markdown } from '../timeline/markdown.tsx'
 import { Problem } from '../ui/problem.tsx'
+import { useAsSeen } from '../ui/stray-clicks.ts'
 import { withSymbols } from '../ui/wording.ts'
 import { AnsweringContext } from './answering.tsx'
 import { Approval } from './approval.tsx'
@@ -31,15 +34,18 @@ export function QuestionCard({ question, armed }: { question: Question; armed: b
   const { attempt, pending, problem, dismiss } = useRequest()
   const [answered, setAnswered] = useState(false)
   const canOperate = useCanOperate()
+  const seen = useAsSeen(useMemo(() => valuesOnCard(question, call), [question, call]))
 
-  const ready = armed && !pending && !answered
+  const isRead = movesOnCard(question, call).every((move) => isAsSeen(move, seen[move.parameter]))
+  const ready = armed && isRead && !pending && !answered
   const heading = headings[question.body.kind]
   const sentence = question.body.kind === 'approval' && call ? call.summary : question.text
 
   function give(make: () => Answer) {
     if (!ready) return
     void attempt(async () => {
-      await api.answer({ question: question.id, answer: make() })
+      await api.answer({ question: question.id, answer: make(), seen })
+      forgetTyped(fieldOf(question))
       setAnswered(true)
     })
   }
@@ -67,7 +73,7 @@ export function QuestionCard({ question, armed }: { question: Question; armed: b
 
       <AnsweringContext value={{ ready, give }}>
         {canOperate ? (
-          <Choices body={question.body} call={call} />
+          <Choices question={question} call={call} />
         ) : (
           <p className="muted">Only the operator can answer.</p>
         )}
@@ -76,7 +82,14 @@ export function QuestionCard({ question, armed }: { question: Question; armed: b
   )
 }
 
-function Choices({ body, call }: { body: QuestionBody; call: Call | undefined }) {
+/** A question that Stop withdrew has the same key when it is asked again. */
+function fieldOf({ run, key }: Question): string {
+  return `answer ${run} ${key}`
+}
+
+function Choices({ question, call }: { question: Question; call: Call | undefined }) {
+  const { body } = question
+
   switch (body.kind) {
     case 'approval':
       return call && <Approval call={call} />
@@ -91,6 +104,6 @@ function Choices({ body, call }: { body: QuestionBody; call: Call | undefined })
     case 'moved':
       return <Moved differences={body.differences} />
     case 'text':
-      return <TextAnswer />
+      return <TextAnswer field={fieldOf(question)} />
   }
 }

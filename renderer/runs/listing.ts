@@ -1,5 +1,7 @@
 /** Which runs the list shows, and in what order. */
-import { foldForSearch } from '../../common/text/search-text.ts'
+import type { Json } from '../../common/json.ts'
+import { summaryOf } from '../../common/presentation.ts'
+import { foldForSearch, passageAt } from '../../common/text/search-text.ts'
 import type { Run } from '../../main/store/records.ts'
 import type { Mention } from '../../main/store/search.ts'
 
@@ -24,7 +26,7 @@ export function nested(runs: readonly Run[], isOpen: (run: number) => boolean): 
   return (byParent.get(null) ?? []).toReversed().flatMap((run) => branch(run, 0))
 }
 
-/** The runs that have every word, in their own description or in what was written in them. */
+/** The runs that have every word, in their description, their result or what was written in them. */
 export function matching(
   runs: readonly Run[],
   words: readonly string[],
@@ -34,11 +36,37 @@ export function matching(
   const sought = words.map((word) => ({ word, folded: foldForSearch(word) }))
 
   return runs.toReversed().flatMap((run) => {
-    const description = foldForSearch(`#${run.id} ${run.title} ${run.workflow} ${run.status}`)
+    const { description, outcome, foldedOutcome } = wordsOf(run)
     const missing = sought.filter(({ folded }) => !description.includes(folded))
-    const mention = missing.length > 0 ? mentionsByRun.get(run.id) : undefined
+    const elsewhere = missing.filter(({ folded }) => !foldedOutcome.includes(folded))
+    const mention = mentionsByRun.get(run.id)
+    if (!elsewhere.every(({ word }) => mention?.words.includes(word))) return []
 
-    if (!missing.every(({ word }) => mention?.words.includes(word))) return []
-    return { run, depth: 0, children: 0, passage: mention?.passage }
+    const inOutcome = missing[0] && passageAt(outcome, foldedOutcome.indexOf(missing[0].folded))
+    return { run, depth: 0, children: 0, passage: elsewhere[0] ? mention?.passage : inOutcome }
   })
+}
+
+type Words = Readonly<Record<'description' | 'outcome' | 'foldedOutcome', string>>
+
+/** A search is redone as any run changes, and a result may be long. */
+const wordsByRun = new WeakMap<Run, Words>()
+
+function wordsOf(run: Run): Words {
+  const known = wordsByRun.get(run)
+  if (known) return known
+
+  const { id, title, workflow, status, ending, result, error } = run
+  const standing = (ending ?? status).replaceAll('-', ' ')
+  const outcome = [result && summaryOf(run), ...textsIn(result), error].filter(Boolean).join(' · ')
+  const description = foldForSearch(`#${id} ${title} ${workflow} ${standing}`)
+
+  const words = { description, outcome, foldedOutcome: foldForSearch(outcome) }
+  wordsByRun.set(run, words)
+  return words
+}
+
+function textsIn(value: Json | undefined): string[] {
+  if (typeof value === 'string') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : []
 }

@@ -1,18 +1,24 @@
 import { ArrowDown, ArrowUp, type LucideIcon, X } from 'lucide-react'
-import type { DragEvent, KeyboardEvent } from 'react'
+import type { DragEvent, KeyboardEvent, MouseEvent } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { useOpenQuestions } from '../questions/open-questions.ts'
 import { showRun, useScreen } from '../screen.ts'
 import { Status } from '../ui/status.tsx'
+import { isAimed } from '../ui/stray-clicks.ts'
 import { withSymbols } from '../ui/wording.ts'
 
 const DRAGGED_RUN = 'application/x-fiducial-run'
 
-type Props = { run: Run; line: readonly Run[]; attempt(work: () => Promise<unknown>): void }
+type Props = {
+  run: Run
+  line: readonly Run[]
+  isSteady: boolean
+  attempt(work: () => Promise<unknown>): void
+}
 
-export function QueueItem({ run, line, attempt }: Props) {
+export function QueueItem({ run, line, isSteady, attempt }: Props) {
   const current = useScreen((screen) => screen.run === run.id)
   const place = line.indexOf(run)
   const canMove = useCanOperate() && place >= 0
@@ -73,7 +79,10 @@ export function QueueItem({ run, line, attempt }: Props) {
           <Action
             icon={X}
             label={`Cancel run ${run.id}`}
-            onClick={() => attempt(() => api.cancel({ run: run.id }))}
+            disabled={!isSteady}
+            onClick={(event) =>
+              isAimed(event, isSteady) && attempt(() => api.cancel({ run: run.id }))
+            }
           />
         </span>
       )}
@@ -87,7 +96,12 @@ function Standing({ run }: { run: Run }) {
   return isAsking ? <Status status="awaiting-approval" /> : 'ready'
 }
 
-type ActionProps = { icon: LucideIcon; label: string; disabled?: boolean; onClick(): void }
+type ActionProps = {
+  icon: LucideIcon
+  label: string
+  disabled?: boolean
+  onClick(event: MouseEvent): void
+}
 
 /** It stays focusable at the end of the line, so that the keyboard doesn't lose its place. */
 function Action({ icon: Icon, label, disabled, onClick }: ActionProps) {

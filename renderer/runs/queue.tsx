@@ -8,8 +8,9 @@ import { useCanOperate, useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { useCommands } from '../palette/commands.ts'
 import { Problem } from '../ui/problem.tsx'
+import { useIsSteady } from '../ui/stray-clicks.ts'
 import { QueueItem } from './queue-item.tsx'
-import { isInQueue } from './run-kinds.ts'
+import { holdsUpQueue, isInQueue } from './run-kinds.ts'
 
 /** What comes next: the runs that wait for an instrument, and then those that are lined up. */
 export function Queue() {
@@ -19,6 +20,9 @@ export function Queue() {
   const canOperate = useCanOperate()
   const { attempt, problem, dismiss } = useRequest()
   const line = queued.filter(({ turn }) => turn !== null)
+  const asking = useMemo(() => where(runs, holdsUpQueue)[0], [runs])
+  const why = hold ? `Held. ${hold}` : asking && `Waits for #${asking.id}, which needs your answer.`
+  const isSteady = useIsSteady(`${queued.map(({ id }) => id)} ${why}`)
   if (queued.length === 0) return null
 
   return (
@@ -27,16 +31,16 @@ export function Queue() {
         <h3 className="grow figures">Queue ({queued.length})</h3>
         {line.length > 0 && canOperate && <Switch isHeld={hold !== ''} />}
       </div>
-      {line.length > 0 && hold && (
+      {line.length > 0 && why && (
         <p className="queue-hold warning" role="status">
-          Held. {hold}
+          {why}
         </p>
       )}
       <Problem text={problem} onDismiss={dismiss} />
 
       <ol>
         {queued.map((run) => (
-          <QueueItem key={run.id} run={run} line={line} attempt={attempt} />
+          <QueueItem key={run.id} run={run} line={line} isSteady={isSteady} attempt={attempt} />
         ))}
       </ol>
     </section>

@@ -1,5 +1,7 @@
 import type { Run } from '../../main/store/records.ts'
 
+type Runs = { get(id: number): Run | undefined }
+
 /** One tool call by the operator. */
 export function isManual(run: Run): boolean {
   return run.policy.ledBy === 'operator'
@@ -37,9 +39,31 @@ export function isInQueue({ status, parent }: Run): boolean {
   return status === 'queued' && parent === null
 }
 
+/** It waits for the operator, and the queue waits for it. */
+export function holdsUpQueue(run: Run): boolean {
+  const isBeside = isManual(run) || isAgents(run) || isRecurring(run) || isRemote(run)
+  return run.status === 'waiting' && run.parent === null && !isBeside
+}
+
 /** It goes no further until it is resumed. */
 export function isHalted({ status }: Run): boolean {
   return ['stopped', 'paused', 'interrupted', 'failed'].includes(status)
+}
+
+/** A run, then its parent, and so on up. */
+export function withParents(run: Run | undefined, runs: Runs): Run[] {
+  if (!run) return []
+  return run.parent === null ? [run] : [run, ...withParents(runs.get(run.parent), runs)]
+}
+
+/** It has failed, and a run above it has gone on, so that no Resume will take it up. */
+export function isLeftBehind(run: Run, runs: Runs): boolean {
+  const parent = run.parent === null ? undefined : runs.get(run.parent)
+  if (run.status !== 'failed' || !parent) return false
+
+  const isSameCall = run.failedCall !== null && run.failedCall === parent.failedCall
+  const isCause = isHalted(parent) && (parent.failedChild === run.id || isSameCall)
+  return !isCause || isLeftBehind(parent, runs)
 }
 
 /** A child conversation listens only while its parent is waiting for it. */

@@ -12,13 +12,14 @@ import type { View } from '../timeline/entries.ts'
 import { Notes } from '../timeline/notes.tsx'
 import { Timeline } from '../timeline/timeline.tsx'
 import { TraceButton } from '../trace/trace-button.tsx'
-import { Status } from '../ui/status.tsx'
 import { withSymbols } from '../ui/wording.ts'
 import { RunUsage } from '../usage/run-usage.tsx'
+import { Grants } from './grants.tsx'
 import { Progress } from './progress.tsx'
 import { ResumeBar } from './resume-bar.tsx'
 import { isHalted } from './run-kinds.ts'
 import { RunTools } from './run-tools.tsx'
+import { StatusOfRun } from './status-of-run.tsx'
 
 export function RunPanel({ run }: { run: Run }) {
   const [view, setView] = useState<View>('All')
@@ -43,7 +44,7 @@ export function RunPanel({ run }: { run: Run }) {
             in #{run.parent}
           </button>
         )}
-        <Status status={run.status} />
+        <StatusOfRun run={run} />
         {run.status === 'completed' && <SaveSkillButton run={run.id} />}
         <TraceButton />
         <ExportButton run={run} />
@@ -51,6 +52,7 @@ export function RunPanel({ run }: { run: Run }) {
       {run.status !== 'completed' && <Progress run={run} checkpoint={checkpoint} />}
       <RunUsage run={run} />
       <RunTools run={run} view={view} onView={setView} />
+      <Grants run={run} />
       {writes.length > 0 && <Blackboard writes={writes} />}
 
       {run.presentation.shownAs === 'flow' && <FlowView run={run} />}

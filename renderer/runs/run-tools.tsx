@@ -1,31 +1,35 @@
 import { StickyNote } from 'lucide-react'
-import { type FormEvent, type KeyboardEvent, useRef, useState } from 'react'
+import { type FormEvent, type KeyboardEvent, useRef } from 'react'
 import type { Run } from '../../main/store/records.ts'
+import { forgetTyped, noteField, useTyped } from '../composer/draft.ts'
 import { api } from '../engine/api.ts'
+import { goBackToStart } from '../engine/move-to.ts'
 import { useCanOperate } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { useCommands } from '../palette/commands.ts'
 import { VIEWS, type View } from '../timeline/entries.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Segmented } from '../ui/segmented.tsx'
+import { isManual, isUnderWay } from './run-kinds.ts'
 
 type Props = { run: Run; view: View; onView(view: View): void }
 
 /** Chooses what the timeline shows, and takes the operator's notes. */
 export function RunTools({ run, view, onView }: Props) {
   const canOperate = useCanOperate()
-  const [isWriting, setWriting] = useState(false)
+  const [note, setNote] = useTyped(noteField(run.id))
+  const { attempt, problem, dismiss } = useRequest()
   const opener = useRef<HTMLButtonElement>(null)
 
-  const write = () => setWriting(true)
-  useCommands(
-    canOperate
-      ? [{ id: 'run.note', title: 'Add a note to this run', group: 'Runs', run: write }]
-      : [],
-  )
+  const write = () => setNote(note ?? '')
+  const goBack = () => attempt(() => goBackToStart(run.id))
+  const writing = { id: 'run.note', title: 'Add a note to this run', group: 'Runs', run: write }
+  const goingBack = { id: 'run.back', title: 'Back to the start', group: 'Runs', run: goBack }
+  const canGoBack = !isUnderWay(run) && !isManual(run)
+  useCommands(canOperate ? [writing, ...(canGoBack ? [goingBack] : [])] : [])
 
   function close() {
-    setWriting(false)
+    forgetTyped(noteField(run.id))
     opener.current?.focus()
   }
 
@@ -40,13 +44,14 @@ export function RunTools({ run, view, onView }: Props) {
           </button>
         )}
       </div>
-      {isWriting && <NoteForm run={run} onClose={close} />}
+      <Problem text={problem} onDismiss={dismiss} />
+      {note !== undefined && <NoteForm run={run} onClose={close} />}
     </div>
   )
 }
 
 function NoteForm({ run, onClose }: { run: Run; onClose(): void }) {
-  const [text, setText] = useState('')
+  const [text = '', setText] = useTyped(noteField(run.id))
   const { attempt, pending, problem } = useRequest()
   const isReady = !pending && text.trim() !== ''
 

@@ -3,6 +3,7 @@ import { messageOf } from '../../common/errors.ts'
 import type { Mention } from '../../main/store/search.ts'
 import { api } from '../engine/api.ts'
 import { useEngine } from '../engine/state.ts'
+import { isManual, isUnderWay } from './run-kinds.ts'
 
 const TYPING_MS = 150
 
@@ -15,10 +16,13 @@ type Found = {
 /** Asks the engine where these words were written, once the operator has stopped typing. */
 export function useMentions(words: string[]) {
   const remarks = useEngine((engine) => engine.rows.remarks)
+  const atRest = useEngine(
+    ({ rows }) => rows.runs.filter((run) => !isUnderWay(run) && !isManual(run)).length,
+  )
   const epoch = useEngine((engine) => engine.epoch)
   const [found, setFound] = useState<Found>({ words: [], mentions: [] })
 
-  // It asks again after a new note, or a new connection.
+  // It asks again after a new note, a run's start or end, or a new connection.
   useEffect(() => {
     if (words.length === 0) return
 
@@ -36,7 +40,7 @@ export function useMentions(words: string[]) {
       clearTimeout(timer)
       controller.abort()
     }
-  }, [words, remarks, epoch])
+  }, [words, remarks, atRest, epoch])
 
   const isCurrent = found.words === words
   return { mentions: found.mentions, isCurrent, problem: isCurrent ? found.problem : undefined }

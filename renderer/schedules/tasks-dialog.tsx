@@ -9,10 +9,11 @@ import { useRequest } from '../engine/use-request.ts'
 import { useLatestCheckpoint } from '../engine/use-run-rows.ts'
 import { openForm } from '../forms/open-form.ts'
 import { isHalted } from '../runs/run-kinds.ts'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { showRun } from '../screen.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Problem } from '../ui/problem.tsx'
-import { Status } from '../ui/status.tsx'
+import { isAimed, useIsSteady } from '../ui/stray-clicks.ts'
 import { moment, withSymbols } from '../ui/wording.ts'
 import { LOOP_USAGE } from './loop-flags.ts'
 import { closeTasks, isTask, useTasksOpen } from './tasks.ts'
@@ -30,6 +31,7 @@ export function TasksDialog() {
 function Tasks() {
   const runs = useEngine((engine) => engine.rows.runs)
   const tasks = useMemo(() => where(runs, isTask), [runs])
+  const isSteady = useIsSteady(tasks.map((run) => `${run.id} ${isHalted(run)}`).join())
   const canOperate = useCanOperate()
 
   function begin(workflow: string) {
@@ -47,7 +49,7 @@ function Tasks() {
       ) : (
         <ul className="tasks">
           {tasks.map((run) => (
-            <Task key={run.id} run={run} />
+            <Task key={run.id} run={run} isSteady={isSteady} />
           ))}
         </ul>
       )}
@@ -66,7 +68,7 @@ function Tasks() {
   )
 }
 
-function Task({ run }: { run: Run }) {
+function Task({ run, isSteady }: { run: Run; isSteady: boolean }) {
   const latest = useLatestCheckpoint(run.id)
   const canOperate = useCanOperate()
   const { attempt, pending, problem } = useRequest()
@@ -77,7 +79,8 @@ function Task({ run }: { run: Run }) {
       className="button"
       aria-label={`${label} #${run.id}`}
       disabled={pending}
-      onClick={() => attempt(() => request({ run: run.id }))}
+      aria-disabled={!isSteady}
+      onClick={(event) => isAimed(event, isSteady) && attempt(() => request({ run: run.id }))}
     >
       {label}
     </button>
@@ -95,7 +98,7 @@ function Task({ run }: { run: Run }) {
         <button type="button" className="link truncate grow" title={run.title} onClick={show}>
           {withSymbols(run.title)}
         </button>
-        <Status status={run.status} />
+        <StatusOfRun run={run} />
         {canOperate && isHalted(run) && action('Resume', api.resume)}
         {canOperate && action('Cancel', api.cancel)}
       </div>

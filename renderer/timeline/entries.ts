@@ -82,7 +82,8 @@ function saysSomething({ body }: Message): boolean {
   return Boolean(body.text.trim() || body.cutShort || body.warnings?.length)
 }
 
-/** An open question has a card, and the answer to an approval shows on its call. */
-function isSettled({ status, body }: Question): boolean {
-  return status === 'answered' && body.kind !== 'approval'
+/** An open question has a card, and the answer to an approval shows on its call, but for a grant. */
+function isSettled({ status, body, answer }: Question): boolean {
+  const gaveGrant = answer?.kind === 'approve' && answer.grant !== undefined
+  return status === 'answered' && (body.kind !== 'approval' || gaveGrant)
 }

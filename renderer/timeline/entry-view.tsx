@@ -3,8 +3,8 @@ import { memo, type ReactNode } from 'react'
 import type { Remark, Run } from '../../main/store/records.ts'
 import { ChildConversation } from '../agents/child-conversation.tsx'
 import { TaskEntry } from '../agents/task-entry.tsx'
+import { StatusOfRun } from '../runs/status-of-run.tsx'
 import { showRun } from '../screen.ts'
-import { Status } from '../ui/status.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'
 import { CallEntry } from './call-entry.tsx'
 import { CheckpointEntry } from './checkpoint-entry.tsx'
@@ -58,7 +58,7 @@ function ChildEntry({ run }: { run: Run }) {
       <button type="button" className="link truncate grow" onClick={() => showRun(run.id)}>
         #{run.id} {withSymbols(run.title)}
       </button>
-      <Status status={run.status} />
+      <StatusOfRun run={run} />
     </div>
   )
 }

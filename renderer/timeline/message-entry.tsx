@@ -26,14 +26,15 @@ export function MessageEntry({ body }: { body: MessageBody }) {
   }
 }
 
-type BubbleProps = { text: string; frames: readonly number[]; unread?: boolean }
+/** `unread` says when the model will read it. */
+type BubbleProps = { text: string; frames: readonly number[]; unread?: string }
 
 export function UserBubble({ text, frames, unread }: BubbleProps) {
   return (
     <article className="entry from-operator" aria-label="Your message">
       <Thumbnails frames={frames} />
       {text && <p className={unread ? 'bubble unread' : 'bubble'}>{text}</p>}
-      {unread && <span className="muted small">Will be read next round</span>}
+      {unread && <span className="muted small">{unread}</span>}
     </article>
   )
 }

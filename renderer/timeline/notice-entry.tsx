@@ -6,6 +6,7 @@ import { Markdown } from './markdown.tsx'
 
 export function NoticeEntry({ notice }: { notice: NoticeMessage }) {
   if (notice.summary) return <SummaryEntry text={notice.text} />
+  if (notice.isConclusion) return <ConclusionEntry text={notice.text} />
   if (notice.flow) return <p className="entry muted small">{withSymbols(notice.text)}</p>
   if (!notice.forOperator) {
     return <p className="entry muted small">To the model: {withSymbols(notice.text)}</p>
@@ -15,6 +16,17 @@ export function NoticeEntry({ notice }: { notice: NoticeMessage }) {
     <p className="entry row warning">
       <TriangleAlert /> {withSymbols(notice.text)}
     </p>
+  )
+}
+
+function ConclusionEntry({ text }: { text: string }) {
+  return (
+    <article className="entry" aria-label="Earlier summary">
+      <div className="conclusion">
+        <p className="muted small">The run ended here, with this summary</p>
+        <Markdown text={text} />
+      </div>
+    </article>
   )
 }
 

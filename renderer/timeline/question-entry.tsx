@@ -1,9 +1,13 @@
+import { grantInWords } from '../../common/text/grant-text.ts'
 import type { Answer, Question, QuestionBody } from '../../main/store/records.ts'
+import { useLab } from '../engine/state.ts'
 import { withSymbols } from '../ui/wording.ts'
 import { Markdown, WholeMarkdown } from './markdown.tsx'
 
 export function QuestionEntry({ question }: { question: Question }) {
   const { text, body, answer } = question
+  const lab = useLab()
+  const granted = answer?.kind === 'approve' ? (answer.grant ?? []) : []
 
   return (
     <article className="entry" aria-label="Answered question">
@@ -12,6 +16,11 @@ export function QuestionEntry({ question }: { question: Question }) {
           <Asked text={text} body={body} />
         </div>
         {answer && <p>{inWords(answer)}</p>}
+        {granted.map((term) => (
+          <p key={JSON.stringify(term)}>
+            Granted: {withSymbols(grantInWords({ term, used: 0 }, lab))}
+          </p>
+        ))}
       </div>
     </article>
   )

@@ -5,6 +5,7 @@ import {
   CircleHelp,
   Clock,
   Hand,
+  Hourglass,
   LoaderCircle,
   type LucideIcon,
   Pause,
@@ -13,18 +14,22 @@ import {
   X,
   ZapOff,
 } from 'lucide-react'
-import type { CallStatus, RunStatus } from '../../main/store/records.ts'
+import type { CallStatus, RunEnding, RunStatus } from '../../main/store/records.ts'
 
 type Tone = 'busy' | 'good' | 'attention' | 'bad' | 'quiet'
 
-const looks: Record<RunStatus | CallStatus, readonly [string, Tone, LucideIcon]> = {
+export type Standing = RunStatus | RunEnding | CallStatus | 'pausing'
+
+const looks: Record<Standing, readonly [string, Tone, LucideIcon]> = {
   queued: ['queued', 'quiet', Clock],
   running: ['running', 'busy', LoaderCircle],
   waiting: ['waiting', 'attention', Hand],
+  pausing: ['pausing', 'attention', LoaderCircle],
   paused: ['paused', 'attention', Pause],
   stopped: ['stopped', 'attention', Square],
   interrupted: ['interrupted', 'attention', ZapOff],
   completed: ['completed', 'good', Check],
+  'out-of-rounds': ['out of rounds', 'attention', Hourglass],
   failed: ['failed', 'bad', X],
   cancelled: ['cancelled', 'quiet', Ban],
   'awaiting-approval': ['needs approval', 'attention', Hand],
@@ -37,7 +42,7 @@ const looks: Record<RunStatus | CallStatus, readonly [string, Tone, LucideIcon]>
 }
 
 /** A state as a colour, a shape and a word. */
-export function Status({ status }: { status: RunStatus | CallStatus }) {
+export function Status({ status }: { status: Standing }) {
   const [word, tone, Icon] = looks[status]
   return (
     <span className={`status tone-${tone}`}>

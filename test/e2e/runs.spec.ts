@@ -48,6 +48,48 @@ test('a queue is approved, reordered, and started again after kill -9', async ({
   await expect(ui.readback('scope.z')).toHaveText(/^2\.0+ µm$/)
 })
 
+test('a queue says why it waits, and two clicks cancel one run', async ({ fiducial }) => {
+  const ui = await fiducial.open(labWith())
+  const { mouse } = ui.page
+  const order = ui.region('Queue').getByRole('listitem')
+
+  await ui.say(`/run scan ${JSON.stringify(sweep(0))}`)
+  await expect(ui.run).toContainText('waiting')
+  for (const from of [1, 3, 5, 7]) await lineUp(ui, sweep(from))
+  await expect(ui.region('Queue')).toContainText('Waits for #1, which needs your answer.')
+  await ui.button('Hold the queue').click()
+  await order.first().getByRole('button').first().click()
+  await expect(ui.timeline).toContainText('held until you start it. Hold was pressed.')
+
+  await ui.button('Cancel run 2').click()
+  await expect(order).toHaveCount(3)
+  await expect(ui.button('Cancel run 3')).toBeEnabled()
+  await mouse.down({ clickCount: 2 })
+  await mouse.up({ clickCount: 2 })
+
+  // Nor does a separate click count, if it comes just as the list shifts.
+  const { x, y } = await ui.button('Cancel run 3').boundingBox()
+  const strayClick = ui.page.evaluate(clickOnceGone, { run: 3, x: x + 9, y: y + 9 })
+  await ui.button('Cancel run 3').click()
+  await strayClick
+  await expect(ui.button('Cancel run 4')).toBeEnabled()
+  await ui.page.reload()
+  await expect(order).toHaveText([/#4/, /#5/])
+})
+
+/** Runs in the page. */
+function clickOnceGone({ run, x, y }) {
+  return new Promise((resolve) => {
+    new MutationObserver((_, observer) => {
+      if (document.querySelector(`[aria-label="Cancel run ${run}"]`)) return
+
+      observer.disconnect()
+      const button = document.elementFromPoint(x, y).closest('[aria-label^=Cancel]')
+      resolve(button.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 })))
+    }).observe(document.body, { childList: true, subtree: true })
+  })
+}
+
 test('a run is followed, annotated, inspected and found again', async ({ fiducial, model }) => {
   model.script([
     calls(['scan', sweep(1, 5000)]),
