@@ -54,7 +54,7 @@ export function deleteIn(text: string, path: readonly Key[]): string {
   if (!entry) return text
 
   const lineStart = startOfLine(text, entry.start)
-  const lineEnd = endOfLine(text, entry.end)
+  const lineEnd = parent.flow ? endOfLine(text, entry.end) : endOfBlock(text, entry)
   const beginsLine = text.slice(lineStart, entry.start).trim() === ''
   const hasOwnLines = beginsLine && (!parent.flow || (after && after.start > lineEnd))
 
@@ -115,9 +115,21 @@ function append(text: string, parent: Collection, entries: Entry[], addition: Js
   }
 
   const isSection = last.start === startOfLine(text, last.start) && isMap(parent)
-  const end = endOfLine(text, last.end)
+  const end = isSection ? endOfComments(text, last.end, -1) : endOfBlock(text, last)
   const lines = [...(isSection ? [''] : []), ...blockLines(text, addition)]
   return replace(text, end, end, newLine + lines.join(newLine))
+}
+
+/** The comments after an entry that are indented under it are its own. */
+function endOfBlock(text: string, { start, end }: Entry): number {
+  return endOfComments(text, end, start - startOfLine(text, start))
+}
+
+/** The end of the line, or of the last of the comments after it that begin to the right of `column`. */
+function endOfComments(text: string, offset: number, column: number): number {
+  const end = endOfLine(text, offset)
+  const comments = new RegExp(`^(\\s*[\\r\\n][ \\t\\u00a0]{${column + 1},}#.*)*`)
+  return end + (comments.exec(text.slice(end))?.[0].length ?? 0)
 }
 
 /** Lists of plain values stay on one line, as in `scope.z: [-20, 20]`. */

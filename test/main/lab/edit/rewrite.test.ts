@@ -60,6 +60,46 @@ test("removes an entry with its own comments, and keeps its neighbours'", () => 
   expect(edited(empty, limit)).toBe(LAB.replace(/scope\.z.*/, 'scope.x: [-1.5, 2]'))
 })
 
+const SECTIONS = {
+  instruments: [
+    'instruments: # instruments 1',
+    '  # instruments 2',
+    '  scope:',
+    '    driver: simulated-microscope',
+    '    # instruments 3, of scope',
+    '',
+    '  # instruments 4',
+  ],
+  limits: ['limits:', '  scope.z: [0, 1]', '  # limits 1', '#  limits 2'],
+  mcpServers: ['mcpServers: # mcpServers 1', '  # mcpServers 2'],
+  models: ['models:', '  # models 1', '  - model: a', '    # models 2, of a', '  # models 3'],
+}
+
+test('no edit takes a comment out of its section, whatever the layout', () => {
+  const add = (section, name, value) => ({ action: 'add', section, name, value })
+  const edits = fc.subarray([
+    limit,
+    add('instruments', 'xas', { driver: 'simulated-spectrometer' }),
+    add('mcpServers', 'rig', { command: 'rig' }),
+    add('models', '', { model: 'b' }),
+  ])
+  const layouts = fc.shuffledSubarray(Object.values(SECTIONS), { minLength: 1 })
+  const lineEnds = fc.constantFrom('\n', '\r\n')
+
+  const property = fc.property(layouts, edits, lineEnds, (sections, chosen, lineEnd) => {
+    const before = sections.flat().join(lineEnd)
+    const after = chosen.reduce(edited, before)
+    expect(after.match(/#.*/g)).toEqual(before.match(/#.*/g))
+
+    for (const section of after.split(/^(?=\w)/m)) {
+      const owners = [...section.matchAll(/# +(\w+)/g)].map(([, owner]) => owner)
+      expect(owners.filter((owner) => !section.startsWith(owner))).toEqual([])
+    }
+    expect(after).not.toMatch(/xas:.*of scope|model: b.*of a/s)
+  })
+  fc.assert(property, { seed: 1, numRuns: 200 })
+})
+
 test('keeps a lab that is JSON as JSON', () => {
   const lab = { instruments: { scope: { driver: 'grbl' } }, limits: { 'scope.z': [0, 1] } }
 
