@@ -64,7 +64,7 @@ function Workbench() {
       <main className="pane data-pane">
         <Boundary>
           <DataViews run={run}>
-            <Viewer run={run?.id} />
+            <Viewer run={run} />
           </DataViews>
           {run && <RunPlot run={run} />}
         </Boundary>

@@ -8,23 +8,36 @@ import { closeForm } from './forms/open-form.ts'
 import { isManual, openingRun, takesMessages } from './runs/run-kinds.ts'
 import { useViewer } from './viewer/viewer-state.ts'
 
+/** The frames of the run on screen, or those that the operator took by hand. */
+export type Reel = 'run' | 'hand'
+
 type Screen = {
   /** Null shows the things to try. */
   readonly run: number | null
+  readonly reel: Reel
   /** Null follows the latest frame. */
   readonly frame: number | null
   /** The call to bring into view in the timeline. Each asking is a new object. */
   readonly sought: { readonly call: number; readonly step: number } | null
 }
 
-export const useScreen = create<Screen>(() => ({ run: null, frame: null, sought: null }))
+export const useScreen = create<Screen>(() => ({
+  run: null,
+  reel: 'run',
+  frame: null,
+  sought: null,
+}))
 
 export function showRun(run: number | null): void {
-  useScreen.setState({ run, frame: null, sought: null })
+  useScreen.setState({ run, reel: 'run', frame: null, sought: null })
 }
 
 export function showCall(run: number | null, call: number, step: number): void {
-  useScreen.setState({ run, frame: null, sought: { call, step } })
+  useScreen.setState({ run, reel: 'run', frame: null, sought: { call, step } })
+}
+
+export function showReel(reel: Reel): void {
+  useScreen.setState({ reel, frame: null })
 }
 
 export function showFrame(frame: number | null): void {

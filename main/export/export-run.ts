@@ -20,7 +20,19 @@ export async function exportRun(database: string, run: number, folder: string): 
   return { ...contents, folder, report: join(folder, REPORT_FILE) }
 }
 
-export async function writeExport(database: string, run: number, into: string): Promise<Contents> {
+/** The same for all the images that were taken by hand, which get no report. */
+export async function exportByHand(database: string, folder: string) {
+  const contents = await fillNewFolder(folder, (draft) =>
+    writeOnOwnThread(database, undefined, draft),
+  )
+  return { ...contents, folder, report: null }
+}
+
+export async function writeExport(
+  database: string,
+  run: number | undefined,
+  into: string,
+): Promise<Contents> {
   const { writeAll } = await import('./writers.ts')
   return writeAll(database, run, into).catch((error: unknown) => {
     throw readFailure(database, error)

@@ -1,7 +1,9 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
+import { InputError } from '../../common/errors.ts'
 import { pixelArrays } from '../../common/frames/frame.ts'
 import { lineageOf, type Segment } from '../store/lineage.ts'
 import type { FrameRecord, Run } from '../store/records.ts'
+import { BY_HAND } from '../store/run-policy.ts'
 import { Store } from '../store/store.ts'
 import type { Table } from '../store/table.ts'
 import { nameMaker } from './file-names.ts'
@@ -22,20 +24,21 @@ export class Snapshot {
   readonly #segments: readonly Segment[]
   #plane = new Uint8Array(0)
 
-  static take(database: string, run: number): Snapshot {
+  /** With no `run`, of every call by hand that took an image. The first then stands for the run. */
+  static take(database: string, run: number | undefined): Snapshot {
     const store = new Store(database, { snapshot: true })
     try {
-      return new Snapshot(store, run)
+      return new Snapshot(store, run === undefined ? takersByHand(store) : [store.runs.get(run)])
     } catch (error) {
       store.close()
       throw error
     }
   }
 
-  private constructor(store: Store, run: number) {
+  private constructor(store: Store, runs: readonly [Run, ...Run[]]) {
     this.store = store
-    this.run = store.runs.get(run)
-    this.parts = partsOf(store, this.run)
+    this.run = runs[0]
+    this.parts = runs.flatMap((run) => partsOf(store, run))
     this.#segments = this.parts.flatMap(({ segments }) => segments)
 
     const keyFor = nameMaker()
@@ -126,6 +129,14 @@ const NAMES_A_FRAME = `named.type = 'integer' AND named.key IN ('image', 'refere
 function inSegments(table: string): string {
   return `json_each(@segments) segment CROSS JOIN ${table} row
     ON row.run = segment.value ->> 'run' AND row.step < segment.value ->> 'before'`
+}
+
+function takersByHand(store: Store): [Run, ...Run[]] {
+  const [first, ...others] = store.runs.where(
+    `id IN (SELECT run FROM frames WHERE ${BY_HAND}) ORDER BY id`,
+  )
+  if (!first) throw new InputError('No image has been taken by hand in this experiment.')
+  return [first, ...others]
 }
 
 function partsOf(store: Store, run: Run): Part[] {

@@ -21,18 +21,26 @@ const WRITERS: readonly Writer[] = [
   writeReport,
 ]
 
+/** Images taken by hand have no one run to report on. */
+const OF_IMAGES: readonly Writer[] = [writeRecord, writeFrames]
+
 export type Contents = {
-  readonly run: number
+  /** Undefined for the images taken by hand. */
+  readonly run: number | undefined
   /** When the snapshot was taken. */
   readonly status: RunStatus
   readonly frames: number
   readonly measurements: number
 }
 
-export async function writeAll(database: string, run: number, folder: string): Promise<Contents> {
+export async function writeAll(
+  database: string,
+  run: number | undefined,
+  folder: string,
+): Promise<Contents> {
   const snapshot = Snapshot.take(database, run)
   try {
-    for (const write of WRITERS) await write(snapshot, folder)
+    for (const write of run === undefined ? OF_IMAGES : WRITERS) await write(snapshot, folder)
 
     const measurements = snapshot.series.reduce((sum, { points }) => sum + points, 0)
     return { run, status: snapshot.run.status, frames: snapshot.frameIds.length, measurements }

@@ -115,8 +115,8 @@ export const contract = {
   /** Its notes and named checkpoints, and a flow's log. */
   landmarks: watchable.input(OneRun).output(type<Changes>()),
 
-  /** Of the frames that it took or refers to, in rising order, without the operator's files. */
-  frameIds: watchable.input(OneRun).output(type<number[]>()),
+  /** Of the frames that it took or refers to, or with no `run` of those taken by hand. They rise. */
+  frameIds: watchable.input(OneRun.partial()).output(type<number[]>()),
 
   /** The runs in whose notes, checkpoint names or conversation any of these words stands. */
   mentions: watchable
@@ -231,10 +231,12 @@ export const contract = {
   cancel: oc.input(OneRun).output(type<Run>()),
 
   /** A folder that an export of the run could have. */
-  exportPlace: oc.input(OneRun).output(type<ExportPlace>()),
+  exportPlace: oc.input(OneRun.partial()).output(type<ExportPlace>()),
 
-  /** Writes a run into a new or empty folder of the engine's computer. */
-  export: oc.input(OneRun.extend({ folder: z.string().min(1) })).output(type<ServedExport>()),
+  /** Writes a run, or with none the images taken by hand, into a new or empty folder of the engine's. */
+  export: oc
+    .input(OneRun.partial().extend({ folder: z.string().min(1) }))
+    .output(type<ServedExport>()),
 
   /** Sends the safe state if it is due, and names what has been sent of it and is not confirmed. */
   unsafe: oc.output(type<readonly string[]>()),

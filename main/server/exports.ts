@@ -5,24 +5,27 @@ import { readdir } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import { basename, dirname, extname, join, relative, sep } from 'node:path'
 import { Hono } from 'hono'
-import { type Export, exportRun } from '../export/export-run.ts'
+import { type Export, exportByHand, exportRun } from '../export/export-run.ts'
+import { RECORD_FILE } from '../export/file-names.ts'
 import { resolvePath } from '../lab/locations.ts'
 import { refuse } from './refusal.ts'
 
 /** A folder on the engine's computer, which may not be the browser's. */
 export type ExportPlace = { readonly computer: string; readonly folder: string }
 
+type Made = Omit<Export, 'report'> & { readonly report: string | null }
+
 /** `download` is the address of the folder as a zip file, for as long as the engine runs. */
-export type ServedExport = Export & { readonly download: string }
+export type ServedExport = Made & { readonly download: string }
 
 /** By a name that can't be guessed, so that no request ever names a path to be read. */
-const served = new Map<string, Export>()
+const served = new Map<string, Made>()
 
 /** A folder beside the database that isn't there yet. */
-export function suggestPlace(database: string, run: number): ExportPlace {
+export function suggestPlace(database: string, run: number | undefined): ExportPlace {
   const wanted = join(
     exportsBeside(database),
-    `${basename(database, extname(database))}-run-${run}`,
+    `${basename(database, extname(database))}-${nameOf(run)}`,
   )
 
   let folder = wanted
@@ -30,8 +33,9 @@ export function suggestPlace(database: string, run: number): ExportPlace {
   return { computer: hostname(), folder }
 }
 
-export async function serveExport(database: string, run: number, folder: string) {
-  const made = await exportRun(database, run, resolvePath(folder, exportsBeside(database)))
+export async function serveExport(database: string, run: number | undefined, given: string) {
+  const folder = resolvePath(given, exportsBeside(database))
+  const made = await (run ? exportRun(database, run, folder) : exportByHand(database, folder))
   const name = randomUUID()
   served.set(name, made)
   return { ...made, download: `/exports/${name}` } satisfies ServedExport
@@ -40,26 +44,30 @@ export async function serveExport(database: string, run: number, folder: string)
 export function exportRoutes(): Hono {
   return new Hono().get('/:name', async (context) => {
     const made = served.get(context.req.param('name'))
-    if (!made || !existsSync(made.report)) {
+    if (!made || !existsSync(join(made.folder, RECORD_FILE))) {
       return refuse(context, 404, 'This export is no longer there. Export the run again.')
     }
 
     const { makeZip } = await import('client-zip')
     return context.body(makeZip(filesOf(made)), 200, {
       'Content-Type': 'application/zip',
-      'Content-Disposition': `attachment; filename="run-${made.run}.zip"`,
+      'Content-Disposition': `attachment; filename="${nameOf(made.run)}.zip"`,
     })
   })
 }
 
-async function* filesOf({ folder, run }: Export) {
+async function* filesOf({ folder, run }: Made) {
   for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
     if (!entry.isFile()) continue
 
     const path = join(entry.parentPath, entry.name)
-    const name = [`run-${run}`, ...relative(folder, path).split(sep)].join('/')
+    const name = [nameOf(run), ...relative(folder, path).split(sep)].join('/')
     yield { name, input: createReadStream(path) }
   }
+}
+
+function nameOf(run: number | undefined): string {
+  return run ? `run-${run}` : 'by-hand'
 }
 
 function exportsBeside(database: string): string {

@@ -7,7 +7,7 @@ import { parseInput } from '../executor/parse-input.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
 import { mapRowsOf } from '../store/map-rows.ts'
-import { landmarksOf, outlineOf, takenFrameIdsOf } from '../store/outline.ts'
+import { frameIdsByHand, landmarksOf, outlineOf, takenFrameIdsOf } from '../store/outline.ts'
 import { pagesOf } from '../store/pages.ts'
 import { wholeRecord } from '../store/rows.ts'
 import { findMentions } from '../store/search.ts'
@@ -103,7 +103,9 @@ function recordRoutes({ store }: Engine) {
       return rowsOf(store, store.runs.get(run).id, kinds, steps)
     }),
     landmarks: api.landmarks.handler(({ input }) => landmarksOf(store, input.run)),
-    frameIds: api.frameIds.handler(({ input }) => takenFrameIdsOf(store, input.run)),
+    frameIds: api.frameIds.handler(({ input: { run } }) => {
+      return run === undefined ? frameIdsByHand(store) : takenFrameIdsOf(store, run)
+    }),
   }
 }
 

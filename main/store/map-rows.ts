@@ -3,12 +3,10 @@ import { NO_ROWS } from './feed.ts'
 import { withChildren } from './lineage.ts'
 import { readerOf } from './pages.ts'
 import type { Changes, Rows } from './rows.ts'
-import { LED_BY } from './run-policy.ts'
+import { BY_HAND } from './run-policy.ts'
 import type { Store } from './store.ts'
 
 const MOST_OWN_FRAMES = 2000
-
-const BY_HAND = `run IN (SELECT id FROM runs WHERE ${LED_BY} = 'operator') ORDER BY id DESC LIMIT ?`
 
 /** What a map shows beyond a run's own record: the operator's frames, and its children's rows. */
 export async function* mapRowsOf(
@@ -16,7 +14,7 @@ export async function* mapRowsOf(
   run: number | undefined,
 ): AsyncGenerator<Changes, void, void> {
   const page = (rows: Partial<Rows>) => ({ ...NO_ROWS, ...rows, seq: store.seq })
-  yield page({ frames: store.frames.where(BY_HAND, MOST_OWN_FRAMES) })
+  yield page({ frames: store.frames.where(`${BY_HAND} ORDER BY id DESC LIMIT ?`, MOST_OWN_FRAMES) })
 
   const below = run === undefined ? [] : withChildren(store, store.runs.get(run)).slice(1)
   const segments = below.map(({ id }) => ({ run: id, before: Number.MAX_SAFE_INTEGER }))

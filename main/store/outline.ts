@@ -2,7 +2,9 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { NO_ROWS } from './feed.ts'
 import { lineageOf, withChildren } from './lineage.ts'
+import type { Run } from './records.ts'
 import type { Changes } from './rows.ts'
+import { BY_HAND } from './run-policy.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
 
@@ -65,11 +67,29 @@ export async function frameIdsOf(store: Store, id: number): Promise<number[]> {
   return ids.sort((a, b) => a - b).filter((each, at) => each !== ids[at - 1])
 }
 
-/** The same, without the images that the operator supplied. */
+/**
+ * The same with those of the runs that do its work, and without the operator's files. The children
+ * of a numerical workflow only help it to aim.
+ */
 export async function takenFrameIdsOf(store: Store, id: number): Promise<number[]> {
-  const ids = await frameIdsOf(store, id)
+  const ofEach = []
+  for (const run of withWorkers(store, store.runs.get(id)))
+    ofEach.push(await frameIdsOf(store, run.id))
+
+  const ids = [...new Set(ofEach.flat())].sort((a, b) => a - b)
   const supplied = new Set(store.frames.where('run IS NULL').map((frame) => frame.id))
   return ids.filter((each) => !supplied.has(each))
+}
+
+/** In rising order. */
+export function frameIdsByHand(store: Store): number[] {
+  const select = store.sql<number>(`SELECT id FROM frames WHERE ${BY_HAND} ORDER BY id`)
+  return store.read(() => select.pluck().all())
+}
+
+function withWorkers(store: Store, run: Run): Run[] {
+  const children = run.policy.approval === 'up-front' ? [] : store.runs.where('parent = ?', run.id)
+  return [run, ...children.flatMap((child) => withWorkers(store, child))]
 }
 
 /** All the steps that a run sees, in stretches, with a rest for the thread after each. */

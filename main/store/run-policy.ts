@@ -29,3 +29,6 @@ export const BY_OPERATOR: RunPolicy = { ledBy: 'operator', approval: 'each-call'
 
 /** SQL for a run's `ledBy`. */
 export const LED_BY = `policy ->> 'ledBy'`
+
+/** SQL for whether a row comes from a call of the operator's own. */
+export const BY_HAND = `run IN (SELECT id FROM runs WHERE ${LED_BY} = 'operator')`

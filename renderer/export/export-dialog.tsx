@@ -8,7 +8,15 @@ import { useRequest } from '../engine/use-request.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Problem } from '../ui/problem.tsx'
 
-export function ExportDialog({ run, onClose }: { run: number; onClose: () => void }) {
+const OF_A_RUN =
+  'Frames as OME-TIFF, measurements as CSV, a NeXus file, the full record and a report. None needs ' +
+  'Fiducial to be read. A run that is under way goes on.'
+
+const BY_HAND =
+  'All of this experiment, as OME-TIFF, with a list of them and the record of each call.'
+
+/** With no `run`, it exports the images that were taken by hand. */
+export function ExportDialog({ run, onClose }: { run?: number; onClose: () => void }) {
   const [place, setPlace] = useState<ExportPlace>()
   const [typed, setTyped] = useState<string>()
   const [made, setMade] = useState<ServedExport>()
@@ -27,12 +35,9 @@ export function ExportDialog({ run, onClose }: { run: number; onClose: () => voi
   }
 
   return (
-    <Dialog title={`Export run ${run}`} onClose={onClose}>
+    <Dialog title={run ? `Export run ${run}` : 'Export the images taken by hand'} onClose={onClose}>
       <form className="export" onSubmit={submit} hidden={made !== undefined}>
-        <p className="muted">
-          Frames as OME-TIFF, measurements as CSV, a NeXus file, the full record and a report. None
-          needs Fiducial to be read. A run that is under way goes on.
-        </p>
+        <p className="muted">{run ? OF_A_RUN : BY_HAND}</p>
         <label>
           A new or empty folder on {computer}
           <input
@@ -55,16 +60,21 @@ export function ExportDialog({ run, onClose }: { run: number; onClose: () => voi
 }
 
 function Outcome({ made, computer }: { made: ServedExport; computer: string }) {
+  const frames = counted(made.frames, 'frame')
+  const what = made.report ? `${frames} and ${counted(made.measurements, 'measurement')}` : frames
+
   return (
     <div className="export">
       <p>
-        Exported {counted(made.frames, 'frame')} and {counted(made.measurements, 'measurement')} to
-        this folder on {computer}:
+        Exported {what} to this folder on {computer}:
       </p>
       <code>{made.folder}</code>
       <p className="muted">
-        {made.status !== 'completed' && 'The run is unfinished, and the report says so. '}
-        Begin with report.html. If you are at another computer, download a copy.
+        {made.report &&
+          made.status !== 'completed' &&
+          'The run is unfinished, and the report says so. '}
+        {made.report && 'Begin with report.html. '}
+        If you are at another computer, download a copy.
       </p>
       <a className="button" href={made.download} download ref={takeFocus}>
         <Download />

@@ -1,37 +1,104 @@
-import { useMemo } from 'react'
+/** Which frames the viewer steps through: those of the run on screen, or those taken by hand. */
+import type { FrameRecord, Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
-import { useEngine } from '../engine/state.ts'
+import { onChanges, useEngine } from '../engine/state.ts'
 import { useFollowed } from '../engine/use-followed.ts'
 import { isManual } from '../runs/run-kinds.ts'
+import { type Reel, useScreen } from '../screen.ts'
 
-/** The ids of the frames of the run on screen, the operator's own, and the latest of all. */
-export function useFilm(run: number | undefined) {
-  const frames = useEngine((engine) => engine.rows.frames)
-  const runs = useEngine((engine) => engine.rows.runs)
-  const { value: ofRun, problem } = useFollowed<readonly number[]>(run, {
-    load: async (signal) => (run === undefined ? [] : api.frameIds({ run }, { signal })),
-    follow(ids, changes) {
-      const taken = changes.frames.filter((frame) => frame.run === run).map(({ id }) => id)
-      return taken.length > 0 ? joined(ids, taken) : ids
-    },
-  })
+const NONE: readonly number[] = []
+const KEY = 'reel'
 
-  const film = useMemo(() => {
-    const acquired = frames.filter((frame) => frame.run !== null)
-    const others = acquired.filter((frame) => {
-      const taker = frame.run === null ? undefined : runs.get(frame.run)
-      return (taker && isManual(taker)) || frame === acquired.at(-1)
-    })
+export function useFilm(run: Run | undefined) {
+  const wanted = useScreen((screen) => screen.reel)
+  const pinned = useScreen((screen) => screen.frame)
+  const own = useFrameIds(run?.id)
+  const byHand = useFrameIds('hand')
+  const helping = useHelpersFrame(run)
 
-    const ids = others.map(({ id }) => id)
-    return joined(ofRun ?? [], ids)
-  }, [frames, runs, ofRun])
+  const reels = { run: own.value ?? NONE, hand: byHand.value ?? NONE }
+  const holder = [wanted, 'run', 'hand'] as const
+  // A conversation that has no frames yet is likely to be about the last one taken by hand.
+  const isBare = !run || (run.policy.ledBy === 'model' && own.value?.length === 0)
+  const unpinned = isBare ? 'hand' : byHand.value?.length === 0 ? 'run' : wanted
+  const reel = holder.find((each) => pinned !== null && reels[each].includes(pinned)) ?? unpinned
 
-  return { film, problem }
+  const film = reels[reel]
+  const latest = reel === 'run' && helping > (film.at(-1) ?? 0) ? helping : film.at(-1)
+  return {
+    reel,
+    film,
+    current: pinned ?? latest,
+    isBare,
+    takenByHand: reels.hand.length,
+    isLoading: own.isLoading || byHand.isLoading,
+    problem: own.problem ?? byHand.problem,
+  }
 }
 
-/** In rising order, and each once. */
-function joined(ids: readonly number[], more: readonly number[]): number[] {
-  const all = ids.concat(more).sort((a, b) => a - b)
-  return all.filter((id, at) => id !== all[at - 1])
+/** The viewer turns to whichever reel gets a frame, and a reload leaves it where it was. */
+export function followFrames(): void {
+  const stopWaiting = useEngine.subscribe(({ lab, rows }) => {
+    if (!lab) return
+
+    stopWaiting()
+    const kept = sessionStorage.getItem(KEY) as Reel | null
+    turnTo(kept ?? reelOf(rows.frames.values().at(-1)))
+    useScreen.subscribe(({ reel }) => sessionStorage.setItem(KEY, reel))
+  })
+
+  onChanges((batches) => {
+    const reels = batches.flatMap(({ frames }) => frames.flatMap((frame) => reelOf(frame) ?? []))
+    if (useScreen.getState().frame === null) turnTo(reels.at(-1))
+  })
+}
+
+function turnTo(reel: Reel | undefined): void {
+  if (reel && reel !== useScreen.getState().reel) useScreen.setState({ reel })
+}
+
+function reelOf(frame: FrameRecord | undefined): Reel | undefined {
+  const takers = takersOf(frame)
+  if (takers.some(({ id }) => id === useScreen.getState().run)) return 'run'
+  return takers.some(isManual) ? 'hand' : undefined
+}
+
+/** In rising order. */
+function useFrameIds(taker: number | 'hand' | undefined) {
+  const run = taker === 'hand' ? undefined : taker
+
+  return useFollowed<readonly number[]>(taker, {
+    load: (signal) => api.frameIds({ run }, { signal }),
+    follow(ids, { frames }) {
+      const taken = frames.filter((frame) => belongsTo(takersOf(frame), run)).map(({ id }) => id)
+      return taken.length > 0 ? [...new Set([...ids, ...taken])].sort((a, b) => a - b) : ids
+    },
+  })
+}
+
+/** As the engine lists them: what a numerical workflow's children take only helps it to aim. */
+function belongsTo(takers: readonly Run[], run: number | undefined): boolean {
+  if (run === undefined) return takers.some(isManual)
+
+  const depth = takers.findIndex(({ id }) => id === run)
+  const above = takers.slice(1, depth + 1)
+  return depth >= 0 && above.every(({ policy }) => policy.approval !== 'up-front')
+}
+
+/** While a run is under way, the latest frame below it, such as one of a survey's autofocus. */
+function useHelpersFrame(run: Run | undefined): number {
+  return useEngine(({ rows }) => {
+    const latest = run?.status === 'running' ? rows.frames.values().at(-1) : undefined
+    return latest && takersOf(latest).some(({ id }) => id === run?.id) ? latest.id : 0
+  })
+}
+
+/** The run that took a frame, then its parent, and so on up. */
+function takersOf(frame: FrameRecord | undefined): Run[] {
+  const { runs } = useEngine.getState().rows
+  const upFrom = (id: number | null): Run[] => {
+    const run = id === null ? undefined : runs.get(id)
+    return run ? [run, ...upFrom(run.parent)] : []
+  }
+  return upFrom(frame?.run ?? null)
 }

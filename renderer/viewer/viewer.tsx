@@ -1,5 +1,6 @@
 import './viewer.css'
 import { Scan, SkipForward } from 'lucide-react'
+import type { Run } from '../../main/store/records.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { useFrame } from '../engine/use-frame.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'
@@ -10,12 +11,12 @@ import { ChannelChoice } from './channel-choice.tsx'
 import { CompareBar, CompareButton } from './compare.tsx'
 import { FilmStrip } from './film-strip.tsx'
 import { FrameView } from './frame-view.tsx'
+import { ReelChoice } from './reel-choice.tsx'
 import { useFilm } from './use-film.ts'
 
-export function Viewer({ run }: { run: number | undefined }) {
-  const { film, problem: filmProblem } = useFilm(run)
+export function Viewer({ run }: { run: Run | undefined }) {
+  const { film, current, isLoading, isBare, problem: filmProblem, ...reels } = useFilm(run)
   const pinned = useScreen((screen) => screen.frame)
-  const current = pinned ?? film.at(-1)
   const { frame, problem } = useFrame(current)
   const acquisition = useManualCall()
   const canOperate = useCanOperate()
@@ -42,13 +43,17 @@ export function Viewer({ run }: { run: number | undefined }) {
       <Problem text={problem ?? filmProblem} />
 
       {frame && <CompareBar frame={frame} />}
-      {frame ? <FrameView frame={frame} /> : <NoFrame />}
-      {film.length > 1 && <FilmStrip film={film} current={current} />}
+      {frame && <FrameView frame={frame} />}
+      {!frame && (isLoading || current ? <div className="no-frame" /> : <NoFrame run={run} />)}
+      <div className="film-bar">
+        {reels.takenByHand > 0 && <ReelChoice run={isBare ? undefined : run?.id} {...reels} />}
+        {film.length > 1 && <FilmStrip film={film} current={current} />}
+      </div>
     </section>
   )
 }
 
-function NoFrame() {
+function NoFrame({ run }: { run: Run | undefined }) {
   const canImage = useLab().instruments.some(({ imager }) => imager)
   const next = useCanOperate()
     ? 'Acquire takes one where the stage is now.'
@@ -57,7 +62,7 @@ function NoFrame() {
   return (
     <div className="no-frame">
       <Scan strokeWidth={1} />
-      <h2>No image yet</h2>
+      <h2>{run?.status === 'completed' ? `Run ${run.id} has no images` : 'No image yet'}</h2>
       <p className="muted">
         {canImage ? next : 'No instrument in this lab takes images. Scans are plotted here.'}
       </p>

@@ -1,6 +1,7 @@
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expectAccessible } from './accessibility.ts'
-import { expect, test } from './fixtures.ts'
+import { expect, labWith, test } from './fixtures.ts'
 
 const lab = {
   instruments: {
@@ -146,4 +147,50 @@ test('frames are zoomed, stretched, profiled, overlaid and compared', async ({ f
     await acquire(4)
     expect(await colourAt(2, 0)).toEqual([0, 0, 255, 255])
   })
+})
+
+test('each run has its own frames, and those taken by hand outlast a reload and a restart', async ({
+  fiducial,
+}) => {
+  let ui = await fiducial.open(labWith({ approval: { '*': 'allow' } }))
+  const strip = () => ui.page.getByRole('navigation', { name: 'Frames' }).getByRole('button')
+  const expectFrames = async (...ids) => {
+    await expect(ui.frame).toHaveAccessibleName(`Frame ${ids.at(-1)}`)
+    const labels = () => strip().evaluateAll((all) => all.map((each) => each.ariaLabel))
+    await expect.poll(labels).toEqual(ids.map((id) => `Show frame ${id}`))
+  }
+  const scan = async (id, more) => {
+    await ui.say(`/run scan { axes: [{ parameter: scope.z, from: 0, to: 1, points: 2 }], ${more} }`)
+    await expect(ui.run).toContainText(new RegExp(`#${id}.*completed`))
+  }
+  const open = (id) => ui.runs.getByRole('button', { name: new RegExp(`#${id}\\b`) }).click()
+
+  await scan(1, 'imager: scope')
+  await scan(2, 'imager: scope')
+  await scan(3, 'measure: scope.beam')
+  for (const id of [5, 6]) {
+    await ui.button('Acquire').click()
+    await expect(ui.frame).toHaveAccessibleName(`Frame ${id}`)
+  }
+  await ui.page.reload()
+  await expectFrames(5, 6)
+
+  await open(1)
+  await expectFrames(1, 2)
+  await open(3)
+  await expect(ui.page.getByRole('figure', { name: /^Frame/ })).toHaveCount(0)
+
+  await fiducial.kill()
+  ui = await fiducial.open()
+  await expectFrames(5, 6)
+  await expectAccessible(ui.page)
+  await ui.button('Export the images taken by hand').click()
+  const dialog = ui.page.getByRole('dialog')
+  await expect(dialog.getByRole('textbox')).toHaveValue(/by-hand$/)
+  await ui.button('Export', dialog).click()
+  await expect(dialog.getByRole('status')).toContainText('Exported 2 frames')
+  const folder = await dialog.locator('code').textContent()
+  expect(readdirSync(join(folder, 'frames'))).toEqual(
+    [5, 6].map((id) => `frame-00000${id}.ome.tif`),
+  )
 })
