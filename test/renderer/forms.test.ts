@@ -71,9 +71,9 @@ test("a mistake is told in words, and only for the union's member that was chose
   const draft = { parameter: 'scope.z', range: [0, null], measure, budget: 2.5 }
 
   expect(mistakesIn(formOf('adaptive-scan'), draft).map(({ stack }) => stack)).toEqual([
-    'range › 1: Fill this in.',
-    'measure › field › width: It must be above 0.',
-    'budget: It must be a whole number.',
+    'Range to: Fill this in.',
+    'Measure › Field › Width: It must be above 0.',
+    'Budget: It must be a whole number.',
   ])
 })
 

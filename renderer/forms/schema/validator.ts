@@ -2,16 +2,27 @@
 import { type Schema as Checked, type OutputUnit, Validator } from '@cfworker/json-schema'
 import { type RJSFValidationError, toErrorSchema, type ValidatorType } from '@rjsf/utils'
 import { type Json, valueAt } from '../../../common/json.ts'
-import { type Draft, inputOf, type Schema } from './shape.ts'
+import { counted } from '../../../common/text/counted.ts'
+import { asSchema, type Draft, inputOf, kindOf, labelOf, membersOf, type Schema } from './shape.ts'
 
 /** Keywords whose error only says that a part has one. */
 const RELAYS = ['properties', 'additionalProperties', 'items', 'prefixItems', 'anyOf', 'false']
+
+/** The engine has its own words for these, such as "Name a parameter in full", and a schema has none. */
+const LEFT_TO_ENGINE = ['pattern', 'format']
 
 const BOUNDS: Readonly<Record<string, string>> = {
   minimum: 'at least',
   maximum: 'at most',
   exclusiveMinimum: 'above',
   exclusiveMaximum: 'below',
+}
+
+const COUNTS: Readonly<Record<string, readonly [string, string]>> = {
+  minLength: ['at least', 'character'],
+  maxLength: ['at most', 'character'],
+  minItems: ['at least', 'item'],
+  maxItems: ['at most', 'item'],
 }
 
 export const validator: ValidatorType = {
@@ -29,9 +40,9 @@ export function mistakesIn(schema: Schema, draft: Draft): RJSFValidationError[] 
   const strays = errors.flatMap((error) => otherMembers(error, errors))
 
   const mistakes = errors
-    .filter(({ keyword }) => !RELAYS.includes(keyword))
+    .filter(({ keyword }) => !RELAYS.includes(keyword) && !LEFT_TO_ENGINE.includes(keyword))
     .filter(({ keywordLocation }) => !strays.some((member) => keywordLocation.startsWith(member)))
-    .map((error) => describe(error, input))
+    .map((error) => describe(error, schema, input))
   return [...new Map(mistakes.map((mistake) => [mistake.property, mistake])).values()]
 }
 
@@ -51,19 +62,42 @@ function otherMembers(union: OutputUnit, errors: readonly OutputUnit[]): string[
     .map(({ keywordLocation }) => keywordLocation.replace(/[^/]+$/, ''))
 }
 
-function describe(unit: OutputUnit, input: Json): RJSFValidationError {
+function describe(unit: OutputUnit, schema: Schema, input: Json): RJSFValidationError {
   const { keyword, error, instanceLocation } = unit
   const path = decodeURI(instanceLocation).split('/').slice(1)
   if (keyword === 'required') path.push(/"(.*)"/.exec(error)?.[1] ?? '')
 
   const isBlank = keyword === 'required' || valueAt(input, path.join('.')) === null
-  const message = isBlank ? 'Fill this in.' : wordingOf(unit)
+  const message = isBlank ? 'Fill this in.' : wordingOf(unit, schema)
   const property = path.map((key) => `[${JSON.stringify(key)}]`).join('')
-  return { name: keyword, property, message, stack: `${path.join(' › ')}: ${message}` }
+  return { name: keyword, property, message, stack: `${placeOf(path, schema)}: ${message}` }
 }
 
-function wordingOf({ keyword, error }: OutputUnit): string {
-  if (keyword in BOUNDS) return `It must be ${BOUNDS[keyword]} ${error.split(' ').at(-1)}`
+/** As the form labels it: "Axes 1 › Points". */
+function placeOf([key, ...rest]: readonly string[], schema: Schema, before = ''): string {
+  if (key === undefined) return before
+
+  const shapes = [schema, ...membersOf(schema)]
+  const list = shapes.find(({ type }) => type === 'array')
+  if (list && /^\d+$/.test(key)) {
+    const item = kindOf(list) === 'range' ? ['from', 'to'][Number(key)] : Number(key) + 1
+    return placeOf(rest, asSchema(list.items), `${before} ${item}`)
+  }
+
+  const property = shapes.map(({ properties }) => properties?.[key]).find(Boolean)
+  const label = property ? labelOf(key, asSchema(property)) : key
+  return placeOf(rest, asSchema(property), before ? `${before} › ${label}` : label)
+}
+
+function wordingOf({ keyword, keywordLocation, error }: OutputUnit, schema: Schema): string {
+  const steps = decodeURI(keywordLocation).split('/').slice(1)
+  const rule = steps.reduce<unknown>((part, step) => Reflect.get(Object(part), step), schema)
+  const [bound, noun] = COUNTS[keyword] ?? []
+
+  if (keyword in BOUNDS) return `It must be ${BOUNDS[keyword]} ${rule}.`
+  if (bound && noun) return `It takes ${bound} ${counted(Number(rule), noun)}.`
+  if (keyword === 'multipleOf') return `It must be a multiple of ${rule}.`
+  if (keyword === 'enum') return `Choose one of ${[rule].flat().join(', ')}.`
   if (error.includes('Expected "integer"')) return 'It must be a whole number.'
   if (error.includes('type "null"')) return 'Fill this in.'
   return error.replace(/^Instance type/, 'Its type').replace(/^Instance/, 'It')
