@@ -160,7 +160,7 @@ export interface Driver<Options = unknown> {
   /** The instrument's keys in the lab file, other than `driver`. Objects must be strict. */
   readonly options: z.ZodType<Options>
   /**
-   * Connecting never moves anything. An InputError keeps the lab from loading. After any other
+   * Connecting never moves anything. An InputError puts the instrument out of use. After any other
    * error, the instrument is offline and this is called again later.
    */
   connect(options: Options, context: DriverContext): Promise<Instrument>

@@ -42,6 +42,21 @@ export async function pathOfSerialNumber(serialNumber: string): Promise<string> 
   throw new Error(`It isn't plugged in.${others && ` These are: ${others}.`}`)
 }
 
+/** For a `path` that isn't there. A USB port often gets another name when it is plugged in again. */
+export function adviceOnPorts(ports: readonly PortInfo[]): string {
+  const found = ports
+    .filter(({ vendorId }) => vendorId !== null)
+    .map(({ path, serialNumber }) =>
+      serialNumber ? `${path} (serial number ${serialNumber})` : path,
+    )
+  if (found.length === 0) return 'No USB serial port was found: check its cable and its power.'
+
+  return (
+    `Its name may have changed: this computer has ${found.join(', ')}. Choose its port under ` +
+    'Setup, or give its serial number, which stays the same.'
+  )
+}
+
 /** The USB serial ports in Linux's own listing of terminals. */
 export async function listUsbPorts(terminals: string): Promise<PortInfo[]> {
   const names = await readdir(terminals).catch(() => [])

@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { z } from 'zod'
 import { errorCode, messageOf } from '../../common/errors.ts'
 import { type ByteLink, linkOver, type Opened } from './byte-link.ts'
-import { pathOfSerialNumber } from './list-ports.ts'
+import { adviceOnPorts, listPorts, pathOfSerialNumber } from './list-ports.ts'
 
 export type { ByteLink } from './byte-link.ts'
 export { listPorts, type PortInfo } from './list-ports.ts'
@@ -70,8 +70,8 @@ export async function openPort(
   onLost: (reason: string) => void,
 ): Promise<ByteLink> {
   const name = portName(options)
-  const opened = await (options.host ? openSocket : openSerial)(options).catch((error: unknown) => {
-    throw new Error(`${name} can't be opened. ${whyNotOpened(error)}`)
+  const opened = await (options.host ? openSocket : openSerial)(options).catch(async (error) => {
+    throw new Error(`${name} can't be opened. ${await whyNotOpened(error)}`)
   })
   return linkOver(opened, name, onLost)
 }
@@ -114,13 +114,15 @@ async function openSerial(options: PortOptions): Promise<Opened> {
   return { stream: port, close: () => new Promise((resolve) => port.close(() => resolve())) }
 }
 
-function whyNotOpened(error: unknown): string {
+async function whyNotOpened(error: unknown): Promise<string> {
   const code = errorCode(error)
   const message = messageOf(error).replace(/^Error:? /, '')
 
   if (code === 'ABORT_ERR') return 'Nothing answered there.'
-  if (code === 'ECONNREFUSED') return 'The connection was refused.'
-  if (/no such file|file not found/i.test(message)) return 'There is no such port.'
+  if (code === 'ECONNREFUSED') return 'The connection was refused. Check its address and port.'
+  if (/no such file|file not found/i.test(message)) {
+    return `There is no such port. ${adviceOnPorts(await listPorts().catch(() => []))}`
+  }
   if (/cannot lock|busy|access denied/i.test(message)) return 'Another program is using it.'
   if (/permission denied/i.test(message)) return 'You need permission: on Linux, join "dialout".'
   return message

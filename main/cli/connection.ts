@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { InputError } from '../../common/errors.ts'
+import { describeFault } from '../lab/fault.ts'
 import { type Choice, canonical, locate } from '../lab/locations.ts'
 import { fingerprintOf, type Listing } from '../server/address-book.ts'
 import { InUse } from '../server/claim.ts'
@@ -81,6 +82,7 @@ export function requireSameLab(running: Listing, choice: Choice): void {
 async function asHost<T>(host: Host, work: (api: Api) => Promise<T>): Promise<T> {
   let discard = false
   try {
+    await tellOfFaults(host.api)
     return await work(host.api)
   } catch (error) {
     discard = isBadInput(error)
@@ -88,6 +90,10 @@ async function asHost<T>(host: Host, work: (api: Api) => Promise<T>): Promise<T>
   } finally {
     await stayForOthers(host).finally(() => closeHost(host, discard))
   }
+}
+
+export async function tellOfFaults(api: Api): Promise<void> {
+  for (const fault of (await api.lab()).faults) tell(describeFault(fault), 'yellow')
 }
 
 async function stayForOthers(host: Host): Promise<void> {

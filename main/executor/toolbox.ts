@@ -38,6 +38,10 @@ export interface ToolboxSources {
   readonly assistantTools: readonly Tool[]
   readonly positions: NamedPositions
   whyOffline(instrument: string): string | undefined
+  /** The mistake in the lab file that bars calls to it. */
+  whyOutOfUse(instrument: string): string | undefined
+  /** The mistake in this parameter's line of the safe state. */
+  whyUnsendable(id: string): string | undefined
   calibrationsOf(imager: string): Calibrations
 }
 
@@ -46,6 +50,8 @@ export class Toolbox {
   parameters: readonly LabParameter[] = []
   imagers: readonly LabImager[] = []
   tools: readonly Tool[] = []
+  /** Why an instrument's imager or tools can't be joined to the parameters that they name. */
+  readonly unjoined = new Map<string, string>()
   readonly clock: Clock
   readonly reader: BackgroundReader
   #argumentLimits: readonly ArgumentLimit[] = []
@@ -71,9 +77,12 @@ export class Toolbox {
         return labParameter(instrument, name, driver, setting)
       }),
     )
-    this.imagers = named.flatMap(([name, instrument]) => this.#imagerOf(name, instrument) ?? [])
+    this.unjoined.clear()
+    this.imagers = named.flatMap(([name, it]) =>
+      this.#join(name, () => this.#imagerOf(name, it) ?? []),
+    )
     this.tools = [
-      ...named.flatMap(([name, each]) => this.#toolsOf(name, each)),
+      ...named.flatMap(([name, each]) => this.#join(name, () => this.#toolsOf(name, each))),
       ...generalTools,
       ...this.#sources.assistantTools,
       ...this.#sources.labTools.map((tool) => ownTool(undefined, tool)),
@@ -109,7 +118,16 @@ export class Toolbox {
       const reason = this.#sources.whyOffline(instrument)
       if (reason !== undefined) return `${instrument} is offline: ${reason}`
     }
-    return undefined
+    return this.#sources.whyUnsendable(name)
+  }
+
+  /** Why it takes no calls. One that is only out of use is still stopped, read and made safe. */
+  whyUnusable(name: string): string | undefined {
+    for (const instrument of this.withReached([instrumentOf(name)])) {
+      const mistake = this.#sources.whyOutOfUse(instrument)
+      if (mistake !== undefined) return `${instrument} is out of use. ${mistake}`
+    }
+    return this.whyOffline(name)
   }
 
   /** Whether this tool is an instrument's, or a server's that the lab file names. */
@@ -141,7 +159,7 @@ export class Toolbox {
   /** Parses a call, resolves it against the instruments as they are now, and checks its limits. */
   async plan(name: string, input: unknown, folder: string): Promise<Plan> {
     const tool = this.tool(name)
-    for (const instrument of [name, ...tool.instruments]) this.#checkOnline(instrument)
+    for (const instrument of [name, ...tool.instruments]) this.#checkUsable(instrument)
 
     const plan = await tool.plan(parseInput(name, tool.input, input), folder)
 
@@ -158,18 +176,28 @@ export class Toolbox {
     items: readonly Item[],
     nameOf: (item: Item) => string,
   ) {
-    if (!items.some((item) => nameOf(item) === name)) this.#checkOnline(name)
+    if (!items.some((item) => nameOf(item) === name)) this.#checkUsable(name)
     return lookUp(noun, name, items, nameOf)
   }
 
-  #checkOnline(name: string): void {
-    const reason = this.whyOffline(name)
+  #checkUsable(name: string): void {
+    const reason = this.whyUnusable(name)
     if (reason) throw new InputError(reason)
   }
 
   /** Whether a parameter is missing only because its instrument has yet to describe itself. */
   #isAwaited(id: string): boolean {
     return !this.parameters.some((each) => each.id === id) && this.whyOffline(id) !== undefined
+  }
+
+  #join<Made>(instrument: string, make: () => Made): Made | [] {
+    try {
+      return make()
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      this.unjoined.set(instrument, error.message)
+      return []
+    }
   }
 
   #imagerOf(name: string, { imager: driver }: Instrument): LabImager | undefined {

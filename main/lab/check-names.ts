@@ -1,4 +1,4 @@
-/** A limit, a safe state or a rule that names nothing would be ignored, so the lab doesn't load. */
+/** A limit, a safe state or a rule that names nothing would be ignored, so nothing runs without it. */
 
 import { messageOf } from '../../common/errors.ts'
 import { asObject } from '../../common/json.ts'
@@ -6,23 +6,37 @@ import { suggestName } from '../../common/nearest-name.ts'
 import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { allows, isRange } from '../executor/grants.ts'
 import type { Interlock } from '../executor/guard/interlocks.ts'
-import { isWritable, type LabParameter } from '../executor/lab-parameter.ts'
+import { instrumentOf, isWritable, type LabParameter } from '../executor/lab-parameter.ts'
 import { checkLimit, formatRange } from '../executor/limits.ts'
 import { jsonSchemaOf, parseInput } from '../executor/parse-input.ts'
 import { matchesPattern } from '../executor/policy.ts'
 import type { Tool } from '../executor/tool.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import { isOfferedAsTool } from '../tasks/declaration.ts'
+import { type Fault, faultAt, partOf } from './fault.ts'
 import type { LabConfig } from './lab-config.ts'
 
-export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: readonly LabWorkflow[]) {
+/** The mistakes that concern an instrument. Throws for one that could have been meant for any. */
+export function checkNames(
+  config: LabConfig,
+  toolbox: Toolbox,
+  workflows: readonly LabWorkflow[],
+): Fault[] {
+  const faults: Fault[] = []
+
+  const isWithoutWeb = (owner: string) => owner === 'web' && faultAt(config.faults, 'web')
+
   /** What names an offline instrument is checked when that comes online. */
-  function check(path: readonly (string | number)[], name: string, work: () => void): void {
-    if (toolbox.whyOffline(name)) return
+  function check(path: Fault['path'], name: string, work: () => void): void {
+    const owner = instrumentOf(name)
+    if (toolbox.whyOffline(owner) || isWithoutWeb(owner)) return
     try {
       work()
     } catch (error) {
-      throw config.errorAt(path, messageOf(error))
+      const mistake = config.errorAt(path, messageOf(error))
+      if (!toolbox.instruments.has(owner)) throw mistake
+
+      faults.push({ path, ...partOf(owner, config.recorded), message: mistake.message })
     }
   }
 
@@ -59,6 +73,7 @@ export function checkNames(config: LabConfig, toolbox: Toolbox, workflows: reado
   for (const [index, pattern] of (config.a2a?.tools ?? []).entries()) {
     check(['a2a', 'tools', index], pattern, () => checkPattern(pattern, names))
   }
+  return faults
 }
 
 function checkOwnName(name: string, taken: readonly string[]): void {
@@ -79,9 +94,12 @@ function checkArgumentName(toolbox: Toolbox, key: string): void {
   if (argumentNames.some((name) => key === name || key.startsWith(`${name}.`))) return
 
   const known = [...toolbox.parameters.map(({ id }) => id), ...argumentNames]
-  throw new Error(
-    `"${key}" is neither a parameter nor a tool's argument. ${suggestName(key, known)}`,
-  )
+  const owner = instrumentOf(key)
+  const problem =
+    toolbox.instruments.has(owner) || known.some((name) => instrumentOf(name) === owner)
+      ? `"${key}" is neither a parameter nor a tool's argument.`
+      : `"${key}" is neither a parameter nor a tool's argument: nothing in the lab is called ${owner}.`
+  throw new Error(`${problem} ${suggestName(key, known)}`)
 }
 
 function checkNarrowed(parameter: LabParameter): void {

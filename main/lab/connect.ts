@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Clock } from '../../common/clock.ts'
 import { messageOf } from '../../common/errors.ts'
+import { asObject } from '../../common/json.ts'
 import type { Instrument } from '../../instruments/contract.ts'
 import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import { Knowledge } from '../assistant/knowledge/knowledge.ts'
@@ -12,7 +13,8 @@ import { Toolbox } from '../executor/toolbox.ts'
 import { Notebook } from '../store/notebook.ts'
 import { checkNames } from './check-names.ts'
 import { Connections } from './connections.ts'
-import { imagerKey, labKey } from './imager-key.ts'
+import { type Fault, faultAt, partOf } from './fault.ts'
+import { fileKey, imagerKey, labKey } from './imager-key.ts'
 import { InstrumentLog } from './instrument-log.ts'
 import type { LabConfig } from './lab-config.ts'
 import { privatePaths } from './locations.ts'
@@ -23,6 +25,8 @@ export interface ConnectedLab {
   readonly toolbox: Toolbox
   readonly knowledge: Knowledge
   readonly log: InstrumentLog
+  /** As they are known now. */
+  faults(): Fault[]
   /** `change`: an instrument's description or its connection. `log`: a new line in the log. */
   readonly events: EventEmitter<{ change: []; log: [] }>
   close(): Promise<void>
@@ -38,8 +42,9 @@ export async function connectLab(
   const events = new EventEmitter<{ change: []; log: [] }>()
   const log = new InstrumentLog()
   const notebook = new Notebook(database, clock)
-  const knowledge = new Knowledge(config.knowledge, notebook.file, labKey(config, database))
-  const misfits = new Map<string, string>()
+  const lab = labKey(config, database)
+  const knowledge = new Knowledge(config.knowledge, notebook.file, lab)
+  let misfits: Fault[] = []
   let toolbox: Toolbox | undefined
 
   const connections = new Connections(config, database, clock, {
@@ -52,14 +57,32 @@ export async function connectLab(
 
   /** An instrument that comes online and doesn't fit the lab file stays out of use. */
   function takeIn(changing: Toolbox, instrument: string): void {
-    misfits.delete(instrument)
+    // What is offline can't be checked, and stays as it was last found.
+    const standing = misfits.filter(({ part }) => changing.whyOffline(part))
     try {
       changing.refresh()
-      checkNames(config, changing, workflows)
+      misfits = [...standing, ...checkNames(config, changing, workflows)]
     } catch (error) {
-      misfits.set(instrument, messageOf(error))
+      const others = misfits.filter(({ part }) => part !== instrument)
+      misfits = [...others, faultOf(instrument, messageOf(error))]
     }
     events.emit('change')
+  }
+
+  function faults(): Fault[] {
+    const refused = [...connections.misconfigured].map((name) => {
+      return faultOf(name, connections.offline.get(name) ?? '')
+    })
+    const unjoined = [...(toolbox?.unjoined ?? [])].map(([name, why]) => faultOf(name, why))
+    return [...config.faults, ...refused, ...unjoined, ...misfits]
+  }
+
+  function faultOf(name: string, problem: string): Fault {
+    const section = name in asObject(config.recorded.mcpServers) ? 'mcpServers' : 'instruments'
+    const path = [section, name]
+    const hasLine = problem.startsWith(`${config.file ?? 'The lab'}, line`)
+    const message = hasLine ? problem : config.errorAt(path, problem).message
+    return { path, ...partOf(name, config.recorded), message }
   }
 
   async function close(): Promise<void> {
@@ -71,6 +94,7 @@ export async function connectLab(
 
   try {
     mkdirSync(dirname(database), { recursive: true })
+    if (config.file && lab === '') notebook.merge(fileKey(config.file, database), lab)
     await connections.open()
 
     toolbox = new Toolbox({
@@ -84,17 +108,21 @@ export async function connectLab(
         ...webTools(config.web),
         ...workspaceTools(config.workspace, database, privatePaths(config.file)),
       ],
-      whyOffline: (name) => connections.offline.get(name) ?? misfits.get(name),
-      positions: notebook.positionsOf(labKey(config, database)),
+      whyOffline: (name) => connections.offline.get(name),
+      whyOutOfUse: (name) =>
+        faults().find(({ instruments }) => instruments.includes(name))?.message,
+      whyUnsendable: (id) => faultAt(misfits, 'safeState', id)?.message,
+      positions: notebook.positionsOf(lab),
       calibrationsOf: (imager) => notebook.calibrationsOf(imagerKey(config, database, imager)),
     })
-    checkNames(config, toolbox, workflows)
+    misfits = checkNames(config, toolbox, workflows)
     return {
       instruments: connections.instruments,
       connections,
       toolbox,
       knowledge,
       log,
+      faults,
       events,
       close,
     }

@@ -26,6 +26,8 @@ export class Connections {
   readonly instruments: Map<string, Instrument>
   /** Why each instrument that is offline is so. */
   readonly offline = new Map<string, string>()
+  /** Those of them whose drivers find fault with the lab file, and not with the connection. */
+  readonly misconfigured = new Set<string>()
 
   readonly #config: Wiring
   readonly #database: string
@@ -84,13 +86,9 @@ export class Connections {
 
   /** A slow try is not given up: its instrument is offline until it ends. */
   async #open(config: InstrumentConfig): Promise<void> {
-    const trying = this.#connect(config).catch((error: unknown) => {
-      if (error instanceof InputError) throw error
-      void this.#retry(config)
-    })
+    const trying = this.#connect(config).catch(() => void this.#retry(config))
 
-    await this.#clock.deadline(trying, OPEN_WAIT_MS, config.name).catch((error: unknown) => {
-      if (error instanceof InputError) throw error
+    await this.#clock.deadline(trying, OPEN_WAIT_MS, config.name).catch(() => {
       this.#report(config.name, 'It is still connecting.')
     })
   }
@@ -127,10 +125,13 @@ export class Connections {
       }
 
       isConnected = true
+      this.misconfigured.delete(name)
       this.instruments.set(name, instrument)
       this.#report(name, reported)
       return instrument
     } catch (error) {
+      if (error instanceof InputError) this.misconfigured.add(name)
+      else this.misconfigured.delete(name)
       this.#report(name, messageOf(error))
       throw error
     } finally {

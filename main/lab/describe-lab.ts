@@ -33,6 +33,7 @@ export function describeLab(
     workflows: startable(workflows).map(({ name, description, policy, input }) => {
       return { name, description, policy, schema: formSchemaOf(input) }
     }),
+    faults: lab.faults(),
     models: config.models.map(({ model }) => model),
   }
 }
@@ -46,7 +47,7 @@ export function describeInstruments(config: LabConfig, lab: ConnectedLab): Instr
     canStop: stop !== undefined,
     canReconnect: linksOf(name, lab).length > 0,
     readsDuringCalls: readsDuringCalls(name, lab),
-    offline: lab.toolbox.whyOffline(name) ?? null,
+    offline: lab.toolbox.whyUnusable(name) ?? null,
     parameters: lab.toolbox.parametersOf([name]).map(describeParameter),
     imager: imager ? describeImager(name, imager, lab) : null,
   }))

@@ -5,6 +5,7 @@ import type { JsonObject } from '../../common/json.ts'
 import type { Range } from '../../instruments/contract.ts'
 import type { Experiment } from '../store/experiment.ts'
 import type { RunPolicy } from '../store/run-policy.ts'
+import type { Fault } from './fault.ts'
 
 export type ParameterDescription = {
   /** `instrument.name` */
@@ -32,7 +33,7 @@ export type InstrumentDescription = {
   readonly canReconnect: boolean
   /** False if a long call may keep it from answering, and so leave an interlock on it blind. */
   readonly readsDuringCalls: boolean
-  /** A sentence that says why it is offline, or null if it isn't. */
+  /** A sentence that says why it is offline or out of use, or null if it isn't. */
   readonly offline: string | null
   readonly parameters: readonly ParameterDescription[]
   readonly imager: {
@@ -74,6 +75,7 @@ export type LabDescription = {
   readonly instruments: readonly InstrumentDescription[]
   readonly tools: readonly ToolDescription[]
   readonly workflows: readonly WorkflowDescription[]
+  readonly faults: readonly Fault[]
   /** The configured models' names. */
   readonly models: readonly string[]
 }

@@ -24,6 +24,7 @@ import { describeInstruments, describeLab } from './describe-lab.ts'
 import type { InstrumentDescription, LabDescription } from './description.ts'
 import { atMostHourly, watchDisk } from './disk.ts'
 import { EventFeed, type PassingEvent, type Topic } from './event-feed.ts'
+import type { Fault } from './fault.ts'
 import type { LabConfig } from './lab-config.ts'
 import { previewsOf } from './pictures.ts'
 import { describePorts, type PortDescription } from './ports.ts'
@@ -84,7 +85,11 @@ export async function openEngine(
 export async function checkLab(
   config: LabConfig,
   database: string,
-): Promise<{ instruments: InstrumentDescription[]; readbacks: Readbacks }> {
+): Promise<{
+  instruments: InstrumentDescription[]
+  readbacks: Readbacks
+  faults: readonly Fault[]
+}> {
   const lab = await connectLab(
     config,
     database,
@@ -93,7 +98,7 @@ export async function checkLab(
   )
   const readbacks = await readAll(lab.toolbox.parameters)
   await lab.close()
-  return { instruments: describeInstruments(config, lab), readbacks }
+  return { instruments: describeInstruments(config, lab), readbacks, faults: lab.faults() }
 }
 
 /** A running lab. */

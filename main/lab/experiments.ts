@@ -10,6 +10,7 @@ import {
   dataFolder,
   defaultDatabase,
   type Location,
+  savedLabFile,
 } from './locations.ts'
 
 /** The latest first. One that has been moved away, or can't be read, is left out. */
@@ -47,6 +48,14 @@ export function inheritExperiments(savedLab: string): () => void {
   return () => {
     updateChoices(dataFolder(), ({ experiments }) => void delete experiments[choiceKey(savedLab)])
   }
+}
+
+/** Whether this is the saved lab, and was made by a change to the built-in one. */
+export function wasBuiltIn(lab: string): boolean {
+  if (choiceKey(lab) !== choiceKey(savedLabFile())) return false
+
+  const known = readChoices(dataFolder()).experiments[choiceKey(lab)]?.known ?? []
+  return known.includes(canonical(defaultDatabase(null)))
 }
 
 function databasesOf({ lab, database }: Location): string[] {

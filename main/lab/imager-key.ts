@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { asObject, isJsonObject, type Json } from '../../common/json.ts'
 import type { ImagerKey } from '../store/notebook.ts'
+import { wasBuiltIn } from './experiments.ts'
 import type { LabConfig } from './lab-config.ts'
 import { canonical } from './locations.ts'
 
@@ -20,10 +21,13 @@ export function imagerKey(config: LabConfig, database: string, imager: string): 
   return { lab: labKey(config, database), imager, setup }
 }
 
-/** What the notebook knows a lab by: its path, or its name if the two can be moved as one folder. */
+/** What the notebook knows a lab by. The built-in lab stays the same lab when it is saved. */
 export function labKey({ file }: Pick<LabConfig, 'file'>, database: string): string {
-  if (!file) return ''
+  return !file || wasBuiltIn(file) ? '' : fileKey(file, database)
+}
 
+/** A lab file's path, or its name if it and the notebook can be moved as one folder. */
+export function fileKey(file: string, database: string): string {
   const path = canonical(file)
   return dirname(path) === canonical(dirname(database)) ? basename(path) : path
 }

@@ -15,6 +15,7 @@ import type { ApprovalRule } from '../executor/policy.ts'
 import type { LabTool } from '../executor/tools/own-tool.ts'
 import type { TracesConfig } from '../export/traces/settings.ts'
 import type { Values } from '../store/records.ts'
+import type { Fault } from './fault.ts'
 import type { A2aConfig } from './file/a2a-schema.ts'
 
 export interface InstrumentConfig {
@@ -61,6 +62,8 @@ export interface LabConfig {
   readonly text: string
   /** The file's content as runs record it: with `${NAME}` unexpanded, and without keys. */
   readonly recorded: JsonObject
+  /** Those that reading it has shown. Others are found as its instruments connect. */
+  readonly faults: readonly Fault[]
   /** An error that names the file and the line of a key, such as `['limits', 'scope.z']`. */
   errorAt(path: readonly (string | number)[], message: string): InputError
 }

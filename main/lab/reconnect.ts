@@ -32,7 +32,7 @@ export async function reconnect(name: string, { config, lab, tasks }: Parts): Pr
   const tries = Promise.all(chosen.map((each) => connections.reconnect(each)))
   await toolbox.clock.deadline(tries, WAIT_MS, name)
 
-  const reason = toolbox.whyOffline(name)
+  const reason = toolbox.whyUnusable(name)
   if (reason) throw new InputError(reason)
 }
 

@@ -22,6 +22,8 @@ export interface HostOptions extends Choice {
 export interface Host {
   /** The console's address, with its token. It stays the same when the lab is reopened. */
   readonly address: string
+  /** What to tell the operator, if the lab's last port was taken. */
+  readonly portNews: string | undefined
   readonly api: Api
   /** Resolves when nothing runs and no command is using the engine. After it, none can join. */
   drain(): Promise<void>
@@ -43,6 +45,7 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   const setup = createSetup(hostedLab, options, keychain)
   const guests = new Guests()
   let listener: Listener | undefined
+  let portNews: string | undefined
 
   async function shutDown(discard: boolean, safeBecause?: string): Promise<string[]> {
     guests.admitNoMore()
@@ -58,6 +61,10 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   try {
     const { access } = hostedLab
     listener = await listen(hostedLab, guests, options, setup)
+    if (options.port === undefined && access.port !== 0 && access.port !== listener.port) {
+      portNews = describeMove(access.port, listener.port)
+      hostedLab.slot.engine.notify('port', portNews)
+    }
     access.save(options.port === undefined ? listener.port : access.port)
     hostedLab.publish(listener.address)
   } catch (error) {
@@ -70,6 +77,7 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
 
   return {
     address: listener.address,
+    portNews,
     api,
     drain: () => drain(hostedLab.slot, guests),
     close({ discard = false, safeBecause } = {}) {
@@ -79,6 +87,13 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
       return closing
     },
   }
+}
+
+function describeMove(from: number, to: number): string {
+  return (
+    `Another program has port ${from}, so this lab is now on port ${to}. An MCP client that was ` +
+    'given the old address needs the new one, which /help in the console shows.'
+  )
 }
 
 /** Calls whichever engine is in the slot, without going through HTTP. */

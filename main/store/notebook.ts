@@ -70,6 +70,19 @@ export interface Calibrations {
 
 type Row = { readonly id: number; readonly at: number; readonly measured: string | null }
 
+const HAS_ENTRIES = `SELECT 1 FROM calibrations WHERE lab = @from
+  UNION ALL SELECT 1 FROM namedPositions WHERE lab = @from
+  UNION ALL SELECT 1 FROM notes WHERE namespace = @from`
+
+const MERGE = [
+  `UPDATE namedPositions SET name = name || ' (earlier)' WHERE lab = @into
+     AND lower(name) IN (SELECT lower(name) FROM namedPositions WHERE lab = @from)`,
+  'UPDATE namedPositions SET lab = @into WHERE lab = @from',
+  'UPDATE calibrations SET lab = @into WHERE lab = @from',
+  'UPDATE notes SET namespace = @into WHERE namespace = @from',
+  'UPDATE searchEntries SET scope = @into WHERE scope = @from',
+]
+
 /** What outlasts an experiment. All the databases of a folder share one, made at its first entry. */
 export class Notebook {
   readonly file: string
@@ -93,6 +106,20 @@ export class Notebook {
   positionsOf(lab: string): NamedPositions {
     const access = { toRead: () => this.#existing(), toWrite: () => this.#open() }
     return new NamedPositions(access, lab, this.#clock)
+  }
+
+  /**
+   * Gives all that is kept under one lab to another: 0.1.0 began a new one when the built-in lab was
+   * saved. Of two positions with one name, that of `into` is renamed.
+   */
+  merge(from: string, into: string): void {
+    const sqlite = this.#existing()
+    if (!sqlite?.prepare(HAS_ENTRIES).get({ from })) return
+
+    const move = sqlite.transaction(() => {
+      for (const update of MERGE) sqlite.prepare(update).run({ from, into })
+    })
+    move.immediate()
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, RefreshCw, Unplug } from 'lucide-react'
 import type { InstrumentDescription } from '../../main/lab/description.ts'
 import { api } from '../engine/api.ts'
-import { useCanOperate, useEngine, useIsLive } from '../engine/state.ts'
+import { useCanOperate, useEngine, useIsLive, useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 
@@ -18,10 +18,11 @@ export function useTrouble({ offline, parameters }: InstrumentDescription): stri
 
 export function ConnectionState(props: { instrument: InstrumentDescription; trouble?: string }) {
   const live = useIsLive()
+  const isOutOfUse = useLab().faults.some((it) => it.instruments.includes(props.instrument.name))
   if (!live) return <span className="status tone-bad">not live</span>
 
   const [word, tone, Icon] = props.instrument.offline
-    ? (['offline', 'bad', Unplug] as const)
+    ? ([isOutOfUse ? 'out of use' : 'offline', 'bad', Unplug] as const)
     : props.trouble
       ? (['no reading', 'attention', CircleAlert] as const)
       : (['online', 'good', Check] as const)
@@ -40,7 +41,7 @@ export function Reconnect({ instrument }: { instrument: InstrumentDescription })
   const live = useIsLive()
   if (!useCanOperate() || !canReconnect) return null
 
-  const isSaidAbove = request.problem?.includes(' is offline: ')
+  const isSaidAbove = / is (offline:|out of use)/.test(request.problem ?? '')
   const problem = isSaidAbove ? offline && 'It still does not connect.' : request.problem
 
   return (

@@ -1,6 +1,7 @@
 import { useId, useMemo, useState } from 'react'
 import type { JsonObject } from '../../common/json.ts'
 import { api } from '../engine/api.ts'
+import { useLab } from '../engine/state.ts'
 import { SchemaForm } from '../forms/schema-form.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { type Editing, keysOf, textOf } from './editing.ts'
@@ -17,6 +18,7 @@ export function InstrumentForm(editing: Editing) {
   const { value: drivers, problem } = useFetched(askDrivers)
   const [name, setName] = useState(entry?.name ?? '')
   const [driver, setDriver] = useState(textOf(keysOf(entry).driver))
+  const { imager } = useLab().instruments.find((each) => each.name === entry?.name) ?? {}
 
   if (!drivers) return problem ? <Problem text={problem} /> : <p className="muted">Loading…</p>
   const schema = drivers.find((each) => each.name === driver)?.schema
@@ -47,6 +49,12 @@ export function InstrumentForm(editing: Editing) {
             )}
           </Labelled>
         </>
+      )}
+      {entry && imager && (
+        <p className="muted">
+          A calibration holds for the options that it was measured with. If you change one,
+          calibrate again. The earlier one returns if you change it back.
+        </p>
       )}
       {schema && <Options key={driver} {...editing} {...{ name, driver, schema }} />}
       {entry && !schema && (

@@ -25,17 +25,15 @@ export function LimitForm({ entry, editOf, save }: Editing) {
 
   return (
     <Form request={useRequest()} action="Save" onSubmit={submit}>
-      {!entry && (
-        <TextInput
-          label="Parameter"
-          hint="A parameter that can be set, or a tool's argument."
-          placeholder={limitable(lab)[0]}
-          list={names}
-          required
-          value={name}
-          onChange={setName}
-        />
-      )}
+      <TextInput
+        label="Parameter"
+        hint="A parameter that can be set, or a tool's argument."
+        placeholder={limitable(lab)[0]}
+        list={names}
+        required
+        value={name}
+        onChange={setName}
+      />
       <datalist id={names}>
         {limitable(lab).map((each) => (
           <option key={each} value={each} />

@@ -1,5 +1,6 @@
 import { Check } from 'lucide-react'
 import { useState } from 'react'
+import { messageOf } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import type { Providers } from '../../main/server/setup/contract.ts'
 import { api } from '../engine/api.ts'
@@ -12,6 +13,9 @@ import { useFetched } from './use-fetched.ts'
 
 type Draft = { provider: string; model: string; baseUrl: string; key: Key }
 
+/** It tells only of the very draft that was tried. With no outcome, it is still being asked. */
+type Trial = { draft: Draft; ms?: number; problem?: string }
+
 const askProviders = () => api.setup.providers()
 
 export function ModelForm(editing: Editing) {
@@ -23,12 +27,12 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
   const written = keysOf(entry)
   const likeliest = presets.find(({ hasKey }) => hasKey) ?? presets[0]
   const [draft, setDraft] = useState(draftOf({ provider: likeliest?.name, ...written }))
-  const [verdict, setVerdict] = useState('')
+  const [trial, setTrial] = useState<Trial>()
   const request = useRequest()
 
   function change(changed: Partial<Draft>) {
     setDraft({ ...draft, ...changed })
-    setVerdict('')
+    request.dismiss()
   }
 
   function proposal() {
@@ -36,6 +40,7 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
     const value = {
       ...written,
       provider,
+      protocol: provider === written.provider ? written.protocol : undefined,
       model: model.trim(),
       baseUrl: baseUrl.trim() || undefined,
       apiKey: apiKeyOf(key),
@@ -44,43 +49,60 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
   }
 
   async function test() {
-    const trial = api.setup.testModel({ revision, ...proposal() })
-    setVerdict('Asking…')
-    const { ms } = await trial.finally(() => setVerdict(''))
-    setVerdict(`It answered in ${(ms / 1000).toFixed(1)} s.`)
+    const begun: Trial = { draft }
+    const end = (outcome: Partial<Trial>) => {
+      setTrial((latest) => (latest === begun ? { draft, ...outcome } : latest))
+    }
+
+    setTrial(begun)
+    request.dismiss()
+    try {
+      end({ ms: (await api.setup.testModel({ revision, ...proposal() })).ms })
+    } catch (error) {
+      end({ problem: messageOf(error) })
+    }
   }
 
   async function submit() {
     const { edit, key } = proposal()
+    setTrial(undefined)
     await save(edit, key)
   }
 
-  const testing = <ConnectionTest request={request} verdict={verdict} test={test} />
+  const ofDraft = trial?.draft === draft ? trial : undefined
+  const testing = <ConnectionTest trial={ofDraft} test={test} />
 
   return (
     <Form request={request} action="Save" onSubmit={submit} beside={testing}>
       <Fields {...{ draft, presets, hasKeychain, change }} />
+      <Problem text={ofDraft?.problem} />
     </Form>
   )
 }
 
-type TestProps = { request: ReturnType<typeof useRequest>; verdict: string; test(): Promise<void> }
+function ConnectionTest({ trial, test }: { trial: Trial | undefined; test(): Promise<void> }) {
+  const ms = trial?.ms
+  const isAsking = trial !== undefined && ms === undefined && !trial.problem
 
-function ConnectionTest({ request, verdict, test }: TestProps) {
   return (
     <>
       <button
         type="button"
         className="button"
-        aria-disabled={request.pending}
+        aria-disabled={isAsking}
         onClick={({ currentTarget: { form } }) => {
-          if (!request.pending && form?.reportValidity()) void request.attempt(test)
+          if (!isAsking && form?.reportValidity()) void test()
         }}
       >
         Test the connection
       </button>
       <p className="row" role="status">
-        {verdict && !request.pending && <Check />} {verdict}
+        {isAsking && 'Asking…'}
+        {ms !== undefined && (
+          <>
+            <Check /> It answered in {(ms / 1000).toFixed(1)} s.
+          </>
+        )}
       </p>
     </>
   )

@@ -8,13 +8,16 @@ import {
   RefreshCw,
   TriangleAlert,
 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { api } from '../engine/api.ts'
 import { useCanOperate, useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { withSymbols } from '../ui/wording.ts'
+import { openSetup } from './open-setup.ts'
 
 type Action = { readonly label: string; request(): Promise<void> }
+
+const PAGES_OF_FILE = ['models', 'instruments', 'mcpServers', 'limits'] as const
 
 const CONFIRM: Action = { label: 'Go ahead', request: () => api.setup.confirm() }
 const CANCEL: Action = { label: 'Cancel the change', request: () => api.setup.cancel() }
@@ -29,6 +32,8 @@ export function Notices() {
 
   return (
     <>
+      <Faults />
+      <PortNotice text={notices.port} />
       <Notice tone="attention" icon={<HardDrive />} text={notices.disk} />
       <Notice tone="attention" icon={<BellOff />} text={notices.webhook} />
       <Notice tone="attention" icon={<ChartGantt />} text={notices.traces} />
@@ -50,6 +55,34 @@ export function Notices() {
       )}
     </>
   )
+}
+
+/** One banner, however many lines are wrong, so that the lab stays in sight. */
+function Faults() {
+  const faults = useEngine((engine) => engine.lab?.faults) ?? []
+  const [first] = faults
+  if (!first) return null
+
+  const page = PAGES_OF_FILE.find((each) => each === first.path[0])
+  const others = [...new Set(faults.map(({ part }) => part))].filter((part) => part !== first.part)
+  const more = others.length > 0 ? ` Also out of use: ${others.join(', ')}.` : ''
+  const mend = { label: 'Open Setup', request: async () => openSetup(page ?? 'instruments') }
+  return (
+    <Notice
+      tone="bad"
+      icon={<CircleAlert />}
+      text={`${first.part} is out of use. ${first.message}${more}`}
+      actions={[mend]}
+    />
+  )
+}
+
+function PortNotice({ text }: { text: string | undefined }) {
+  const [dismissed, setDismissed] = useState<string>()
+  const dismiss = { label: 'Dismiss', request: async () => setDismissed(text) }
+  if (text === dismissed) return null
+
+  return <Notice tone="attention" icon={<Network />} text={text} actions={[dismiss]} />
 }
 
 type Props = {

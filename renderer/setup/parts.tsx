@@ -3,6 +3,7 @@ import { ArrowLeft, Plus } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useEffect, useId, useRef } from 'react'
 import type { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
+import { withSymbols } from '../ui/wording.ts'
 
 /** Takes the focus, since the button that led here is gone. */
 export function FormHeading({ title, onBack }: { title: string; onBack(): void }) {
@@ -32,12 +33,15 @@ export function PageHeading(props: { about: string; add: string; onAdd(): void }
   )
 }
 
-export function Item(props: { title: string; about: ReactNode; children: ReactNode }) {
+type ItemProps = { title: string; about: ReactNode; note?: string; children?: ReactNode }
+
+export function Item(props: ItemProps) {
   return (
     <li className="row" aria-label={props.title}>
       <div className="grow">
         <strong>{props.title}</strong>
         <p className="muted small figures">{props.about}</p>
+        {props.note && <p className="setup-note small figures">{withSymbols(props.note)}</p>}
       </div>
       {props.children}
     </li>

@@ -8,7 +8,7 @@ import { Problem } from '../ui/problem.tsx'
 import type { Editing } from './editing.ts'
 import { openSetup, useSetup } from './open-setup.ts'
 import { FormHeading, Item, PageHeading } from './parts.tsx'
-import { SECTIONS } from './sections.ts'
+import { SECTIONS, standingOf } from './sections.ts'
 
 type Props = { section: Section; file: LabFile; refresh(): Promise<void> }
 
@@ -33,7 +33,10 @@ export function SectionPage({ section, file, refresh }: Props) {
   const editing: Editing = {
     entry: picked?.entry,
     revision,
-    editOf: (name, value) => ({ action: picked ? 'change' : 'add', section, name, value }),
+    editOf: (name, value) => {
+      if (!picked) return { action: 'add', section, name, value }
+      return { action: 'change', section, name: picked.entry.name, renameTo: name, value }
+    },
     async save(edit, key) {
       await api.setup.edit({ revision, edit, key }).finally(refresh)
       back()
@@ -50,19 +53,26 @@ export function SectionPage({ section, file, refresh }: Props) {
     )
   }
 
-  const entries = file.sections[section]
+  const { entries, removed } = standingOf(section, file, lab)
   return (
     <>
       <PageHeading about={about} add={add} onAdd={() => openSetup(section, true)} />
-      {entries.length === 0 && <p className="setup-empty muted">{empty}</p>}
+      {entries.length + removed.length === 0 && <p className="setup-empty muted">{empty}</p>}
       <ul className="setup-list">
-        {entries.map((entry) => (
-          <Item key={revision + entry.name} {...describe(entry, lab)}>
+        {entries.map(({ entry, note }) => (
+          <Item key={revision + entry.name} {...describe(entry, lab)} note={note}>
             <Actions
               onChange={() => setChanging({ entry, revision })}
               onRemove={() => editing.save({ action: 'remove', section, name: entry.name })}
             />
           </Item>
+        ))}
+        {removed.map((entry) => (
+          <Item
+            key={entry.name}
+            {...describe(entry, lab)}
+            note="Removed from the file, but still in force."
+          />
         ))}
       </ul>
     </>

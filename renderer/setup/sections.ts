@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react'
 import type { LabDescription } from '../../main/lab/description.ts'
 import type { Entry, Section } from '../../main/lab/edit/edits.ts'
+import type { LabFile } from '../../main/server/setup/contract.ts'
 import { withSymbols } from '../ui/wording.ts'
 import { type Editing, keysOf, textOf } from './editing.ts'
 import { InstrumentForm } from './instrument-form.tsx'
@@ -14,6 +15,8 @@ type SectionView = {
   readonly empty: string
   readonly Form: ComponentType<Editing>
   describe(entry: Entry, lab: LabDescription): { title: string; about: string }
+  /** How the running lab falls short of an entry that it has read. */
+  caveat?(entry: Entry, lab: LabDescription): string | undefined
 }
 
 export const SECTIONS: Readonly<Record<Section, SectionView>> = {
@@ -33,10 +36,11 @@ export const SECTIONS: Readonly<Record<Section, SectionView>> = {
     about: 'Any change reconnects them all, once nothing is running.',
     empty: 'No instrument yet. Add one, or try an example lab.',
     Form: InstrumentForm,
-    describe(entry, lab) {
+    describe(entry) {
       const { driver, path, host } = keysOf(entry)
-      return { title: entry.name, about: listed(driver, path ?? host, troubleOf(entry, lab)) }
+      return { title: entry.name, about: listed(driver, path ?? host) }
     },
+    caveat: troubleOf,
   },
 
   mcpServers: {
@@ -44,11 +48,12 @@ export const SECTIONS: Readonly<Record<Section, SectionView>> = {
     about: "A server's tools join the lab's, under its name.",
     empty: "No server yet. You can paste one from another client's settings.",
     Form: ServerForm,
-    describe(entry, lab) {
+    describe(entry) {
       const { command, args = [], url } = keysOf(entry)
       const reach = url ?? [command, args].flat().join(' ')
-      return { title: entry.name, about: listed(reach, troubleOf(entry, lab)) }
+      return { title: entry.name, about: listed(reach) }
     },
+    caveat: troubleOf,
   },
 
   limits: {
@@ -60,12 +65,44 @@ export const SECTIONS: Readonly<Record<Section, SectionView>> = {
       const unit = numberParameter(lab, name)?.unit ?? ''
       return { title: name, about: withSymbols(`${[value].flat().join(' to ')} ${unit}`) }
     },
+    caveat: caveatOnLimit,
   },
 }
 
+/** The file's entries, and those that have left it but still hold, each with what isn't as it says. */
+export function standingOf(section: Section, file: LabFile, lab: LabDescription) {
+  const [written, running] = [file.sections[section], file.inForce[section]]
+  const { describe, caveat } = SECTIONS[section]
+  const isSame = (a: Entry, b: Entry) => JSON.stringify(a) === JSON.stringify(b)
+  const titleOf = (entry: Entry) => describe(entry, lab).title
+
+  function noteOn(entry: Entry): string | undefined {
+    if (running.some((each) => isSame(each, entry))) {
+      const fault = lab.faults.find(
+        ({ path }) => path[0] === section && `${path[1]}` === entry.name,
+      )
+      return fault ? `${fault.part} is out of use. ${fault.message}` : caveat?.(entry, lab)
+    }
+    const earlier = running.find((each) => titleOf(each) === titleOf(entry))
+    return `Not in force yet.${earlier ? ` Until then: ${describe(earlier, lab).about.trim()}.` : ''}`
+  }
+
+  const removed = running.filter((entry) => !written.map(titleOf).includes(titleOf(entry)))
+  return { entries: written.map((entry) => ({ entry, note: noteOn(entry) })), removed }
+}
+
 function troubleOf({ name }: Entry, lab: LabDescription): string | undefined {
-  const offline = lab.instruments.find((each) => each.name === name)?.offline
-  return offline ? `Offline: ${offline}` : undefined
+  return lab.instruments.find((each) => each.name === name)?.offline ?? undefined
+}
+
+function caveatOnLimit({ name, value }: Entry, lab: LabDescription): string | undefined {
+  const { limits, unit } = numberParameter(lab, name) ?? {}
+  const owner = lab.instruments.find((each) => name.startsWith(`${each.name}.`))
+  if (!limits) return owner?.offline ? `Not checked while ${owner.name} is away.` : undefined
+
+  const isAsWritten = JSON.stringify(limits) === JSON.stringify(value)
+  const why = JSON.stringify(value).includes('${') ? '' : ', since the driver allows no more'
+  return isAsWritten ? undefined : `In force: ${limits.join(' to ')} ${unit}${why}.`
 }
 
 function listed(...parts: unknown[]): string {

@@ -1,6 +1,10 @@
-import { readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { dirname } from 'node:path'
 import { expectAccessible } from './accessibility.ts'
-import { expect, test } from './fixtures.ts'
+import { expect, labWith, test } from './fixtures.ts'
+
+const EVERYTHING = import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js')
 
 function setupOf(ui) {
   const sheet = ui.page.getByRole('dialog', { name: 'Setup' })
@@ -18,7 +22,8 @@ test('sets up a model, an instrument, a server and a limit', async ({ fiducial, 
   const ui = await fiducial.open()
   const { sheet, item, fill, press, turnTo } = setupOf(ui)
   const reply = Promise.withResolvers()
-  model.script([{ content: 'ready' }, () => reply.promise])
+  const late = Promise.withResolvers()
+  model.script([{ content: 'ready' }, () => late.promise, () => reply.promise])
 
   await ui.button('How to add one').click()
   await sheet.getByLabel('Provider').selectOption('openai-compatible')
@@ -31,6 +36,17 @@ test('sets up a model, an instrument, a server and a limit', async ({ fiducial, 
   await press('Test the connection')
   await expect(sheet.getByRole('status')).toContainText('It answered')
   await expectAccessible(ui.page)
+
+  // A reply that comes after an edit says nothing of the edited model.
+  await fill('Model', 'another')
+  await expect(sheet.getByRole('status')).toBeEmpty()
+  await press('Test the connection')
+  await fill('Model', 'mock')
+  const answered = ui.page.waitForResponse('**/rpc/setup/testModel')
+  late.resolve({ content: 'ready' })
+  await (await answered).finished()
+  await expectAccessible(ui.page)
+  await expect(sheet.getByRole('status')).toBeEmpty()
   await press('Save')
   await expect(item('mock')).toBeVisible()
 
@@ -64,12 +80,14 @@ test('sets up a model, an instrument, a server and a limit', async ({ fiducial, 
   await fill('High (µm)', '5')
   await press('Save')
   await expect(item('scope.z')).toContainText('-5 to 5 µm')
+  await expect(item('scope.z')).toContainText('Not in force yet')
   await expect(ui.page.getByText('is waiting until nothing is running')).toBeVisible()
   await expectAccessible(ui.page)
 
   reply.resolve({ content: 'I have thought.' })
   await expect(ui.page.getByText(/is waiting until|Reopening the lab/)).toBeHidden()
   await expect(ui.timeline).toContainText('I have thought.')
+  await expect(item('scope.z')).not.toContainText('in force')
   const file = await sheet.locator('code').textContent()
   await press('Close')
   await ui.say('/call scope.set { z: 6 }')
@@ -123,4 +141,134 @@ test('takes up a key at hand, starts an experiment and goes back', async ({ fidu
   await expectAccessible(ui.page)
   await press('Open', item('Unnamed experiment'))
   await expect(ui.frame).toHaveAccessibleName('Frame 1')
+})
+
+async function expectKept({ say, region }) {
+  for (const [call, text] of [
+    ['memory.search { query: holder }', 'is bent'],
+    ['position.list', 'Load'],
+    ['calibration.show { imager: scope }', 'measuredAt'],
+  ]) {
+    await say(`/call ${call}`)
+    await expect(region('Composer')).toContainText(text)
+  }
+}
+
+test("the built-in lab's note, position and calibration outlast its first change, and a restart", async ({
+  fiducial,
+}) => {
+  let ui = await fiducial.open()
+  const outcome = () => ui.region('Composer')
+  await ui.say('/call memory.save { text: The holder is bent }')
+  await expect(outcome()).toContainText('succeeded')
+  await ui.say('/call position.save { name: Load }')
+  await expect(outcome()).toContainText(/Load.*succeeded/s)
+  await ui.say('/run calibrate { imager: scope, field: { width: 12.8, step: 0.1 } }')
+  await ui.button('Approve').click()
+  await expect(ui.run).toContainText('completed')
+
+  const { item, fill, press, turnTo } = setupOf(ui)
+  await ui.button('Setup').click()
+  await turnTo('Limits')
+  await press('Add a limit')
+  await fill('Parameter', 'scope.z')
+  await fill('Low (µm)', '-5')
+  await fill('High (µm)', '500')
+  await press('Save')
+  await expect(item('scope.z')).toContainText('In force: -5 to 50 µm')
+
+  await turnTo('Instruments')
+  await press('Remove', item('scope'))
+  await press('Remove it')
+  await expect(item('scope')).toContainText('First remove the limit on scope.z, under Limits')
+
+  await press('Close')
+  await expectKept(ui)
+  await fiducial.kill()
+  ui = await fiducial.open()
+  await expectKept(ui)
+})
+
+test('a mistyped limit and an unset key take out only their parts, and can be mended', async ({
+  fiducial,
+}, info) => {
+  const script = info.outputPath('server.mjs')
+  const mcpServers = { demo: { command: process.execPath, args: [script] } }
+  const before = await fiducial.open(labWith({ mcpServers }))
+  let { item, fill, press, turnTo, sheet } = setupOf(before)
+
+  await before.button('Setup').click()
+  await turnTo('Limits')
+  await press('Add a limit')
+  await fill('Parameter', 'demo.get-sum.aa')
+  await fill('Low', '0')
+  await fill('High', '5')
+  await press('Save')
+  await expect(item('demo.get-sum.aa')).toContainText('Not checked while demo is away')
+
+  await turnTo('Models')
+  await press('Add a model')
+  await fill('Model', 'ours')
+  await fill('Key variable', 'FIDUCIAL_UNSET')
+  await press('Test the connection')
+  await expect(sheet.getByRole('alert')).toContainText('FIDUCIAL_UNSET is not set')
+  await press('Save')
+  await expect(item('ours')).toContainText(/out of use.*line 1: models\[0\].apiKey/)
+
+  // Meanwhile the server is put right, and another program takes the engine's port.
+  await fiducial.kill()
+  mkdirSync(dirname(script), { recursive: true })
+  writeFileSync(script, `import '${EVERYTHING}'`)
+  const { port } = new URL(before.page.url())
+  await expect(before.page.getByText('its port may have changed')).toBeVisible()
+  const squatter = createServer((socket) => socket.destroy()).listen(Number(port), '127.0.0.1')
+  const ui = await fiducial.open().finally(() => squatter.close())
+  ;({ item, fill, press, turnTo } = setupOf(ui))
+
+  await expect(ui.page.getByText(`Another program has port ${port}`)).toBeVisible()
+  await expect(ui.page.getByText('Also out of use: demo')).toBeVisible()
+  await expect(ui.region('demo')).toContainText(/out of use.*line 1.*Did you mean demo.get-sum.a/)
+  await ui.say('/call demo.get-sum { a: 9, b: 1 }')
+  await expect(ui.region('Composer')).toContainText('demo is out of use')
+  await ui.set('scope.z', '2')
+  await expect(ui.readback('scope.z')).toContainText(/^2\.0/)
+  await expectAccessible(ui.page)
+
+  await ui.button('Open Setup').click()
+  await turnTo('Limits')
+  await press('Change', item('demo.get-sum.aa'))
+  await fill('Parameter', 'demo.get-sum.a')
+  await press('Save')
+  await expect(ui.region('demo')).toContainText('online')
+  await press('Close')
+  await ui.say('/call demo.get-sum { a: 9, b: 1 }')
+  await expect(ui.region('Composer')).toContainText('outside the limits 0 to 5')
+})
+
+test('comments stay in their sections, and a port that is gone says what to do', async ({
+  fiducial,
+}) => {
+  const ui = await fiducial.open(labWith())
+  const { sheet, item, fill, press, turnTo } = setupOf(ui)
+  const text = `instruments:
+  stage: { driver: grbl, path: ./no-such-port }
+  scope:
+    driver: simulated-microscope
+    # seed: 4
+`
+  await ui.button('Setup').click()
+  const file = await sheet.locator('code', { hasText: 'bench' }).textContent()
+  writeFileSync(file, text)
+  await press('Reload the lab file')
+  await turnTo('Instruments')
+  await expect(item('stage')).toContainText(/no such port. (Its name may have changed|No USB)/)
+
+  await turnTo('Limits')
+  await press('Add a limit')
+  await fill('Parameter', 'scope.z')
+  await fill('Low (µm)', '0')
+  await fill('High (µm)', '1')
+  await press('Save')
+  await expect(item('scope.z')).toBeVisible()
+  expect(readFileSync(file, 'utf8')).toBe(`${text}\nlimits:\n  scope.z: [0, 1]\n`)
 })

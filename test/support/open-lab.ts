@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { createRouterClient } from '@orpc/server'
 import { expect, onTestFinished } from 'vitest'
+import { InputError } from '../../common/errors.ts'
 import { openEngine } from '../../main/lab/engine.ts'
 import { parseLab } from '../../main/lab/file/read-lab.ts'
 import { createRouter } from '../../main/server/router.ts'
@@ -14,6 +15,7 @@ const IS_BUSY = ['running', 'queued']
 /**
  * A real engine on a real database, driven through the console's API. Its lab has one instrument,
  * `rig`, unless `keys` (those of a lab file) says otherwise. `replies` scripts a model.
+ * As for `check`, a part that is out of use is an error, unless the lab `hasFaults`.
  */
 export async function openLab(options = {}) {
   const { rig = makeRig(), keys = {}, replies, workflows = [], drivers = {} } = options
@@ -29,6 +31,9 @@ export async function openLab(options = {}) {
   const config = await parseLab(JSON.stringify(file), { drivers: catalogue })
   const engine = await openEngine(config, database, { workflows, clock: time.clock })
   onTestFinished(() => engine.close())
+
+  const [fault] = engine.description.faults
+  if (fault && !options.hasFaults) throw new InputError(fault.message)
 
   const api = createRouterClient(createRouter(engine))
   const { store } = engine

@@ -35,7 +35,7 @@ export const mcp = defineDriver({
   },
 })
 
-/** A misfit keeps the lab from loading, or, if it shows later, keeps the instrument offline. */
+/** A misfit keeps the instrument out of use or, if it shows later, offline. */
 function keepChecking(server: Server, options: MappedOptions, context: DriverContext): void {
   function check(): string | undefined {
     const misfit = server.isOnline && misfitOf(server, options)

@@ -42,6 +42,7 @@ export const ModelConfig = z
     context.addIssue({ code: 'custom', path: ['provider'], message })
   })
 
-export type ModelConfig = z.infer<typeof ModelConfig>
 export type Effort = z.infer<typeof Effort>
+/** One with a `fault` is out of use, and fails with those words. */
+export type ModelConfig = z.infer<typeof ModelConfig> & { readonly fault?: string | undefined }
 export type Price = z.infer<typeof Price>

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { InputError } from '../../../common/errors.ts'
 import { findSkills } from '../../assistant/knowledge/skills/find-skills.ts'
 import { checkLab } from '../../lab/engine.ts'
 import { readLab } from '../../lab/file/read-lab.ts'
@@ -15,7 +16,7 @@ export async function check(options: CommonOptions): Promise<number> {
   const config = await readLab(location.lab)
 
   // An instrument takes one connection, so a running engine is asked for what it sees.
-  const { instruments, readbacks } = await joinOr(
+  const { instruments, readbacks, faults } = await joinOr(
     options,
     (visit) => {
       requireSameLab(visit, options)
@@ -26,6 +27,9 @@ export async function check(options: CommonOptions): Promise<number> {
       return checkLab(config, location.database).finally(() => ownership.release())
     },
   )
+
+  const mistakes = new Set([...config.faults, ...faults].map(({ message }) => message))
+  if (mistakes.size > 0) throw new InputError([...mistakes].join('\n'))
 
   const isRead = Object.values(readbacks).every((reading) => !('error' in reading))
   const missingDocuments = config.knowledge.folders.filter((folder) => !existsSync(folder))
@@ -53,14 +57,14 @@ function blindSpotOf(parameter: string, instruments: LabCheck['instruments']): s
   ]
 }
 
-async function askEngine(api: Api): Promise<Pick<LabCheck, 'instruments' | 'readbacks'>> {
-  const [{ instruments }, { seq }] = await Promise.all([api.lab(), api.overview()])
+async function askEngine(api: Api) {
+  const [{ instruments, faults }, { seq }] = await Promise.all([api.lab(), api.overview()])
   if (instruments.every(({ parameters }) => parameters.length === 0)) {
-    return { instruments, readbacks: {} }
+    return { instruments, faults, readbacks: {} as LabCheck['readbacks'] }
   }
 
   for await (const event of await api.events({ after: seq, console: true })) {
-    if (event.kind === 'readbacks') return { instruments, readbacks: event.readbacks }
+    if (event.kind === 'readbacks') return { instruments, faults, readbacks: event.readbacks }
   }
   throw new Error('The running Fiducial closed before it had read the instruments.')
 }

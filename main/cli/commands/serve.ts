@@ -4,7 +4,7 @@ import { networkOrigins } from '../../server/bind.ts'
 import type { Api } from '../../server/contract.ts'
 import { type Host, type HostOptions, hostEngine } from '../../server/host.ts'
 import { isLoopback } from '../../server/trust.ts'
-import { type CommonOptions, joinOr } from '../connection.ts'
+import { type CommonOptions, joinOr, tellOfFaults } from '../connection.ts'
 import { EXIT } from '../exit-codes.ts'
 import { print, printJson, tell, toned } from '../output.ts'
 import { interruption } from '../signals.ts'
@@ -27,6 +27,8 @@ export async function serve(options: ServeOptions): Promise<number> {
 
   try {
     const interrupted = interruption()
+    await tellOfFaults(host.api)
+    if (host.portNews) tell(host.portNews, 'yellow')
     await announce(host, options)
     await interrupted
     await stopIfBusy(host)

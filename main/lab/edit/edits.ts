@@ -12,7 +12,13 @@ export type Section = z.infer<typeof Section>
 /** One change to the lab file. A model has no `name` but its place in the list, from "0". */
 export const Edit = z.discriminatedUnion('action', [
   z.object({ action: z.literal('add'), section: Section, name: z.string(), value: Value }),
-  z.object({ action: z.literal('change'), section: Section, name: z.string(), value: Value }),
+  z.object({
+    action: z.literal('change'),
+    section: Section,
+    name: z.string(),
+    value: Value,
+    renameTo: z.string().optional(),
+  }),
   z.object({ action: z.literal('remove'), section: Section, name: z.string() }),
   z.object({ action: z.literal('paste'), text: z.string() }),
 ])
@@ -37,19 +43,24 @@ export function withEdit(content: JsonObject, edit: Edit): JsonObject {
 
   const { action, section, name } = edit
   const entries = sectionOf(content, section)
-  if (action === 'add' && entries.has(name)) {
-    throw new InputError(`There is already "${name}" under ${section}. Change that one instead.`)
+  const to = nameAfter(edit)
+  if ((action === 'add' || to !== name) && entries.has(to)) {
+    throw new InputError(`There is already "${to}" under ${section}. Change that one instead.`)
   }
   if (action !== 'add' && !entries.has(name)) {
     throw new InputError(`There is no "${name}" under ${section}.`)
   }
 
-  if (action === 'remove') entries.delete(name)
-  else entries.set(name, unmasked(edit.value, entries.get(name)))
+  if (action !== 'remove') entries.set(to, unmasked(edit.value, entries.get(name)))
+  if (action === 'remove' || to !== name) entries.delete(name)
 
   // An empty section keeps its heading, and so any comment that stands with it.
   const filled = section === 'models' ? [...entries.values()] : Object.fromEntries(entries)
   return { ...content, [section]: entries.size > 0 ? filled : null }
+}
+
+export function nameAfter(edit: Exclude<Edit, { action: 'paste' }>): string {
+  return (edit.action === 'change' && edit.renameTo) || edit.name
 }
 
 function sectionOf(content: JsonObject, section: Section): Map<string, Json> {

@@ -4,6 +4,7 @@ import { suggest } from '../../../common/yaml/problems.ts'
 import { validate } from '../../../common/yaml/validate.ts'
 import type { Source } from '../../../common/yaml/yaml-source.ts'
 import { type DriverCatalogue, sectionDrivers } from '../../../instruments/drivers.ts'
+import { type Fault, faultAt } from '../fault.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { resolvePath } from '../locations.ts'
 import { connectorOf } from './connector.ts'
@@ -14,34 +15,38 @@ import { noteOptionsOf } from './secret-options.ts'
 
 export const REMOTE_AGENT = 'remote-agent'
 
+interface Reading {
+  readonly source: Source
+  readonly faults: readonly Fault[]
+  readonly catalogue: DriverCatalogue
+  readonly folder: string
+}
+
 /** The lab's instruments, and then its MCP servers and remote agents, which are instruments too. */
 export async function configureInstruments(
   lab: z.infer<typeof LabSchema>,
-  source: Source,
-  catalogue: DriverCatalogue,
-  folder: string,
+  reading: Reading,
 ): Promise<InstrumentConfig[]> {
+  const { source } = reading
   const instruments: InstrumentConfig[] = []
   for (const [name, { driver }] of Object.entries(lab.instruments ?? {})) {
-    instruments.push(await configure({ name, driver }, source, catalogue, folder))
+    instruments.push(await configure({ name, driver }, reading))
   }
 
   const servers = Object.keys(lab.mcpServers ?? {})
-  instruments.push(...(await configureServers(servers, instruments, source, folder)))
+  instruments.push(...(await configureServers(servers, instruments, reading)))
   if (lab.web && instruments.some(({ name }) => name === 'web')) {
     throw source.errorAt(['web'], 'An instrument is called web, as these tools are. Rename it.')
   }
 
   const agents = Object.keys(lab.remoteAgents ?? {})
-  instruments.push(...(await configureRemoteAgents(agents, instruments, source, folder)))
+  instruments.push(...(await configureRemoteAgents(agents, instruments, reading)))
   return instruments
 }
 
 async function configure(
   { name, driver: driverName }: Omit<InstrumentConfig, 'connect'>,
-  source: Source,
-  catalogue: DriverCatalogue,
-  folder: string,
+  { source, faults, catalogue, folder }: Reading,
 ): Promise<InstrumentConfig> {
   const path = ['instruments', name]
   const refuse = (problem: string) => source.errorAt([...path, 'driver'], problem)
@@ -50,11 +55,18 @@ async function configure(
     ? await loadOwn('Driver', resolvePath(driverName, folder), refuse)
     : await loadListed(driverName, catalogue, refuse)
   noteOptionsOf(driverName, driver.options)
+  const fault = faultAt(faults, ...path)
+  if (fault) return unusable(name, driverName, fault)
+
   const options = validate(source, path, driver.options, 'driver')
 
   // The built-in drivers hide their own.
   const discreet = isModulePath(driverName) ? hidingSecrets(driver, asObject(options)) : driver
   return { name, driver: driverName, connect: connectorOf(discreet, options, name, folder) }
+}
+
+function unusable(name: string, driver: string, { message }: Fault): InstrumentConfig {
+  return { name, driver, connect: () => Promise.reject(new Error(message)) }
 }
 
 function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: string) => Error) {
@@ -67,14 +79,16 @@ function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: 
 async function configureServers(
   names: readonly string[],
   instruments: readonly InstrumentConfig[],
-  source: Source,
-  folder: string,
+  { source, faults, folder }: Reading,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
   const mcpServer = await sectionDrivers.mcpServers()
 
   return names.flatMap((name): InstrumentConfig[] => {
     const path = ['mcpServers', name]
+    const fault = faultAt(faults, ...path)
+    if (fault) return [unusable(name, 'mcp-server', fault)]
+
     const options = validate(source, path, mcpServer.options)
     if (options.disabled) return []
 
@@ -91,14 +105,16 @@ async function configureServers(
 async function configureRemoteAgents(
   names: readonly string[],
   instruments: readonly InstrumentConfig[],
-  source: Source,
-  folder: string,
+  { source, faults, folder }: Reading,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
   const remoteAgent = await sectionDrivers.remoteAgents()
 
   return names.map((name) => {
     const path = ['remoteAgents', name]
+    const fault = faultAt(faults, ...path)
+    if (fault) return unusable(name, REMOTE_AGENT, fault)
+
     const options = validate(source, path, remoteAgent.options)
     if (instruments.some((instrument) => instrument.name === name)) {
       throw source.errorAt(path, `An instrument or a server is also named ${name}. Rename one.`)

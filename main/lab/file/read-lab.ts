@@ -12,12 +12,14 @@ import { type WorkspaceConfig, WorkspaceSection } from '../../assistant/workspac
 import type { Recorder } from '../../export/traces/recorder.ts'
 import type { TracesConfig, TracesSection } from '../../export/traces/settings.ts'
 import { withPolicy } from '../../tasks/workflow.ts'
+import { faultAt } from '../fault.ts'
 import type { LabConfig } from '../lab-config.ts'
 import { MAX_LAB_FILE_BYTES, resolvePath, skillsFolder } from '../locations.ts'
 import { configureInstruments } from './instruments.ts'
 import { LabSchema } from './lab-schema.ts'
 import { loadOwn, type OwnKind } from './own-modules.ts'
 import { withoutSecrets } from './secrets.ts'
+import { withoutUnsetParts } from './unset-variables.ts'
 
 export const BUILT_IN_LAB = 'instruments:\n  scope:\n    driver: simulated-microscope\n'
 
@@ -46,13 +48,14 @@ export async function parseLab(
   options: LabOptions & { readonly file?: string | null } = {},
 ): Promise<LabConfig> {
   const file = options.file ? resolve(options.file) : null
-  const source = parseSource(text, file ?? 'The lab')
+  const whole = parseSource(text, file ?? 'The lab')
+  const { source, faults } = withoutUnsetParts(whole)
   const lab = validate(source, [], LabSchema)
   if (lab.budget?.cost) checkPrices(lab.models ?? [], source)
 
   const catalogue = { ...builtInDrivers, ...options.drivers }
   const folder = file ? dirname(file) : process.cwd()
-  const instruments = await configureInstruments(lab, source, catalogue, folder)
+  const instruments = await configureInstruments(lab, { source, faults, catalogue, folder })
 
   function loadEach<Kind extends OwnKind>(kind: Kind, key: string, paths?: string[] | null) {
     const load = (path: string, index: number) =>
@@ -76,7 +79,9 @@ export async function parseLab(
       ...Object.entries(lab.approval ?? {}).map(([pattern, verdict]) => ({ pattern, verdict })),
       ...webApproval(lab.web),
     ],
-    models: lab.models ?? [],
+    models: (lab.models ?? []).map((model, index) => {
+      return { ...model, fault: faultAt(faults, 'models', index)?.message }
+    }),
     a2a: lab.a2a ?? undefined,
     keychain: options.keychain,
     workspace: configureWorkspace(lab, folder),
@@ -97,21 +102,22 @@ export async function parseLab(
     workflows: (await loadEach('Workflow', 'workflows', lab.workflows)).map(withPolicy),
     traces: lab.traces ? await configureTraces(lab.traces, source, folder) : undefined,
     text,
-    recorded: withoutSecrets(source.written),
+    recorded: withoutSecrets(whole.written),
+    faults,
     errorAt: source.errorAt,
   }
 }
 
 /** Only these of a lab's instruments. No other driver or module is loaded. */
 export async function parseInstruments(text: string, file: string, names: readonly string[]) {
-  const source = parseSource(text, file)
+  const { source, faults } = withoutUnsetParts(parseSource(text, file))
   const { instruments, mcpServers } = validate(source, [], LabSchema)
   const named = <Entry>(section?: Record<string, Entry> | null) =>
     Object.fromEntries(Object.entries(section ?? {}).filter(([name]) => names.includes(name)))
 
   const lab = { instruments: named(instruments), mcpServers: named(mcpServers) }
-  const configured = await configureInstruments(lab, source, builtInDrivers, dirname(file))
-  return { instruments: configured, errorAt: source.errorAt }
+  const reading = { source, faults, catalogue: builtInDrivers, folder: dirname(file) }
+  return { instruments: await configureInstruments(lab, reading), errorAt: source.errorAt }
 }
 
 function checkPrices(models: readonly ModelConfig[], source: Source): void {

@@ -22,6 +22,8 @@ export interface Change {
   readonly to: Location
   /** What a changed file says, if it can be read. */
   readonly config?: LabConfig
+  /** Throws if the lab that it has opened shows it to be a mistake. */
+  check?(engine: Engine): void
   onOpen?(engine: Engine): void
   /** Takes back what was done in advance, if the change fails or is cancelled. */
   undo?(): void
@@ -130,6 +132,7 @@ export class Changes {
 
       this.#clear()
       await this.#hostedLab.reopen(plan, kind !== 'lab', (engine) => {
+        for (const { check } of changes) check?.(engine)
         for (const { onOpen } of changes) onOpen?.(engine)
       })
     } catch (error) {

@@ -19,6 +19,8 @@ export type LabFile = {
   readonly isChanged: boolean
   /** With `${NAME}` unexpanded, and secrets masked. A mask that is sent back keeps its secret. */
   readonly sections: Readonly<Record<Section, readonly Entry[]>>
+  /** The same, as the running lab has them. */
+  readonly inForce: LabFile['sections']
 }
 
 export type Providers = {

@@ -1,18 +1,21 @@
 import { randomBytes } from 'node:crypto'
 import { InputError } from '../../../common/errors.ts'
-import { isJsonObject } from '../../../common/json.ts'
+import { isJsonObject, type JsonObject } from '../../../common/json.ts'
 import { type Keychain, keychainName } from '../../assistant/models/keychain.ts'
 import { modelOf } from '../../assistant/models/providers.ts'
 import { type ModelTrial, tryModel } from '../../assistant/models/try-model.ts'
-import { type Edit, entriesOf, withEdit } from '../../lab/edit/edits.ts'
+import { type Edit, entriesOf, nameAfter, withEdit } from '../../lab/edit/edits.ts'
 import {
   CHANGED_MEANWHILE,
   readLabText,
   replaceLabText,
   revisionOf,
 } from '../../lab/edit/lab-text.ts'
+import { checkNothingOrphaned } from '../../lab/edit/orphans.ts'
 import { contentOf, rewrite } from '../../lab/edit/rewrite.ts'
+import type { Engine } from '../../lab/engine.ts'
 import { inheritExperiments } from '../../lab/experiments.ts'
+import { faultAt } from '../../lab/fault.ts'
 import { BUILT_IN_LAB, parseLab, readLab } from '../../lab/file/read-lab.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import { savedLab, savedLabFile } from '../../lab/locations.ts'
@@ -42,12 +45,8 @@ export class Editor {
       file,
       revision: revisionOf(file, text),
       isChanged: fingerprintOf(file) !== this.#hostedLab.plan.fingerprint,
-      sections: {
-        models: entriesOf(content, 'models'),
-        instruments: entriesOf(content, 'instruments'),
-        mcpServers: entriesOf(content, 'mcpServers'),
-        limits: entriesOf(content, 'limits'),
-      },
+      sections: sectionsOf(content),
+      inForce: sectionsOf(contentOf(this.#hostedLab.plan.config.text, file)),
     }
   }
 
@@ -69,6 +68,7 @@ export class Editor {
 
     return this.#reopen('The change to the lab file', file, {
       config,
+      check: (engine) => checkEdited(edit, engine, config),
       onOpen: () => this.#forget(dropped),
       undo: () => replaceLabText(file, after, before) && this.#forget(added),
     })
@@ -79,6 +79,7 @@ export class Editor {
     const isModel = 'value' in edit && edit.section === 'models'
     const chosen = isModel && config.models.at(edit.action === 'add' ? -1 : Number(edit.name))
     if (!chosen) throw new InputError('Only a model that is added or changed can be tested.')
+    if (chosen.fault) throw new InputError(chosen.fault)
 
     const model = modelOf({ ...chosen, ...(key && { apiKey: key }) }, this.#keychain)
     return this.#hostedLab.slot.aside(tryModel(model))
@@ -104,12 +105,20 @@ export class Editor {
     if (revision !== revisionOf(file, before)) throw new InputError(CHANGED_MEANWHILE)
 
     const text = before ?? BUILT_IN_LAB
-    const after = rewrite(text, file, withEdit(contentOf(text, file), edit))
+    const content = contentOf(text, file)
+    const wanted = withEdit(content, edit)
+    checkNothingOrphaned(content, wanted)
+
+    const after = rewrite(text, file, wanted)
     return { file, before, after, config: await parseLab(after.replace(/^\ufeff/, ''), { file }) }
   }
 
   /** Commands look for a new saved lab as soon as it exists, and must then find this engine. */
-  #reopen(title: string, lab: string | null, details: Pick<Change, 'config' | 'onOpen' | 'undo'>) {
+  #reopen(
+    title: string,
+    lab: string | null,
+    details: Pick<Change, 'config' | 'check' | 'onOpen' | 'undo'>,
+  ) {
     const { location } = this.#hostedLab.plan
     const disinherit = lab !== null && location.lab === null ? inheritExperiments(lab) : undefined
 
@@ -134,6 +143,27 @@ export class Editor {
   #forget(names: readonly string[]): void {
     for (const name of names) this.#keychain?.delete(name).catch(() => undefined)
   }
+}
+
+function sectionsOf(content: JsonObject): LabFile['sections'] {
+  return {
+    models: entriesOf(content, 'models'),
+    instruments: entriesOf(content, 'instruments'),
+    mcpServers: entriesOf(content, 'mcpServers'),
+    limits: entriesOf(content, 'limits'),
+  }
+}
+
+/**
+ * An entry that turns out wrong is taken back while its form is still open. One that only awaits its
+ * variable stays, since that can be set only for the next launch.
+ */
+function checkEdited(edit: Edit, { description }: Engine, config: LabConfig): void {
+  if (!('value' in edit)) return
+
+  const path = [edit.section, nameAfter(edit)]
+  const fault = faultAt(description.faults, ...path)
+  if (fault && !faultAt(config.faults, ...path)) throw new InputError(fault.message)
 }
 
 /** A new name each time, so that the old key is still there if the change is taken back. */

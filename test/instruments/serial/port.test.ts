@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { ContactLost } from '../../../common/errors.ts'
+import { adviceOnPorts } from '../../../instruments/serial/list-ports.ts'
 import { openPort } from '../../../instruments/serial/port.ts'
 import { ptyPair, scriptedDevice } from '../../support/pty.ts'
 
@@ -46,6 +47,15 @@ test('fails a write that is still waiting when the cable is pulled', async (cont
 
   await cable.unplug()
   expect((await writes).map(({ reason }) => reason.name)).toEqual(['ContactLost', 'ContactLost'])
+})
+
+test('for a port that has gone, it names the USB ports that there are', () => {
+  const ports = [
+    { path: '/dev/ttyS0', vendorId: null, serialNumber: null },
+    { path: '/dev/ttyUSB1', vendorId: '0403', serialNumber: 'A50285BI' },
+  ]
+  expect(adviceOnPorts(ports)).toContain('this computer has /dev/ttyUSB1 (serial number A50285BI).')
+  expect(adviceOnPorts(ports.slice(0, 1))).toContain('check its cable')
 })
 
 test('says why a port cannot be opened', async (context) => {

@@ -1,6 +1,8 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are a lab file's variables
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { keepConnected } from '../../../instruments/keep-connected.ts'
+import { scriptedModel } from '../../support/model-server.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig } from '../../support/rig.ts'
 import { virtualTime } from '../../support/virtual-time.ts'
@@ -51,6 +53,63 @@ test('an instrument that joins late stays out of use if a limit for it is misspe
   expect(far.ledger).toEqual([])
 })
 
+test.for([
+  { limits: { 'rig.zz': [0, 5] } },
+  { limits: { 'rig.z': [0, '${FIDUCIAL_UNSET}'] } },
+  { maxStep: { 'rig.zz': 1 } },
+  { approval: { 'rig.sett': 'deny' } },
+  { safeState: { 'rig.z': 900, 'rig.shutter': 'closed' } },
+])('with %j, the lab opens, and its instrument takes nothing but the safe state', async (keys) => {
+  const instruments = { rig: { driver: 'rig' }, far: { driver: 'far' } }
+  const lab = await openLab({
+    keys: { instruments, safeState: { 'rig.shutter': 'closed' }, ...keys },
+    drivers: { far: async () => makeRig().driver },
+    hasFaults: true,
+  })
+
+  expect(await offlineOf(lab)).toEqual([expect.stringMatching(/out of use.*line 1/), null])
+  expect((await lab.call('rig.set', { z: 9 })).error).toContain('rig is out of use')
+  await expect(lab.approved('scan', sweep(2)).then(lab.settled)).resolves.toMatchObject({
+    status: 'failed',
+  })
+  await lab.api.stop()
+  expect(lab.rig.ledger.filter((entry) => entry.includes('='))).toEqual(['shutter=closed'])
+  expect((await lab.call('far.set', { z: 1 })).status).toBe('completed')
+})
+
+test('a limit that names no instrument could be meant for any, so the lab stays shut', async () => {
+  const opening = openLab({ keys: { limits: { 'rog.z': [0, 5] } }, hasFaults: true })
+  await expect(opening).rejects.toThrow(/nothing in the lab is called rog. Did you mean rig.z/)
+})
+
+test('whatever needs an unset variable is out of use, and the rest works', async () => {
+  const model = await scriptedModel([{ text: 'Here.' }])
+  const apiKey = '${FIDUCIAL_UNSET}'
+  const server = { command: 'never-started', env: { KEY: apiKey } }
+  const keys = {
+    models: [{ ...model.config, model: 'first', apiKey }, model.config],
+    mcpServers: { far: server, spare: { ...server, disabled: true } },
+    webhook: apiKey,
+    web: { search: { provider: 'tavily', apiKey } },
+    approval: { 'web.search': 'allow', 'far.move': 'deny' },
+  }
+  const lab = await openLab({ model, keys, hasFaults: true })
+
+  const { faults } = await lab.api.lab()
+  expect(faults.map(({ part }) => part)).toEqual([
+    'far',
+    'The webhook',
+    'web.search',
+    'The model first',
+  ])
+  await expect(lab.call('far.move')).rejects.toThrow(/line 1: mcpServers.far.env.KEY: .*UNSET/)
+  expect((await lab.settled(await lab.chat())).status).toBe('completed')
+
+  const alone = await lab.reopen({ keys: { models: keys.models.slice(0, 1) } })
+  expect((await alone.settled(await alone.chat())).error).toMatch(/models\[0\].apiKey: .*UNSET/)
+  expect(model.requests).toHaveLength(1)
+})
+
 test('a link that breaks is refused calls with the reason, and is opened again', async () => {
   const far = makeRig()
   const line = { isUp: true, opened: 0, closed: 0, cut: undefined }
@@ -78,7 +137,7 @@ test('a link that breaks is refused calls with the reason, and is opened again',
 test.each([
   ['itself', 'far', /made of far, and so of itself/],
   ['one that does not exist', 'rog', /Did you mean rig\?/],
-])('an instrument made of %s keeps the lab from loading', async (_name, other, message) => {
+])('an instrument made of %s is out of use', async (_name, other, message) => {
   await expect(labWithFar((_options, context) => context.instrument(other))).rejects.toThrow(
     message,
   )

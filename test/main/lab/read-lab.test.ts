@@ -188,7 +188,7 @@ test.each([
   ['budget: { exposure: 5 weeks }', /with its unit/],
   ['web:\n  search: { provider: google, engineId: e1 }', /line 2: .*ended.*provider: serper/],
   ['web:\n  read: { provider: direct, allowPrivate: [10.0.0.0/33] }', /line 2: .*a range/],
-  [stage('path: ${FIDUCIAL_UNSET}'), /line 4: .*FIDUCIAL_UNSET is not set/],
+  ['safeState:\n  a.z: ${FIDUCIAL_UNSET}', /line 2: .*FIDUCIAL_UNSET is not set/],
   [stage('path: ${A:-b}'), /line 4: .*Write a variable as/],
   [stage('path: "C:\\temp\\new.tif"'), /line 4: .*single quotes/],
   [stage('path: "C:\\data\\a.tif"'), /line 4: .*single quotes/],

@@ -1,9 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are a lab file's variables
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { Memory } from '../../../main/assistant/knowledge/memory/memory.ts'
 import { openLab } from '../../../main/cli/script/lab.ts'
 import { locate } from '../../../main/lab/locations.ts'
 import { listings } from '../../../main/server/address-book.ts'
@@ -11,6 +12,7 @@ import { InUse } from '../../../main/server/claim.ts'
 import { EngineSlot } from '../../../main/server/engine-slot.ts'
 import { hostEngine } from '../../../main/server/host.ts'
 import { clientFor, findEngine } from '../../../main/server/reach.ts'
+import { Notebook } from '../../../main/store/notebook.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { hosted, useScratchHome } from './hosted.ts'
 
@@ -191,6 +193,44 @@ test("makes the built-in lab the user's own, with its runs and its agents' token
 
   await host.close()
   expect((await (await hosted()).api.mcp()).token).toBe(token)
+})
+
+test("what 0.1.0 kept before and after the built-in lab's first change is one lab's", async () => {
+  const { api, host, home, edit } = await open(null)
+  await edit(limit('scope.z', [-9, 9]))
+  const { database, file } = await api.lab()
+  await host.close()
+
+  const notebook = new Notebook(database)
+  for (const [value, lab] of ['', file].entries()) {
+    notebook.positionsOf(lab).save('Load', [{ parameter: 'scope.z', unit: 'um', value }])
+    const memory = new Memory(notebook.file, lab)
+    await memory.save(`Holder ${value} is bent.`, new AbortController().signal)
+    await memory.close()
+  }
+  notebook.close()
+
+  const next = await hosted()
+  expect(await next.api.positions()).toMatchObject([
+    { name: 'Load (earlier)', values: { 'scope.z': 0 } },
+    { name: 'Load', values: { 'scope.z': 1 } },
+  ])
+  expect((await next.api.memory.list({ query: 'bent', count: 9 })).notes).toHaveLength(2)
+  await next.close()
+
+  // A lab file that was written by hand is another lab, whose stage the simulator's places don't fit.
+  rmSync(join(home, 'choices.json'))
+  expect(await (await hosted()).api.positions()).toEqual([])
+})
+
+test('an instrument that other lines name is not removed, and each of them is told of', async () => {
+  const lines = 'limits: { scope.z: [0, 1] }\nsafeState: { scope.shutter: closed }\n'
+  const { edit, text } = await open(LAB + lines)
+
+  await expect(edit({ action: 'remove', section: 'instruments', name: 'scope' })).rejects.toThrow(
+    /limit on scope.z, under Limits; take scope.shutter out of safeState, in an editor/,
+  )
+  expect(text()).toBe(LAB + lines)
 })
 
 test('starts an experiment that commands and the next launch find, and goes back', async () => {
