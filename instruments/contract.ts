@@ -13,8 +13,11 @@ export type Reading = {
   readonly value: Value
   /** Milliseconds since 1970. */
   readonly at: number
-  /** `unreferenced` is a stage that needs homing. It refuses absolute moves. */
-  readonly quality: 'good' | 'stale' | 'unreferenced'
+  /**
+   * `unreferenced` is a stage that needs homing. It refuses absolute moves. `overload` is beyond
+   * what the instrument can measure. The lab itself knows SCPI's code for that, 9.9E37.
+   */
+  readonly quality: 'good' | 'stale' | 'unreferenced' | 'overload'
 }
 
 /** What a driver is given while it carries out one call. */
@@ -36,14 +39,24 @@ export interface ToolOperation extends Operation {
 
 interface ParameterBase<V extends Value> {
   readonly description: string
-  /** How long to wait between the end of a write and its readback. */
+  /** How long the readback must stay on target after a write. */
   readonly settleMs?: number
+  /**
+   * `write` only gives a setpoint, which the readback follows in its own time, as an oven's does.
+   * The lab waits for that. `canStop` says whether the instrument's `stop` halts it on the way.
+   */
+  readonly follows?: { readonly canStop: boolean }
   /** How long a write may take before it is in doubt. The default is a minute. */
   readonly timeoutMs?: number
   /** `read` measures nothing: it gives what was last written, or a stale reading before that. */
   readonly noReadback?: boolean
   /** May be called at any time, also during a write. */
   read(): Promise<Reading>
+  /**
+   * For a value that the instrument updates at its own pace: the time of its last update, in ms
+   * since 1970 by the instrument's clock. A run's reading then waits for one made after its move.
+   */
+  updatedAt?(): Promise<number>
   /** Goes to an absolute target, and resolves when motion has ended. Absent if read-only. */
   write?(target: V, operation: Operation): Promise<void>
 }
@@ -52,8 +65,12 @@ export interface NumberParameter extends ParameterBase<number> {
   readonly kind: 'number'
   readonly unit: string
   readonly limits?: Range
-  /** How far a readback may be from its target. The default is 1/10,000 of the limits' span. */
+  /** How far a readback may be from its target. Without it, the lab works one out. */
   readonly tolerance?: number
+  /** The readback's last digit, by which it may flicker. */
+  readonly resolution?: number
+  /** A full turn, such as 360, for an axis on which values that far apart are one place. */
+  readonly wraps?: number
   /** If set, a move downward passes its target by this much, so that every move ends upward. */
   readonly overshoot?: number
   /** What a target becomes on its way to the hardware, as by rounding. Limits apply to that. */
@@ -66,6 +83,23 @@ export interface ChoiceParameter extends ParameterBase<string> {
 }
 
 export type Parameter = NumberParameter | ChoiceParameter
+
+/** What measures only when it is told to, such as a counter. */
+export interface Detector {
+  readonly description: string
+  readonly unit: string
+  /** How long a count may take before it is in doubt. The default is an hour. */
+  readonly timeoutMs?: number
+  /** Absent if its count time can't be set. */
+  setCountTime?(seconds: number, operation: Operation): Promise<void>
+  /**
+   * Begins a new count, and resolves when that has ended. Detectors that have the very same
+   * function here, as a scaler's channels do, are triggered by one call of it.
+   */
+  trigger(operation: Operation): Promise<void>
+  /** What the last count gave. */
+  read(): Promise<Reading>
+}
 
 export interface Imager {
   /** The length unit of fields, lines and frames. */
@@ -117,6 +151,8 @@ export interface Instrument {
   readonly description: string
   readonly simulated?: boolean
   readonly parameters: Readonly<Record<string, Parameter>>
+  /** No detector may have a parameter's name. */
+  readonly detectors?: Readonly<Record<string, Detector>>
   readonly imager?: Imager
   readonly tools?: readonly InstrumentTool[]
   /** Other instruments that its calls go through, such as its server. They are held with it. */

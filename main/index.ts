@@ -8,6 +8,7 @@ export type { Json } from '../common/json.ts'
 // For a driver
 export {
   type ChoiceParameter,
+  type Detector,
   type Driver,
   type DriverContext,
   defineDriver,

@@ -81,6 +81,7 @@ function describeAction(tool: string, where: string): string {
 
   const action = tool
     .replace(/^(.+)\.acquire_image$/, 'Acquire with $1')
+    .replace(/^(.+)\.count$/, 'Count with $1')
     .replace(/^(.+)\.line_scan$/, 'Scan a line with $1')
   const sentence = action === tool ? `Call ${tool}` : action
   return where ? `${sentence}, with ${where}` : sentence

@@ -2,6 +2,7 @@ import type { Field, Frame } from '../../common/frames/frame.ts'
 import { shapeOfField } from '../../common/frames/geometry.ts'
 import { USUAL_SENSOR } from '../cameras/view.ts'
 import type { Imager, Operation } from '../contract.ts'
+import { areaDetectorSetUp } from './area-detector.ts'
 import { beforeSending, type Channel } from './channel-access/channel.ts'
 import type { Client } from './channel-access/client.ts'
 import type { ImagerOptions } from './options.ts'
@@ -18,9 +19,11 @@ export function camera(client: Client, options: ImagerOptions): Part<Imager> {
   const source = waveformSource(client, 'intensity', options)
   const trigger = options.trigger && { ...options.trigger, pv: client.channel(options.trigger.pv) }
   const stop = stopBy(client, options.stop)
+  const setUp = areaDetectorSetUp(client, options)
 
   async function expose({ signal }: Operation): Promise<void> {
     const { array } = source
+    await setUp?.(signal)
     const before = await beforeSending(() => stampOf(array, signal))
 
     if (trigger) {

@@ -1,10 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
-import type { DriverContext, Imager, Instrument, InstrumentTool, Parameter } from '../contract.ts'
+import type {
+  Detector,
+  DriverContext,
+  Imager,
+  Instrument,
+  InstrumentTool,
+  Parameter,
+} from '../contract.ts'
 import { camera } from './camera.ts'
 import type { Channel } from './channel-access/channel.ts'
 import { Client } from './channel-access/client.ts'
 import { formatAddress, readSettings, type Settings } from './channel-access/settings.ts'
+import { detectorParts } from './counter.ts'
 import { motorParameter } from './motor-parameter.ts'
 import type { EpicsOptions } from './options.ts'
 import type { Part } from './part.ts'
@@ -24,12 +32,14 @@ export class EpicsInstrument implements Instrument {
   readonly readsDuringCalls = true
   readonly tools: readonly InstrumentTool[]
   parameters: Record<string, Parameter> = {}
+  detectors: Record<string, Detector> = {}
   imager: Imager | undefined
 
   readonly #context: DriverContext
   readonly #settings: Settings
   readonly #client: Client
   readonly #parts = new Map<string, Part<Parameter>>()
+  readonly #detectors: ReadonlyMap<string, Part<Detector>>
   readonly #camera: Part<Imager> | undefined
   #isOpen = false
   #timer: NodeJS.Timeout | undefined
@@ -47,6 +57,7 @@ export class EpicsInstrument implements Instrument {
       if (keys.motor) this.#parts.set(name, motorParameter(client, id, keys.motor, keys))
       if (keys.pv) this.#parts.set(name, pvParameter(client, id, keys.pv, keys))
     }
+    this.#detectors = detectorParts(client, context.name, options.detectors)
     this.#camera = options.imager && camera(client, options.imager)
 
     const waveforms = Object.entries(options.waveforms)
@@ -77,7 +88,7 @@ export class EpicsInstrument implements Instrument {
 
   /** Reaches whatever is connected, even while the instrument is offline. */
   async stop(): Promise<void> {
-    const parts = [...this.#parts.values(), this.#camera]
+    const parts = [...this.#parts.values(), ...this.#detectors.values(), this.#camera]
     const results = await Promise.allSettled(parts.map((part) => part?.stop?.()))
     const failures = results.filter((result) => result.status === 'rejected')
     if (failures.length > 0) throw new Error(failures.map((it) => messageOf(it.reason)).join(' '))
@@ -90,11 +101,8 @@ export class EpicsInstrument implements Instrument {
   }
 
   #describe(): void {
-    const described = [...this.#parts].flatMap(([name, part]) => {
-      const parameter = part.describe()
-      return parameter ? [[name, parameter] as const] : []
-    })
-    this.parameters = Object.fromEntries(described)
+    this.parameters = describeEach(this.#parts)
+    this.detectors = describeEach(this.#detectors)
     this.imager = this.#camera?.describe()
   }
 
@@ -113,7 +121,7 @@ export class EpicsInstrument implements Instrument {
 
     if (reason === undefined) this.#logComingsAndGoings()
 
-    const state = reason ?? JSON.stringify([this.parameters, this.imager])
+    const state = reason ?? JSON.stringify([this.parameters, this.detectors, this.imager])
     if (state === this.#reported) return
     this.#reported = state
 
@@ -130,6 +138,14 @@ export class EpicsInstrument implements Instrument {
     if (gone.length > 0) this.#context.log(`Disconnected: ${listNames(gone)}.`)
     if (back.length > 0) this.#context.log(`Connected again: ${listNames(back)}.`)
   }
+}
+
+function describeEach<Description>(parts: ReadonlyMap<string, Part<Description>>) {
+  const described = [...parts].flatMap(([name, part]) => {
+    const description = part.describe()
+    return description ? [[name, description] as const] : []
+  })
+  return Object.fromEntries(described)
 }
 
 /**

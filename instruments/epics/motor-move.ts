@@ -2,7 +2,7 @@ import { formatValue } from '../../common/frames/units.ts'
 import type { Operation } from '../contract.ts'
 import { beforeSending } from './channel-access/channel.ts'
 import { type MotorRecord, type MotorState, softLimitsOf, stateOf } from './motor-record.ts'
-import { formatLimits, isAt } from './scale.ts'
+import { formatLimits } from './scale.ts'
 
 export interface Move {
   readonly id: string
@@ -10,6 +10,7 @@ export interface Move {
   readonly target: number
   readonly unit: string
   readonly tolerance: number | undefined
+  readonly wraps: number | undefined
 }
 
 const POLL_MS = 100
@@ -57,14 +58,15 @@ async function comeToRest(motor: MotorRecord, signal: AbortSignal): Promise<Moto
   }
 }
 
-async function finish({ motor, target, tolerance }: Move, signal: AbortSignal) {
+async function finish(move: Move, signal: AbortSignal) {
+  const { motor } = move
   const startBy = performance.now() + START_MS
   let hasStarted = false
 
   for (;;) {
     const state = await stateOf(motor)
     hasStarted ||= !state.isDone || performance.now() > startBy
-    if (state.isDone && (hasStarted || isAt(state.position, target, tolerance))) return state
+    if (state.isDone && (hasStarted || isAt(state, move))) return state
     await motor.done.changed(POLL_MS, signal)
   }
 }
@@ -86,13 +88,24 @@ function obstacleTo({ motor, target, unit }: Move, state: MotorState): string | 
   return undefined
 }
 
-function failureOf({ motor, target, unit, tolerance }: Move, end: MotorState): string | undefined {
+/** Says why the record ended away from its target. With no tolerance, only the lab can tell that. */
+function failureOf(move: Move, end: MotorState): string | undefined {
+  const { motor, target, unit, tolerance } = move
   const { name } = motor
 
   if (end.faults.length > 0) return `${name} reports ${end.faults.join(' and ')}`
-  if (isAt(end.position, target, tolerance)) return undefined
+  if (isAt(end, move)) return undefined
   if (end.isOnSwitch.high) return `${name} hit its high limit switch`
   if (end.isOnSwitch.low) return `${name} hit its low limit switch`
   if (end.isViolation) return `${name} refused a move that would pass a soft limit (LVIO)`
+  if (tolerance === undefined) return undefined
   return `${name} came to rest away from its target of ${formatValue(target, unit)}`
+}
+
+function isAt(
+  { position }: MotorState,
+  { target, tolerance = 0, wraps = Infinity }: Move,
+): boolean {
+  const miss = Math.abs(position - target) % wraps
+  return Math.min(miss, wraps - miss) <= tolerance
 }

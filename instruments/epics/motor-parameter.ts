@@ -5,7 +5,7 @@ import { faultsIn, motorRecord, softLimitsOf, toleranceOf } from './motor-record
 import type { ParameterOptions } from './options.ts'
 import type { Part } from './part.ts'
 import { readNumber } from './reading.ts'
-import { defaultTolerance, limitsOf, unitOf } from './scale.ts'
+import { limitsOf, unitOf } from './scale.ts'
 
 const MOVE_TIMEOUT_MS = 600_000
 
@@ -19,7 +19,7 @@ export function motorParameter(
   const motor = motorRecord(client, name)
   const unit = () => unitOf(id, options.unit, [motor.setpoint])
   const limits = () => limitsOf(id, options.limits, softLimitsOf(motor))
-  const tolerance = () => options.tolerance ?? toleranceOf(motor) ?? defaultTolerance(limits())
+  const tolerance = () => options.tolerance ?? toleranceOf(motor)
 
   async function read(): Promise<Reading> {
     const [reading, status] = await Promise.all([
@@ -31,7 +31,8 @@ export function motorParameter(
   }
 
   function write(target: number, operation: Operation): Promise<void> {
-    return moveMotor({ id, motor, target, unit: unit(), tolerance: tolerance() }, operation)
+    const precision = { tolerance: tolerance(), wraps: options.wraps }
+    return moveMotor({ id, motor, target, unit: unit(), ...precision }, operation)
   }
 
   function describe(): NumberParameter | undefined {
@@ -42,6 +43,7 @@ export function motorParameter(
       description: options.description ?? `The motor ${name}`,
       unit: unit(),
       tolerance: tolerance(),
+      wraps: options.wraps,
       settleMs: options.settleMs,
       timeoutMs: options.timeoutMs ?? MOVE_TIMEOUT_MS,
       read,

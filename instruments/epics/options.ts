@@ -23,6 +23,7 @@ const ParameterKeys = z.strictObject({
   unit: z.string().min(1).optional(),
   limits: Limits.optional(),
   tolerance: z.number().positive().optional(),
+  wraps: z.number().positive().optional(),
   values: z.array(z.string().min(1)).min(1).optional(),
   readOnly: z.boolean().optional(),
   settleMs: z.int().nonnegative().optional(),
@@ -37,7 +38,7 @@ type Key = keyof ParameterOptions
 /** Each key, and those that would mean nothing beside it. */
 const EXCLUSIONS: readonly (readonly [Key, readonly Key[]])[] = [
   ['motor', ['pv', 'readback', 'values', 'stop']],
-  ['values', ['unit', 'limits', 'tolerance']],
+  ['values', ['unit', 'limits', 'tolerance', 'wraps']],
   ['readOnly', ['readback', 'limits', 'settleMs', 'timeoutMs', 'stop']],
 ]
 
@@ -56,6 +57,20 @@ const ParameterOptions = ParameterKeys.superRefine((options, context) => {
 
   const values = options.values?.map((value) => value.toLowerCase()) ?? []
   if (new Set(values).size < values.length) refuse('each name may appear only once', 'values')
+})
+
+const DetectorOptions = z.strictObject({
+  read: PvName,
+  trigger: z
+    .union([PvName.transform((pv) => ({ pv, value: 1 })), Command], {
+      error: 'expected the PV that starts a count when 1 is written to it, or { pv, value }',
+    })
+    .optional(),
+  countTime: PvName.optional(),
+  stop: Command.optional(),
+  description: z.string().min(1).optional(),
+  unit: z.string().min(1).optional(),
+  timeoutMs: z.int().positive().default(600_000),
 })
 
 const Size = z.union([z.int().positive(), PvName], {
@@ -90,6 +105,10 @@ export const EpicsOptions = z
       .record(Name, ParameterOptions)
       .default({})
       .describe('The PVs to read and set, each under a name'),
+    detectors: z
+      .record(Name, DetectorOptions)
+      .default({})
+      .describe('What is triggered and then read, each under a name'),
     waveforms: z
       .record(Name, WaveformOptions)
       .default({})
@@ -97,12 +116,13 @@ export const EpicsOptions = z
     imager: ImagerOptions.optional().describe('An array PV that is read as an image'),
   })
   .refine(
-    ({ parameters, waveforms, imager }) =>
-      imager || Object.keys({ ...parameters, ...waveforms }).length > 0,
-    'give parameters, waveforms or an imager',
+    ({ parameters, detectors, waveforms, imager }) =>
+      imager || Object.keys({ ...parameters, ...detectors, ...waveforms }).length > 0,
+    'give parameters, detectors, waveforms or an imager',
   )
 
 export type EpicsOptions = z.infer<typeof EpicsOptions>
 export type Command = z.infer<typeof Command>
 export type WaveformOptions = z.infer<typeof WaveformOptions>
 export type ImagerOptions = z.infer<typeof ImagerOptions>
+export type DetectorOptions = z.infer<typeof DetectorOptions>

@@ -1,7 +1,7 @@
 import type { Client } from './channel-access/client.ts'
 import type { Command } from './options.ts'
 
-/** A parameter or an imager that is made of PVs. */
+/** A parameter, a detector or an imager that is made of PVs. */
 export interface Part<Description> {
   /**
    * As the lab file and the records now have it, or nothing while neither tells enough.

@@ -7,7 +7,7 @@ import type { NumericType } from './channel-access/values.ts'
 import type { ParameterOptions } from './options.ts'
 import { type Part, stopBy } from './part.ts'
 import { readNumber } from './reading.ts'
-import { defaultTolerance, formatLimits, isAt, limitsOf, unitOf } from './scale.ts'
+import { formatLimits, limitsOf, unitOf } from './scale.ts'
 import { type Setpoint, writeSetpoint } from './setpoint.ts'
 
 interface Source {
@@ -39,7 +39,7 @@ export function pvParameter(
   const pv = client.channel(name)
   const readback = options.readback ? client.channel(options.readback) : undefined
   const stop = stopBy(client, options.stop)
-  const setpoint = { pv, readback, settleMs: options.settleMs ?? 0, canStop: stop !== undefined }
+  const setpoint = { pv, readback, canStop: stop !== undefined }
   const source = { id, options, setpoint, measured: readback ?? pv }
 
   function describe(): Parameter | undefined {
@@ -59,7 +59,6 @@ function numberParameter(source: Source): NumberParameter {
   const { pv } = setpoint
   const integers = () => pv.last && INTEGER_RANGES[pv.last.type]
   const limits = () => limitsOf(id, options.limits, pv.last?.limits)
-  const tolerance = () => options.tolerance ?? (integers() ? 0.5 : defaultTolerance(limits()))
   const asSent = (target: number) => (integers() ? Math.round(target) : target)
 
   async function write(target: number, operation: Operation): Promise<void> {
@@ -73,17 +72,17 @@ function numberParameter(source: Source): NumberParameter {
       )
     }
 
-    const isReached = (now: number) => isAt(now, target, tolerance())
-    const progress = (from: number, now: number) => (now - from) / (target - from)
-    await writeSetpoint(setpoint, { value, isReached, progress }, operation)
+    await writeSetpoint(setpoint, value, operation)
   }
 
   return {
     kind: 'number',
     ...commonTo(source, NUMBER_TIMEOUT_MS),
     unit: unitOf(id, options.unit, [pv, measured]),
-    tolerance: tolerance(),
+    ...precisionOf(source),
+    wraps: options.wraps,
     read: () => readNumber(measured),
+    updatedAt: () => measured.updatedAt(),
     ...(options.readOnly ? {} : { limits: limits(), asSent, write }),
   }
 }
@@ -101,7 +100,7 @@ function choiceParameter(source: Source, choices: readonly string[]): ChoicePara
     const value = numbersOf(id, choices, setpoint.pv)[choices.indexOf(target)]
     if (value === undefined) throw new Error(`${id} has no state "${target}". Nothing was sent.`)
 
-    await writeSetpoint(setpoint, { value, isReached: (now) => nameOf(now) === target }, operation)
+    await writeSetpoint(setpoint, value, operation)
   }
 
   for (const channel of [setpoint.pv, measured]) numbersOf(id, choices, channel)
@@ -118,13 +117,21 @@ function choiceParameter(source: Source, choices: readonly string[]): ChoicePara
   }
 }
 
-/** A readback settles within the write, where it can be watched. */
 function commonTo({ options, setpoint }: Source, usualTimeoutMs: number) {
-  const { description = setpoint.pv.name, timeoutMs = usualTimeoutMs } = options
-  const { readback, settleMs } = setpoint
-  return readback
-    ? { description, timeoutMs: timeoutMs + settleMs }
-    : { description, timeoutMs, settleMs }
+  const { description = setpoint.pv.name, timeoutMs = usualTimeoutMs, settleMs } = options
+  const { readback, canStop } = setpoint
+  return { description, timeoutMs, settleMs, follows: readback && { canStop } }
+}
+
+/** A PREC of 0 is what a record has if nobody gave it one. */
+function precisionOf({ options: { tolerance }, setpoint, measured }: Source) {
+  if (tolerance) return { tolerance }
+  if (setpoint.pv.last && setpoint.pv.last.type in INTEGER_RANGES) {
+    return { tolerance: 0.5, resolution: 1 }
+  }
+
+  const decimals = measured.last?.decimals || setpoint.pv.last?.decimals || 0
+  return decimals > 0 ? { resolution: Number(`1e-${decimals}`) } : {}
 }
 
 /** The names that a record gives its states. */

@@ -17,9 +17,6 @@ const SPELLINGS = [
   ['s', 'sec', 'second', 'seconds'],
 ]
 
-const SPAN_PER_TOLERANCE = 10_000
-const RELATIVE_TOLERANCE = 1e-6
-
 /** The lab file's unit, or else the records'. Nothing is converted, so all must agree. */
 export function unitOf(id: string, given: string | undefined, channels: readonly Channel[]) {
   let unit = given
@@ -53,14 +50,6 @@ export function limitsOf(id: string, given: Range | undefined, record: Range | u
 
 export function formatLimits(limits: Range): string {
   return limits.map(formatNumber).join(' to ')
-}
-
-export function defaultTolerance(limits: Range | undefined): number | undefined {
-  return limits && (limits[1] - limits[0]) / SPAN_PER_TOLERANCE
-}
-
-export function isAt(value: number, target: number, tolerance: number | undefined): boolean {
-  return Math.abs(value - target) <= (tolerance || Math.abs(target) * RELATIVE_TOLERANCE)
 }
 
 function keyOf(unit: string): string {

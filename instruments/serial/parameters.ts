@@ -26,7 +26,7 @@ export function parametersOf(profile: Profile, current: () => Session): Record<s
 }
 
 function number(spec: Described, profile: Profile, current: () => Session): NumberParameter {
-  const { description, unit = '', limits, tolerance, settleMs, ramp } = spec
+  const { description, unit = '', limits, tolerance, wraps, settleMs, ramp } = spec
   const codec = numberCodec(spec)
   const ask = askerOf(spec, codec.read)
 
@@ -52,6 +52,7 @@ function number(spec: Described, profile: Profile, current: () => Session): Numb
     unit,
     limits,
     tolerance,
+    wraps,
     settleMs,
     timeoutMs: timeAllowedMs(spec, profile),
     read: readerOf(current, ask),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type DriverContext, defineDriver } from '../contract.ts'
 import { keepConnected } from '../keep-connected.ts'
+import { detectorsOf } from './detectors.ts'
 import { parametersOf } from './parameters.ts'
 import { checkPort, openPort, portShape } from './port.ts'
 import { readProfile } from './profile/read-profile.ts'
@@ -36,6 +37,7 @@ export const serial = defineDriver({
       description,
       port: options,
       parameters: parametersOf(profile, current),
+      detectors: detectorsOf(profile, current),
       tools: toolsOf(context.name, profile, current),
       ...(stop && { stop: async () => current().stop(stop) }),
       reconnect,

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { JsonObject } from '../../common/json.ts'
 import type { InstrumentTool, ToolOperation } from '../contract.ts'
+import { isOverload } from '../reading.ts'
 import { act } from './act.ts'
 import { resultOfBlock } from './blocks.ts'
 import { parseNumber } from './profile/numbers.ts'
@@ -67,7 +68,8 @@ async function exchange(
     const text = picked(line, match)
     return reply === 'number' ? parseNumber(text ?? '') : text
   }
-  return { value: await session.query(command, parse, patience) }
+  const value = await session.query(command, parse, patience)
+  return isOverload(value) ? { value: null, quality: 'overload' } : { value }
 }
 
 function sendTool(

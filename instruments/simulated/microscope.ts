@@ -1,3 +1,4 @@
+import type { Clock } from '../../common/clock.ts'
 import { InputError } from '../../common/errors.ts'
 import type { Point } from '../../common/frames/frame.ts'
 import { shapeOfField, shapeOfLine } from '../../common/frames/geometry.ts'
@@ -10,17 +11,22 @@ import {
   type Range,
 } from '../contract.ts'
 import { goodReading } from '../reading.ts'
-import { effectsOf } from './effects.ts'
+import { type Effects, effectsOf } from './effects.ts'
 import { FaultRequest, requestFault } from './faults.ts'
 import type { Grid } from './grid.ts'
 import { asMounted, type Mounting } from './mounting.ts'
 import { FOCUS_LIMITS, MicroscopeOptions } from './options.ts'
 import { defaultFieldOf, openSample, type Sample, travelLimitsOf } from './sample.ts'
-import { Simulation } from './simulation.ts'
+import { scaler } from './scaler.ts'
+import { renderOffThread, Simulation } from './simulation.ts'
 import type { Axis } from './travel.ts'
+import { viewOf } from './view.ts'
 
 const MOST_PIXELS = 8192 * 8192
 const LONGEST_SIDE = 65_536
+
+/** An exposure that fills most of a pixel's range, from which a count rate is taken. */
+const GLANCE_MS = 500
 
 export const microscope = defineDriver({
   options: MicroscopeOptions,
@@ -35,6 +41,7 @@ export const microscope = defineDriver({
       simulated: true,
       readsDuringCalls: true,
       parameters: { ...stageOf(simulation, sample, options), ...illuminationOf(simulation) },
+      detectors: counterOf(simulation, sample, effects, clock),
       imager: {
         ...imagerOf(simulation, sample, name, options.mounting),
         timeoutMs: options.timeoutMs,
@@ -91,6 +98,27 @@ function illuminationOf(simulation: Simulation): Record<string, Parameter> {
       read: async () => goodReading(simulation.hasBeam ? 100 : 0),
     },
   }
+}
+
+/** The photons from the spot at which the stage is. */
+function counterOf(simulation: Simulation, sample: Sample, effects: Effects, clock: Clock) {
+  const { seed, noise } = effects
+  const { step } = defaultFieldOf(sample)
+
+  async function rates() {
+    const { state, hasBeam } = simulation
+    const spot = { x: state.x.motor, y: state.y.motor, width: step, height: step, step }
+    const seen = viewOf({ ...state, exposureMs: GLANCE_MS }, effects, hasBeam)
+    const view = {
+      ...seen,
+      detector: { ...seen.detector, noise: 0, hotPixels: 0, flaws: undefined },
+    }
+    const [signal] = (await renderOffThread(sample, shapeOfField(spot, 'um'), view)).channels
+    return { counts: (1000 * (signal?.pixels[0] ?? 0)) / GLANCE_MS }
+  }
+
+  const channels = { counts: 'The signal from the spot at which the stage is.' }
+  return scaler({ channels, rates, clock, seed, noise })
 }
 
 function imagerOf(

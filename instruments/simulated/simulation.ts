@@ -19,7 +19,7 @@ import {
 import { AXES, type Axis, driveTo, partWay, travelTimeMs } from './travel.ts'
 import { lateViewOf } from './view.ts'
 
-const renderOffThread = offThread(RENDER_MODULE, renderFrame)
+export const renderOffThread = offThread(RENDER_MODULE, renderFrame)
 
 type Setup = {
   readonly sample: Sample

@@ -29,16 +29,18 @@ export class Budgets {
     this.#toolbox = toolbox
   }
 
-  /** The exposure of an acquisition, if it is capped and a parameter named `exposure` tells it. */
-  async exposureOf({ kind, instruments }: Tool, input: Json): Promise<number | undefined> {
+  /** The exposure of an acquisition, if it is capped and a count time or `exposure` tells it. */
+  async exposureOf({ name, kind, instruments }: Tool, input: Json): Promise<number | undefined> {
     if (kind !== 'acquisition' || this.#budget.exposureMs === undefined) return undefined
+
+    if (name.endsWith('.count')) return 1000 * Number(valueAt(input, 'countTime')) || undefined
 
     // A call's own setting overrules the parameter, in a unit that only its driver knows.
     if (valueAt(input, 'exposure') !== undefined) return undefined
 
     const parameter = this.#toolbox
       .parametersOf(instruments)
-      .find(({ name }) => name === 'exposure')
+      .find((each) => each.name === 'exposure')
     const scale = MS_PER_UNIT.get(parameter?.unit ?? '')
     const reading = parameter && scale ? await read(parameter).catch(() => undefined) : undefined
 

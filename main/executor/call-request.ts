@@ -11,6 +11,8 @@ export interface CallRequest extends Place {
   readonly input: Json
   readonly askedBy: Call['askedBy']
   readonly needsResult?: boolean
+  /** It moves nothing, and goes together with its run's other triggers of the same point. */
+  readonly isTrigger?: boolean
   /** For the frames that it makes. */
   readonly labels?: FrameRecord['labels']
 }

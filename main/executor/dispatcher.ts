@@ -44,6 +44,7 @@ export class Dispatcher {
   readonly #parts: ExecutorParts
   readonly #lines = new Lines()
   readonly #sending = new Set<Dispatch>()
+  #actedAt: number | undefined
 
   constructor(parts: ExecutorParts) {
     this.#parts = parts
@@ -62,8 +63,10 @@ export class Dispatcher {
     }
 
     if (tool.instruments.length === 0) return send()
-    return tool.effect === 'act' && attempt.request.askedBy !== 'operator'
-      ? this.#lines.runAct(tool.instruments, send, sender.halted)
+
+    const { run, askedBy, isTrigger } = attempt.request
+    return tool.effect === 'act' && askedBy !== 'operator'
+      ? this.#lines.runAct(tool.instruments, send, sender.halted, isTrigger ? run : undefined)
       : this.#lines.run(tool.instruments, send, sender.halted)
   }
 
@@ -123,6 +126,7 @@ export class Dispatcher {
     const began = store.clock.elapsed()
     const guarded: Plan = { ...plan, run: (context) => guard.during(call, () => plan.run(context)) }
     const found = await reconsider(toolbox, call, await this.#runWatched(dispatch, guarded))
+    if (tool.instruments.length > 0) this.#actedAt = store.clock.elapsed()
     if (found.hasBrokenLimit && askedBy !== 'operator') {
       guard.emit('breach', `Run ${run} called ${tool.name}. ${found.reason}`)
     }
@@ -183,7 +187,7 @@ export class Dispatcher {
     stopped: AbortSignal,
   ): Promise<Findings> {
     const { store, guard, onProgress, onDelay } = this.#parts
-    const { run, step, labels = {} } = attempt.request
+    const { run, step, askedBy, labels = {} } = attempt.request
     const frames: FrameRecord[] = []
     const readbacks: Record<string, Values[string]> = {}
     let told = ''
@@ -196,6 +200,7 @@ export class Dispatcher {
         place: { run, step },
         clock: store.clock,
         uses: sender.uses ?? [],
+        actedAt: askedBy === 'operator' ? undefined : this.#actedAt,
         ancestry: () => ancestryOf(store, run),
         progress: (fraction) => attempt.row && onProgress(attempt.row.id, fraction),
         tell(text) {

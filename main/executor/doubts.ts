@@ -1,14 +1,9 @@
 /** Calls that were sent, and of which nobody knows how they ended. */
-import type { Clock } from '../../common/clock.ts'
 import { withParents } from '../store/lineage.ts'
 import type { Call, DoubtChoice, Question, Values } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
-import { agrees, type LabParameter } from './lab-parameter.ts'
-import { snapshotOf } from './snapshot.ts'
+import { restsAt } from './arrival.ts'
 import type { Toolbox } from './toolbox.ts'
-
-const REST_INTERVAL_MS = 100
-const REST_CHECKS = 50
 
 export function askAbout(store: Store, call: Call): Question {
   const choices: DoubtChoice[] = call.needsResult
@@ -59,29 +54,7 @@ export async function confirmSet(toolbox: Toolbox, call: Call): Promise<Values |
   const moved = toolbox.parameters.filter(({ id }) => id in targets)
   if (moved.length < call.moves.length) return undefined
 
-  const values = await valuesAtRest(moved, toolbox.clock)
-  return values && allAgree(moved, values, targets) ? values : undefined
-}
-
-async function valuesAtRest(
-  parameters: readonly LabParameter[],
-  clock: Clock,
-): Promise<Values | undefined> {
-  let earlier = await snapshotOf(parameters)
-
-  for (let check = 0; check < REST_CHECKS; check++) {
-    if (Object.keys(earlier).length < parameters.length) return undefined
-
-    await clock.sleep(REST_INTERVAL_MS)
-    const later = await snapshotOf(parameters)
-    if (allAgree(parameters, earlier, later)) return later
-    earlier = later
-  }
-  return undefined
-}
-
-function allAgree(parameters: readonly LabParameter[], a: Values, b: Values): boolean {
-  return parameters.every((each) =>
-    agrees(each, a[each.id] ?? Number.NaN, b[each.id] ?? Number.NaN),
-  )
+  const readbacks = await Promise.all(moved.map((each) => restsAt(each, targets[each.id] ?? '')))
+  if (readbacks.includes(undefined)) return undefined
+  return Object.fromEntries(moved.map(({ id }, index) => [id, readbacks[index] ?? '']))
 }

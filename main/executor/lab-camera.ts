@@ -6,15 +6,9 @@ import { viewOf } from '../../common/frames/geometry.ts'
 import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import type { Imager } from '../../instruments/contract.ts'
 import type { Move } from '../store/records.ts'
+import { drive, isAlreadyAt, timeAllowedMs } from './arrival.ts'
 import { AXES, aim, type LabImager } from './lab-imager.ts'
-import {
-  agrees,
-  drive,
-  isWritable,
-  type LabParameter,
-  read,
-  timeAllowedMs,
-} from './lab-parameter.ts'
+import { isWritable, type LabParameter, read } from './lab-parameter.ts'
 import type { ToolContext } from './tool.ts'
 import { planMove } from './tools/set.ts'
 
@@ -81,7 +75,7 @@ async function planAlong(
   const { value: from, quality } = await read(parameter)
   const target = wanted ?? Number(from)
 
-  const stays = wanted === undefined || (quality === 'good' && agrees(parameter, from, wanted))
+  const stays = wanted === undefined || (quality === 'good' && isAlreadyAt(parameter, wanted))
   const { move, legs } = stays
     ? { move: { parameter: id, unit, from, to: target }, legs: [] }
     : await planMove(parameter, target)

@@ -19,8 +19,10 @@ export interface LabImager {
   readonly axes: Readonly<Record<Axis, LabParameter>> | undefined
   /** Its own instrument, and those of its axes. */
   readonly instruments: readonly string[]
-  /** The parameters of those instruments, which are recorded with each frame. */
+  /** The parameters of those instruments. */
   readonly parameters: readonly LabParameter[]
+  /** The rest of the lab's parameters, such as a filter wheel's. A frame records these too. */
+  readonly surroundings: readonly LabParameter[]
   readonly calibrations: Calibrations
   readonly reader: BackgroundReader
 }

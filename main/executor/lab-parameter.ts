@@ -1,21 +1,23 @@
 import type { Clock } from '../../common/clock.ts'
-import { ContactLost, messageOf } from '../../common/errors.ts'
-import { formatValue } from '../../common/frames/units.ts'
+import { withoutNoise } from '../../common/frames/units.ts'
 import type {
   Instrument,
-  Operation,
+  NumberParameter,
   Parameter,
   Range,
   Reading,
   Value,
 } from '../../instruments/contract.ts'
+import { markedIfOverload } from '../../instruments/reading.ts'
 import { LastReading } from './last-reading.ts'
-import { MINUTE_MS } from './tool.ts'
 
 const READ_TIMEOUT_MS = 10_000
 const SPAN_PER_TOLERANCE = 10_000
 
-/** With neither a tolerance nor limits, a readback must match to this share of its value. */
+/** Limits as wide as this were put there to be out of the way, and tell nothing of precision. */
+const WIDEST_SPAN = 100_000
+
+/** With no tolerance, two values must match to this share of their size. */
 const RELATIVE_TOLERANCE = 1e-6
 
 /** A driver's parameter as the lab uses it: named in full, and with the lab file's limits. */
@@ -26,6 +28,7 @@ export interface LabParameter {
   readonly name: string
   readonly unit: string
   readonly limits: Range | undefined
+  /** 0 if nothing tells it. */
   readonly tolerance: number
   readonly driver: Parameter
   /** Every `read` of it leaves its result here. */
@@ -50,13 +53,18 @@ export function labParameter(
   const named = { id: `${instrument}.${name}`, instrument, name, driver, last, clock }
   if (driver.kind === 'choice') return { ...named, unit: '', limits: undefined, tolerance: 0 }
 
-  const [low, high] = driver.limits ?? narrowed ?? [0, 0]
   return {
     ...named,
     unit: driver.unit,
     limits: intersect(driver.limits, narrowed),
-    tolerance: driver.tolerance ?? (high - low) / SPAN_PER_TOLERANCE,
+    tolerance: driver.tolerance ?? usualTolerance(driver, narrowed),
   }
+}
+
+function usualTolerance({ limits, resolution = 0 }: NumberParameter, narrowed?: Range): number {
+  const spans = [limits, narrowed].flatMap((range) => (range ? range[1] - range[0] : []))
+  const span = spans.find((each) => each < WIDEST_SPAN) ?? 0
+  return Math.max(span / SPAN_PER_TOLERANCE, resolution)
 }
 
 /** The instrument in the name of a parameter or a tool. */
@@ -87,7 +95,23 @@ export function isWritable(parameter: LabParameter): boolean {
 /** Whether two values are the same, as far as the hardware can tell. */
 export function agrees(parameter: LabParameter, a: Value, b: Value): boolean {
   if (typeof a === 'string' || typeof b === 'string') return a === b
-  return Math.abs(a - b) <= (parameter.tolerance || Math.abs(b) * RELATIVE_TOLERANCE)
+  return distance(parameter, a, b) <= toleranceAt(parameter, b)
+}
+
+export function toleranceAt({ tolerance }: LabParameter, value: number): number {
+  return tolerance || Math.abs(value) * RELATIVE_TOLERANCE
+}
+
+/** The short way round, on an axis that wraps. */
+export function distance(parameter: LabParameter, a: number, b: number): number {
+  return Math.abs(nearestTurn(parameter, a, b) - b)
+}
+
+/** On an axis that wraps, the same place as `value`, on whichever turn is nearest to `near`. */
+export function nearestTurn({ driver }: LabParameter, value: number, near: number): number {
+  const turn = driver.kind === 'number' ? driver.wraps : undefined
+  const turns = turn ? Math.round((near - value) / turn) : 0
+  return turn && turns ? withoutNoise(value + turns * turn, turn + Math.abs(near)) : value
 }
 
 /** Rejects, and never throws, whatever a user's driver does. */
@@ -97,7 +121,7 @@ export function read(parameter: LabParameter): Promise<Reading> {
 
 async function askDriver({ id, driver, clock }: LabParameter): Promise<Reading> {
   const reading = await clock.deadline(Promise.resolve(driver.read()), READ_TIMEOUT_MS, id)
-  if (reading?.quality) return reading
+  if (reading?.quality) return markedIfOverload(reading)
   throw new Error(`${id}: its driver's read() must give { value, at, quality }.`)
 }
 
@@ -111,46 +135,4 @@ export function legsOf({ driver }: LabParameter, from: Value, to: Value): Value[
   const overshoot = driver.kind === 'number' ? driver.overshoot : undefined
   const isDownward = typeof from === 'number' && typeof to === 'number' && to < from
   return overshoot && isDownward ? [to - overshoot, to] : [to]
-}
-
-export function timeAllowedMs({ driver }: LabParameter, legs: readonly Value[]): number {
-  return (driver.timeoutMs ?? MINUTE_MS) * legs.length + (driver.settleMs ?? 0)
-}
-
-/** Writes each leg, waits for the parameter to settle, and returns its confirmed readback. */
-export async function drive(
-  parameter: LabParameter,
-  legs: readonly Value[],
-  operation: Operation,
-): Promise<Value> {
-  let target: Value = Number.NaN
-
-  for (target of legs) {
-    operation.signal.throwIfAborted()
-    await write(parameter, target, operation)
-  }
-  return confirm(parameter, target, operation.signal)
-}
-
-export async function write({ driver, last }: LabParameter, target: Value, operation: Operation) {
-  last.writes++
-  if (driver.kind === 'number') await driver.write?.(Number(target), operation)
-  else await driver.write?.(String(target), operation)
-}
-
-/** Waits for a parameter to settle after a write, and returns its readback if that is on target. */
-export async function confirm(parameter: LabParameter, target: Value, signal: AbortSignal) {
-  const { settleMs } = parameter.driver
-  if (settleMs) await parameter.clock.sleep(settleMs, { signal })
-
-  const { id, unit } = parameter
-  const { value, quality } = await read(parameter).catch((error: unknown) => {
-    throw new ContactLost(`${id} was set, but can't be read back: ${messageOf(error)}`)
-  })
-
-  if (quality !== 'good') throw new ContactLost(`${id} was set, but its readback is ${quality}.`)
-  if (agrees(parameter, value, target)) return value
-  throw new Error(
-    `${id}: was sent to ${formatValue(target, unit)}, but reads ${formatValue(value, unit)}.`,
-  )
 }

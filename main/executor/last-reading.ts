@@ -1,5 +1,6 @@
 import type { Clock } from '../../common/clock.ts'
 import type { Reading, Value } from '../../instruments/contract.ts'
+import { Updates } from './updates.ts'
 
 /** What is known of a parameter without asking its instrument. */
 export class LastReading {
@@ -9,12 +10,16 @@ export class LastReading {
   quality: Reading['quality'] | 'failed' | undefined
   /** How often the lab has written the parameter. */
   writes = 0
+  /** The last number that the lab wrote, and how near to that a readback had to be. */
+  goal: { readonly target: number; readonly tolerance: number } | undefined
+  readonly updates: Updates
   #underWay = 0
   #newest = Number.NEGATIVE_INFINITY
   readonly #clock: Clock
 
   constructor(clock: Clock) {
     this.#clock = clock
+    this.updates = new Updates(clock)
   }
 
   /** Undefined unless the latest reading was good. */

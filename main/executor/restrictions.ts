@@ -21,13 +21,12 @@ export function checkSteps(
   maxStep: Readonly<Record<string, number>>,
   moves: readonly Move[],
 ): void {
-  for (const { parameter, unit, from, to } of moves) {
+  for (const { parameter, unit, from, to, by } of moves) {
     const most = maxStep[parameter]
-    if (most === undefined || isWithin(Number(to), [Number(from) - most, Number(from) + most])) {
-      continue
-    }
+    const start = by === undefined ? Number(from) : Number(to) - by
+    if (most === undefined || isWithin(Number(to), [start - most, start + most])) continue
 
-    const step = formatValue(Math.abs(Number(to) - Number(from)), unit)
+    const step = formatValue(Math.abs(Number(to) - start), unit)
     const largest = formatValue(most, unit)
     throw new NotSent('refused', `${parameter}: a step of ${step} is more than ${largest} at once.`)
   }

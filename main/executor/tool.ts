@@ -16,6 +16,8 @@ export interface ToolContext extends Operation {
   ancestry(): Ancestry
   /** The parameters that the run was granted to set. */
   readonly uses: readonly string[]
+  /** When the lab's last act ended, by the clock's `elapsed`. The operator's call isn't told. */
+  readonly actedAt?: number
   /** Stores a frame with the call's outcome, and returns its id. */
   saveFrame(frame: Frame, origin: Omit<FrameOrigin, 'run' | 'step' | 'labels'>): Promise<number>
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>

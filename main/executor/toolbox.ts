@@ -20,6 +20,7 @@ import { parseInput } from './parse-input.ts'
 import type { Plan, Tool } from './tool.ts'
 import { acquireImageTool } from './tools/acquire-image.ts'
 import { calibrationTools } from './tools/calibration-tools.ts'
+import { countTool, type LabDetector } from './tools/count.ts'
 import { generalTools } from './tools/general-tools.ts'
 import { lineScanTool } from './tools/line-scan.ts'
 import { type LabTool, ownTool } from './tools/own-tool.ts'
@@ -48,6 +49,7 @@ export interface ToolboxSources {
 /** All that a lab offers, generated from its instruments' own descriptions. It sends nothing. */
 export class Toolbox {
   parameters: readonly LabParameter[] = []
+  detectors: readonly LabDetector[] = []
   imagers: readonly LabImager[] = []
   tools: readonly Tool[] = []
   /** Why an instrument's imager or tools can't be joined to the parameters that they name. */
@@ -78,6 +80,7 @@ export class Toolbox {
       }),
     )
     this.unjoined.clear()
+    this.detectors = named.flatMap(([name, it]) => this.#join(name, () => detectorsOf(name, it)))
     this.imagers = named.flatMap(([name, it]) =>
       this.#join(name, () => this.#imagerOf(name, it) ?? []),
     )
@@ -148,6 +151,12 @@ export class Toolbox {
     return this.#lookUp('parameter', id, this.parameters, (parameter) => parameter.id)
   }
 
+  /** What can be a measure by its name alone. */
+  measurable(id: string): LabParameter | LabDetector {
+    const all = [...this.parameters, ...this.detectors]
+    return this.#lookUp(this.detectors.length > 0 ? 'measure' : 'parameter', id, all, (it) => it.id)
+  }
+
   imager(name: string): LabImager {
     return this.#lookUp('imager', name, this.imagers, (imager) => imager.name)
   }
@@ -210,12 +219,14 @@ export class Toolbox {
       y: this.parameter(driver.axes.y),
     }
     const instruments = [...new Set(axes ? [name, axes.x.instrument, axes.y.instrument] : [name])]
+    const parameters = this.parametersOf(this.withReached(instruments))
     const imager = {
       name,
       driver,
       axes,
       instruments,
-      parameters: this.parametersOf(this.withReached(instruments)),
+      parameters,
+      surroundings: this.parameters.filter((each) => !parameters.includes(each)),
       calibrations: this.#sources.calibrationsOf(name),
       reader: this.reader,
     }
@@ -238,12 +249,14 @@ export class Toolbox {
   #toolsOf(name: string, instrument: Instrument): Tool[] {
     const parameters = this.parametersOf([name])
     const writable = parameters.filter(isWritable)
+    const detectors = this.detectors.filter((each) => each.instrument === name)
     const imager = this.imagers.find((each) => each.name === name)
     const lineScan = imager?.driver.lineScan?.bind(imager.driver)
     const tools: Tool[] = []
 
     if (writable.length > 0) tools.push(setTool(name, writable))
     if (parameters.length > 0) tools.push(readTool(name, parameters))
+    if (detectors.length > 0) tools.push(countTool(name, detectors))
     if (imager) tools.push(acquireImageTool(imager))
     if (imager && lineScan) tools.push(lineScanTool(imager, lineScan))
 
@@ -254,4 +267,15 @@ export class Toolbox {
     }
     return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
   }
+}
+
+function detectorsOf(
+  instrument: string,
+  { detectors = {}, parameters }: Instrument,
+): LabDetector[] {
+  return Object.entries(detectors).map(([name, driver]) => {
+    const id = `${instrument}.${name}`
+    if (name in parameters) throw new InputError(`${id} is both a parameter and a detector.`)
+    return { id, instrument, name, unit: driver.unit, driver }
+  })
 }

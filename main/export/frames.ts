@@ -1,7 +1,9 @@
 /** Each frame as an OME-TIFF, and a list of them all. */
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import type { Point } from '../../common/frames/frame.ts'
 import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
+import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { FRAME_LIST_FILE, frameFile } from './file-names.ts'
 import { type Cell, csvHeader, csvLine } from './formats/csv.ts'
@@ -27,8 +29,17 @@ export async function writeFrames(snapshot: Snapshot, folder: string): Promise<v
 }
 
 async function* omeTiff(frame: FrameRecord, snapshot: Snapshot): AsyncGenerator<Uint8Array> {
-  yield tiffHead({ ...frame, pages: frame.channels.length, description: omeXml(frame, snapshot) })
+  const [pages, description] = [frame.channels.length, omeXml(frame, snapshot)]
+  yield tiffHead({ ...frame, pages, description, pixelsPerCm: pixelsPerCm(frame) })
   for (const channel of frame.channels.keys()) yield await snapshot.plane(frame, channel)
+}
+
+function pixelsPerCm({ geometry }: FrameRecord): Point | undefined {
+  if (!geometry || !isLengthUnit(geometry.unit)) return undefined
+
+  const { x, y } = pixelSizeOf(geometry)
+  const cm = convertLength(10, 'mm', geometry.unit)
+  return { x: cm / x, y: cm / (y || x) }
 }
 
 function* listLines(snapshot: Snapshot): Generator<string> {

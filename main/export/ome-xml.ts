@@ -14,6 +14,12 @@ const SCHEMA = 'http://www.openmicroscopy.org/Schemas/OME/2016-06'
 
 const PIXEL_TYPES: Partial<Record<DType, string>> = { float32: 'float', float64: 'double' }
 
+const FOCUS = /\.(z|focus)$/i
+const EXPOSURE = /\.(exposure|exposure_?time|acquire_?time)$/i
+
+/** The schema's spellings. */
+const TIME_UNITS = new Map(Object.entries({ s: 's', ms: 'ms', us: 'µs', µs: 'µs', ns: 'ns' }))
+
 /** Red, green and blue, as signed 32-bit RGBA. */
 const COLOURS = COLOUR_CHANNELS.map((_, index) => (0xff000000 >>> (8 * index)) | 0xff)
 
@@ -47,7 +53,7 @@ function pixelsOf(frame: FrameRecord, snapshot: Snapshot): Content {
     size.y > 0 && length('PhysicalSizeY', size.y, unit),
   ]
 
-  const position = positionOf(frame, snapshot)
+  const plane = [exposureOf(frame, snapshot), positionOf(frame, snapshot)]
   const forChannels = (write: (c: number) => Content) => channels.map((_, c) => write(c))
   const colour = (c: number) => isRgb && markup` Color="${COLOURS[c]}"`
 
@@ -56,21 +62,36 @@ function pixelsOf(frame: FrameRecord, snapshot: Snapshot): Content {
   BigEndian="false"${scale}>
 ${forChannels((c) => markup`<Channel ID="Channel:0:${c}" Name="${channels[c]}" SamplesPerPixel="1"${colour(c)}/>`)}
 ${forChannels((c) => markup`<TiffData IFD="${c}" FirstC="${c}" FirstZ="0" FirstT="0" PlaneCount="1"/>`)}
-${forChannels((c) => markup`<Plane TheC="${c}" TheZ="0" TheT="0"${position}/>`)}
+${forChannels((c) => markup`<Plane TheC="${c}" TheZ="0" TheT="0"${plane}/>`)}
 </Pixels>`
 }
 
-/** The stage position of the frame's centre, and its instrument's z. */
+/** The stage position of the frame's centre, and its focus. */
 function positionOf(frame: FrameRecord, snapshot: Snapshot): Content {
-  const { geometry, parameters, source } = frame
+  const { geometry } = frame
   const centre = geometry && pixelToStage(geometry, centrePixelOf(frame))
-  const z = parameters[`${source}.z`]
+  const z = settingOf(frame, snapshot, FOCUS)
 
   return [
     centre && length('PositionX', centre.x, geometry.unit),
     centre && length('PositionY', centre.y, geometry.unit),
-    typeof z === 'number' && length('PositionZ', z, snapshot.units.get(`${source}.z`) ?? ''),
+    z && length('PositionZ', z.value, z.unit),
   ]
+}
+
+function exposureOf(frame: FrameRecord, snapshot: Snapshot): Content {
+  const exposure = settingOf(frame, snapshot, EXPOSURE)
+  const unit = TIME_UNITS.get(exposure?.unit ?? '')
+  return unit && markup` ExposureTime="${exposure?.value}" ExposureTimeUnit="${unit}"`
+}
+
+/** The imager's own parameter of such a name. One that has none may use the lab's only one. */
+function settingOf(frame: FrameRecord, snapshot: Snapshot, name: RegExp) {
+  const ids = Object.keys(frame.parameters).filter((id) => name.test(id))
+  const own = ids.find((id) => id.startsWith(`${frame.source}.`))
+  const id = own ?? (ids.length === 1 ? ids[0] : undefined)
+  const value = frame.parameters[id ?? '']
+  return id && typeof value === 'number' ? { value, unit: snapshot.unitOf(frame, id) } : undefined
 }
 
 /** In micrometres. "reference frame" is the schema's word for an instrument's own units. */
@@ -84,7 +105,7 @@ function length(attribute: string, value: number, unit: string): Content {
 function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, JsonObject> {
   const { id, run, step, source, geometry, settings, labels, ages } = frame
   const parameters = Object.entries(frame.parameters).map(([name, value]) => {
-    return [headingOf({ name, unit: snapshot.units.get(name) ?? '' }), value]
+    return [headingOf({ name, unit: snapshot.unitOf(frame, name) }), value]
   })
   const simulated = run !== null && snapshot.store.runs.get(run).simulated
   const { name: experiment, sample } = snapshot.store.experiment ?? {}

@@ -19,7 +19,7 @@ export class Snapshot {
   readonly series: readonly Series[]
   /** Those that the run took, and those that it was given. */
   readonly frameIds: readonly number[]
-  /** By name. They are known for what the run moved or measured. */
+  /** By name, for what the run moved or measured. */
   readonly units: ReadonlyMap<string, string>
   readonly #segments: readonly Segment[]
   #plane = new Uint8Array(0)
@@ -55,6 +55,11 @@ export class Snapshot {
   get runs(): Run[] {
     const ids = this.#segments.map(({ run }) => run).sort((a, b) => a - b)
     return ids.map((id) => this.store.runs.get(id))
+  }
+
+  /** Empty if it has none. A frame of format 1 keeps no units of its own. */
+  unitOf(frame: FrameRecord, parameter: string): string {
+    return frame.units[parameter] ?? this.units.get(parameter) ?? ''
   }
 
   /** A table's rows of all parts, oldest first, one at a time. `condition` is SQL of our own. */

@@ -49,6 +49,7 @@ export function describeInstruments(config: LabConfig, lab: ConnectedLab): Instr
     readsDuringCalls: readsDuringCalls(name, lab),
     offline: lab.toolbox.whyUnusable(name) ?? null,
     parameters: lab.toolbox.parametersOf([name]).map(describeParameter),
+    detectors: describeDetectors(name, lab),
     imager: imager ? describeImager(name, imager, lab) : null,
   }))
 }
@@ -63,6 +64,12 @@ function readsDuringCalls(name: string, { toolbox, instruments }: ConnectedLab):
 
 function formSchemaOf(input: LabWorkflow['input']) {
   return jsonSchemaOf(input, { hints: true })
+}
+
+function describeDetectors(instrument: string, { toolbox }: ConnectedLab) {
+  return toolbox.detectors
+    .filter((detector) => detector.instrument === instrument)
+    .map(({ id, name, unit, driver }) => ({ id, name, unit, description: driver.description }))
 }
 
 function describeImager(name: string, imager: Imager, { toolbox }: ConnectedLab) {

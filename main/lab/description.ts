@@ -24,6 +24,14 @@ export type ParameterDescription = {
   | { readonly kind: 'choice'; readonly choices: readonly string[] }
 )
 
+export type DetectorDescription = {
+  /** `instrument.name` */
+  readonly id: string
+  readonly name: string
+  readonly description: string
+  readonly unit: string
+}
+
 export type InstrumentDescription = {
   readonly name: string
   readonly driver: string
@@ -36,6 +44,7 @@ export type InstrumentDescription = {
   /** A sentence that says why it is offline or out of use, or null if it isn't. */
   readonly offline: string | null
   readonly parameters: readonly ParameterDescription[]
+  readonly detectors: readonly DetectorDescription[]
   readonly imager: {
     readonly unit: string
     readonly axes: { readonly x: string; readonly y: string } | null

@@ -12,7 +12,7 @@ export type FrameOrigin = Pick<
   FrameRecord,
   'run' | 'step' | 'source' | 'settings' | 'parameters' | 'labels'
 > &
-  Partial<Pick<FrameRecord, 'ages'>>
+  Partial<Pick<FrameRecord, 'ages' | 'units'>>
 
 export class FrameTable extends Table<FrameRecord> {
   #lastId: number
@@ -21,7 +21,7 @@ export class FrameTable extends Table<FrameRecord> {
     super(connection, {
       name: 'frames',
       noun: 'frame',
-      json: ['geometry', 'channels', 'settings', 'parameters', 'ages', 'labels'],
+      json: ['geometry', 'channels', 'settings', 'parameters', 'ages', 'units', 'labels'],
     })
     const highest = connection.sql<{ id: number | null }>('SELECT max(frame) AS id FROM pixels')
     this.#lastId = highest.get()?.id ?? 0
@@ -37,7 +37,7 @@ export class FrameTable extends Table<FrameRecord> {
     const { width, height, geometry, dtype } = frame
     const channels = frame.channels.map(({ name }) => name)
     const at = this.connection.clock.now()
-    return { id, width, height, geometry, dtype, channels, ages: {}, ...origin, at }
+    return { id, width, height, geometry, dtype, channels, ages: {}, units: {}, ...origin, at }
   }
 
   /** The frame with all its channels, or with the named ones. Workers can share its memory. */

@@ -277,6 +277,7 @@ export const migrations: readonly string[] = [
   `,
   `
   ALTER TABLE frames ADD COLUMN ages TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE frames ADD COLUMN units TEXT NOT NULL DEFAULT '{}';
 
   ALTER TABLE runs ADD COLUMN policy TEXT NOT NULL DEFAULT '{}';
   UPDATE runs SET policy = ${POLICY_BY_NAME};
@@ -304,7 +305,7 @@ export const migrations: readonly string[] = [
 export const standIns: readonly string[] = [
   '',
   `
-  CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages FROM main.frames;
+  CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages, '{}' AS units FROM main.frames;
   CREATE TEMP VIEW runs AS
     SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation,
       ${ENDING_BY_RECORD} AS ending FROM main.runs;

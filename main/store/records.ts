@@ -117,6 +117,8 @@ export type Move = {
   readonly to: Value
   /** The furthest that it goes, where that is beyond `to`: a field's edges, or an overshoot. */
   readonly reach?: Range
+  /** How far it turns, on an axis that wraps. */
+  readonly by?: number
 }
 
 /** On whose word a call was sent. `approval` is a yes to this very call. */
@@ -270,8 +272,10 @@ export type FrameRecord = FrameShape & {
   /** The imager's name, or the name of the operator's file. */
   readonly source: string
   readonly settings: JsonObject
-  /** The instrument's parameters when it was taken. */
+  /** The lab's parameters when it was taken, its own instrument's first. */
   readonly parameters: Values
+  /** Of those that have one. */
+  readonly units: Readonly<Record<string, string>>
   /** For any of those that was read before the exposure began: how many ms before. */
   readonly ages: Readonly<Record<string, number>>
   readonly labels: Readonly<Record<string, Value>>

@@ -52,13 +52,19 @@ async function attempt(run: ActiveRun, call: PendingCall, take: TakeInstruments)
 
   for (;;) {
     // Taken first, so that a safe state which comes while the run looks around isn't missed.
-    const interruption = run.services.guard.nextInterruption
+    const interruption = interruptionOf(run)
     if (call.needs) await take(call.needs)
 
     const outcome = await call.send(interruption)
     if (outcome) return outcome
     await run.waitUntilClear()
   }
+}
+
+/** An interlock that clears on the call's way to its instrument has yet to undo its safe state. */
+function interruptionOf({ services: { guard }, policy }: ActiveRun): AbortSignal {
+  const { reason } = guard.interlocks
+  return reason && policy.ledBy !== 'operator' ? AbortSignal.abort(reason) : guard.nextInterruption
 }
 
 /** What the operator asks within an agent's run, such as a restoring, is not the agent's call. */

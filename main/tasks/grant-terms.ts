@@ -27,7 +27,7 @@ export function sets(parameter: LabParameter, range: Range, options: TermOptions
 }
 
 /** Reading an instrument needs no approval, but the run then holds it with the others. */
-export function reads({ instrument }: LabParameter): GrantTerm {
+export function reads({ instrument }: Pick<LabParameter, 'instrument'>): GrantTerm {
   return { tool: `${instrument}.read`, ranges: {} }
 }
 

@@ -5,7 +5,7 @@ import type { Value } from '../../instruments/contract.ts'
 import { Denied, describeDenial } from '../executor/approvals.ts'
 import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
-import { read } from '../executor/lab-parameter.ts'
+import { nearestTurn, read } from '../executor/lab-parameter.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import { IN_SEGMENT, lineageOf } from '../store/lineage.ts'
 import type { NoticeMessage } from '../store/message-records.ts'
@@ -26,7 +26,9 @@ import type { Journal } from './journal.ts'
 import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { takeInstruments } from './take-instruments.ts'
 
-export type CallOptions = Partial<Pick<CallRequest, 'askedBy' | 'needsResult' | 'labels'>>
+export type CallOptions = Partial<
+  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | 'labels'>
+>
 
 export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mark'> &
   Partial<Pick<Measurement, 'frame' | 'mark'>>
@@ -91,14 +93,15 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     return latestAttempt(this.#run, request) ?? this.#run.services.executor.decline(request, why)
   }
 
-  /** Returns the measured value. */
+  /** Returns the measured value. On an axis that wraps, that is given on the target's turn. */
   async set(parameter: string, target: Value): Promise<Value> {
     const { instrument, name } = this.lab.parameter(parameter)
     const { result } = await this.call(`${instrument}.set`, { [name]: target })
 
     // There is no readback if the operator vouched for a move in doubt.
     const measured = isJsonObject(result) ? result[name] : undefined
-    return typeof measured === 'number' || typeof measured === 'string' ? measured : target
+    if (typeof measured !== 'number') return typeof measured === 'string' ? measured : target
+    return nearestTurn(this.lab.parameter(parameter), measured, Number(target))
   }
 
   /** Null if the reading is not a finite number, or not a good one. */
@@ -168,6 +171,12 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     const mark = measurement.mark ?? (this.#run.onlyWatches ? this.#run.lease.darkness : null)
     const fields = { frame: null, ...measurement, mark }
     this.#step.atCheckpoint.push(() => measurements.append(this.#journal.place, fields))
+  }
+
+  /** Marks an earlier point as bad when the step ends. One from before a branch is left as it is. */
+  mark({ id, run }: Measurement, mark: string): void {
+    const { measurements } = this.#run.services.store
+    if (run === this.#run.id) this.#step.atCheckpoint.push(() => measurements.update(id, { mark }))
   }
 
   /** The points of a curve that earlier steps recorded, oldest first. */

@@ -37,6 +37,9 @@ export type MeasureTerms = {
   readonly folder: string
   /** Undefined for no cap. */
   readonly times: number | undefined
+  /** How many counts in doubt to take again unasked. */
+  readonly retakes?: number
+  readonly countTime?: number
   /** The ranges of the parameters that the workflow moves. A stage carries the exposure along. */
   readonly swept?: Readonly<Record<string, Range>>
 }

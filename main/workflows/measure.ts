@@ -1,14 +1,12 @@
-/** A measure: a parameter to read, a number in a tool's result, or one that an exposure gives. */
+/** A measure: a parameter or a detector, a number in a tool's result, or one that an exposure gives. */
 import { z } from 'zod'
 import { InputError } from '../../common/errors.ts'
 import { form } from '../../common/form-hints.ts'
-import { valueAt } from '../../common/json.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
+import type { LabDetector } from '../executor/tools/count.ts'
 import type { GrantTerm, Quantity } from '../store/records.ts'
 import { callsLike, reads } from '../tasks/grant-terms.ts'
-import type { RunContext } from '../tasks/run-context.ts'
 import {
-  expose,
   grantToExpose,
   type ImageMeasure,
   type MeasureTerms,
@@ -23,21 +21,21 @@ const ToolMeasure = z.strictObject({
   path: z.string().default('').describe("A dotted path to a number in the tool's result"),
 })
 
-type ToolMeasure = z.infer<typeof ToolMeasure>
+export type ToolMeasure = z.infer<typeof ToolMeasure>
 
 export const Measure = z.union(
   [
     z
       .string()
       .meta(form({ names: 'reading', label: "A parameter's reading" }))
-      .describe('A parameter, as instrument.name'),
+      .describe('A parameter or a detector, as instrument.name'),
     ToolMeasure.meta(form({ label: "A number in a tool's result" })),
     SharpnessMeasure.meta(form({ label: "An image's sharpness" })),
     WidthMeasure.meta(form({ label: "A feature's width on a line" })),
   ],
   {
     error:
-      'expected a parameter, { tool, input, path }, { sharpness, field, channel } or ' +
+      'expected a parameter, a detector, { tool, input, path }, { sharpness, field, channel } or ' +
       '{ width, line, channel }',
   },
 )
@@ -51,12 +49,51 @@ export function isImageMeasure(measure: Measure): measure is ImageMeasure {
   return typeof measure !== 'string' && !('tool' in measure)
 }
 
+/** Undefined unless the measure is a detector's name. */
+export function detectorOf(lab: Toolbox, measure: Measure): LabDetector | undefined {
+  return lab.detectors.find(({ id }) => id === measure)
+}
+
+/** Undefined unless the measure is the name of a parameter that is a choice. */
+export function choicesOf(lab: Toolbox, measure: Measure): readonly string[] | undefined {
+  const { driver } = lab.parameters.find(({ id }) => id === measure) ?? {}
+  return driver?.kind === 'choice' ? driver.choices : undefined
+}
+
+/** The calls that count these measures' detectors: one for each instrument. */
+export function countsOf(lab: Toolbox, measures: readonly Measure[], countTime?: number) {
+  const detectors = new Set(measures.flatMap((measure) => detectorOf(lab, measure) ?? []))
+
+  return [...Map.groupBy(detectors, ({ instrument }) => instrument)].map(([instrument, own]) => {
+    const isTimed = countTime !== undefined && own.some(({ driver }) => driver.setCountTime)
+    const input = { detectors: own.map(({ name }) => name), ...(isTimed && { countTime }) }
+    return { instrument, tool: `${instrument}.count`, input }
+  })
+}
+
 export async function grantToMeasure(
   lab: Toolbox,
-  measure: Measure,
+  measures: readonly Measure[],
   terms: MeasureTerms,
-): Promise<GrantTerm> {
-  if (typeof measure === 'string') return reads(lab.parameter(measure))
+): Promise<GrantTerm[]> {
+  const { folder, times, retakes, countTime } = terms
+  const counts = countsOf(lab, measures, countTime)
+  const granted: GrantTerm[] = []
+
+  for (const measure of measures) {
+    if (!detectorOf(lab, measure)) granted.push(await grantToTake(lab, measure, terms))
+  }
+  if (countTime !== undefined && !counts.some(({ input }) => input.countTime)) {
+    throw new InputError('countTime needs a detector whose count time can be set.')
+  }
+  for (const { tool, input } of counts) {
+    granted.push(await callsLike(lab, { tool, input, folder }, { times, retakes }))
+  }
+  return granted
+}
+
+async function grantToTake(lab: Toolbox, measure: Measure, terms: MeasureTerms) {
+  if (typeof measure === 'string') return reads(lab.measurable(measure))
   if (isImageMeasure(measure)) return grantToExpose(lab, measure, terms)
 
   // Allowing a workflow by its name must not let these through unasked.
@@ -70,35 +107,7 @@ export async function grantToMeasure(
 }
 
 export function quantityOf(lab: Toolbox, measure: Measure): Omit<Quantity, 'value'> {
-  if (typeof measure === 'string') return { name: measure, unit: lab.parameter(measure).unit }
+  if (typeof measure === 'string') return { name: measure, unit: lab.measurable(measure).unit }
   if (isImageMeasure(measure)) return quantityOfExposure(lab, measure)
   return { name: measure.path ? `${measure.tool}.${measure.path}` : measure.tool, unit: '' }
-}
-
-export async function takeMeasure(run: RunContext, measure: Measure): Promise<Measured> {
-  const quantity = quantityOf(run.lab, measure)
-  if (typeof measure === 'string') return { ...quantity, ...(await readParameter(run, measure)) }
-  if (isImageMeasure(measure)) return { ...quantity, ...(await expose(run, measure)) }
-  return { ...quantity, ...(await callTool(run, measure, quantity.name)) }
-}
-
-async function readParameter(run: RunContext, id: string) {
-  const { instrument, name } = run.lab.parameter(id)
-  const { result } = await run.call(`${instrument}.read`, { parameters: [name] })
-  const value = valueAt(result, name)
-  const quality = valueAt(result, `quality.${name}`)
-
-  if (typeof value !== 'number' && typeof value !== 'string') {
-    return { value: null, flaw: `${id} was not a finite number.` }
-  }
-  return { value, ...(quality ? { flaw: `${id} was ${quality}.` } : {}) }
-}
-
-async function callTool(run: RunContext, { tool, input, path }: ToolMeasure, name: string) {
-  const { result } = await run.call(tool, input, { needsResult: true })
-  const value = valueAt(result, path)
-
-  if (typeof value === 'number') return { value }
-  if (value === null) return { value, flaw: `${name} was not a finite number.` }
-  throw new Error(`The result of ${tool} has no number at "${path}".`)
 }

@@ -43,7 +43,7 @@ async function readExample(page, text) {
   if (/^(tasks|mode|blackboard):/m.test(text)) return FlowFile.partial().parse(parse(text))
   if (/^identity:/m.test(text)) return parseProfile(text, page)
 
-  if (page.endsWith('serial.md') && text.startsWith('tools:')) {
+  if (page.endsWith('serial.md') && /^(tools|detectors):/.test(text)) {
     const profile = codeIn(page, 'yaml').find((each) => /^identity:/m.test(each))
     return parseProfile(profile + text, page)
   }

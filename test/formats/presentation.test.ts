@@ -14,7 +14,11 @@ function copyOfFormat1() {
 
 /** What a workflow says of a run today, apart from what needs a lab or is new since format 1. */
 function statedFor({ workflow, input }) {
-  const lab = { parameter: () => ({}), imager: () => ({ driver: { defaultField: {} } }) }
+  const lab = {
+    parameter: () => ({}),
+    measurable: () => ({}),
+    imager: () => ({ driver: { defaultField: {} } }),
+  }
   const stated = workflows.find(({ name }) => name === workflow)?.presentation?.(input, lab)
   const { units, summary, ...rest } = stated ?? {}
   return rest

@@ -7,6 +7,7 @@ import { COMMAND } from './message.ts'
 import {
   decodeSample,
   decodeWaveform,
+  EPOCH_MS,
   encodeValue,
   type NumericType,
   type Sample,
@@ -64,6 +65,12 @@ export class Channel {
     const { circuit, handle, type } = this.#connected()
     const request = { command: COMMAND.readNotify, type: waveformCode(type), count }
     return decodeWaveform(type, await circuit.request(handle, request, { signal }))
+  }
+
+  /** When the record last processed, in ms since 1970 by the IOC's clock. */
+  async updatedAt(): Promise<number> {
+    const { stamp } = await this.getWaveform(AbortSignal.timeout(REPLY_TIMEOUT_MS), 1)
+    return EPOCH_MS + Number(stamp / 1000n) / 1000
   }
 
   /**

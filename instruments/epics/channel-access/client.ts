@@ -23,21 +23,25 @@ export class Client {
     })
   }
 
+  /** All but the optional ones. */
   get channels(): Channel[] {
     return [...this.#channels.values()]
   }
 
   channel(name: string, lane: Lane = 'control'): Channel {
     const key = `${lane} ${name}`
-    const channel =
-      this.#channels.get(key) ??
-      new Channel(name, {
-        closed: this.#closed.signal,
-        findCircuit: async () => this.#circuitTo(await this.#search.find(name), lane),
-        onChange: this.#onChange,
-      })
+    const channel = this.#channels.get(key) ?? this.optional(name, lane)
     this.#channels.set(key, channel)
     return channel
+  }
+
+  /** A PV that may well not exist. Nothing waits for it. */
+  optional(name: string, lane: Lane = 'control'): Channel {
+    return new Channel(name, {
+      closed: this.#closed.signal,
+      findCircuit: async () => this.#circuitTo(await this.#search.find(name), lane),
+      onChange: this.#onChange,
+    })
   }
 
   searchNow(): void {

@@ -18,6 +18,8 @@ export interface Sample {
   /** A server cuts it to UNIT_BYTES. */
   readonly unit: string
   readonly limits: Range | undefined
+  /** The record's PREC. */
+  readonly decimals: number
   /** An enum's states, by number. One that has no name is empty. */
   readonly states: readonly string[]
   /** When it arrived, by this computer's clock: an IOC's is often wrong. */
@@ -34,6 +36,9 @@ export interface Waveform {
 }
 
 export const UNIT_BYTES = 7
+
+/** EPICS counts time from the start of 1990. */
+export const EPOCH_MS = Date.UTC(1990, 0)
 
 const TIME = 14
 const CONTROL = 28
@@ -69,7 +74,7 @@ export function decodeSample(type: NumericType, { payload, count }: Message): Sa
       textIn(field(index).subarray(0, STATE_BYTES)).trim(),
     )
     const value = field(MAX_STATES).readUInt16BE()
-    return { ...common, value, unit: '', limits: undefined, states }
+    return { ...common, value, unit: '', limits: undefined, decimals: 0, states }
   }
 
   return {
@@ -77,6 +82,7 @@ export function decodeSample(type: NumericType, { payload, count }: Message): Sa
     value: count > 0 ? payload.readDoubleBE(80) : Number.NaN,
     unit: textIn(payload.subarray(8, 16)).trim(),
     limits: limitsBetween(payload.readDoubleBE(72), payload.readDoubleBE(64)),
+    decimals: payload.readInt16BE(4),
     states: [],
   }
 }

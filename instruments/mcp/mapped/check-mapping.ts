@@ -8,12 +8,19 @@ import type { MappedOptions } from './options.ts'
 /** A tool that the lab file names at `key`, and the arguments that values are put into. */
 type Use = ToolCall & { readonly key: string; readonly args: readonly string[] }
 
-export function usesOf({ parameters, imager, stop }: MappedOptions): Use[] {
+export function usesOf({ parameters, detectors, imager, stop }: MappedOptions): Use[] {
   const uses: Use[] = []
 
   for (const [name, { set, read }] of Object.entries(parameters)) {
     if (set) uses.push({ ...set, key: `parameters.${name}.set`, args: [set.arg] })
     if (read) uses.push({ ...read, key: `parameters.${name}.read`, args: [] })
+  }
+  for (const [name, { trigger, countTime, read }] of Object.entries(detectors)) {
+    const key = `detectors.${name}`
+    const [tool, args] = [countTime?.tool, countTime ? [countTime.arg] : []]
+    uses.push({ ...trigger, key: `${key}.trigger`, args: tool ? [] : args })
+    if (tool) uses.push({ tool, with: countTime?.with ?? {}, key: `${key}.countTime`, args })
+    if (read.tool) uses.push({ tool: read.tool, with: read.with, key: `${key}.read`, args: [] })
   }
   for (const [key, scan] of Object.entries({ imager, 'imager.lineScan': imager?.lineScan })) {
     if (scan) uses.push({ ...scan, key, args: Object.values(scan.args).flatMap((it) => it ?? []) })

@@ -23,9 +23,7 @@ export function measuredGauge(id: string, readout: Readout, path: string, values
 
     async read() {
       const { value: answer, at, isFresh } = await readout.read()
-      const found = valueAt(answer, path)
-      if (found === undefined) throw new Error(`${id}: there is no "${path}" in ${quote(answer)}.`)
-
+      const found = pick(id, answer, path)
       const value = values ? choiceOf(id, found, values) : numberOf(id, found)
       return { value, at, quality: isFresh ? 'good' : 'stale' }
     },
@@ -56,7 +54,15 @@ export function rememberedGauge(server: Server): Gauge {
   }
 }
 
-function numberOf(id: string, found: Json): number {
+export function pick(id: string, answer: Json, path: string): Json {
+  const found = valueAt(answer, path)
+  if (found !== undefined) return found
+  throw new Error(`${id}: there is no "${path}" in ${quote(answer)}.`)
+}
+
+/** JSON has no NaN, so a server says null for it. */
+export function numberOf(id: string, found: Json): number {
+  if (found === null) return Number.NaN
   if (typeof found === 'number') return found
   if (typeof found === 'string' && DECIMAL.test(found)) return Number(found)
   throw new Error(`${id}: the server gave ${quote(found)}, which is not a number.`)

@@ -7,6 +7,7 @@ import type { Answer } from '../results/tool-result.ts'
 import { numericDefaultsOf } from '../server/input-schema.ts'
 import { type Server, WEEK_MS } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
+import { lineOfTable } from './line-data.ts'
 import type { ImagerOptions } from './options.ts'
 import { inputFor, type Placed } from './tool-input.ts'
 
@@ -66,6 +67,8 @@ async function scanLine(
 
   const { width, height } = frame
   if (width > 1 && height > 1) {
+    const tabled = lineOfTable(frame, line, unit)
+    if (tabled) return tabled
     throw new Error(`${server.name}.${scan.tool} returned ${width} x ${height} values, not a line.`)
   }
 
@@ -80,10 +83,16 @@ function send(server: Server, scan: Scan, region: Field | Line, operation: Opera
   return server.act(scan.tool, inputFor(server, scan, values), operation)
 }
 
+/** A list of values or of [position, value] pairs, or a list of each. */
 function listIn({ value }: Answer): Promise<Frame> | undefined {
-  const data = valueAt(value, 'values') ?? value
-  if (!Array.isArray(data)) return undefined
-  return frameOfArray({ dtype: 'float64', shape: [data.length], data })
+  const values = valueAt(value, 'values') ?? value
+  if (!Array.isArray(values)) return undefined
+
+  const positions = valueAt(value, 'positions')
+  const data = Array.isArray(positions) ? [positions, values] : values
+  const [row] = data
+  const shape = Array.isArray(row) ? [data.length, row.length] : [data.length]
+  return frameOfArray({ dtype: 'float64', shape, data })
 }
 
 function noData(server: Server, { tool }: Scan, otherwise: string): Error {

@@ -3,6 +3,7 @@ import { type DriverContext, defineDriver, type Imager, type Instrument } from '
 import type { Server } from '../server/server.ts'
 import { ServerInstrument } from '../server/server-instrument.ts'
 import { misfitOf, usesOf } from './check-mapping.ts'
+import { mappedDetectors } from './detectors.ts'
 import { mappedImager } from './imager.ts'
 import { MappedOptions } from './options.ts'
 import { mappedParameters } from './parameters.ts'
@@ -28,6 +29,7 @@ export const mcp = defineDriver({
       simulated: host.simulated,
       reaches: [server.name],
       parameters: mappedParameters(name, server, options.parameters),
+      detectors: mappedDetectors(name, server, options.detectors),
       imager: imager && mappedImager(server, imager, axesOf(name, options)),
       stop: stop && 'tool' in stop ? host.stopWith(stop) : undefined,
       stopBy: stop && 'parameter' in stop ? stop : undefined,

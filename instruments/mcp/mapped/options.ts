@@ -19,6 +19,7 @@ const ParameterOptions = z
     unit: z.string().optional(),
     limits: Limits.optional(),
     tolerance: z.number().positive().optional(),
+    wraps: z.number().positive().optional(),
     overshoot: z.number().positive().optional(),
     settleMs: z.number().nonnegative().optional(),
     values: z
@@ -30,14 +31,26 @@ const ParameterOptions = z
   })
   .refine(({ set, read }) => set || read, 'Give "set", "read" or both.')
   .refine(
-    ({ values, unit, limits, tolerance, overshoot }) =>
-      !values || !(unit || limits || tolerance || overshoot),
-    'A parameter with "values" is a choice, which has no unit, limits, tolerance or overshoot.',
+    ({ values, unit, limits, tolerance, wraps, overshoot }) =>
+      !values || !(unit || limits || tolerance || wraps || overshoot),
+    'A parameter with "values" is a choice, which has no unit, limits, tolerance, wraps or overshoot.',
   )
   .refine(
     ({ set, limits, overshoot, settleMs }) => set || !(limits || overshoot || settleMs),
     'Without "set" it is read-only, so limits, overshoot and settleMs would do nothing.',
   )
+
+const DetectorOptions = z.strictObject({
+  description: z.string().optional(),
+  unit: z.string().default(''),
+  trigger: z.strictObject(call),
+  /** With no tool, it is an argument of the trigger. */
+  countTime: z.strictObject({ ...call, tool: call.tool.optional(), arg: Argument }).optional(),
+  /** With no tool, the value is in the trigger's result. */
+  read: z
+    .strictObject({ ...call, tool: call.tool.optional(), path: z.string().default('') })
+    .prefault({}),
+})
 
 /** One argument, or several that all take the same value. */
 const Arguments = z.union([Argument, z.array(Argument).min(1)]).transform((names) => [names].flat())
@@ -87,6 +100,10 @@ export const MappedOptions = z.strictObject({
     .record(Name, ParameterOptions)
     .default({})
     .describe('The tools that read and set each parameter'),
+  detectors: z
+    .record(Name, DetectorOptions)
+    .default({})
+    .describe('The tools that trigger and read each detector'),
   imager: ImagerOptions.optional().describe('The tool that takes an image'),
   stop: Stop.optional().describe('What Stop does'),
 })
@@ -94,3 +111,4 @@ export const MappedOptions = z.strictObject({
 export type MappedOptions = z.infer<typeof MappedOptions>
 export type ParameterOptions = z.infer<typeof ParameterOptions>
 export type ImagerOptions = z.infer<typeof ImagerOptions>
+export type DetectorOptions = z.infer<typeof DetectorOptions>

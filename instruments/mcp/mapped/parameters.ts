@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { ContactLost, messageOf } from '../../../common/errors.ts'
 import type { Json } from '../../../common/json.ts'
 import type { Operation, Parameter, Value } from '../../contract.ts'
+import { isOverload } from '../../reading.ts'
 import { type Server, WEEK_MS } from '../server/server.ts'
 import { companionsOf } from './companions.ts'
 import { type Gauge, measuredGauge, rememberedGauge } from './gauges.ts'
@@ -8,6 +11,8 @@ import { Readout } from './readout.ts'
 import { inputFor, type Placed } from './tool-input.ts'
 
 type Write = (target: Value, operation: Operation) => Promise<void>
+
+const WATCH = { readings: 3, intervalMs: 150 }
 
 const NOT_MEASURED = 'Not measured: its value is the last that the server accepted'
 
@@ -31,7 +36,8 @@ export function mappedParameters(
 
   async function heldStill(name: string, arg: string): Promise<Placed> {
     const reading = await gauges.get(name)?.read()
-    if (reading?.quality === 'good') return [arg, asSent(reading.value, all[name])]
+    const isValue = !Number.isNaN(reading?.value) && !isOverload(reading?.value)
+    if (reading?.quality === 'good' && isValue) return [arg, asSent(reading.value, all[name])]
 
     const id = `${instrument}.${name}`
     throw new Error(`${id} goes in the same call, and has no good reading. Nothing was sent.`)
@@ -45,7 +51,13 @@ export function mappedParameters(
       const companions = companionsOf(server, all, name)
       const others = await Promise.all(companions.map((each) => heldStill(each.name, each.arg)))
       const input = inputFor(server, set, [...others, [set.arg, asSent(target, options)]])
-      await gauge.during(target, () => server.act(set.tool, input, operation))
+      try {
+        await gauge.during(target, () => server.act(set.tool, input, operation))
+      } catch (error) {
+        const isKnown = error instanceof ContactLost || operation.signal.aborted
+        if (isKnown || !(await isClosingOn(target, gauge, options))) throw error
+        throw new ContactLost(`${messageOf(error)} ${instrument}.${name} is still moving.`)
+      }
     }
   }
 
@@ -57,20 +69,35 @@ export function mappedParameters(
   return Object.fromEntries(parameters)
 }
 
+/** Whatever words a server found for its error, the hardware may be going on. */
+async function isClosingOn(target: Value, gauge: Gauge, { tolerance = 0 }: ParameterOptions) {
+  const misses: number[] = []
+
+  while (misses.length < WATCH.readings) {
+    if (misses.length > 0) await sleep(WATCH.intervalMs)
+    const reading = await gauge.read().catch(() => undefined)
+    const miss = Math.abs(Number(reading?.value) - Number(target))
+    if (reading?.quality !== 'good' || !(miss < (misses.at(-1) ?? Infinity))) return false
+    misses.push(miss)
+  }
+  return Math.max(...misses) - Math.min(...misses) > tolerance
+}
+
 function parameterOf(
   name: string,
   options: ParameterOptions,
   { read }: Gauge,
   write: Write | undefined,
 ): Parameter {
-  const { description: named = name, unit = '', limits, tolerance, overshoot, settleMs } = options
+  const { description: named = name, unit = '', limits, settleMs } = options
+  const { tolerance, wraps, overshoot } = options
   const description = options.read ? named : `${named}. ${NOT_MEASURED}`
   const noReadback = !options.read
   const common = { description, settleMs, timeoutMs: WEEK_MS, noReadback, read, write }
 
   return options.values
     ? { ...common, kind: 'choice', choices: options.values.map(String) }
-    : { ...common, kind: 'number', unit, limits, tolerance, overshoot }
+    : { ...common, kind: 'number', unit, limits, tolerance, wraps, overshoot }
 }
 
 /** A choice is sent as the lab file wrote it, which may be a number, `true` or `false`. */

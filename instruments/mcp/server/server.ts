@@ -15,6 +15,19 @@ export const WEEK_MS = 7 * 24 * 3600_000
 
 const CANCEL_GRACE_MS = 1000
 
+/** MCP has one flag for every error, so only its words tell that the server itself gave up waiting. */
+const LOST_TRACK = new RegExp(
+  [
+    /time[sd]?[ _-]?out|deadline|gave up|still (moving|running|busy)/,
+    /no (answer|reply|response)|(not|n't) (respond|answer|finish|complete)/,
+    /disconnect|connection ?(lost|reset|closed|aborted)|lost (the )?connection|broken ?pipe/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+)
+const REFUSED = /validation error|invalid (argument|param)|unexpected keyword/i
+
 /** A server in the lab file. It outlasts its sessions: one that dies is replaced. */
 export class Server {
   readonly name: string
@@ -83,6 +96,10 @@ export class Server {
     this.changes++
     try {
       return await this.ask(tool, input, operation)
+    } catch (error) {
+      const reason = messageOf(error).slice(`${this.name}.${tool}: `.length)
+      const hasLostTrack = LOST_TRACK.test(reason) && !REFUSED.test(reason)
+      throw hasLostTrack ? new ContactLost(messageOf(error)) : error
     } finally {
       this.#acts--
       this.changes++

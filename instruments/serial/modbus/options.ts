@@ -29,6 +29,7 @@ const ParameterKeys = Where.extend({
   unit: z.string().optional(),
   limits: z.tuple([z.number(), z.number()]).optional(),
   tolerance: z.number().positive().optional(),
+  wraps: z.number().positive().optional(),
   values: z.union([z.array(z.string()).min(2), z.record(z.string(), z.int())]).optional(),
   readback: Where.optional(),
   readOnly: z.boolean().optional(),
@@ -40,7 +41,7 @@ export type ParameterOptions = z.infer<typeof ParameterKeys>
 type Key = keyof ParameterOptions
 type Mistake = readonly [key: Key | undefined, message: string]
 
-const NUMBER_KEYS = ['scale', 'offset', 'unit', 'limits', 'tolerance'] as const
+const NUMBER_KEYS = ['scale', 'offset', 'unit', 'limits', 'tolerance', 'wraps'] as const
 const WRITE_KEYS = ['readback', 'limits', 'settleMs', 'timeoutMs'] as const
 const ONE_PLACE = 'Give one of "holding", "input", "coil" or "discrete", with its address.'
 

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { ContactLost, InputError, messageOf } from '../../../common/errors.ts'
+import { InputError } from '../../../common/errors.ts'
 import type { ChoiceParameter, NumberParameter, Parameter } from '../../contract.ts'
 import { goodReading } from '../../reading.ts'
 import type { Bus } from './bus.ts'
@@ -7,11 +6,6 @@ import { choicesOf, codingOf, isWritable, type ParameterOptions, placeOf } from 
 import { decode, encode, nearest, rangeOf, wordCount } from './registers.ts'
 
 type Register = ReturnType<typeof register>
-
-const POLL_MS = 100
-
-/** A float32 has about seven digits. */
-const FLOAT_SHARE = 1e-6
 
 /** `name` is in full, as `instrument.name`. */
 export function modbusParameter(
@@ -32,22 +26,23 @@ function numberParameter(name: string, spec: ParameterOptions, held: Register): 
   const coding = codingOf(spec)
   const isFloat = coding.type === 'float32'
   const hasRange = isWritable(spec) && !isFloat
-  const tolerance = spec.tolerance ?? (isFloat ? 0 : Math.abs(coding.scale) / 2)
+  const count = Math.abs(coding.scale)
+  const isExact = !isFloat && !spec.tolerance
 
   return {
     ...held.described,
     kind: 'number',
     unit: spec.unit ?? '',
     limits: spec.limits ?? (hasRange ? rangeOf(coding) : undefined),
-    tolerance,
+    ...(isExact ? { tolerance: count / 2, resolution: count } : { tolerance: spec.tolerance }),
+    wraps: spec.wraps,
     asSent(target) {
       const sent = nearest(target, coding)
       if (Number.isFinite(sent)) return sent
       throw new InputError(`${name}: ${target} does not fit a register of type ${coding.type}.`)
     },
     read: async () => goodReading(await held.read()),
-    write: (target, { signal }) =>
-      held.write(target, tolerance || Math.abs(target) * FLOAT_SHARE, signal),
+    write: (target, { signal }) => held.write(target, signal),
   }
 }
 
@@ -66,7 +61,7 @@ function choiceParameter(
       if (choice === undefined) throw new Error(`${name} reads ${number}, which "values" lacks.`)
       return goodReading(choice)
     },
-    write: (choice, { signal }) => held.write(choices.get(choice) ?? Number.NaN, 0, signal),
+    write: (choice, { signal }) => held.write(choices.get(choice) ?? Number.NaN, signal),
   }
 }
 
@@ -77,25 +72,13 @@ function register(name: string, spec: ParameterOptions & { unitId: number }, bus
   const readback = { name, unitId, ...placeOf(spec.readback ?? spec) }
   const description = spec.description ?? `Unit ${unitId}, ${setpoint.table} ${setpoint.address}`
 
-  async function read(): Promise<number> {
-    const value = decode(await bus().read(readback, wordCount(coding.type)), coding)
-    if (Number.isFinite(value)) return value
-    throw new Error(`${name} reads ${value}. Check its sensor, and its "wordOrder".`)
+  // A separate readback follows the process, such as a temperature, and takes time to arrive.
+  const follows = spec.readback && { canStop: false }
+
+  return {
+    read: async () => decode(await bus().read(readback, wordCount(coding.type)), coding),
+    write: (value: number, signal: AbortSignal) =>
+      bus().write(setpoint, encode(value, coding), signal),
+    described: { description, settleMs, timeoutMs, follows },
   }
-
-  /** A separate readback follows the process, such as a temperature, and takes time to arrive. */
-  async function write(value: number, tolerance: number, signal: AbortSignal): Promise<void> {
-    await bus().write(setpoint, encode(value, coding), signal)
-
-    while (spec.readback) {
-      signal.throwIfAborted()
-      const now = await read().catch((error: unknown) => {
-        throw new ContactLost(`${name} was set, but can't be read back: ${messageOf(error)}`)
-      })
-      if (Math.abs(now - value) <= tolerance) return
-      await sleep(POLL_MS, undefined, { signal })
-    }
-  }
-
-  return { read, write, described: { description, settleMs, timeoutMs } }
 }

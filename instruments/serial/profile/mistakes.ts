@@ -7,7 +7,8 @@ import { placeholdersOf } from './template.ts'
 type Mistake = readonly [path: Path, message: string]
 
 const TAKEN_NAMES = ['set', 'read', 'send']
-const NUMBER_KEYS = ['unit', 'limits', 'format', 'scale', 'tolerance', 'ramp']
+const TAKEN = 'This name is taken. Choose another.'
+const NUMBER_KEYS = ['unit', 'limits', 'format', 'scale', 'tolerance', 'wraps', 'ramp']
 const WRITE_KEYS = ['format', 'ramp', 'busy', 'settleMs']
 
 export function* mistakesIn(profile: Profile): Generator<Mistake> {
@@ -16,8 +17,14 @@ export function* mistakesIn(profile: Profile): Generator<Mistake> {
   for (const [name, spec] of Object.entries(profile.parameters)) {
     yield* under(['parameters', name], inParameter(spec, profile))
   }
+  for (const [name, { countTime }] of Object.entries(profile.detectors)) {
+    if (name in profile.parameters) yield [['detectors', name], TAKEN]
+    if (countTime) yield* under(['detectors', name, 'countTime'], inSetCommand(countTime.set))
+  }
+
+  const taken = Object.keys(profile.detectors).length > 0 ? [...TAKEN_NAMES, 'count'] : TAKEN_NAMES
   for (const [name, spec] of Object.entries(profile.tools)) {
-    if (TAKEN_NAMES.includes(name)) yield [['tools', name], 'This name is taken. Choose another.']
+    if (taken.includes(name)) yield [['tools', name], TAKEN]
     yield* under(['tools', name], inTool(spec, profile))
   }
 }
@@ -27,13 +34,16 @@ function* inParameter(spec: ParameterSpec, { format }: Profile): Generator<Mista
   if (choices) yield* unused(spec, NUMBER_KEYS, 'A parameter with "choices" takes no such key.')
   if (!set) return yield* unused(spec, WRITE_KEYS, 'This needs "set".')
 
-  if ([...new Set(placeholdersOf(set))].join() !== 'value') {
-    yield [['set'], 'Mark where the value goes with {value}, and nothing else in braces.']
-  }
+  yield* under(['set'], inSetCommand(set))
   if (ramp && !limits) yield [['ramp'], 'A ramp needs "limits".']
   if (ramp && numberCodec({ format, ...spec }).asSent(ramp.step / 2) === 0) {
     yield [['ramp', 'step'], 'This step is finer than the number format can send.']
   }
+}
+
+function* inSetCommand(command: string): Generator<Mistake> {
+  if ([...new Set(placeholdersOf(command))].join() === 'value') return
+  yield [[], 'Mark where the value goes with {value}, and nothing else in braces.']
 }
 
 function* inTool(spec: ToolSpec, { parameters }: Profile): Generator<Mistake> {

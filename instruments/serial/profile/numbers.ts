@@ -1,10 +1,13 @@
+import { isOverload } from '../../reading.ts'
+
 /** The part of C's printf that manuals use: `%d`, `%.3f`, `%.6e`, `%+08.2f`. */
 export const NUMBER_FORMAT = /^%(\+)?(0\d{1,2})?(?:d|\.(1?\d)([feE]))$/
 
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/i
 
-/** SCPI's codes for infinity (9.9e37) and for no number (9.91e37). Meters give them on overload. */
-const SCPI_NON_NUMBERS = [9.9e37, 9.91e37]
+/** What meters that don't follow SCPI answer in place of its code for an overload. */
+const OVERLOAD_WORD = /^[-+]?(inf(inity)?|nan|ol|ovld|over(load|flow|range)?)$/i
+const SCPI_OVERLOAD = 9.9e37
 
 export interface NumberStyle {
   readonly format?: string
@@ -31,17 +34,19 @@ export function numberCodec({ format, scale = 1, unit = '' }: NumberStyle): Numb
     asSent: (value) => inUnits(Number(write(value))),
     read(text) {
       const counts = parseNumber(text, unit)
-      return counts === undefined ? undefined : inUnits(counts)
+      return counts === undefined || isOverload(counts) ? counts : inUnits(counts)
     },
   }
 }
 
 export function parseNumber(text: string, unit = ''): number | undefined {
+  if (OVERLOAD_WORD.test(text)) return SCPI_OVERLOAD
+
   const digits = DECIMAL.exec(text)?.[0]
   if (!digits || !['', unit].includes(text.slice(digits.length).trim())) return undefined
 
   const value = Number(digits)
-  return Number.isFinite(value) && !SCPI_NON_NUMBERS.includes(Math.abs(value)) ? value : undefined
+  return Number.isFinite(value) ? value : undefined
 }
 
 function printerOf(format: string): (value: number) => string {

@@ -68,9 +68,27 @@ const Parameter = z.strictObject({
   choices: Choices.optional(),
   ...numberShape,
   tolerance: z.number().positive().optional(),
+  wraps: z.number().positive().optional(),
   ramp: z.strictObject({ step: z.number().positive(), everyMs: Milliseconds }).optional(),
   busy: Busy.optional(),
   settleMs: Milliseconds.optional(),
+  timeoutMs: Timeout.optional(),
+})
+
+const Detector = z.strictObject({
+  description: z.string().optional(),
+  trigger: Command,
+  busy: Busy.optional(),
+  countTime: z
+    .union([
+      Command.transform((set) => ({ set, format: undefined, scale: undefined })),
+      z.strictObject({ set: Command, format: numberShape.format, scale: numberShape.scale }),
+    ])
+    .optional(),
+  read: Command,
+  match: pattern('anywhere').optional(),
+  unit: numberShape.unit,
+  scale: numberShape.scale,
   timeoutMs: Timeout.optional(),
 })
 
@@ -121,11 +139,13 @@ export const ProfileSchema = z.strictObject({
   format: Format.optional(),
   stop: z.union([Command.transform((command) => [command]), z.array(Command)]).optional(),
   parameters: z.record(Name, Parameter).default({}),
+  detectors: z.record(Name, Detector).default({}),
   tools: z.record(Name, Tool).default({}),
 })
 
 export type Profile = z.infer<typeof ProfileSchema>
 export type ParameterSpec = z.infer<typeof Parameter>
+export type DetectorSpec = z.infer<typeof Detector>
 export type ToolSpec = z.infer<typeof Tool>
 export type InputSpec = z.infer<typeof Input>
 export type BlockSpec = z.infer<typeof Block>

@@ -4,6 +4,7 @@ import { clamp } from '../../../common/numbers.ts'
 import { normalFrom, seededRandom } from '../../../common/random.ts'
 import { defineDriver, type Operation } from '../../contract.ts'
 import { goodReading } from '../../reading.ts'
+import { scaler } from '../scaler.ts'
 import { readState, saveState } from '../state.ts'
 import { DETECTIONS } from './absorption.ts'
 import { Columns, LabelOrNumber } from './columns.ts'
@@ -63,6 +64,11 @@ const Options = z
       refuse('detection', 'columns names the other kind of detector')
   })
 
+const ION_CHAMBERS = { i0: 'The beam before the sample.', it: 'The beam behind the sample.' }
+
+/** Photons a second. */
+const FLUX = 1e7
+
 /** With the seed, the count of moves is the random state. */
 const State = z.object({ energy: z.number(), moves: z.int() })
 
@@ -91,6 +97,12 @@ export const spectrometer = defineDriver({
       return spectrum.signalAt(energy()) + scatter
     }
 
+    /** A spectrum in other units than absorbance is scaled to a height of 1. */
+    async function rates() {
+      const absorbance = spectrum.signalAt(energy()) / (spectrum.height > 5 ? spectrum.height : 1)
+      return { i0: FLUX, it: FLUX * Math.exp(-absorbance) }
+    }
+
     return {
       description: `A simulated X-ray absorption spectrometer${recorded ? `, which plays ${recorded.formula}` : ''}.`,
       simulated: true,
@@ -112,7 +124,8 @@ export const spectrometer = defineDriver({
           read: async () => goodReading(detect()),
         },
       },
-      // A move ends when its operation is aborted, and nothing else is ever under way.
+      detectors: scaler({ channels: ION_CHAMBERS, rates, clock, seed, noise: noise ? 1 : 0 }),
+      // A move or a count ends when its operation is aborted.
       stop: async () => {},
     }
   },

@@ -1,5 +1,6 @@
 import { InputError } from '../../../common/errors.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
+import { isOverload } from '../../../instruments/reading.ts'
 import type { ProfileFeature } from './find-feature.ts'
 
 export type NoFeature = { readonly shape: 'none' } & {
@@ -20,7 +21,7 @@ const NO_FEATURE: NoFeature = {
 
 /**
  * Fits the strongest peak, dip or edge on a sloping background, in the worker. Positions may come in
- * any order. Missing values and hot points are left out.
+ * any order. Missing values, overloads and hot points are left out.
  */
 export const fitProfile = offThread(import.meta.url, fitProfileHere)
 
@@ -34,7 +35,7 @@ export async function fitProfileHere(
 
   const samples = positions
     .map((x, index) => ({ x, y: values[index] ?? Number.NaN }))
-    .filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y))
+    .filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y) && !isOverload(y))
     .sort((a, b) => a.x - b.x)
 
   const { findFeature } = await import('./find-feature.ts')

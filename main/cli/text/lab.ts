@@ -53,6 +53,7 @@ function instrumentLines(instrument: InstrumentDescription, readbacks: Readbacks
     readingOf(parameter, readbacks[parameter.id]),
     toned('dim', rangeOf(parameter)),
   ])
+  for (const { id, unit } of instrument.detectors) rows.push([id, unit, toned('dim', 'a detector')])
 
   const state = instrument.offline ? [[toned('red', instrument.offline)]] : table(rows)
   return [[toned('bold', instrument.name), `  ${instrument.driver}`], ...state, '']

@@ -5,16 +5,8 @@ import { unlessAborted } from '../../../common/signals.ts'
 import type { Value } from '../../../instruments/contract.ts'
 import type { Values } from '../../store/records.ts'
 import type { SafeTry } from '../../store/safe-state-record.ts'
-import {
-  agrees,
-  asSent,
-  confirm,
-  instrumentOf,
-  type LabParameter,
-  read,
-  timeAllowedMs,
-  write,
-} from '../lab-parameter.ts'
+import { confirm, timeAllowedMs, write } from '../arrival.ts'
+import { agrees, asSent, instrumentOf, type LabParameter, read } from '../lab-parameter.ts'
 
 const OFFLINE_CHECK_MS = 200
 
@@ -136,16 +128,18 @@ export class SafeSetting {
     const target = asSent(parameter, this.value)
     const over = new AbortController()
     const signal = AbortSignal.any([over.signal, this.#dropped.signal])
+    const operation = { signal, progress() {} }
 
     try {
       this.state = 'moving'
-      const writing = unlessAborted(write(parameter, target, { signal, progress() {} }), signal)
-      await parameter.clock.deadline(writing, timeAllowedMs(parameter, [target]), this.id)
+      const writing = unlessAborted(write(parameter, target, operation), signal)
+      const allowedMs = timeAllowedMs(parameter, [target])
+      const settling = await parameter.clock.deadline(writing, allowedMs, this.id)
 
       this.state = 'sent'
       this.#written.resolve()
       if (parameter.driver.noReadback) return
-      await unlessAborted(confirm(parameter, target, signal), signal)
+      await unlessAborted(confirm(settling, operation), signal)
     } finally {
       over.abort()
     }

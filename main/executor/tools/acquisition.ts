@@ -44,21 +44,27 @@ export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame 
   const began = clock.elapsed()
   const axes = Object.values(imager.axes ?? {})
   const isNeeded = (each: LabParameter) => axes.includes(each) || context.uses.includes(each.id)
-  const others = imager.parameters.filter((each) => !isNeeded(each))
-  const isWorthWaiting = others.some(isDue)
-  const refreshing = imager.reader.refreshBriefly(others)
+  const all = [...imager.parameters, ...imager.surroundings]
+  const others = all.filter((each) => !isNeeded(each))
+
+  // Another instrument isn't asked for each frame, but only for what has grown old.
+  const asked = others.filter((each) => isDue(each) || imager.parameters.includes(each))
+  const isWorthWaiting = asked.some(isDue)
+  const refreshing = imager.reader.refreshBriefly(asked)
 
   return async (frame, settings) => {
     checkFrame(imager.name, frame)
-    const needed = await snapshotOf(imager.parameters.filter(isNeeded))
+    const needed = await snapshotOf(all.filter(isNeeded))
     await (isWorthWaiting ? refreshing : clock.waitAtMost(refreshing, 0))
 
     for (const { id } of axes) {
       if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })
     }
-    const parameters = lastValuesOf(imager.parameters)
+    const parameters = lastValuesOf(all)
+    const withUnits = all.filter(({ id, unit }) => unit && id in parameters)
+    const units = Object.fromEntries(withUnits.map(({ id, unit }) => [id, unit]))
     const ages = agesOf(others, began)
-    return context.saveFrame(frame, { source: imager.name, settings, parameters, ages })
+    return context.saveFrame(frame, { source: imager.name, settings, parameters, units, ages })
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
-import type { Frame } from '../../../common/frames/frame.ts'
+import type { Frame, Geometry, Line, Point } from '../../../common/frames/frame.ts'
 import { centrePixelOf, pixelSizeOf } from '../../../common/frames/geometry.ts'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import type { Imager } from '../../../instruments/contract.ts'
@@ -56,7 +56,7 @@ export function lineScanTool(imager: LabImager, scan: NonNullable<Imager['lineSc
           const taken = await scan(line, settings, context)
           const { frame, note } = calibrated(taken, centre, calibration)
           const id = await keep(frame, { ...line, ...settings, ...note })
-          return { frame: id, line, unit: driver.unit, ...profileOf(frame, step) }
+          return { frame: id, line, unit: driver.unit, ...profileOf(frame, line) }
         },
       }
     },
@@ -73,9 +73,11 @@ export function extentOf(length: number, angle: number) {
   return { x: Math.abs(length * Math.cos(radians)), y: Math.abs(length * Math.sin(radians)) }
 }
 
-function profileOf(frame: Frame, askedStep: number) {
-  const step = frame.geometry ? pixelSizeOf(frame.geometry).x : askedStep
-  const middle = centrePixelOf(frame).x
+/** A line may come back off centre, as from a server that leaves out its last point. */
+function profileOf(frame: Frame, line: Line) {
+  const { geometry } = frame
+  const step = geometry ? pixelSizeOf(geometry).x : line.step
+  const middle = geometry ? columnOf(line, geometry) : centrePixelOf(frame).x
   const values = Array.from(frame.channels[0]?.pixels ?? [])
 
   return {
@@ -83,4 +85,9 @@ function profileOf(frame: Frame, askedStep: number) {
     values,
     positions: values.map((_, index) => Number(((index - middle) * step).toPrecision(12))),
   }
+}
+
+function columnOf({ x, y }: Point, { origin, perColumn }: Geometry): number {
+  const along = (x - origin.x) * perColumn.x + (y - origin.y) * perColumn.y
+  return Number((along / (perColumn.x ** 2 + perColumn.y ** 2)).toFixed(6))
 }

@@ -1,19 +1,24 @@
 import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
-import { formatValue } from '../../../common/frames/units.ts'
-import type { Value } from '../../../instruments/contract.ts'
+import { formatValue, withoutNoise } from '../../../common/frames/units.ts'
+import type { Range, Value } from '../../../instruments/contract.ts'
 import type { Move } from '../../store/records.ts'
-import { asSent, drive, type LabParameter, legsOf, read, timeAllowedMs } from '../lab-parameter.ts'
-import { checkLimit, formatRange } from '../limits.ts'
+import { drive, shortWay, timeAllowedMs, unwrapped } from '../arrival.ts'
+import { asSent, type LabParameter, legsOf, read } from '../lab-parameter.ts'
+import { checkLimit, formatRange, isWithin } from '../limits.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
 
-type Target = Value | { readonly by: number }
+type Target = Value | { readonly by: number } | { readonly exactly: number }
+
+const ANY: Range = [-Infinity, Infinity]
 
 interface PlannedMove {
   readonly parameter: LabParameter
   readonly move: Move
   readonly legs: readonly Value[]
+  /** The target, with nothing left to resolve. */
+  readonly sent: Target
 }
 
 export function setTool(instrument: string, parameters: readonly LabParameter[]): Tool {
@@ -41,7 +46,7 @@ export function setTool(instrument: string, parameters: readonly LabParameter[])
       }
 
       return {
-        sent: Object.fromEntries(planned.map(({ parameter, move }) => [parameter.name, move.to])),
+        sent: Object.fromEntries(planned.map(({ parameter, sent }) => [parameter.name, sent])),
         summary: `Set ${planned.map(({ move }) => describeMove(move)).join(', ')}`,
         moves: planned.map(({ move }) => move),
         timeoutMs: planned.reduce((ms, each) => ms + timeAllowedMs(each.parameter, each.legs), 0),
@@ -69,8 +74,13 @@ function targetSchema({
   const distance = z.number().meta(form({ parameter: id, ofParameter: 'distance' }))
   const by = z.strictObject({ by: distance }).meta(form({ label: 'by' }))
 
+  const exactly = z
+    .strictObject({ exactly: z.number().meta(form({ ...hint, label: 'to' })) })
+    .meta(form({ label: 'exactly' }))
+    .describe('To this very value, and not the short way round')
+
   return z
-    .union([to, by], { error })
+    .union(driver.wraps ? [to, by, exactly] : [to, by], { error })
     .optional()
     .meta(form({ label: name }))
     .describe(allowed ? `${driver.description} (${allowed})` : driver.description)
@@ -82,21 +92,47 @@ export async function planMove(parameter: LabParameter, target: Target): Promise
 
   const { value: from, quality } = await read(parameter)
   if (quality === 'unreferenced') throw new InputError(`${id} is not referenced. Home it first.`)
-  if (typeof target === 'object' && quality === 'stale') {
-    throw new InputError(`${id}: its reading is stale, so a relative move has no starting point.`)
+  if (typeof target === 'object' && 'by' in target && quality !== 'good') {
+    throw new InputError(
+      `${id}: its reading is ${quality}, so a relative move has no starting point.`,
+    )
   }
 
-  const to = asSent(parameter, typeof target === 'object' ? Number(from) + target.by : target)
-  const legs = legsOf(parameter, from, to).map((leg) => asSent(parameter, leg))
-  if (typeof to === 'string') return { parameter, legs, move: { parameter: id, unit, from, to } }
+  if (typeof target !== 'string') return planTravel(parameter, from, target)
+  return {
+    parameter,
+    legs: [target],
+    sent: target,
+    move: { parameter: id, unit, from, to: target },
+  }
+}
 
+function planTravel(parameter: LabParameter, from: Value, target: Exclude<Target, string>) {
+  const { id, unit, driver } = parameter
+  const start = unwrapped(parameter, Number(from))
+  const to = Number(asSent(parameter, absolute(target, start)))
   if (!Number.isFinite(to)) throw new InputError(`${id}: the target is not a finite number.`)
-  const furthest = Number(legs[0])
   checkLimit(parameter, to)
+
+  const legsTo = (end: number) => legsOf(parameter, start, end).map((leg) => asSent(parameter, leg))
+  const short = typeof target === 'number' ? shortWay(parameter, Number(from), to) : to
+  const isAllowed = legsTo(short).every((leg) => isWithin(Number(leg), parameter.limits ?? ANY))
+  const end = isAllowed ? short : to
+
+  const legs = legsTo(end)
+  const furthest = Number(legs[0])
   checkLimit(parameter, furthest, 'the backlash overshoot to')
 
-  const reach = furthest === to ? {} : { reach: [furthest, to] as const }
-  return { parameter, legs, move: { parameter: id, unit, from, to, ...reach } }
+  const wraps = driver.kind === 'number' && driver.wraps !== undefined
+  const reach = legs.length > 1 ? { reach: [furthest, end] as const } : {}
+  const turn = wraps && Number.isFinite(start) ? { by: withoutNoise(end - start, end) } : {}
+  const move = { parameter: id, unit, from, to, ...reach, ...turn }
+  return { parameter, legs, move, sent: wraps && typeof target !== 'number' ? { exactly: to } : to }
+}
+
+function absolute(target: Exclude<Target, string>, start: number): number {
+  if (typeof target === 'number') return target
+  return 'by' in target ? start + target.by : target.exactly
 }
 
 /** Each is confirmed before the next moves: a focus that stuck must not be followed by a slide. */
@@ -110,6 +146,7 @@ async function driveInTurn(planned: readonly PlannedMove[], context: ToolContext
   return measured
 }
 
-function describeMove({ parameter, unit, from, to }: Move): string {
-  return `${parameter} ${formatValue(from)} → ${formatValue(to, unit)}`
+function describeMove({ parameter, unit, from, to, by }: Move): string {
+  const turning = by === undefined ? '' : ` (turning by ${formatValue(by, unit)})`
+  return `${parameter} ${formatValue(from)} → ${formatValue(to, unit)}${turning}`
 }

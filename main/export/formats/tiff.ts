@@ -1,5 +1,5 @@
 /** A baseline TIFF: little-endian, uncompressed, and with one grey page for each channel. */
-import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
+import { type DType, type Point, pixelArrays } from '../../../common/frames/frame.ts'
 
 export type TiffLayout = {
   readonly width: number
@@ -8,6 +8,7 @@ export type TiffLayout = {
   readonly pages: number
   /** In ASCII. */
   readonly description: string
+  readonly pixelsPerCm?: Point
 }
 
 const [ASCII, SHORT, LONG, RATIONAL] = [2, 3, 4, 5]
@@ -18,9 +19,11 @@ type Entry = readonly [tag: number, type: number, value: number, count?: number]
 const HEADER_BYTES = 8
 const ENTRY_BYTES = 12
 
-/** The fraction 1/1, then the description, follow the header. */
-const RESOLUTION_AT = HEADER_BYTES
-const DESCRIPTION_AT = RESOLUTION_AT + 8
+/** The two resolutions, then the description, follow the header. */
+const RESOLUTION_AT = { x: HEADER_BYTES, y: HEADER_BYTES + 8 }
+const DESCRIPTION_AT = HEADER_BYTES + 16
+
+const LARGEST_LONG = 2 ** 32 - 1
 
 /** All that comes before the pixels, which follow it page by page. A frame is within TIFF's 4 GB. */
 export function tiffHead(layout: TiffLayout): Buffer {
@@ -30,8 +33,8 @@ export function tiffHead(layout: TiffLayout): Buffer {
   const head = Buffer.alloc(aligned(sizes.reduce((sum, size) => sum + size, directoriesAt)))
 
   head.write('II*\0', 'ascii')
-  head.writeUInt32LE(1, RESOLUTION_AT)
-  head.writeUInt32LE(1, RESOLUTION_AT + 4)
+  writeRational(head, RESOLUTION_AT.x, resolutionOf(layout)?.x ?? 1)
+  writeRational(head, RESOLUTION_AT.y, resolutionOf(layout)?.y ?? 1)
   head.write(layout.description, DESCRIPTION_AT, 'ascii')
 
   // The header points to the first directory, and each directory's end to the next.
@@ -63,11 +66,23 @@ function entriesOf(layout: TiffLayout, page: number, pixelsAt: number): Entry[] 
     [277, SHORT, 1], // Samples per pixel
     [278, LONG, height], // Rows per strip
     [279, LONG, bytes],
-    [282, RATIONAL, RESOLUTION_AT],
-    [283, RATIONAL, RESOLUTION_AT],
-    [296, SHORT, 1], // The resolution has no unit: the description has the scale
+    [282, RATIONAL, RESOLUTION_AT.x],
+    [283, RATIONAL, RESOLUTION_AT.y],
+    [296, SHORT, resolutionOf(layout) ? 3 : 1], // Pixels a centimetre, or no unit
     [339, SHORT, sampleFormatOf(dtype)],
   ]
+}
+
+/** Undefined if a fraction of two longs can't hold it, as for pixels of under 2.4 pm. */
+function resolutionOf({ pixelsPerCm }: TiffLayout): Point | undefined {
+  const fits = (value: number) => value >= 1e-3 && value <= LARGEST_LONG
+  return pixelsPerCm && fits(pixelsPerCm.x) && fits(pixelsPerCm.y) ? pixelsPerCm : undefined
+}
+
+function writeRational(head: Buffer, at: number, value: number): void {
+  const denominator = Number.isInteger(value) ? 1 : Math.floor(LARGEST_LONG / Math.max(value, 1))
+  head.writeUInt32LE(Math.round(value * denominator), at)
+  head.writeUInt32LE(denominator, at + 4)
 }
 
 /** Returns the offset of the directory's link to the next. */

@@ -53,10 +53,10 @@ async function figureOf(record: FrameRecord, isResult: boolean, snapshot: Snapsh
   const { mediaType, bytes, caption } = await encodePreview(frame, fixedContrastOf(record))
 
   const z = parameters[`${source}.z`]
-  const unit = snapshot.units.get(`${source}.z`)
+  const unit = snapshot.unitOf(record, `${source}.z`)
   const about = [
     source,
-    z !== undefined && unit !== undefined && `z ${formatValue(z, displayUnit(unit))}`,
+    z !== undefined && unit !== '' && `z ${formatValue(z, displayUnit(unit))}`,
     inWords(labels),
   ]
 

@@ -1,6 +1,6 @@
 /** Tells a readback that wanders by itself from a parameter that somebody has changed. */
 import { isLengthUnit } from '../../../common/frames/units.ts'
-import type { LabParameter } from '../../executor/lab-parameter.ts'
+import { distance, type LabParameter } from '../../executor/lab-parameter.ts'
 import { snapshotOf } from '../../executor/snapshot.ts'
 import type { Difference } from '../../store/records.ts'
 
@@ -32,7 +32,7 @@ export async function isNoise(
   if (typeof was !== 'number' || typeof now !== 'number') return false
 
   // Two readings may each be a tolerance off, on either side.
-  const change = Math.abs(now - was)
+  const change = distance(parameter, now, was)
   if (change <= 2 * parameter.tolerance) return true
 
   const { unit, limits: [low, high] = [0, 0] } = parameter

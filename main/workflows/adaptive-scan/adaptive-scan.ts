@@ -2,21 +2,29 @@ import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
+import { clamp } from '../../../common/numbers.ts'
 import { firstPass, planPass, reconstruct, type Visit } from '../../analysis/adaptive/adapt.ts'
+import { findNotches } from '../../analysis/adaptive/notches.ts'
 import { AxisName } from '../../executor/named-inputs.ts'
+import { CountTime } from '../../executor/tools/count.ts'
 import type { Measurement } from '../../store/records.ts'
 import { sets } from '../../tasks/grant-terms.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { RangeInput } from '../field-input.ts'
-import { grantToMeasure, Measure, quantityOf, takeMeasure } from '../measure.ts'
+import { choicesOf, grantToMeasure, Measure, quantityOf } from '../measure.ts'
+import { markDropouts, takeMeasure } from '../point.ts'
 
 const SERIES = 'spectrum'
+
+/** As a share of the range. */
+const SAME_PLACE = 1e-9
 
 const Input = z.strictObject({
   parameter: AxisName.describe('As instrument.name'),
   range: RangeInput.describe("[low, high], in the parameter's unit"),
   measure: Measure,
+  countTime: CountTime,
   budget: z
     .int()
     .min(2)
@@ -48,13 +56,13 @@ export const adaptiveScan = defineWorkflow({
   title: ({ parameter, range: [low, high], budget }) =>
     `Adaptive scan of ${parameter} ${formatNumber(low)} → ${formatNumber(high)} (${budget} points)`,
 
-  async grant({ parameter, range, measure, budget, returnToStart: returns }, lab, folder) {
-    if (typeof measure === 'string' && lab.parameter(measure).driver.kind !== 'number') {
-      throw new InputError(`${measure} is a choice, not a number.`)
-    }
+  async grant(input, lab, folder) {
+    const { parameter, range, measure, countTime, budget, returnToStart: returns } = input
+    if (choicesOf(lab, measure)) throw new InputError(`${measure} is a choice, not a number.`)
+
     return [
       sets(lab.parameter(parameter), range, { times: budget + Number(returns), returns }),
-      await grantToMeasure(lab, measure, { folder, times: budget }),
+      ...(await grantToMeasure(lab, [measure], { folder, times: budget, countTime })),
     ]
   },
 
@@ -81,24 +89,34 @@ export const adaptiveScan = defineWorkflow({
 })
 
 /** A pass is one sweep, which begins at whichever of its ends is nearer. */
-async function nextPass({ taken, largestMiss }: State, run: AdaptiveRun): Promise<number[]> {
+async function nextPass(state: State, run: AdaptiveRun): Promise<number[]> {
   const { parameter, range, budget } = run.input
-  if (taken === budget) return []
+  if (state.taken === budget) return []
 
-  const targets =
-    taken === 0
-      ? firstPass(range, budget)
-      : await run.analyse(() => planPass({ range, budget, visits: visitsOf(run), largestMiss }))
-
+  const targets = state.taken === 0 ? firstPass(range, budget) : await laterPass(state, run)
   const here = Number(await run.position(parameter))
   const middle = (Math.min(...targets) + Math.max(...targets)) / 2
   return targets.toSorted((a, b) => (here > middle ? b - a : a - b))
 }
 
+/** One point of each notch is taken again, unless the beam may still be away. */
+async function laterPass(state: State, run: AdaptiveRun): Promise<number[]> {
+  const { range, budget } = run.input
+  const { taken, largestMiss } = state
+  const { visits, suspects } = reviewVisits(state, run)
+
+  const again = suspects
+    .filter((notch) => !notch.includes(taken - 1))
+    .map(([first = 0]) => clamp(visits[first]?.x ?? 0, ...range))
+  const fresh = await run.analyse(() => planPass({ range, budget, visits, largestMiss }))
+  return [...again, ...fresh].slice(0, budget - taken)
+}
+
 async function measureAt(run: AdaptiveRun, target: number) {
   const { id, unit } = run.lab.parameter(run.input.parameter)
   const value = Number(await run.set(id, target))
-  const { flaw, frame, ...measured } = await takeMeasure(run, run.input.measure)
+  const { measure, countTime } = run.input
+  const { flaw, frame, ...measured } = await takeMeasure(run, measure, countTime)
 
   run.record({
     series: SERIES,
@@ -110,12 +128,25 @@ async function measureAt(run: AdaptiveRun, target: number) {
   return { value, label: `${id} ${formatValue(value, unit)}` }
 }
 
-async function finish({ taken }: State, run: AdaptiveRun) {
+async function finish(state: State, run: AdaptiveRun) {
   const { parameter, returnToStart } = run.input
-  const spectrum = await run.analyse(() => reconstruct(visitsOf(run)))
+  const { visits, dropouts, suspects } = reviewVisits(state, run)
+  const spectrum = await run.analyse(() => reconstruct(visits))
+  markDropouts(run, SERIES, dropouts, suspects.flat())
 
   if (returnToStart) await run.set(parameter, run.origin(parameter))
-  return done<never>({ ...spectrum, evaluations: taken })
+  return done<never>({ ...spectrum, evaluations: state.taken })
+}
+
+/** The visits, with no value for those that may have been taken with the beam away. */
+function reviewVisits({ largestMiss }: State, run: AdaptiveRun) {
+  const [low, high] = run.input.range
+  const all = visitsOf(run)
+  const notches = findNotches(all, Math.max(2 * largestMiss, (high - low) * SAME_PLACE))
+
+  const doubted = new Set([...notches.dropouts, ...notches.suspects.flat()])
+  const visits = all.map(({ x, y }, index) => ({ x, y: doubted.has(index) ? null : y }))
+  return { ...notches, visits }
 }
 
 /** Throws if there is nothing to go on, so that no more of the budget is spent. */

@@ -4,7 +4,8 @@ import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
 import { MessageText } from '../../assistant/conversation/message-text.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
-import { Measure } from '../measure.ts'
+import { CountTime } from '../../executor/tools/count.ts'
+import { choicesOf, Measure } from '../measure.ts'
 import type { Tempo } from './rhythm.ts'
 
 const upFront = form({ upFront: true })
@@ -12,6 +13,7 @@ const upFront = form({ upFront: true })
 export const MonitorInput = z
   .strictObject({
     measure: Measure,
+    countTime: CountTime,
     interval: durationText('100ms', '7d')
       .describe('Such as 30s or 5min')
       .meta(form({ start: '10s' })),
@@ -47,13 +49,13 @@ export function tempoOf({ interval, duration }: MonitorInput): Tempo {
 
 /** Refuses a threshold that the measure could never be held to. */
 export function checkThresholds({ measure, min, max, equals }: MonitorInput, lab: Toolbox): void {
-  const driver = typeof measure === 'string' ? lab.parameter(measure).driver : undefined
-  if (driver?.kind !== 'choice') {
+  const choices = choicesOf(lab, measure)
+  if (!choices) {
     if (equals === undefined) return
     throw new InputError('The measure is a number, so give min or max instead of equals.')
   }
 
-  const isChoice = equals === undefined || driver.choices.includes(equals)
+  const isChoice = equals === undefined || choices.includes(equals)
   if (isChoice && min === undefined && max === undefined) return
-  throw new InputError(`${measure} is a choice. Give equals, one of: ${driver.choices.join(', ')}.`)
+  throw new InputError(`${measure} is a choice. Give equals, one of: ${choices.join(', ')}.`)
 }

@@ -9,7 +9,8 @@ import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
-import { grantToMeasure, type Measured, quantityOf, takeMeasure } from '../measure.ts'
+import { grantToMeasure, type Measured, quantityOf } from '../measure.ts'
+import { takeMeasure } from '../point.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
 import { checkThresholds, MonitorInput, tempoOf } from './monitor-input.ts'
 import { describeResponse, handOver, respond, SERIES } from './respond.ts'
@@ -55,7 +56,8 @@ export const monitor = defineAssisted({
 
   async grant(input, lab, folder) {
     checkThresholds(input, lab)
-    return [await grantToMeasure(lab, input.measure, { folder, times: input.count })]
+    const { measure, count: times, countTime } = input
+    return grantToMeasure(lab, [measure], { folder, times, countTime })
   },
 
   presentation: ({ measure, min, max }, lab) => ({
@@ -90,7 +92,7 @@ export const monitor = defineAssisted({
 async function read(run: MonitorRun): Promise<Measured> {
   const quantity = quantityOf(run.lab, run.input.measure)
   try {
-    return await takeMeasure(run, run.input.measure)
+    return await takeMeasure(run, run.input.measure, run.input.countTime)
   } catch (error) {
     if (error instanceof Halt) throw error
     return { ...quantity, value: null, flaw: messageOf(error) }

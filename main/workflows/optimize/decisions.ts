@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { recommendOffThread, suggestOffThread } from '../../analysis/optimisation/suggest.ts'
 import type { Tuning } from '../../analysis/optimisation/surrogate.ts'
-import { type Evaluation, observationsOf, upward } from './evaluations.ts'
+import { type Evaluation, observationsOf, type reviewed, upward } from './evaluations.ts'
 import {
   fromShare,
   type Knob,
@@ -10,10 +10,11 @@ import {
   type OptimizeRun,
   settingOf,
   toShare,
+  withinReach,
 } from './knobs.ts'
 
 export const Verdict = z.object({
-  outcome: z.enum(['converged', 'budget-spent', 'flat', 'no-reading']),
+  outcome: z.enum(['converged', 'budget-spent', 'flat', 'no-reading', 'signal-lost']),
   best: z.record(z.string(), z.number()).nullable(),
   value: z.number().nullable(),
   estimate: z.number().nullable(),
@@ -26,15 +27,18 @@ export type Verdict = z.infer<typeof Verdict>
 export type SoFar = {
   readonly knobs: readonly Knob[]
   readonly evaluations: readonly Evaluation[]
+  readonly review: ReturnType<typeof reviewed>
   readonly tuning: Tuning | null
 }
 
 /** The first point is where the instrument is. */
-export async function chooseNext(run: OptimizeRun, { knobs, evaluations, tuning }: SoFar) {
-  if (evaluations.length === 0) return { setting: nearestInRange(knobs), model: null }
+export async function chooseNext(run: OptimizeRun, { knobs, evaluations, review, tuning }: SoFar) {
+  const again = evaluations[review.retake ?? -1]?.setting
+  if (again) return { setting: withinReach(knobs, again), model: null }
+  if (review.trusted.length === 0) return { setting: nearestInRange(knobs), model: null }
 
   const { budget, seed, minGain } = run.input
-  const observations = observationsOf(run, knobs, evaluations)
+  const observations = observationsOf(run, knobs, review.trusted)
   const reach = knobs.map((knob) => {
     return [toShare(knob, knob.reach[0]), toShare(knob, knob.reach[1])] as const
   })
@@ -46,15 +50,17 @@ export async function chooseNext(run: OptimizeRun, { knobs, evaluations, tuning 
 
 /** Of readings that are all the same, the first is taken. */
 export async function chooseBest(run: OptimizeRun, soFar: SoFar): Promise<Verdict> {
-  const { knobs, evaluations, tuning } = soFar
-  const observations = observationsOf(run, knobs, evaluations)
+  const { knobs, evaluations, review, tuning } = soFar
+  const { trusted, awayFor } = review
+  const observations = observationsOf(run, knobs, trusted)
   const choice = await run.analyse(() => recommendOffThread(observations, tuning))
-  const best = choice ? evaluations[choice.index] : evaluations.find(({ value }) => value !== null)
+  const best = choice ? trusted[choice.index] : trusted.find(({ value }) => value !== null)
 
-  const withChoice = evaluations.length < run.input.budget ? 'converged' : 'budget-spent'
+  const whenSpent = awayFor > 0 ? 'signal-lost' : 'budget-spent'
+  const withChoice = evaluations.length < run.input.budget ? 'converged' : whenSpent
   const withoutChoice = best ? 'flat' : 'no-reading'
   return {
-    outcome: choice ? withChoice : withoutChoice,
+    outcome: choice || awayFor > 0 ? withChoice : withoutChoice,
     best: best?.setting ?? null,
     value: best?.value ?? null,
     estimate: choice && upward(run, choice.mean),

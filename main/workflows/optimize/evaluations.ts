@@ -1,4 +1,5 @@
 /** The points measured so far, which are rows of the series `optimize`. */
+import { type Review, reviewReadings } from '../../analysis/optimisation/dropouts.ts'
 import type { Prediction } from '../../analysis/optimisation/gaussian-process.ts'
 import type { Observation } from '../../analysis/optimisation/readings.ts'
 import type { Measurement } from '../../store/records.ts'
@@ -10,7 +11,7 @@ export type Evaluation = { readonly setting: Setting; readonly value: number | n
 
 type Aimed = { readonly input: Pick<OptimizeRun['input'], 'goal'> }
 
-const SERIES = 'optimize'
+export const SERIES = 'optimize'
 
 export function evaluationsOf(run: OptimizeRun): Evaluation[] {
   return run.measurements(SERIES).map(toEvaluation)
@@ -37,6 +38,17 @@ export function observationsOf(
     at: new Float64Array(knobs.map((knob) => toShare(knob, Number(setting[knob.id])))),
     value: value === null ? null : upward(run, value),
   }))
+}
+
+/** The evaluations that a model may go by, and what is to be made of the rest. */
+export function reviewed(
+  run: Aimed,
+  knobs: readonly Pick<Knob, 'id' | 'range'>[],
+  evaluations: readonly Evaluation[],
+): Review & { readonly trusted: Evaluation[] } {
+  const review = reviewReadings(observationsOf(run, knobs, evaluations))
+  const isTrusted = (index: number) => !review.dropouts.has(index) && index !== review.suspect
+  return { ...review, trusted: evaluations.filter((_, index) => isTrusted(index)) }
 }
 
 /**

@@ -53,6 +53,11 @@ export function fromShare({ range, reach }: Knob, share: number): number {
   return clamp(clamp(rounded, ...reach), ...range)
 }
 
+/** As far toward a setting as one move may go. */
+export function withinReach(knobs: readonly Knob[], setting: Setting): Setting {
+  return settingOf(knobs, ({ id, present, reach }) => clamp(setting[id] ?? present, ...reach))
+}
+
 export function canReach(knobs: readonly Knob[], setting: Setting): boolean {
   return knobs.every(({ id, present, reach }) => {
     const target = setting[id] ?? present

@@ -5,7 +5,7 @@ import { type LabParameter, read } from '../../executor/lab-parameter.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { sets } from '../../tasks/grant-terms.ts'
-import { grantToMeasure } from '../measure.ts'
+import { choicesOf, grantToMeasure } from '../measure.ts'
 import { followingGrant } from './following-grant.ts'
 import type { OptimizeInput } from './optimize-input.ts'
 
@@ -17,8 +17,8 @@ export async function optimizeGrant(
   lab: Toolbox,
   folder: string,
 ): Promise<GrantTerm[]> {
-  const { parameters, measure, budget, maxStep, track } = input
-  if (typeof measure === 'string' && lab.parameter(measure).driver.kind !== 'number') {
+  const { parameters, measure, countTime, budget, maxStep, track } = input
+  if (choicesOf(lab, measure)) {
     throw new InputError(`${measure} is a choice, so it can't be optimised.`)
   }
 
@@ -34,8 +34,9 @@ export async function optimizeGrant(
   const moving = travels.map(({ parameter, range }) =>
     sets(parameter, range, { times, returns: true }),
   )
-  const measuring = await grantToMeasure(lab, measure, { folder, times: budget, swept: parameters })
-  if (!track) return [...moving, measuring]
+  const terms = { folder, times: budget, countTime, swept: parameters }
+  const [measuring] = await grantToMeasure(lab, [measure], terms)
+  if (!track || !measuring) return [...moving, measuring ?? []].flat()
 
   const following = await followingGrant(input, lab, { track, searches: times, measuring })
   return [...following, ...moving]

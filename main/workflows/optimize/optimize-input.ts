@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
 import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
+import { CountTime } from '../../executor/tools/count.ts'
 import { FieldInput, Length, RangeInput } from '../field-input.ts'
 import { Measure } from '../measure.ts'
 
@@ -27,6 +28,7 @@ export const OptimizeInput = z
       .meta(form({ names: 'axis', about: 'What to vary, and between which values' }))
       .describe('{ "instrument.name": [low, high] }'),
     measure: Measure,
+    countTime: CountTime,
     goal: z.enum(['min', 'max']).meta(form({ start: 'max' })),
     budget: z
       .int()

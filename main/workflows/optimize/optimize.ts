@@ -2,9 +2,10 @@ import { z } from 'zod'
 import { formatValue } from '../../../common/frames/units.ts'
 import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
-import { type Measured, quantityOf, takeMeasure } from '../measure.ts'
+import { type Measured, quantityOf } from '../measure.ts'
+import { markDropouts, takeMeasure } from '../point.ts'
 import { chooseBest, chooseNext, type SoFar, Verdict } from './decisions.ts'
-import { evaluationsOf, recordEvaluation } from './evaluations.ts'
+import { evaluationsOf, recordEvaluation, reviewed, SERIES } from './evaluations.ts'
 import { Feature, findAgain, measureFollowing, takeReference } from './following.ts'
 import {
   canReach,
@@ -18,6 +19,10 @@ import {
 } from './knobs.ts'
 import { optimizeGrant } from './optimize-grant.ts'
 import { OptimizeInput } from './optimize-input.ts'
+
+/** So many readings without a signal are taken one after the other. */
+const BRIEF_DROPOUT = 3
+const LONGEST_WAIT_MS = 300_000
 
 const State = z.object({
   tuning: z.object({ warp: z.int(), logs: z.array(z.number()) }).nullable(),
@@ -69,11 +74,15 @@ export const optimize = defineWorkflow({
       return next({ ...state, feature }, { label: 'On the way to the end point', progress: 1 })
     }
 
-    const soFar = { knobs, evaluations: evaluationsOf(run), tuning: state.tuning }
-    const progress = soFar.evaluations.length / budget
+    const evaluations = evaluationsOf(run)
+    const review = reviewed(run, knobs, evaluations)
+    const soFar = { knobs, evaluations, review, tuning: state.tuning }
+    const progress = evaluations.length / budget
+    const isOver = state.stalled >= patienceFor(knobs) && review.retake === undefined
 
-    if (progress === 1 || state.stalled >= patienceFor(knobs)) {
+    if (progress === 1 || isOver) {
       const verdict = await chooseBest(run, soFar)
+      markDropouts(run, SERIES, [...review.dropouts], [review.suspect ?? []].flat())
       return next({ ...state, verdict }, { label: 'Chose the end point', progress: 1 })
     }
 
@@ -81,6 +90,7 @@ export const optimize = defineWorkflow({
       const feature = await travel(state, run, knobs, nearestInRange(knobs))
       return next({ ...state, feature }, { label: 'On the way into the ranges', progress })
     }
+    await waitForSignal(run, review.awayFor)
     return evaluateNext(state, run, soFar)
   },
 })
@@ -89,7 +99,7 @@ async function evaluateNext(state: State, run: OptimizeRun, soFar: SoFar) {
   const { setting, model } = await chooseNext(run, soFar)
   const feature = await travel(state, run, soFar.knobs, setting)
   const measured = await measureAt(run, feature)
-  recordEvaluation(run, soFar.evaluations, { setting, measured, prediction: model?.prediction })
+  recordEvaluation(run, soFar.review.trusted, { setting, measured, prediction: model?.prediction })
 
   const count = soFar.evaluations.length + 1
   const reading = measured.flaw ? 'no reading' : formatValue(measured.value ?? '', measured.unit)
@@ -100,6 +110,14 @@ async function evaluateNext(state: State, run: OptimizeRun, soFar: SoFar) {
   return next({ ...state, tuning: model?.tuning ?? state.tuning, stalled, feature }, note)
 }
 
+/** Each look at a signal that is away costs an evaluation, so they come ever further apart. */
+async function waitForSignal(run: OptimizeRun, awayFor: number): Promise<void> {
+  if (awayFor <= BRIEF_DROPOUT) return
+
+  const ms = Math.min(1000 * 2 ** (awayFor - BRIEF_DROPOUT - 1), LONGEST_WAIT_MS)
+  await run.sleepUntil((await run.now()) + ms, ms)
+}
+
 /** One move toward a setting. Returns the tracked feature, if there is one, as it is afterwards. */
 async function travel({ feature }: State, run: OptimizeRun, knobs: readonly Knob[], to: Setting) {
   const hasMoved = await moveToward(run, knobs, to)
@@ -108,7 +126,7 @@ async function travel({ feature }: State, run: OptimizeRun, knobs: readonly Knob
 
 /** With the feature lost, a reading would be of something else. */
 async function measureAt(run: OptimizeRun, feature: Feature | null): Promise<Measured> {
-  if (!feature?.lost) return takeMeasure(run, measureFollowing(run, feature))
+  if (!feature?.lost) return takeMeasure(run, measureFollowing(run, feature), run.input.countTime)
   return { ...quantityOf(run.lab, run.input.measure), value: null, flaw: feature.lost }
 }
 

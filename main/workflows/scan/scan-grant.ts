@@ -16,9 +16,9 @@ export async function scanGrant(scan: ScanInput, lab: Toolbox, folder: string) {
   })
 
   const swept = Object.fromEntries(scan.axes.map((axis) => [axis.parameter, rangeOf(axis)]))
-  for (const measure of measuresOf(scan)) {
-    terms.push(await grantToMeasure(lab, measure, { folder, times, swept }))
-  }
+  const { retakes, countTime } = scan
+  const measuring = { folder, times, swept, retakes, countTime }
+  terms.push(...(await grantToMeasure(lab, measuresOf(scan), measuring)))
   if (scan.imager) terms.push(await grantToImage(scan, lab, lab.imager(scan.imager), folder))
   return terms
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
 import { AxisName, ImagerName } from '../../executor/named-inputs.ts'
+import { CountTime } from '../../executor/tools/count.ts'
 import { FieldInput } from '../field-input.ts'
 import { Measure } from '../measure.ts'
 
@@ -25,10 +26,15 @@ export const ScanInput = z
       .union([Measure, z.array(Measure).meta(form({ label: 'Several' }))])
       .optional()
       .meta(form({ upFront: true })),
+    countTime: CountTime,
     imager: ImagerName.optional().describe('An instrument that takes an image at each point'),
     field: FieldInput.optional(),
     returnToStart: z.boolean().default(false).describe('Go back when the scan has finished'),
-    retakes: z.int().nonnegative().default(0).describe('Images in doubt to take again unasked'),
+    retakes: z
+      .int()
+      .nonnegative()
+      .default(0)
+      .describe('Images or counts in doubt to take again unasked'),
   })
   .refine((scan) => measuresOf(scan).length > 0 || scan.imager, 'give a measure or an imager')
   .refine(({ field, imager }) => !field || imager, 'a field needs an imager')

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import { describeFrame } from '../../analysis/frame-summary.ts'
-import { agrees } from '../../executor/lab-parameter.ts'
+import { agrees, nearestTurn } from '../../executor/lab-parameter.ts'
 import type { Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
-import { type Measured, takeMeasure } from '../measure.ts'
+import { type PointOptions, takePoint } from '../point.ts'
 import { fieldAt, scanGrant } from './scan-grant.ts'
 import { type Axis, countPoints, measuresOf, ScanInput } from './scan-input.ts'
 import { snakePoint } from './snake.ts'
@@ -64,20 +64,21 @@ async function moveTo(run: ScanRun, index: number): Promise<Quantity[]> {
     const target = Number(targets[depth])
     const present = target === earlier[depth] ? await run.position(parameter.id) : Number.NaN
 
-    const value = agrees(parameter, present, target) ? present : await run.set(parameter.id, target)
+    const value = agrees(parameter, present, target)
+      ? nearestTurn(parameter, Number(present), target)
+      : await run.set(parameter.id, target)
     position.push({ name: parameter.id, unit: parameter.unit, value })
   }
   return position
 }
 
 async function measureAt(run: ScanRun, index: number, position: Quantity[]): Promise<void> {
-  const measured: Measured[] = []
-  for (const measure of measuresOf(run.input)) measured.push(await takeMeasure(run, measure))
+  const options = { countTime: run.input.countTime, image: imageAt(run, index) }
+  const { measured, frame: image } = await takePoint(run, measuresOf(run.input), options)
 
-  const image = run.input.imager ? await imageAt(run, run.input.imager, index) : undefined
   const quantities = measured.map(({ name, unit, value }) => ({ name, unit, value }))
-  const values = [...quantities, ...(image?.values ?? [])]
-  const frame = image?.frame ?? measured.find((each) => each.frame)?.frame ?? null
+  const values = [...quantities, ...(image === undefined ? [] : await summaryOf(run, image))]
+  const frame = image ?? measured.find((each) => each.frame)?.frame ?? null
   const flaws = [...measured.flatMap(({ flaw }) => flaw ?? []), ...(await strayed(run, position))]
   const mark = flaws.join(' ') || null
   run.record({ series: 'scan', position, values, frame, mark })
@@ -94,13 +95,19 @@ async function strayed(run: ScanRun, position: readonly Quantity[]): Promise<str
   return flaws
 }
 
-async function imageAt(run: ScanRun, imager: string, index: number) {
-  const field = fieldAt(run.input, run.lab.imager(imager), snakePoint(run.input.axes, index))
-  const { id } = await run.acquire(imager, field, { point: index })
-  const summary = await run.analyse(async (load) => describeFrame(await load(id)))
+function imageAt({ input, lab }: ScanRun, index: number): PointOptions['image'] {
+  if (!input.imager) return undefined
 
-  const values = Object.entries(summary).map(([name, value]) => ({ name, unit: '', value }))
-  return { frame: id, values }
+  const imager = lab.imager(input.imager)
+  const field = fieldAt(input, imager, snakePoint(input.axes, index))
+  const isAimed = input.field?.x !== undefined || input.field?.y !== undefined
+  const isStill = imager.driver.isCamera === true && !isAimed
+  return { imager: imager.name, field, labels: { point: index }, isStill }
+}
+
+async function summaryOf(run: ScanRun, frame: number): Promise<Quantity[]> {
+  const summary = await run.analyse(async (load) => describeFrame(await load(frame)))
+  return Object.entries(summary).map(([name, value]) => ({ name, unit: '', value }))
 }
 
 async function finish(run: ScanRun, points: number) {

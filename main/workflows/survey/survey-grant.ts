@@ -1,5 +1,6 @@
 import { InputError } from '../../../common/errors.ts'
 import type { Point } from '../../../common/frames/frame.ts'
+import { isLengthUnit } from '../../../common/frames/units.ts'
 import { rangeOf } from '../../../common/numbers.ts'
 import type { Range, Value } from '../../../instruments/contract.ts'
 import { AXES, type Axis, type LabImager } from '../../executor/lab-imager.ts'
@@ -24,6 +25,7 @@ export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: str
   const size = fieldSizeOf(imager, survey.field)
   const cover = coverOf(expectedTile(survey, imager))
   const visits = countSites(survey, cover) * survey.times
+  refuseFocusedStack(survey, lab, size.step)
 
   // Every site must be within the limits, though the search around one may be cut short by them.
   const span = spanOfSites(survey, cover)
@@ -123,6 +125,30 @@ function settingTerms(survey: SurveyInput, lab: Toolbox): GrantTerm[] {
     }
     return valuesTerm(parameter, values, returns)
   })
+}
+
+/** Sites at one place that differ only in height are a stack, which focusing would make one plane. */
+function refuseFocusedStack(survey: SurveyInput, lab: Toolbox, pixelSize: number): void {
+  const { focus } = survey
+  if (!focus) return
+
+  const isHeight = (id: string) => id === focus.parameter || isLengthUnit(lab.parameter(id).unit)
+  const heights = new Map<string, string>()
+
+  for (const { x, y, set = {} } of listedSites(survey)) {
+    const settings = Object.entries(set).sort(([a], [b]) => a.localeCompare(b))
+    const others = settings.filter(([id]) => !isHeight(id))
+    const place = JSON.stringify([Math.round(x / pixelSize), Math.round(y / pixelSize), others])
+    const height = JSON.stringify(settings)
+
+    if ((heights.get(place) ?? height) !== height) {
+      throw new InputError(
+        `Sites at (${x}, ${y}) differ only in height, and focus would bring them all to one ` +
+          'plane. For a stack, leave focus out.',
+      )
+    }
+    heights.set(place, height)
+  }
 }
 
 function checkFocusValues(parameter: LabParameter, range: Range, values: readonly Value[]): void {

@@ -66,7 +66,10 @@ export function namesFor(names: Named, subject: Subject, state: LabState): strin
     case 'setting':
       return ids(parameters.filter(({ writable }) => writable))
     case 'reading':
-      return ids(parameters.toSorted(preferring((it) => it.kind === 'number' && !it.writable)))
+      return [
+        ...ids(parameters.toSorted(preferring((it) => it.kind === 'number' && !it.writable))),
+        ...instruments.flatMap(({ detectors }) => detectors.map(({ id }) => id)),
+      ]
     case 'tool':
       return tools
         .filter(({ operatorOnly }) => !operatorOnly)

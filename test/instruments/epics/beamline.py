@@ -10,7 +10,48 @@ WIDTH, HEIGHT = 400, 300
 MOTOR = dict(velocity=20.0, resolution=0.001, user_limits=(-10, 100), tick_rate_hz=50.0)
 
 
+class AreaDetector(PVGroup):
+    """Starts as areaDetector does: in Continuous mode, and with its array plugin disabled."""
+
+    mode = pvproperty(name="cam1:ImageMode", value=2)
+    callbacks = pvproperty(name="cam1:ArrayCallbacks", value=0)
+    acquire = pvproperty(name="cam1:Acquire", value=0)
+    enabled = pvproperty(name="image1:EnableCallbacks", value=0)
+    array = pvproperty(name="image1:ArrayData", value=[0], dtype=ChannelType.LONG, max_length=4)
+    exposures = pvproperty(name="cam1:ArrayCounter_RBV", value=0)
+
+    @acquire.putter
+    async def acquire(self, instance, value):
+        while value:
+            await asyncio.sleep(0.05)
+            await self.exposures.write(self.exposures.value + 1)
+            if self.callbacks.value and self.enabled.value:
+                await self.array.write([self.exposures.value] * 4)
+            value = self.mode.value == 2
+        return 0
+
+
+class Counter(PVGroup):
+    """Completes the put at once, counts up where it can be seen, and then lowers its flag."""
+
+    start = pvproperty(value=0)
+    counts = pvproperty(value=0)
+
+    @start.putter
+    async def start(self, instance, value):
+        if value:
+            self.counting = asyncio.create_task(self.count())
+
+    async def count(self):
+        for counts in range(1, 5):
+            await asyncio.sleep(0.1)
+            await self.counts.write(counts)
+        await self.start.write(0)
+
+
 class Beamline(PVGroup):
+    camera = SubGroup(AreaDetector, prefix="AD:")
+    counter = SubGroup(Counter, prefix="counter:")
     x = SubGroup(FakeMotor, prefix="x", **MOTOR)
     y = SubGroup(FakeMotor, prefix="y", **MOTOR)
 

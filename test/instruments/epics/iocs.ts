@@ -39,6 +39,13 @@ export async function beamline(context) {
   return ioc
 }
 
+/** caproto's own example, whose detectors run freely. */
+export async function miniBeamline(context) {
+  const python = join(dirname(peer(context, 'caproto-get')), 'python3')
+  const args = ['-m', 'caproto.ioc_examples.mini_beamline', '--interfaces', '127.0.0.1', '-v']
+  return adopt(await launch(python, args), 'Server startup complete')
+}
+
 export async function freePort() {
   const server = createServer()
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { InputError } from '../../../common/errors.ts'
 import { EpicsOptions } from '../../../instruments/epics/options.ts'
-import { connect, labOn, never, softIoc } from './iocs.ts'
+import { connect, labOn, softIoc } from './iocs.ts'
 
 const temperature = { unit: 'K', pv: 'CRYO:SETP', readback: 'CRYO:TEMP', tolerance: 0.1 }
 
@@ -93,20 +93,18 @@ test('waits for a slow readback, after one put', async (context) => {
 test('does not take a readback that passes through its target as settled', async (context) => {
   const ioc = await softIoc(context)
   const p = { pv: 'VOLTS', readback: 'GAUGE', tolerance: 0.1, settleMs: 1500 }
-  const { instrument } = await connect(ioc, { parameters: { p } })
-  let values = 0
+  const lab = await labOn(ioc, { parameters: { p } })
 
-  const writing = instrument.parameters.p.write(5, { signal: never, progress: () => values++ })
-  await expect.poll(() => values).toBeGreaterThan(0)
-  const before = values
+  const run = await lab.api.call({ tool: 'bl.set', input: { p: 5 } })
+  await expect.poll(() => ioc.get('VOLTS')).toBe(5)
   await ioc.put('GAUGE', 5)
-  await expect.poll(() => values).toBeGreaterThan(before + 1)
+  await lab.clock.sleep(200)
   await ioc.put('GAUGE', 6)
 
-  const stillWaiting = new Promise((resolve) => setTimeout(resolve, 1700, 'waiting'))
-  expect(await Promise.race([writing, stillWaiting])).toBe('waiting')
+  await lab.clock.sleep(1700)
+  expect(lab.outcomes(run)).toEqual(['started'])
   await ioc.put('GAUGE', 5)
-  await writing
+  expect((await lab.settled(run)).status).toBe('completed')
 })
 
 test('is in doubt when a readback does not arrive in time', async (context) => {

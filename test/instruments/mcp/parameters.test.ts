@@ -135,7 +135,6 @@ test('a server that comes back without a mapped tool leaves the instrument offli
 
 test.each([
   [{ stage: { z: 1 } }, 'there is no "z" in {"stage":{"z":1}}'],
-  [{ z: null }, 'the server gave null, which is not a number'],
   [{ z: '' }, 'not a number'],
 ])('a reading that is not a number says what came', async (state, reason) => {
   const lab = await probeLab({ parameters: { z } }, { get_state: returning(state) })
@@ -218,3 +217,72 @@ test.each([
   expect(lab.engine.guard.interlocks.reason).toContain(reason)
   lab.server.release()
 })
+
+const erring = (text) => ({ result: { isError: true, content: [{ type: 'text', text }] } })
+
+test.each([
+  ['Timed out after 30 s waiting for the motor', 'in-doubt'],
+  ["Error calling tool 'move_sample': TimeoutError", 'in-doubt'],
+  ['Connection lost to the controller', 'in-doubt'],
+  ['The motor is disabled', 'failed'],
+  ['1 validation error: timeout must be positive', 'failed'],
+])('a server that answers "%s" leaves the act %s', async (text, status) => {
+  const lab = await probeLab({ parameters: { z } }, { move_sample: erring(text) })
+  expect((await lab.send('probe.set', { z: 3 })).status).toBe(status)
+})
+
+test("a server's own timeout is settled by a readback that has arrived", async () => {
+  const move_sample = { ...erring('Timeout'), sets: true }
+  const lab = await probeLab({ parameters: { z } }, { move_sample })
+  expect(await lab.send('probe.set', { z: 3 })).toMatchObject({ status: 'succeeded' })
+})
+
+test("a server's detectors are triggered once, with the count time, and then read", async () => {
+  const count = { listed: taking({ seconds: number }), ...returning({ i0: 7, it: 9.9e37 }) }
+  const shared = { trigger: { tool: 'count', with: { seconds: 1 } }, countTime: { arg: 'seconds' } }
+  const detectors = {
+    i0: { ...shared, read: { path: 'i0' } },
+    it: { ...shared, read: { path: 'it' } },
+    height: { ...shared, read: read('parameters.1') },
+  }
+  const lab = await probeLab({ detectors }, { count })
+
+  const { result } = await lab.send('probe.count', { countTime: 0.5 })
+  expect(result).toEqual({ i0: 7, it: null, height: 2, quality: { it: 'overload' } })
+  expect(lab.server.callsOf('count')).toEqual([{ seconds: 0.5 }])
+  expect((await lab.toolsOf()).map(({ name }) => name)).not.toContain('rig.count')
+})
+
+const PROFILE = [1, 2, 9, 3, 1]
+const pairs = (positions) => positions.map((position, index) => [position, PROFILE[index]])
+
+test.each([
+  ["two columns, in the stage's x", { values: pairs([98, 99, 100, 101, 102]) }],
+  [
+    'two columns, from the centre',
+    { dtype: 'float64', shape: [5, 2], data: pairs([-2, -1, 0, 1, 2]) },
+  ],
+  ['two columns, from the start', { values: pairs([0.5, 1.5, 2.5, 3.5, 4.5]) }],
+  ['two columns, backward', { values: pairs([98, 99, 100, 101, 102]).toReversed() }],
+  ['two lists', { positions: [98, 99, 100, 101, 102], values: PROFILE }],
+  ['two rows', { dtype: 'float64', shape: [2, 5], data: [[98, 99, 100, 101, 102], PROFILE] }],
+])('reads a line scan that comes as %s', async (_, answer) => {
+  const lab = await lineLab(answer)
+  const { result } = await lab.send('probe.line_scan', { x: 100, y: 50, length: 5, step: 1 })
+  expect(result).toMatchObject({ values: PROFILE, positions: [-2, -1, 0, 1, 2] })
+})
+
+test("a line's values stay at their positions, though those are uneven and off centre", async () => {
+  const lab = await lineLab({ values: pairs([97.5, 98, 99.5, 100.5, 101.5]) })
+  const { result } = await lab.send('probe.line_scan', { x: 100, y: 50, length: 5, step: 1 })
+
+  expect(result.positions).toEqual([-2.5, -1.5, -0.5, 0.5, 1.5])
+  expect(result.values).toEqual([1, expect.closeTo(2 + 7 / 3), 9, 3, 1])
+})
+
+function lineLab(answer) {
+  const listed = taking({ x: number, y: number, size: number, step: number })
+  const lineScan = { tool: 'line', args: ['x', 'y', 'size', 'step'] }
+  const imager = { unit: 'um', tool: 'line', args: ['x', 'y', 'size', 'size', 'step'], lineScan }
+  return probeLab({ imager }, { line: { listed, ...returning(answer) } })
+}

@@ -43,16 +43,13 @@ describe('a number', () => {
     expect(sets(device)).toEqual([])
   })
 
-  test.for(['1,5', '5 mV', 'OVLD', '9.9E37', '1 2'])(
-    'is not read from %s',
-    async (text, context) => {
-      const device = await supplyDevice(context, (line) =>
-        line === 'VOLT?' ? `${text}\n` : undefined,
-      )
-      const { read } = await connectTo(device)
-      await expect(read()).rejects.toThrow(`The reply to "VOLT?" can't be read: "${text}".`)
-    },
-  )
+  test.for(['1,5', '5 mV', 'ERR', '1 2'])('is not read from %s', async (text, context) => {
+    const device = await supplyDevice(context, (line) =>
+      line === 'VOLT?' ? `${text}\n` : undefined,
+    )
+    const { read } = await connectTo(device)
+    await expect(read()).rejects.toThrow(`The reply to "VOLT?" can't be read: "${text}".`)
+  })
 })
 
 test('a choice is sent as its code, and read from its code or its name', async (context) => {

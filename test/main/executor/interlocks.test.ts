@@ -182,3 +182,26 @@ test.each([
 ])('a lab with the interlock %j does not load', async (interlock, message) => {
   await expect(beamline({ interlock })).rejects.toThrow(message)
 })
+
+test('a call that finds the beam back on its way waits for the shutter to be opened', async () => {
+  const lab = await beamline({
+    replies: [{ calls: [{ name: 'rig_acquire_image', arguments: {} }] }, { text: 'Done' }],
+  })
+  const run = await lab.settled(await lab.chat())
+  await lab.dump()
+  await lab.shutterIs('closed')
+  await lab.aWhile()
+
+  // The beam is back just as the call itself looks at the interlock, and the shutter is slow.
+  const { interlocks } = lab.engine.guard
+  const check = interlocks.check.bind(interlocks)
+  interlocks.check = () => lab.refill() && check()
+  const { write } = lab.ring.on
+  lab.ring.on.write = (...sent) => lab.clock.sleep(100).then(() => write(...sent))
+
+  const seen = []
+  lab.rig.on.expose = async () => void seen.push(lab.ring.values.shutter)
+  await lab.answer('approve')
+  await expect.poll(() => lab.store.runs.get(run.id).status).toMatch(/completed|waiting/)
+  expect(seen).not.toContain('closed')
+})

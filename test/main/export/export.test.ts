@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
+import { drivers } from '../../../instruments/drivers.ts'
 import { defineAssisted } from '../../../main/assistant/assisted-workflow.ts'
 import { exportRun } from '../../../main/export/export-run.ts'
 import { fillNewFolder } from '../../../main/export/new-folder.ts'
@@ -9,7 +10,7 @@ import { Snapshot } from '../../../main/export/snapshot.ts'
 import { done } from '../../../main/tasks/workflow.ts'
 import { scriptedModel } from '../../support/model-server.ts'
 import { moves, openLab, sweep } from '../../support/open-lab.ts'
-import { once, untilAborted } from '../../support/rig.ts'
+import { makeRig, once, untilAborted } from '../../support/rig.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 import { readBack } from './read-back.ts'
 
@@ -163,4 +164,19 @@ test('a folder says INCOMPLETE until it is whole, and a file put in the way is k
   await expect(filling).rejects.toThrow('it holds report.html')
   expect(readFileSync(join(folder, 'report.html'), 'utf8')).toBe('theirs')
   expect(existsSync(join(folder, 'INCOMPLETE'))).toBe(false)
+})
+
+test("a frame has the whole lab's settings with their units, though its run set none", async (context) => {
+  const instruments = { scope: { driver: 'simulated-microscope' }, rig: { driver: 'rig' } }
+  const lab = await openLab({ rig: makeRig(), drivers, keys: { instruments } })
+  await lab.call('scope.set', { z: 2, exposure: 25 })
+  await lab.call('rig.set', { shutter: 'closed', z: 7 })
+
+  const run = await lab.call('scope.acquire_image', { width: 3, step: 0.3 })
+  const [tiff] = (await readBack(context, lab, run)).tiff
+
+  expect(tiff.plane).toMatchObject({ PositionZ: '2', PositionZUnit: 'µm' })
+  expect(tiff.plane).toMatchObject({ ExposureTime: '25', ExposureTimeUnit: 'ms' })
+  expect(tiff.resolution).toEqual([expect.closeTo(1e4 / 0.3, 3), 'CENTIMETER'])
+  expect(tiff['fiducial/parameters']).toMatchObject({ 'rig.shutter': 'closed', 'rig.z (um)': '7' })
 })

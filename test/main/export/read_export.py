@@ -23,11 +23,15 @@ def read_tiff(path):
         assert tiff.series[0].kind == "ome"
         image = tiff.series[0].asarray(squeeze=False)
         xml = ElementTree.fromstring(tiff.ome_metadata)
+        tags = tiff.pages[0].tags
+        count, length = tags["XResolution"].value
+        resolution = [count / length, tags["ResolutionUnit"].value.name]
 
     planes = image.reshape(-1, *image.shape[-3:-1])
     return {
         "dtype": str(image.dtype),
         "shape": planes.shape,
+        "resolution": resolution,
         "planes": [digest(plane) for plane in planes],
         "pixels": xml.find(".//{*}Pixels").attrib,
         "plane": xml.find(".//{*}Plane").attrib,

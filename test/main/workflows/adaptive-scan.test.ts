@@ -119,3 +119,26 @@ test('resumes after a kill to the same spectrum', { timeout: 60_000 }, async () 
   })
   expect(errorOf(curve, ironOxide.signalAt)).toBeLessThan(0.01)
 })
+
+test.each([5, 16, 25])(
+  'a beam that is away from point %d is not taken for a dip',
+  async (first) => {
+    const truth = (z) => 2 + peak(z / 4)
+    let rig = { ledger: [] }
+    const isAway = () => rig.ledger.length >= first && rig.ledger.length < first + 3
+    const signal = (z) => (isAway() ? 0 : truth(z))
+    const { y, curve, lab } = await scan(signal, {}, (given) => (rig = given))
+
+    expect(Math.min(...y)).toBeGreaterThan(2)
+    expect(errorOf(curve, truth)).toBeLessThan(0.02)
+    expect(lab.store.measurements.where('mark IS NOT NULL')).toHaveLength(3)
+  },
+)
+
+test('a real dip to zero is taken again, and kept', async () => {
+  const truth = (z) => 1 - Math.exp(-((z / 9) ** 8))
+  const { y, lab } = await scan(truth)
+
+  expect(Math.min(...y)).toBeLessThan(0.01)
+  expect(lab.store.measurements.where('mark IS NOT NULL')).toEqual([])
+})

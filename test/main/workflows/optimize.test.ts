@@ -227,3 +227,37 @@ test('a point at which the feature is lost is marked, and not measured', async (
   expect(rows[2]).toMatchObject({ frame: null, mark: expect.stringContaining('was lost') })
   expect(result).toMatchObject({ best: { 'scope.z': 0 }, tracked: null })
 })
+
+test.each([
+  ['a peak', 'max', ([x]) => Math.exp(-(((x - 0.4) / 0.2) ** 2)), 0],
+  ['a peak', 'max', ([x]) => Math.exp(-(((x - 0.4) / 0.2) ** 2)), 2],
+  ['a peak', 'max', ([x]) => Math.exp(-(((x - 0.4) / 0.2) ** 2)), 5],
+  ['a valley', 'min', ([x]) => 1 + 20 * (x - 0.4) ** 2, 2],
+  ['a valley', 'min', ([x]) => 1 + 20 * (x - 0.4) ** 2, 8],
+])('%s is found (%s) though the beam drops out for three readings: %#', async (...given) => {
+  const [, goal, f, first] = given
+  const isAway = (index) => index >= first && index < first + 3
+  const rig = objectiveRig((at) => (isAway(rig.readAt.length - 1) ? 0 : f(at)), [0.45])
+  const lab = await openLab({ rig })
+
+  const run = await lab.approved('optimize', minimising([[0, 1]], { goal, budget: 24 }))
+  const { result } = await lab.settled(run)
+  expect(result.best['rig.p0']).toBeCloseTo(0.4, 1)
+  expect(result.value).toBeCloseTo(1, 1)
+
+  const marked = lab.store.measurements.where('mark IS NOT NULL').map(({ id }) => id - 1)
+  expect(marked).toEqual(expect.arrayContaining([first, first + 1, first + 2]))
+})
+
+test('a beam that never comes back is waited for, and the result says so', async () => {
+  const peak = ([x]) => Math.exp(-(((x - 0.4) / 0.2) ** 2))
+  const rig = objectiveRig((at) => (rig.readAt.length > 7 ? 0 : peak(at)), [0.1])
+  const lab = await openLab({ rig })
+  const began = lab.clock.elapsed()
+
+  const { id } = await lab.approved('optimize', minimising([[0, 1]], { goal: 'max', budget: 20 }))
+  while (!lab.store.runs.get(id).result) await lab.pass(10_000)
+
+  expect(lab.store.runs.get(id).result.outcome).toBe('signal-lost')
+  expect(lab.clock.elapsed() - began).toBeGreaterThan(60_000)
+})

@@ -77,6 +77,7 @@ test.for([
   [{ sites: [{ x: 0, y: 0, set: { 'rig.shutter': 'ajar' } }] }, /closed, open/],
   [{ sites: [{ x: 0, y: 0, set: { 'rig.z': 1 } }, ...row(1)] }, /for every site or for none/],
   [{ sites: [{ x: 0, y: 0, set: { 'rig.z': 9 } }], focus }, /outside the focus range/],
+  [{ sites: [0, 1].map((z) => ({ x: 0, y: 0, set: { 'rig.z': z } })), focus }, /only in height/],
   [{ sites: row(1), focus: { ...focus, range: [0, 80] } }, /outside the limits/],
   [{ sites: row(1), area: square(10) }, /either an area or sites/],
   [{ sites: row(1), every: 5 }, /every needs times/],

@@ -1,0 +1,174 @@
+import type { Detector, Operation, Reading } from '../contract.ts'
+import { beforeSending, type Channel } from './channel-access/channel.ts'
+import type { Client } from './channel-access/client.ts'
+import type { DetectorOptions } from './options.ts'
+import { type Part, stopBy } from './part.ts'
+import { readNumber } from './reading.ts'
+import { unitOf } from './scale.ts'
+import { putAndFollow, writeSetpoint } from './setpoint.ts'
+
+const POLL_MS = 20
+
+/** How long after its count a value may take to arrive. */
+const LATE_MS = 2000
+
+/** The lab file's detectors. Those with one trigger, as a scaler's channels, count together. */
+export function detectorParts(
+  client: Client,
+  instrument: string,
+  all: Readonly<Record<string, DetectorOptions>>,
+): Map<string, Part<Detector>> {
+  const groups = Map.groupBy(Object.entries(all), ([name, { trigger }]) => trigger?.pv ?? name)
+
+  const parts = [...groups.values()].flatMap((members) => {
+    const counter = new Counter(
+      client,
+      members.map(([, options]) => options),
+    )
+    return members.map(([name, options]) => {
+      return [name, counter.partFor(`${instrument}.${name}`, options)] as const
+    })
+  })
+  return new Map(parts)
+}
+
+/** One trigger, and the PVs that it fills. With no trigger, it runs freely. */
+class Counter {
+  readonly #client: Client
+  readonly #trigger: { readonly channel: Channel; readonly value: number } | undefined
+  readonly #countTime: Channel | undefined
+  readonly #stop: (() => Promise<void>) | undefined
+  readonly #values: readonly Channel[]
+  /** Those that the last count left as they were, with nothing to show that it had ended. */
+  #unchanged: readonly Channel[] = []
+  /** A count that was cut short may be going on, so this stays set until one has ended well. */
+  #isCounting = false
+
+  constructor(client: Client, members: readonly DetectorOptions[]) {
+    const trigger = members[0]?.trigger
+    const countTime = members.find((each) => each.countTime)?.countTime
+
+    // A scaler record stops when its CNT is set back to Done.
+    const usualStop = trigger?.pv.endsWith('.CNT') ? { pv: trigger.pv, value: 0 } : undefined
+
+    this.#client = client
+    this.#trigger = trigger && { channel: client.channel(trigger.pv), value: trigger.value }
+    this.#countTime = countTime === undefined ? undefined : client.channel(countTime)
+    this.#stop = stopBy(client, members.find((each) => each.stop)?.stop ?? usualStop)
+    this.#values = members.map(({ read }) => client.channel(read))
+  }
+
+  partFor(id: string, options: DetectorOptions): Part<Detector> {
+    const channel = this.#client.channel(options.read)
+    const describe = (): Detector => ({
+      description: options.description ?? options.read,
+      unit: unitOf(id, options.unit, [channel]),
+      timeoutMs: options.timeoutMs,
+      setCountTime: this.#countTime && this.#setCountTime,
+      trigger: this.#count,
+      read: () => this.#read(channel),
+    })
+    return { describe, stop: async () => (this.#isCounting ? this.#stop?.() : undefined) }
+  }
+
+  readonly #setCountTime = async (seconds: number, operation: Operation): Promise<void> => {
+    const pv = this.#countTime
+    if (!pv) return
+
+    const target = seconds * perSecond(pv)
+    await writeSetpoint({ pv, readback: undefined, canStop: true }, target, operation)
+
+    const { value } = await pv.get()
+    if (Math.abs(value - target) <= target / 100) return
+    throw new Error(`${pv.name} was set to ${target}, but reads ${value}. Nothing was counted.`)
+  }
+
+  readonly #count = async ({ signal }: Operation): Promise<void> => {
+    const trigger = this.#trigger
+    const before = await beforeSending(() => this.#stamps())
+    if (!trigger) return this.#awaitWholeCount(before, signal)
+
+    const [countMs, idle] = await beforeSending(() => {
+      return Promise.all([this.#countMs(), trigger.channel.get()])
+    })
+    const began = performance.now()
+    const wasIdle = idle.value !== trigger.value
+
+    this.#isCounting = true
+    await putAndFollow(trigger.channel, trigger.value, this.#stop !== undefined, signal, (until) =>
+      this.#awaitEnd({ before, began, countMs, wasIdle }, until),
+    )
+    this.#isCounting = false
+  }
+
+  /**
+   * A scaler or a busy record completes the put when its count ends. Others do at once, and then
+   * only the count time, the trigger's falling back and the values' time stamps tell the end.
+   */
+  async #awaitEnd({ before, began, countMs, wasIdle }: Count, signal: AbortSignal): Promise<void> {
+    const trigger = this.#trigger
+    const tookItsTime = countMs > 0 && performance.now() - began >= countMs
+    let quietUntil = Math.max(began + countMs, performance.now()) + LATE_MS
+    let seen = before
+
+    while (trigger) {
+      const isHigh = (await trigger.channel.get()).value === trigger.value
+      const stamps = await this.#stamps()
+      const now = performance.now()
+      if (stamps.some((stamp, index) => stamp !== seen[index])) quietUntil = now + LATE_MS
+      seen = stamps
+
+      const unchanged = this.#values.filter((_, index) => stamps[index] === before[index])
+      const isSilent = unchanged.length === stamps.length
+      const isBusy = isHigh && wasIdle && (isSilent || now < quietUntil)
+      const hasEnded = !isBusy && (tookItsTime || now >= began + countMs)
+      if (hasEnded && (unchanged.length === 0 || now >= quietUntil)) {
+        this.#unchanged = tookItsTime || !isSilent ? [] : unchanged
+        return
+      }
+      await trigger.channel.changed(POLL_MS, signal)
+    }
+  }
+
+  /** The next value of a detector that runs freely may have been begun before the call. */
+  async #awaitWholeCount(before: readonly number[], signal: AbortSignal): Promise<void> {
+    const [channel] = this.#values
+    let stamp = before[0]
+
+    for (let updates = 0; channel && updates < 2; ) {
+      await channel.changed(POLL_MS, signal)
+      const now = await channel.updatedAt()
+      updates += Number(now !== stamp)
+      stamp = now
+    }
+  }
+
+  async #read(channel: Channel): Promise<Reading> {
+    const reading = await readNumber(channel)
+    return this.#unchanged.includes(channel) ? { ...reading, quality: 'stale' } : reading
+  }
+
+  #stamps(): Promise<number[]> {
+    return Promise.all(this.#values.map((channel) => channel.updatedAt()))
+  }
+
+  /** 0 if it isn't known. */
+  async #countMs(): Promise<number> {
+    const pv = this.#countTime
+    return pv ? (1000 * (await pv.get()).value) / perSecond(pv) : 0
+  }
+}
+
+interface Count {
+  /** The values' time stamps before it. */
+  readonly before: readonly number[]
+  readonly began: number
+  readonly countMs: number
+  /** Whether the trigger had another value before. One that never falls back tells nothing. */
+  readonly wasIdle: boolean
+}
+
+function perSecond({ last }: Channel): number {
+  if (/^(ms|msec)/i.test(last?.unit ?? '')) return 1e3
+  return /^[uµμ]s/i.test(last?.unit ?? '') ? 1e6 : 1
+}

@@ -1,0 +1,148 @@
+/** How every workflow takes a point, once its moves have settled: trigger all, wait, and read. */
+import type { Field } from '../../common/frames/frame.ts'
+import { type Json, valueAt } from '../../common/json.ts'
+import { isOverload } from '../../instruments/reading.ts'
+import type { Call } from '../store/records.ts'
+import type { CallOptions, RunContext } from '../tasks/run-context.ts'
+import { expose } from './image-measure.ts'
+import {
+  countsOf,
+  detectorOf,
+  isImageMeasure,
+  type Measure,
+  type Measured,
+  quantityOf,
+  type ToolMeasure,
+} from './measure.ts'
+
+type Found = Omit<Measured, 'name' | 'unit'>
+
+export interface PointOptions {
+  readonly countTime?: number
+  readonly image?: {
+    readonly imager: string
+    readonly field: Partial<Field>
+    readonly labels: CallOptions['labels']
+    /** It is taken by a camera where the stage already is, so detectors can count meanwhile. */
+    readonly isStill: boolean
+  }
+}
+
+export async function takeMeasure(run: RunContext, measure: Measure, countTime?: number) {
+  const { measured } = await takePoint(run, [measure], { countTime })
+  return measured[0] as Measured
+}
+
+/** What may move something goes first, in the order given. Nothing is read until all has ended. */
+export async function takePoint(
+  run: RunContext,
+  measures: readonly Measure[],
+  options: PointOptions,
+) {
+  const found = new Map<Measure, Found>()
+
+  for (const measure of measures.filter((each) => typeof each !== 'string')) {
+    if (isImageMeasure(measure)) found.set(measure, await expose(run, measure))
+    else if (!onlyReads(run, measure)) found.set(measure, await callTool(run, measure))
+  }
+
+  const { frame, counts } = await trigger(run, measures, options)
+  const reads = await readParameters(run, measures)
+
+  for (const measure of measures) {
+    if (typeof measure === 'string') {
+      found.set(measure, readingIn(run, detectorOf(run.lab, measure) ? counts : reads, measure))
+    } else if (!isImageMeasure(measure) && onlyReads(run, measure)) {
+      found.set(measure, await callTool(run, measure))
+    }
+  }
+
+  const measured = measures.map((measure): Measured => {
+    return { ...quantityOf(run.lab, measure), value: null, ...found.get(measure) }
+  })
+  return { measured, frame }
+}
+
+/** A dropout shows only afterwards, so its points, by their place in the series, are marked at the end. */
+export function markDropouts(
+  run: RunContext,
+  series: string,
+  proven: readonly number[],
+  suspected: readonly number[],
+): void {
+  for (const [index, point] of run.measurements(series).entries()) {
+    if (proven.includes(index)) run.mark(point, 'The signal had dropped out.')
+    if (suspected.includes(index)) run.mark(point, 'The signal may have dropped out.')
+  }
+}
+
+function onlyReads(run: RunContext, { tool }: ToolMeasure): boolean {
+  return run.lab.tool(tool).effect === 'read'
+}
+
+/** Returns the image's frame, and the result of each instrument's count. */
+async function trigger(run: RunContext, measures: readonly Measure[], options: PointOptions) {
+  const { image, countTime } = options
+  const exposing = image && takeImage(run, image)
+  if (!image?.isStill) await exposing
+
+  const counting = countsOf(run.lab, measures, countTime).map(async (count) => {
+    const { result } = await run
+      .named(count.tool)
+      .call(count.tool, count.input, { isTrigger: true })
+    return [count.instrument, result] as const
+  })
+  const [taken, ...counts] = await Promise.all([exposing, ...counting])
+  return { frame: taken?.frames[0], counts: new Map(counts) }
+}
+
+function takeImage(run: RunContext, image: NonNullable<PointOptions['image']>): Promise<Call> {
+  const { imager, field, labels, isStill } = image
+  return run.call(`${imager}.acquire_image`, field, { labels, isTrigger: isStill })
+}
+
+/** Returns the result of one call for each instrument. */
+async function readParameters(run: RunContext, measures: readonly Measure[]) {
+  const parameters = run.lab.parameters.filter(({ id }) => measures.includes(id))
+  const results = new Map<string, Json>()
+
+  for (const [instrument, own] of Map.groupBy(parameters, (each) => each.instrument)) {
+    const input = { parameters: own.map(({ name }) => name) }
+    results.set(instrument, (await run.call(`${instrument}.read`, input)).result)
+  }
+  return results
+}
+
+function readingIn(run: RunContext, results: ReadonlyMap<string, Json>, id: string): Found {
+  const { instrument, name } = run.lab.measurable(id)
+  const result = results.get(instrument) ?? null
+  const value = valueAt(result, name)
+  const quality = valueAt(result, `quality.${name}`)
+
+  if (quality === 'overload' || isOverload(value)) return overloaded(id)
+  if (typeof value !== 'number' && typeof value !== 'string') return notFinite(id)
+  return { value, ...(quality ? { flaw: `${id} was ${quality}.` } : {}) }
+}
+
+async function callTool(run: RunContext, measure: ToolMeasure): Promise<Found> {
+  const { tool, input, path } = measure
+  const { name } = quantityOf(run.lab, measure)
+  const { result } = await run.call(tool, input, { needsResult: true })
+  const value = valueAt(result, path)
+
+  if (isOverload(value) || valueAt(result, 'quality') === 'overload') return overloaded(name)
+  if (value === null) return notFinite(name)
+  if (typeof value !== 'number')
+    throw new Error(`The result of ${tool} has no number at "${path}".`)
+
+  const quality = valueAt(result, `quality.${path}`)
+  return quality === 'stale' ? { value, flaw: `${name} was stale.` } : { value }
+}
+
+function overloaded(name: string): Found {
+  return { value: null, flaw: `${name} was overloaded.` }
+}
+
+function notFinite(name: string): Found {
+  return { value: null, flaw: `${name} was not a finite number.` }
+}

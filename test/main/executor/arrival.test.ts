@@ -1,0 +1,123 @@
+import { expect, test } from 'vitest'
+import { seededRandom } from '../../../common/random.ts'
+import { openLab } from '../../support/open-lab.ts'
+import { makeRig } from '../../support/rig.ts'
+import { virtualTime } from '../../support/virtual-time.ts'
+
+/** A lab whose rig.knob reads `respond(target, seconds since the write, where it began)`. */
+async function knobLab(keys, respond = (target) => target, { start = 0, labKeys } = {}) {
+  const time = virtualTime()
+  const written = []
+  let move = { from: start, at: 0 }
+
+  const seconds = () => (time.clock.elapsed() - move.at) / 1000
+  const value = () => (written.length > 0 ? respond(written.at(-1), seconds(), move.from) : start)
+  const knob = {
+    kind: 'number',
+    description: 'A knob',
+    unit: 'deg',
+    timeoutMs: 3_600_000,
+    read: async () => ({ value: value(), at: Date.now(), quality: 'good' }),
+    async write(target) {
+      move = { from: value(), at: time.clock.elapsed() }
+      written.push(target)
+    },
+    ...keys,
+  }
+  const lab = await openLab({ rig: makeRig({ more: { knob } }), time, keys: labKeys })
+
+  async function set(target) {
+    const run = await lab.api.call({ tool: 'rig.set', input: { knob: target } })
+    while (lab.store.runs.get(run.id).status === 'running') await lab.pass(200)
+    return lab.calls(run)[0]
+  }
+  return { ...lab, set, written, seconds }
+}
+
+const ringing = (period, damping) => (target, t, from) => {
+  const phase = (2 * Math.PI * t) / period
+  return target + (from - target) * Math.exp(-damping * phase) * Math.cos(phase)
+}
+
+test.each([
+  [1, 0.1, { canStop: false }],
+  [4, 0.05, { canStop: false }],
+  [60, 0.3, { canStop: false }],
+  [2, 0.1, undefined],
+])('ringing of period %d s and damping %d has died away when a set ends', async (...given) => {
+  const [period, damping, follows] = given
+  const respond = ringing(period, damping)
+  const lab = await knobLab({ tolerance: 1, follows }, respond)
+  expect((await lab.set(50)).status).toBe('succeeded')
+
+  const later = Array.from({ length: 200 }, (_, i) => lab.seconds() + (i * period) / 100)
+  expect(Math.max(...later.map((t) => Math.abs(respond(50, t, 0) - 50)))).toBeLessThanOrEqual(1)
+})
+
+test('a readback that never stops swinging leaves the set in doubt', async () => {
+  const keys = { tolerance: 1, follows: { canStop: false }, timeoutMs: 20_000 }
+  const lab = await knobLab(keys, ringing(2, 0))
+  expect((await lab.set(50)).status).toBe('in-doubt')
+})
+
+test('a readback may flicker by its last digit while it holds', async () => {
+  const keys = { tolerance: 0.05, resolution: 0.1, follows: { canStop: false } }
+  const lab = await knobLab(keys, (target, t) => target + (Math.floor(t * 5) % 2) / 10)
+  expect(await lab.set(50)).toMatchObject({ status: 'succeeded', result: { knob: 50 } })
+})
+
+test.each([
+  [[-1e300, 1e300], 5],
+  [[-1e6, 1e6], 5],
+  [[-1e4, 1e4], 1],
+  [[0, 5000], 0.2],
+  [undefined, 1e-9],
+])('within limits of %j, a stuck move to %d fails', async (limits, target) => {
+  const lab = await knobLab({ limits }, () => 0)
+  expect((await lab.set(target)).reason).toMatch(/was sent to .*, but reads 0 deg/)
+  expect((await lab.set(target)).status).toBe('failed')
+})
+
+test('noise within the usual tolerance fails neither a small step nor none', async () => {
+  const random = seededRandom('readback')
+  const lab = await knobLab({ limits: [0, 5000] }, (target) => target + random.between(-0.1, 0.1))
+
+  for (const target of [100, 100, 100.2, 100.21, 100.21]) {
+    expect((await lab.set(target)).status).toBe('succeeded')
+  }
+})
+
+const encoder = (target) => (target - 0.001 + 3600) % 360
+const table = (keys, options) => knobLab({ wraps: 360, tolerance: 0.01, ...keys }, encoder, options)
+
+test('an axis that wraps turns the short way, as the card and maxStep both know', async () => {
+  const lab = await table({}, { start: 359, labKeys: { maxStep: { 'rig.knob': 10 } } })
+
+  expect((await lab.set(4)).summary).toBe('Set rig.knob 359 → 4 deg (turning by 5 deg)')
+  expect((await lab.set(0)).result.knob).toBeCloseTo(359.999)
+  expect((await lab.set(20)).reason).toContain('a step of 20')
+  expect(lab.written).toEqual([364, 360])
+})
+
+test('it turns the long way where the limits bar the short one', async () => {
+  const lab = await table({ limits: [0, 360] }, { start: 359 })
+  await lab.set(4)
+  expect(lab.written).toEqual([4])
+})
+
+test('a relative turn is made in full, also when it is planned again from its record', async () => {
+  const lab = await table({}, { start: 10 })
+  const { sent } = await lab.set({ by: 700 })
+  await lab.set({ exactly: 10 })
+  await lab.set(sent.knob)
+  expect(lab.written).toEqual([710, 10, 710])
+})
+
+test("a scan across the seam records each place on its target's turn", async () => {
+  const lab = await table({})
+  const axes = [{ parameter: 'rig.knob', from: 0, to: 360, points: 4 }]
+  await lab.settled(await lab.approved('scan', { axes, measure: 'rig.signal' }))
+
+  const places = lab.store.measurements.where('true').map(({ position }) => position[0].value)
+  expect(places).toEqual([-0.001, 119.999, 239.999, 359.999].map((at) => expect.closeTo(at, 6)))
+})
