@@ -20,3 +20,16 @@ export function lastValuesOf(parameters: readonly LabParameter[]): Values {
     parameters.flatMap(({ id, last }) => (last.value === undefined ? [] : [[id, last.value]])),
   )
 }
+
+/** What a frame keeps of the last readings. Those from before `began` have their ages, in ms. */
+export function metadataOf(all: readonly LabParameter[], began: number) {
+  const units: Record<string, string> = {}
+  const ages: Record<string, number> = {}
+
+  for (const { id, unit, last } of all) {
+    if (last.value === undefined || !last.good) continue
+    if (unit) units[id] = unit
+    if (last.good.askedAt < began) ages[id] = Math.ceil(began - last.good.askedAt)
+  }
+  return { parameters: lastValuesOf(all), units, ages }
+}

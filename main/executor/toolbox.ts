@@ -263,7 +263,8 @@ export class Toolbox {
     for (const tool of instrument.tools ?? []) {
       if (tool.moves?.some((id) => this.#isAwaited(id))) continue
       const moved = (tool.moves ?? []).map((id) => this.parameter(id))
-      tools.push(ownTool(name, tool, { moved, watched: this.#withinReachOf(name) }))
+      const watched = this.#withinReachOf(name)
+      tools.push(ownTool(name, tool, { moved, watched, all: this.parameters }))
     }
     return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
   }

@@ -12,6 +12,7 @@ const known = {
 const lab = {
   parameters: Object.values(known),
   parameter: (id) => known[id],
+  measurable: (id) => known[id],
   imager: () => ({ driver: { unit: 'mm', defaultField: { step: 0.002 } } }),
 }
 

@@ -5,6 +5,7 @@ import type { Server } from '../server/server.ts'
 import type { ToolCall } from '../server/server-instrument.ts'
 import { inputFor } from './tool-input.ts'
 
+/** `at` is when it was asked for, which may be before a reader who shares it came. */
 export type Snapshot = { readonly value: Json; readonly at: number; readonly isFresh: boolean }
 
 type Request = { readonly answer: Promise<Snapshot>; readonly changes: number }
@@ -57,11 +58,12 @@ export class Readout {
 
   #ask(): Request {
     const server = this.#server
+    const at = Date.now()
     const answer = server
       .ask(this.#call.tool, inputFor(server, this.#call, []))
       .then(({ value }) => {
         this.#failure = undefined
-        this.#last = { value: server.withoutSecrets(value), at: Date.now(), isFresh: true }
+        this.#last = { value: server.withoutSecrets(value), at, isFresh: true }
         return this.#last
       })
       .catch((error: unknown) => {

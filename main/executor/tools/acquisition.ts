@@ -8,7 +8,7 @@ import { isDue } from '../background-reader.ts'
 import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
 import type { LabParameter } from '../lab-parameter.ts'
 import { formatRange } from '../limits.ts'
-import { lastValuesOf, snapshotOf } from '../snapshot.ts'
+import { metadataOf, snapshotOf } from '../snapshot.ts'
 import type { ToolContext } from '../tool.ts'
 
 export function centreShape(imager: LabImager) {
@@ -60,20 +60,8 @@ export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame 
     for (const { id } of axes) {
       if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })
     }
-    const parameters = lastValuesOf(all)
-    const withUnits = all.filter(({ id, unit }) => unit && id in parameters)
-    const units = Object.fromEntries(withUnits.map(({ id, unit }) => [id, unit]))
-    const ages = agesOf(others, began)
-    return context.saveFrame(frame, { source: imager.name, settings, parameters, units, ages })
+    return context.saveFrame(frame, { source: imager.name, settings, ...metadataOf(all, began) })
   }
-}
-
-function agesOf(parameters: readonly LabParameter[], began: number): Record<string, number> {
-  const ages = parameters.flatMap(({ id, last }) => {
-    const askedAt = last.value === undefined ? undefined : last.good?.askedAt
-    return askedAt !== undefined && askedAt < began ? [[id, Math.ceil(began - askedAt)]] : []
-  })
-  return Object.fromEntries(ages)
 }
 
 function coordinate(imager: LabImager, axis: Axis) {

@@ -4,7 +4,7 @@ import { checkDepth, type Json, type JsonObject } from '../../../common/json.ts'
 import type { InstrumentTool } from '../../../instruments/contract.ts'
 import type { LabParameter } from '../lab-parameter.ts'
 import { checkStayedWithin } from '../limits.ts'
-import { snapshotOf } from '../snapshot.ts'
+import { metadataOf, snapshotOf } from '../snapshot.ts'
 import { HOUR_MS, type Tool } from '../tool.ts'
 
 /** Nothing but its name, after any prefix, tells that a server's tool exposes the sample. */
@@ -19,6 +19,8 @@ interface Reach {
   readonly moved: readonly LabParameter[]
   /** What is read before and after it, in case it moves that too. */
   readonly watched: readonly LabParameter[]
+  /** What is recorded with its frames. */
+  readonly all: readonly LabParameter[]
 }
 
 /** A tool in a module of the user's. It belongs to no instrument, and must reach none. */
@@ -33,13 +35,14 @@ export function defineLabTool<Input extends JsonObject>(tool: LabTool<Input>): L
 export function ownTool(
   instrument: string | undefined,
   tool: InstrumentTool,
-  { moved, watched }: Reach = { moved: [], watched: [] },
+  { moved, watched, all }: Reach = { moved: [], watched: [], all: [] },
 ): Tool {
   const name = instrument ? `${instrument}.${tool.name}` : tool.name
   const reached = [instrument ?? [], moved.map((parameter) => parameter.instrument)].flat()
   const instruments = tool.isRemote ? [] : [...new Set(reached)]
   const reachesHardware = tool.effect !== 'read' && instruments.length > 0
   const checked = reachesHardware && !HOMES.test(tool.name) ? watched : []
+  const mayMove = (each: LabParameter) => moved.includes(each) || watched.includes(each)
 
   return {
     name,
@@ -57,8 +60,11 @@ export function ownTool(
       moves: [],
       timeoutMs: tool.timeoutMs ?? HOUR_MS,
       async run(context) {
-        const origin = { source: name, settings: input, parameters: {} }
-        const keep = (frame: Frame) => context.saveFrame(frame, origin)
+        // The tool may have moved what it reaches, whose last readings then say nothing of a frame.
+        const began = context.clock.elapsed()
+        const unmoved = all.filter((each) => !reachesHardware || !mayMove(each))
+        const keep = (frame: Frame) =>
+          context.saveFrame(frame, { source: name, settings: input, ...metadataOf(unmoved, began) })
         const { signal, progress, tell, loadFrame: load } = context
 
         const operation = { signal, progress, tell, keep, load }

@@ -14,6 +14,7 @@ import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { RangeInput } from '../field-input.ts'
 import { choicesOf, grantToMeasure, Measure, quantityOf } from '../measure.ts'
 import { markDropouts, takeMeasure } from '../point.ts'
+import { exposuresOf, goBack, grantToAimBack } from '../way-back.ts'
 
 const SERIES = 'spectrum'
 
@@ -63,6 +64,7 @@ export const adaptiveScan = defineWorkflow({
     return [
       sets(lab.parameter(parameter), range, { times: budget + Number(returns), returns }),
       ...(await grantToMeasure(lab, [measure], { folder, times: budget, countTime })),
+      ...(returns ? grantToAimBack(lab, exposuresOf([measure])) : []),
     ]
   },
 
@@ -129,12 +131,12 @@ async function measureAt(run: AdaptiveRun, target: number) {
 }
 
 async function finish(state: State, run: AdaptiveRun) {
-  const { parameter, returnToStart } = run.input
+  const { parameter, measure, returnToStart } = run.input
   const { visits, dropouts, suspects } = reviewVisits(state, run)
   const spectrum = await run.analyse(() => reconstruct(visits))
   markDropouts(run, SERIES, dropouts, suspects.flat())
 
-  if (returnToStart) await run.set(parameter, run.origin(parameter))
+  if (returnToStart) await goBack(run, [parameter], exposuresOf([measure]))
   return done<never>({ ...spectrum, evaluations: state.taken })
 }
 

@@ -5,6 +5,7 @@ import type { GrantTerm } from '../../store/records.ts'
 import { callsLike, sets } from '../../tasks/grant-terms.ts'
 import type { FieldInput } from '../field-input.ts'
 import { grantToMeasure } from '../measure.ts'
+import { type Exposure, exposuresOf, grantToAimBack } from '../way-back.ts'
 import { type Axis, countPoints, measuresOf, type ScanInput } from './scan-input.ts'
 
 export async function scanGrant(scan: ScanInput, lab: Toolbox, folder: string) {
@@ -20,7 +21,12 @@ export async function scanGrant(scan: ScanInput, lab: Toolbox, folder: string) {
   const measuring = { folder, times, swept, retakes, countTime }
   terms.push(...(await grantToMeasure(lab, measuresOf(scan), measuring)))
   if (scan.imager) terms.push(await grantToImage(scan, lab, lab.imager(scan.imager), folder))
-  return terms
+  return returns ? [...terms, ...grantToAimBack(lab, exposuresIn(scan))] : terms
+}
+
+export function exposuresIn(scan: ScanInput): Exposure[] {
+  const { imager, field: input = {} } = scan
+  return [...exposuresOf(measuresOf(scan)), ...(imager ? [{ imager, input }] : [])]
 }
 
 /** The field at one point. An axis that is scanned carries the field along with it. */

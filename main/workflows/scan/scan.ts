@@ -7,7 +7,8 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { type PointOptions, takePoint } from '../point.ts'
-import { fieldAt, scanGrant } from './scan-grant.ts'
+import { goBack } from '../way-back.ts'
+import { exposuresIn, fieldAt, scanGrant } from './scan-grant.ts'
 import { type Axis, countPoints, measuresOf, ScanInput } from './scan-input.ts'
 import { snakePoint } from './snake.ts'
 
@@ -111,8 +112,8 @@ async function summaryOf(run: ScanRun, frame: number): Promise<Quantity[]> {
 }
 
 async function finish(run: ScanRun, points: number) {
-  const returning = run.input.returnToStart ? run.input.axes : []
-  for (const { parameter } of returning) await run.set(parameter, run.origin(parameter))
+  const axes = run.input.axes.map(({ parameter }) => parameter)
+  if (run.input.returnToStart) await goBack(run, axes, exposuresIn(run.input))
   return done<never>({ points })
 }
 

@@ -216,3 +216,12 @@ test("the simulated microscope's counter sees the shutter", async () => {
   await lab.call('scope.set', { shutter: 'closed' })
   expect(await count()).toBe(0)
 })
+
+test('a monitor counts afresh for each reading', async () => {
+  let triggers = 0
+  const counts = { trigger: async () => void triggers++, read: async () => good(triggers) }
+  const lab = await labWith(makeRig(), { a: counts })
+
+  const run = await lab.approved('monitor', { measure: 'a.counts', interval: '100ms', count: 3 })
+  await expect.poll(() => lab.store.runs.get(run.id).result).toMatchObject({ last: 3 })
+})

@@ -102,3 +102,11 @@ test('killed midway, it resumes to see what an unbroken scan would', async () =>
   const input = { axes, imager: 'scope', field: { width: 6, step: 0.1 } }
   expect(await killAndResume({ keys, workflow: 'scan', input })).toEqual({ points: 4 })
 })
+
+test('going back also puts back the stage that its images aimed', async () => {
+  const lab = await openLab()
+  const input = sweep(2, { imager: 'rig', field: { x: 5, y: -5 }, returnToStart: true })
+
+  expect((await lab.settled(await lab.approved('scan', input))).status).toBe('completed')
+  expect(lab.rig.values).toMatchObject({ x: 0, y: 0, z: 0 })
+})
