@@ -9,6 +9,7 @@ import {
   type LabParameter,
   nearestTurn,
   read,
+  roundingOf,
   toleranceAt,
 } from './lab-parameter.ts'
 import { Settling } from './settling.ts'
@@ -22,8 +23,8 @@ const REST = { leastMs: 100, mostMs: 5000 }
 /** A move must cover all but a tenth of its step, or a thousandth where nothing tells a tolerance. */
 const SHORTFALL = { withTolerance: 0.1, without: 0.001 }
 
-/** With no resolution known, no move is held to less than this, in the parameter's unit. */
-const FINEST = 0.01
+/** Before its first move, a readback may be this far beside a round target that it is already at. */
+const USUAL_OFFSET = 0.01
 
 export function timeAllowedMs({ driver }: LabParameter, legs: readonly Value[]): number {
   return (driver.timeoutMs ?? MINUTE_MS) * legs.length + (driver.settleMs ?? 0)
@@ -46,10 +47,14 @@ export async function drive(
 }
 
 /** Resolves when motion has ended or, if the readback follows a setpoint, when it first gets there. */
-export async function write(parameter: LabParameter, target: Value, operation: Operation) {
+export async function write(
+  parameter: LabParameter,
+  target: Value,
+  operation: Operation,
+  tolerance = typeof target === 'number' ? toleranceOfMove(parameter, target) : 0,
+): Promise<Settling> {
   const { driver, last } = parameter
   const from = last.value
-  const tolerance = typeof target === 'number' ? toleranceOfMove(parameter, target) : 0
   last.writes++
   if (typeof target === 'number') last.goal = { target, tolerance }
 
@@ -69,7 +74,7 @@ export async function confirm(settling: Settling, operation: Operation): Promise
 
   for (;;) {
     const reading = await look(settling)
-    if (settling.hasSettled) return reading.value
+    if (settling.hasSettled) return arrivedAt(settling, reading.value)
 
     if (!driver.follows && settling.hasStalled) {
       if (reading.quality !== 'good') throw unseen(parameter, reading)
@@ -79,6 +84,13 @@ export async function confirm(settling: Settling, operation: Operation): Promise
     if (clock.elapsed() > until) throw new ContactLost(`${id} was set, but does not settle.`)
     await pause(settling, operation)
   }
+}
+
+function arrivedAt({ parameter, target }: Settling, value: Value): Value {
+  const { last } = parameter
+  const miss = distance(parameter, Number(value), Number(target))
+  if (miss > last.worstMiss) last.worstMiss = miss
+  return value
 }
 
 /** After a write whose end is unknown: the readback, if it is soon at rest on target. */
@@ -157,8 +169,14 @@ function toleranceOfMove(parameter: LabParameter, target: number): number {
   if (goal?.target === target && step <= goal.tolerance) return goal.tolerance
   if (parameter.tolerance === 0) return Math.max(usual, step * SHORTFALL.without)
 
-  const finest = driver.resolution ?? FINEST
+  const offset = !goal && decimalsOf(target) < decimalsOf(value) ? USUAL_OFFSET : 0
+  const finest = Math.max(driver.resolution ?? offset, 2 * last.worstMiss, roundingOf(target))
   return Math.min(usual, Math.max(step * SHORTFALL.withTolerance, finest))
+}
+
+function decimalsOf(value: number): number {
+  const [digits = '', exponent = 0] = value.toExponential().split('e')
+  return value === 0 ? -Infinity : (digits.split('.')[1]?.length ?? 0) - Number(exponent)
 }
 
 /** What to write to reach `to` the short way round. A readback may wrap where its setpoint doesn't. */

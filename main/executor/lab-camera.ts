@@ -25,9 +25,16 @@ export interface Approach<Place = Point> {
 export function usualFieldOf(imager: LabImager): Imager['defaultField'] | undefined {
   const { driver, calibrations } = imager
   const calibration = driver.isCamera ? calibrations.current() : undefined
+  const told = driver.isSizeGuessed ? undefined : driver.defaultField
+  if (!calibration) return told
 
-  if (calibration) return viewOf(calibration, calibration.matrix)
-  return driver.isSizeGuessed ? undefined : driver.defaultField
+  const measured = viewOf(calibration, calibration.matrix)
+  if (!told || !calibration.reported) return measured
+
+  // The camera tells of a new region, binning or objective, and its error stays as it was.
+  const toldThen = viewOf(calibration, calibration.reported)
+  const scaled = (key: keyof typeof measured) => measured[key] * (told[key] / toldThen[key])
+  return { width: scaled('width'), height: scaled('height'), step: scaled('step') }
 }
 
 /** Checks a field against the limits, and for a camera plans each axis's move as `set` would. */

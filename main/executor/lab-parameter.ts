@@ -17,7 +17,6 @@ const SPAN_PER_TOLERANCE = 10_000
 /** Limits as wide as this were put there to be out of the way, and tell nothing of precision. */
 const WIDEST_SPAN = 100_000
 
-/** With no tolerance, two values must match to this share of their size. */
 const RELATIVE_TOLERANCE = 1e-6
 
 /** A driver's parameter as the lab uses it: named in full, and with the lab file's limits. */
@@ -99,7 +98,12 @@ export function agrees(parameter: LabParameter, a: Value, b: Value): boolean {
 }
 
 export function toleranceAt({ tolerance }: LabParameter, value: number): number {
-  return tolerance || Math.abs(value) * RELATIVE_TOLERANCE
+  return tolerance || roundingOf(value)
+}
+
+/** What a value may lose on its way through an instrument, as in a float32. */
+export function roundingOf(value: number): number {
+  return Math.abs(value) * RELATIVE_TOLERANCE
 }
 
 /** The short way round, on an axis that wraps. */

@@ -12,6 +12,8 @@ export class LastReading {
   writes = 0
   /** The last number that the lab wrote, and how near to that a readback had to be. */
   goal: { readonly target: number; readonly tolerance: number } | undefined
+  /** The furthest that a readback has settled from its target, which tells how finely it moves. */
+  worstMiss = 0
   readonly updates: Updates
   #underWay = 0
   #newest = Number.NEGATIVE_INFINITY

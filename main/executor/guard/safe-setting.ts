@@ -6,7 +6,14 @@ import type { Value } from '../../../instruments/contract.ts'
 import type { Values } from '../../store/records.ts'
 import type { SafeTry } from '../../store/safe-state-record.ts'
 import { confirm, timeAllowedMs, write } from '../arrival.ts'
-import { agrees, asSent, instrumentOf, type LabParameter, read } from '../lab-parameter.ts'
+import {
+  agrees,
+  asSent,
+  instrumentOf,
+  type LabParameter,
+  read,
+  toleranceAt,
+} from '../lab-parameter.ts'
 
 const OFFLINE_CHECK_MS = 200
 
@@ -126,13 +133,14 @@ export class SafeSetting {
 
   async #set(parameter: LabParameter): Promise<void> {
     const target = asSent(parameter, this.value)
+    const tolerance = toleranceAt(parameter, Number(target))
     const over = new AbortController()
     const signal = AbortSignal.any([over.signal, this.#dropped.signal])
     const operation = { signal, progress() {} }
 
     try {
       this.state = 'moving'
-      const writing = unlessAborted(write(parameter, target, operation), signal)
+      const writing = unlessAborted(write(parameter, target, operation, tolerance), signal)
       const allowedMs = timeAllowedMs(parameter, [target])
       const settling = await parameter.clock.deadline(writing, allowedMs, this.id)
 

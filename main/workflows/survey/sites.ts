@@ -74,7 +74,19 @@ export function pixelsAcross({ width, height }: Size, matrix: Matrix) {
 }
 
 /** A camera may deliver less than was asked for. It is better to hear that at the first tile. */
-export function checkCover(survey: SurveyInput, planned: Size, frame: FrameShape): void {
+export function checkCover(
+  survey: SurveyInput,
+  imager: LabImager,
+  planned: Size,
+  frame: FrameShape,
+) {
+  const calibration = imager.calibrations.current()
+  if (!frame.geometry && calibration && survey.area) {
+    throw new Error(
+      `${survey.imager} was calibrated at ${calibration.width} × ${calibration.height} pixels, and ` +
+        `now gives ${frame.width} × ${frame.height}, so the tiles may leave gaps. Run calibrate again.`,
+    )
+  }
   if (!frame.geometry && (survey.stitch || survey.track)) {
     throw new Error(
       `${survey.imager} gives no pixel size to track or stitch by. Run calibrate first.`,

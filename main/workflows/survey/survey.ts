@@ -96,7 +96,9 @@ async function visitNext(state: Planned, run: SurveyRun, sites: number): Step {
 
   const visited = await visit(run, site, labels, memoryOf(last))
   const { image, mark } = visited
-  if (image && state.images === 0) checkCover(run.input, state.cover, run.frame(image.frame))
+  if (image && state.images === 0) {
+    checkCover(run.input, run.lab.imager(run.input.imager), state.cover, run.frame(image.frame))
+  }
   recordVisit(run, site, labels, visited)
 
   // A tile that has never had anything to align by says nothing about the instrument.

@@ -61,3 +61,24 @@ test('a workflow that plans by the field is refused while its size is unknown', 
   await expect(starting).rejects.toThrow('how much it sees is not known yet')
   expect(bench.ledger).toEqual([])
 })
+
+/** The upper half of each picture, as after a change of the camera's region. */
+function upperHalf({ width, height, channels, ...rest }) {
+  const half = ({ name, pixels }) => ({ name, pixels: pixels.slice(0, width * (height / 2)) })
+  return { ...rest, width, height: height / 2, channels: channels.map(half) }
+}
+
+test.each([
+  [true, null],
+  [false, expect.stringContaining('Run calibrate again')],
+])('a calibrated camera that is then cropped leaves no gaps (own scale: %s)', async (...given) => {
+  const [hasScale, error] = given
+  const lab = await openBench({ optical: {}, axes, hasScale })
+  await lab.acquire()
+  await lab.run('calibrate', { imager: 'optical', field: { width: 0.03, height: 0.02 } })
+
+  lab.bench.on.picture = upperHalf
+  await lab.acquire()
+  const area = { x: [-0.01, 0.01], y: [-0.02, 0.02] }
+  expect((await lab.run('survey', { imager: 'optical', area })).error).toEqual(error)
+})

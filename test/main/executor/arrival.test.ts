@@ -71,6 +71,7 @@ test.each([
   [[-1e6, 1e6], 5],
   [[-1e4, 1e4], 1],
   [[0, 5000], 0.2],
+  [[-1, 1], 1e-5],
   [undefined, 1e-9],
 ])('within limits of %j, a stuck move to %d fails', async (limits, target) => {
   const lab = await knobLab({ limits }, () => 0)
@@ -85,6 +86,20 @@ test('noise within the usual tolerance fails neither a small step nor none', asy
   for (const target of [100, 100, 100.2, 100.21, 100.21]) {
     expect((await lab.set(target)).status).toBe('succeeded')
   }
+})
+
+test('a stage with coarse steps may be sent less than one of them', async () => {
+  const stepped = (target) => Math.round(target / 0.005) * 0.005
+  const lab = await knobLab({ limits: [-50, 50] }, stepped)
+
+  for (const target of [1.0017, 1.0021, 1.0009]) {
+    expect((await lab.set(target)).status).toBe('succeeded')
+  }
+})
+
+test('a readback with a steady offset may be sent to where it already is', async () => {
+  const lab = await knobLab({ limits: [0, 30] }, (target) => target + 0.0004, { start: 0.0004 })
+  for (const target of [0, 0.001, 0]) expect((await lab.set(target)).status).toBe('succeeded')
 })
 
 const encoder = (target) => (target - 0.001 + 3600) % 360

@@ -164,10 +164,13 @@ test('once a value is known to follow moves, it is not waited for', async () => 
   const lab = await meterLab(following(0))
   await scanned(lab, sweep(3, { measure: 'rig.meter' }))
 
-  lab.clock.sleep = () => Promise.reject(new Error('It waited.'))
+  const { sleep } = lab.clock
+  const polls = []
+  lab.clock.sleep = (ms, ...rest) => polls.push(ms) && sleep.call(lab.clock, ms, ...rest)
   const axes = [{ parameter: 'rig.z', from: 4, to: 9, points: 6 }]
   const run = await lab.settled(await lab.approved('scan', { axes, measure: 'rig.meter' }))
   expect(run.status).toBe('completed')
+  expect(polls.filter((ms) => ms < 100)).toEqual([])
 })
 
 test('a meter that stops running gives marked points', async () => {
