@@ -4,7 +4,7 @@ import type { Plane } from '../fft.ts'
 import { confidenceOf } from './confidence.ts'
 import { type Evidence, evidenceOf } from './evidence.ts'
 import { areaOf, type Box, overlapOf, rounded } from './plane.ts'
-import { refine } from './refine.ts'
+import { type Fit, refine } from './refine.ts'
 import { findCandidates, type Sketches, sketchesOf } from './search.ts'
 import { type Support, supportOf } from './support.ts'
 
@@ -34,9 +34,13 @@ const RIVAL_PROMISE = 0.6
 const LARGEST_SIDE = 768
 
 /** The places at which a fits on b, best first. The planes have the same pixels. */
-export function align(a: Plane, b: Plane, options: AlignOptions): Alignment[] {
+export function align(
+  a: Plane,
+  b: Plane,
+  options: AlignOptions,
+  sketches = sketchesOf(a, b),
+): Alignment[] {
   const { minOverlap, most, allowCopies } = options
-  const sketches = sketchesOf(a, b)
   const candidates = findCandidates(sketches, minOverlap, most + RIVALS)
   const worthwhile = RIVAL_PROMISE * (candidates[0]?.promise ?? 0)
 
@@ -58,8 +62,10 @@ export function align(a: Plane, b: Plane, options: AlignOptions): Alignment[] {
 function place(a: Plane, b: Plane, sketches: Sketches, start: Point): Placement | null {
   const support = supportOf(sketches, start)
   const fit = refine(a, b, start, (overlap) => partAround(support.strongest, overlap))
-  if (!fit) return null
+  return fit && placementOf(a, b, fit, support)
+}
 
+export function placementOf(a: Plane, b: Plane, fit: Fit, support: Support): Placement {
   const overlap = areaOf(overlapOf(a, b, rounded(fit.offset))) / areaOf(a)
   return { ...evidenceOf(fit), ...support, offset: fit.offset, overlap }
 }

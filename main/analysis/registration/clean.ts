@@ -1,6 +1,7 @@
 import type { Frame, Pixels } from '../../../common/frames/frame.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import type { Plane } from '../fft.ts'
+import { evenOutMosaic } from './camera/mosaic.ts'
 import { mendDefects } from './defects.ts'
 import { fillGaps } from './fill-gaps.ts'
 
@@ -9,7 +10,7 @@ const NO_DATA = 1e30
 
 const SAMPLES = 1024
 
-/** A frame's first channel, near 0 and in steps of about 1, without defects or NaN. */
+/** A frame's first channel, near 0 and in steps of about 1, without a mosaic, defects or NaN. */
 export function cleanPlane({ width, height, channels }: Frame): Plane {
   const pixels = channels[0]?.pixels ?? new Float32Array(width * height)
   const { level, step } = typicalOf(pixels)
@@ -25,6 +26,7 @@ export function cleanPlane({ width, height, channels }: Frame): Plane {
   }
 
   const plane = { width, height, values }
+  evenOutMosaic(plane)
   mendDefects(plane)
   return hasGaps ? fillGaps(plane) : plane
 }

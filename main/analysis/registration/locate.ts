@@ -1,7 +1,8 @@
 import type { Frame, Point } from '../../../common/frames/frame.ts'
 import { centrePixelOf, difference, pixelToStage } from '../../../common/frames/geometry.ts'
-import { align } from './align.ts'
-import { commonGrid, pointInUnit } from './common-grid.ts'
+import { type Alignment, align } from './align.ts'
+import { alignSample } from './camera/align-sample.ts'
+import { type CommonGrid, commonGrid, pointInUnit } from './common-grid.ts'
 import { RELIABLE } from './confidence.ts'
 
 export type Registration = {
@@ -37,6 +38,11 @@ export type Match = {
   readonly reliable: boolean
 }
 
+export type SampleMatch = Match & {
+  /** The frames match where they are, but by nothing that the camera alone couldn't have put there. */
+  readonly mayBeCamera: boolean
+}
+
 export type MatchOptions = {
   /** The least overlap to consider, as a share of the smaller frame. The default is 0.25. */
   readonly minOverlap?: number
@@ -46,7 +52,7 @@ export type MatchOptions = {
 
 export function registrationOf(reference: Frame, image: Frame): Registration {
   const grid = commonGrid(reference, image)
-  const [best] = align(grid.template, grid.image, { minOverlap: 0.2, most: 1, allowCopies: false })
+  const best = alignSample(grid.template, grid.image, { minOverlap: 0.2, allowCopies: false })
   const from = centrePixelOf(reference)
   const to = best ? grid.centreAt(best.offset) : centrePixelOf(image)
   const confidence = best?.confidence ?? 0
@@ -64,17 +70,26 @@ export function matchesOf(template: Frame, image: Frame, options: MatchOptions):
   const { minOverlap = 0.25, most = 1 } = options
   const grid = commonGrid(template, image)
 
-  return align(grid.template, grid.image, { minOverlap, most, allowCopies: true }).map((found) => {
-    const pixel = grid.centreAt(found.offset)
-    return {
-      pixel,
-      stage: image.geometry && pixelToStage(image.geometry, pixel),
-      score: found.agreement,
-      overlap: found.overlap,
-      confidence: found.confidence,
-      reliable: found.confidence >= RELIABLE,
-    }
-  })
+  const found = align(grid.template, grid.image, { minOverlap, most, allowCopies: true })
+  return found.map((alignment) => matchOf(grid, image, alignment))
+}
+
+export function sampleMatchOf(reference: Frame, image: Frame): SampleMatch | null {
+  const grid = commonGrid(reference, image)
+  const best = alignSample(grid.template, grid.image, { minOverlap: 0.25, allowCopies: true })
+  return best ? { ...matchOf(grid, image, best), mayBeCamera: best.mayBeCamera ?? false } : null
+}
+
+function matchOf(grid: CommonGrid, image: Frame, found: Alignment): Match {
+  const pixel = grid.centreAt(found.offset)
+  return {
+    pixel,
+    stage: image.geometry && pixelToStage(image.geometry, pixel),
+    score: found.agreement,
+    overlap: found.overlap,
+    confidence: found.confidence,
+    reliable: found.confidence >= RELIABLE,
+  }
 }
 
 /** `pixel` is where the reference's centre lies in the image. */

@@ -1,6 +1,6 @@
 import type { Frame } from '../../../common/frames/frame.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
-import type { Match, MatchOptions } from './locate.ts'
+import type { Match, MatchOptions, SampleMatch } from './locate.ts'
 
 /**
  * Finds a template in an image, best match first, by their first channels. Either may be the
@@ -16,4 +16,15 @@ export async function matchOnThisThread(
 ): Promise<Match[]> {
   const { matchesOf } = await import('./locate.ts')
   return matchesOf(template, image, options)
+}
+
+/** The best match of an earlier frame in one of the same camera, whose flaws both of them show. */
+export const matchSample = offThread(import.meta.url, matchSampleOnThisThread)
+
+export async function matchSampleOnThisThread(
+  reference: Frame,
+  image: Frame,
+): Promise<SampleMatch | null> {
+  const { sampleMatchOf } = await import('./locate.ts')
+  return sampleMatchOf(reference, image)
 }

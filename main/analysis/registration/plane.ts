@@ -3,6 +3,9 @@ import type { Plane, Size } from '../fft.ts'
 
 export type Box = Size & { readonly left: number; readonly top: number }
 
+/** Two planes of one size, whose pixels are the same pixels of one camera. */
+export type Pair = readonly [Plane, Plane]
+
 export function emptyPlane({ width, height }: Size): Plane {
   return { width, height, values: new Float32Array(width * height) }
 }
@@ -22,6 +25,32 @@ export function overlapOf(a: Size, b: Size, offset: Point): Box {
 export const areaOf = ({ width, height }: Size): number => width * height
 
 export const rounded = ({ x, y }: Point): Point => ({ x: Math.round(x), y: Math.round(y) })
+
+export function both([a, b]: Pair, change: (plane: Plane) => Plane): Pair {
+  return [change(a), change(b)]
+}
+
+export function mapped(plane: Plane, change: (value: number, at: number) => number): Plane {
+  const result = emptyPlane(plane)
+  for (let at = 0; at < result.values.length; at++) {
+    result.values[at] = change(plane.values[at] ?? 0, at)
+  }
+  return result
+}
+
+export function cropped({ width, values }: Plane, box: Box): Plane {
+  const part = emptyPlane(box)
+  for (let y = 0; y < box.height; y++) {
+    const from = (box.top + y) * width + box.left
+    part.values.set(values.subarray(from, from + box.width), y * box.width)
+  }
+  return part
+}
+
+/** NaN if there are no values. */
+export function quantileOf(values: Float32Array, share: number): number {
+  return values.toSorted()[Math.floor(share * values.length)] ?? Number.NaN
+}
 
 /** The means of squares of `factor` pixels a side. What is left over at the edges is dropped. */
 export function binned(plane: Plane, factor: number): Plane {

@@ -72,7 +72,7 @@ export function principalOf({ xx, xy, yy }: Curvature) {
 }
 
 /** Newton's method. Coarse bands agree from afar, and finer ones join in as it closes in. */
-function climb(spectrum: CrossSpectrum, start: Point): Fit {
+export function climb(spectrum: CrossSpectrum, start: Point): Fit {
   let offset = start
   for (let steps = 1; ; steps++) {
     const { slope, ...fit } = fitAt(spectrum, offset)
@@ -136,7 +136,10 @@ function weigh(band: Band, inPhase: number, redundancy: number): FittedBand {
 }
 
 /** The turns of phase that undo an offset, for each row of the spectrum. */
-export function phasesOf({ height, cutAt }: CrossSpectrum, offset: Point) {
+export function phasesOf(
+  { height, cutAt }: Pick<CrossSpectrum, 'height' | 'cutAt'>,
+  offset: Point,
+) {
   const frequencies = new Float64Array(height).map((_, ky) => frequencyOf(ky, height))
   const angles = frequencies.map((frequency) => frequency * (offset.y - cutAt.y))
   return { frequencies, cosines: angles.map(Math.cos), sines: angles.map(Math.sin) }
