@@ -27,6 +27,9 @@ export async function limitedBytes(
   return Buffer.concat(chunks)
 }
 
+/** Rewrites a body chunk by chunk. At the end it is called with none, for what it has held back. */
+export type BodyFilter = (chunk?: Uint8Array) => Uint8Array
+
 /**
  * For a reply that a library reads. Its body fails with OverLimit past `messageMb`, which in a
  * stream of events holds for each by itself, or past `wholeMb`.
@@ -34,6 +37,7 @@ export async function limitedBytes(
 export function limitedReply(
   response: Response,
   { messageMb, wholeMb = Number.POSITIVE_INFINITY }: { messageMb: number; wholeMb?: number },
+  filter: BodyFilter = (chunk) => chunk ?? new Uint8Array(),
 ): Response {
   if (!response.body) return response
 
@@ -41,17 +45,32 @@ export function limitedReply(
   let whole = 0
   let message = 0
 
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, next) {
-      whole += chunk.length
-      message = isStream && endsAnEvent(chunk) ? 0 : message + chunk.length
+  function count(chunk: Uint8Array): void {
+    whole += chunk.length
+    message = isStream && endsAnEvent(chunk) ? 0 : message + chunk.length
 
-      if (whole > wholeMb * MB) throw new OverLimit(wholeMb, 'The reply')
-      if (message > messageMb * MB) throw new OverLimit(messageMb, 'A message')
-      next.enqueue(chunk)
+    if (whole > wholeMb * MB) throw new OverLimit(wholeMb, 'The reply')
+    if (message > messageMb * MB) throw new OverLimit(messageMb, 'A message')
+  }
+
+  // One stream that pulls costs a fraction of a pipe through a transform, in every model round.
+  const reader = response.body.getReader()
+  const body = new ReadableStream<Uint8Array>({
+    async pull(next) {
+      const { value: chunk } = await reader.read()
+      try {
+        if (chunk) count(chunk)
+      } catch (error) {
+        await reader.cancel(error)
+        throw error
+      }
+
+      next.enqueue(filter(chunk))
+      if (!chunk) next.close()
     },
+    cancel: (reason) => reader.cancel(reason),
   })
-  return new Response(response.body.pipeThrough(counter), response)
+  return new Response(body, response)
 }
 
 function endsAnEvent({ buffer, byteOffset, length }: Uint8Array): boolean {

@@ -25,6 +25,8 @@ export class Connection {
   readonly #listeners = new Set<() => void>()
   readonly #transaction: (work: () => void) => void
   #deferred: (() => void)[] = []
+  /** The sequence number of the present commit's last change, or 0. */
+  #logged = 0
 
   /** A `snapshot` only reads, and sees the database as it was when it was opened. */
   constructor(file: string, { snapshot = false, clock = systemClock } = {}) {
@@ -69,6 +71,7 @@ export class Connection {
     if (this.#sqlite.inTransaction) return work()
 
     let result!: Result
+    this.#logged = 0
     try {
       this.#transaction(() => {
         for (const write of this.#deferred) write()
@@ -83,7 +86,7 @@ export class Connection {
     }
 
     this.#deferred = []
-    this.#mark.set(this.seq)
+    if (this.#logged) this.#mark.set(this.#logged)
     for (const listener of this.#listeners) listener()
     return result
   }
@@ -113,7 +116,8 @@ export class Connection {
   }
 
   logChange(kind: string, row: number): void {
-    this.sql('INSERT INTO changes (kind, row) VALUES (?, ?)').run(kind, row)
+    const insert = this.sql('INSERT INTO changes (kind, row) VALUES (?, ?)')
+    this.#logged = Number(insert.run(kind, row).lastInsertRowid)
   }
 
   /** Calls `listener` after each commit. It must not throw. Returns a function that ends this. */

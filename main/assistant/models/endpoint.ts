@@ -67,7 +67,11 @@ export function clientOptions(
   const redirect = endpoint.apiKey && !('authorization' in headers) ? 'manual' : 'follow'
   const send: typeof fetch = async (url, init) => {
     const response = await fetch(url, { ...init, headers, redirect })
-    return withoutKeepAlives(limitedReply(response, REPLY_LIMITS), onBytes)
+    return limitedReply(
+      response,
+      REPLY_LIMITS,
+      response.ok ? withoutKeepAlives(onBytes) : undefined,
+    )
   }
 
   return {

@@ -1,30 +1,29 @@
+import type { BodyFilter } from '../../../common/limited-reply.ts'
+
 const EVENT_END = /\r?\n\r?\n/
 const HAS_DATA = /^data: *\S/m
 const IS_PING = /^event: *(ping|keep-?alive)\r?$/m
 
 /**
- * A stream of events without those that only keep its connection open. The SDKs pass over some of
- * these in silence and fail on others, so `onBytes` is told of all that arrives.
+ * Leaves out a stream's events that only keep its connection open. The SDKs pass over some of these
+ * in silence and fail on others, so `onBytes` is told of all that arrives.
  */
-export function withoutKeepAlives(response: Response, onBytes: () => void): Response {
-  if (!response.ok || !response.body) return response
-
+export function withoutKeepAlives(onBytes: () => void): BodyFilter {
+  const decoder = new TextDecoder()
   let unfinished = ''
-  const filter = new TransformStream<string, string>({
-    transform(text, next) {
-      onBytes()
-      unfinished += text
-      if (!text.includes('\n')) return
 
-      const events = unfinished.split(EVENT_END)
-      unfinished = events.pop() ?? ''
+  return (chunk) => {
+    if (!chunk) return Buffer.from(unfinished)
+    onBytes()
 
-      const kept = events.filter((event) => HAS_DATA.test(event) && !IS_PING.test(event))
-      next.enqueue(kept.map((event) => `${event}\n\n`).join(''))
-    },
-    flush: (next) => next.enqueue(unfinished),
-  })
+    const text = decoder.decode(chunk, { stream: true })
+    unfinished += text
+    if (!text.includes('\n')) return new Uint8Array()
 
-  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(filter)
-  return new Response(text.pipeThrough(new TextEncoderStream()), response)
+    const events = unfinished.split(EVENT_END)
+    unfinished = events.pop() ?? ''
+
+    const kept = events.filter((event) => HAS_DATA.test(event) && !IS_PING.test(event))
+    return Buffer.from(kept.map((event) => `${event}\n\n`).join(''))
+  }
 }
