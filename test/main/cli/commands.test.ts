@@ -80,10 +80,12 @@ test.each([
 })
 
 test('check reads every parameter, opens no database, and names a misspelt limit', async () => {
-  const good = workbench()
+  const good = workbench({ safeState: { 'scope.shutter': 'closed' } })
   const { code, stdout } = await good.fiducial('check')
   expect([code, databasesIn(good.folder)]).toEqual([0, []])
   expect(stdout).toMatch(/scope\.z .* um +-50 to 50 um/)
+  expect(stdout).toMatch(/scope\.counts .* a detector/)
+  expect(stdout).toContain('Safe state: scope.shutter closed')
 
   expect(await workbench({ limits: { 'scope.zz': [0, 1] } }).fiducial('check')).toMatchObject({
     code: 2,
