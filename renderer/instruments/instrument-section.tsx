@@ -4,6 +4,7 @@ import type { InstrumentDescription, ParameterDescription } from '../../main/lab
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { showPalette } from '../palette/palette-state.ts'
 import { ConnectionState, Reconnect, useTrouble } from './connection.tsx'
+import { DetectorRow } from './detector-row.tsx'
 import { ParameterRow } from './parameter-row.tsx'
 import { TerminalButton } from './serial-buttons.tsx'
 
@@ -74,6 +75,10 @@ export function InstrumentSection({ instrument, found, jogged }: Props) {
           isTroubleSaid={trouble !== undefined}
           startsOpen={jogged.includes(parameter.id)}
         />
+      ))}
+
+      {(found || isFolded ? [] : instrument.detectors).map((detector) => (
+        <DetectorRow key={detector.id} instrument={instrument} detector={detector} />
       ))}
 
       {!canStop && !trouble && !isFolded && (

@@ -41,6 +41,9 @@ test('sets parameters, and says beside the field why it would not', async ({ fid
   await ui.set('scope.z', '3')
   await expect(ui.readback('scope.z')).toHaveText(/^3\.0+ µm$/)
 
+  await ui.button('Count scope.counts').click()
+  await expect(ui.page.getByLabel('scope.counts last count')).toHaveText(/^\d{3,} $/)
+
   await ui.set('scope.z', '1,5')
   await expect(problem).toContainText('"1,5" is not a number')
   await ui.set('scope.z', '21')
@@ -50,7 +53,7 @@ test('sets parameters, and says beside the field why it would not', async ({ fid
   await ui.page.getByLabel('scope.shutter setpoint').selectOption('closed')
   await ui.button('Set scope.shutter').click()
   await expect(ui.readback('scope.shutter')).toHaveText('closed')
-  await expect(ui.runs).toContainText('Show manual calls (3)')
+  await expect(ui.runs).toContainText('Show manual calls (4)')
 })
 
 test('a focus sweep is approved, stopped, resumed and paused', async ({ fiducial }) => {

@@ -28,13 +28,11 @@ test('a subagent is named on its card, and read in place', async ({ fiducial, mo
     /Task from #2Set z to <b>5<\/b> um/,
   ])
   await expectAccessible(ui.page)
-  //SHOT card
 
   await ui.button('Approve', card).click()
   await expect(ui.timeline).toContainText('It is in focus')
   await expect(lineOf('focuser')).toContainText(/completed/i)
   await expect(ui.timeline.getByLabel('Conversation of mover')).toContainText('z is at 5 um.')
-  //SHOT done
 
   await ui.button('Open run #3').click()
   await expect(ui.run).toContainText('mover')
@@ -86,5 +84,4 @@ test('the blackboard shows who wrote what, and outlasts a kill', async ({
   await focus.getByRole('button', { name: '1 earlier version' }).click()
   await expect(focus.getByRole('article')).toHaveText([/checker/, /Version 1.*planner/s])
   await expectAccessible(page)
-  //SHOT board
 })
