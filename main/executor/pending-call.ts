@@ -53,6 +53,12 @@ export class PendingCall {
     this.#parts.approvals.hear(this.#attempt, question)
   }
 
+  /** Skips a call whose approval was for another move. A further attempt has to ask again. */
+  voidApproval(reason: string): never {
+    this.#attempt.note({ authority: null })
+    throw new NotSent('skipped', reason)
+  }
+
   /**
    * Resolves with the call's row once that has an outcome. A run's call that meets a trip, or the
    * safe state since `interruption` was taken, resolves with nothing, and may be sent later.

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
+import { unlessAborted } from '../../common/signals.ts'
 import { Denied } from '../executor/approvals.ts'
 import type { CallRequest, Sender } from '../executor/call-request.ts'
 import { askAbout } from '../executor/doubts.ts'
 import type { Need, PendingCall } from '../executor/pending-call.ts'
 import type { Call } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
+import { whyOutdated } from './cards.ts'
 
 /** A call that is spoiled this often may be what trips the interlock. */
 const MOST_SPOILED = 5
@@ -54,6 +56,9 @@ async function attempt(run: ActiveRun, call: PendingCall, take: TakeInstruments)
     // Taken first, so that a safe state which comes while the run looks around isn't missed.
     const interruption = interruptionOf(run)
     if (call.needs) await take(call.needs)
+
+    const news = question && (await unlessAborted(whyOutdated(run.services, question), run.halted))
+    if (news) call.voidApproval(news)
 
     const outcome = await call.send(interruption)
     if (outcome) return outcome

@@ -41,23 +41,14 @@ export class Cards {
       .catch(() => undefined)
   }
 
-  /** Refuses an answer to a card that showed `seen`, if a move would now cross other ground. */
+  /** Brings a card up to date as it is answered. Refuses the answer if `seen` is no longer true. */
   async checkSeen(question: Question, seen: Values): Promise<void> {
     const present = await snapshotOf(this.#parametersOn(question))
     await this.#update(question, present)
 
-    for (const move of movesOnCard(question, this.#callOf(question))) {
-      const [shown, now] = [seen[move.parameter], present[move.parameter]]
-      if (shown === undefined || now === undefined) continue
-
-      const parameter = this.#services.toolbox.parameter(move.parameter)
-      if (isAsSeen({ ...move, from: now }, shown)) continue
-      if (!(await hasMoved(parameter, shown, now))) continue
-
-      const { id, unit } = parameter
-      const news = `${id} is now ${formatValue(now, unit)}, and not ${formatValue(shown, unit)}`
-      throw new InputError(`${news} as you were shown. Nothing was sent. Please answer again.`)
-    }
+    const moves = movesOnCard(question, this.#callOf(question))
+    const news = await newsSince(this.#services, moves, seen, present)
+    if (news) throw new InputError(`${news} Nothing was sent. Please answer again.`)
   }
 
   async #update(question: Question, present: Values): Promise<void> {
@@ -124,6 +115,35 @@ export class Cards {
     const shown = valuesOnCard(question, this.#callOf(question))
     return this.#services.toolbox.parameters.filter(({ id }) => id in shown)
   }
+}
+
+/** Why an approval no longer describes its call, which may have waited for Resume or for its turn. */
+export async function whyOutdated(services: Services, question: Question) {
+  const call = question.call === null ? undefined : services.store.calls.get(question.call)
+  const seen = valuesOnCard(question, call)
+  const present = await snapshotOf(services.toolbox.parameters.filter(({ id }) => id in seen))
+  return newsSince(services, movesOnCard(question, call), seen, present)
+}
+
+/** Tells of the first move that would now cross other ground than it did from `seen`. */
+async function newsSince(
+  { toolbox }: Services,
+  moves: ReturnType<typeof movesOnCard>,
+  seen: Values,
+  present: Values,
+): Promise<string | undefined> {
+  for (const move of moves) {
+    const [shown, now] = [seen[move.parameter], present[move.parameter]]
+    if (shown === undefined || now === undefined || isAsSeen({ ...move, from: now }, shown))
+      continue
+
+    const parameter = toolbox.parameter(move.parameter)
+    const [isNow, was] = [now, shown].map((value) => formatValue(value, parameter.unit))
+    if (await hasMoved(parameter, shown, now)) {
+      return `${parameter.id} is now ${isNow}, and not ${was} as its card showed.`
+    }
+  }
+  return undefined
 }
 
 async function hasMoved(parameter: LabParameter, was?: Value, now?: Value): Promise<boolean> {

@@ -172,9 +172,9 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
   /** `seen` is where the card that the operator read had the instruments. */
   async answer(question: number, answer: Answer, seen?: Values): Promise<void> {
     this.#checkOpen()
-    if (seen && answer.kind !== 'deny') {
-      await this.cards.checkSeen(openQuestion(this.#services, question), seen)
-    }
+    const asked = openQuestion(this.#services, question)
+    const isMove = asked.body.kind === 'approval' && answer.kind === 'approve'
+    if (isMove || (seen && answer.kind !== 'deny')) await this.cards.checkSeen(asked, seen ?? {})
 
     const answered = await recordAnswer(this.#services, question, answer)
     if (this.#services.store.runs.get(answered.run).turn === null) this.#endWait(answered.run)

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { z } from 'zod'
+import { defineWorkflow, done } from '../../../main/tasks/workflow.ts'
 import { moves, openLab, resultsIn, sweep } from '../../support/open-lab.ts'
 import { once, untilAborted } from '../../support/rig.ts'
 
@@ -136,6 +138,12 @@ describe('a card that waits while the stage is moved', () => {
   const approve = (lab, { id }, seen) =>
     lab.api.answer({ question: id, answer: { kind: 'approve' }, seen })
 
+  async function approveWhilePaused(lab, { id }) {
+    await lab.api.pause({})
+    await expect.poll(() => lab.store.runs.get(id).status).toBe('paused')
+    await lab.answer('approve')
+  }
+
   test('follows it, and its call is recorded as it was last shown', async () => {
     const lab = await openLab({ replies: [moves({ z: { by: 2 } }), DONE] })
     const run = await lab.settled(await lab.chat())
@@ -155,13 +163,46 @@ describe('a card that waits while the stage is moved', () => {
     lab.rig.values.x = 40
 
     await expect(approve(lab, question, { 'rig.x': 0, 'rig.y': 0 })).rejects.toThrow(
-      'rig.x is now 40 um, and not 0 um as you were shown',
+      'rig.x is now 40 um, and not 0 um as its card showed',
     )
     expect(lab.rig.ledger).toEqual([])
     expect(lab.calls(run)[0].moves[0]).toMatchObject({ from: 40, to: 0 })
 
     await approve(lab, question, { 'rig.x': 40, 'rig.y': 0 })
     await lab.sent('image@0,0')
+  })
+
+  test('does not stretch a yes over a move that grew before the run was resumed', async () => {
+    const lab = await openLab({ replies: [moves({ z: 1 }), DONE] })
+    const run = await lab.settled(await lab.chat())
+    await approveWhilePaused(lab, run)
+    await lab.call('rig.set', { z: 40 })
+    await lab.resume(run)
+
+    expect(lab.rig.ledger).toEqual(['z=40'])
+    expect(resultsIn(lab.model.requests[1])[0]).toMatch(/^skipped: rig.z is now 40 um, and not 0/)
+  })
+
+  test("asks again about a workflow's call in that case", async () => {
+    const nudge = defineWorkflow({
+      name: 'nudge',
+      description: 'Makes one move, and asks for it.',
+      policy: { ledBy: 'workflow', approval: 'each-call', lease: 'call' },
+      version: 1,
+      input: z.strictObject({}),
+      state: z.null(),
+      title: () => 'Nudge',
+      start: () => null,
+      step: async (_state, run) => done(await run.set('rig.z', 1)),
+    })
+    const lab = await openLab({ workflows: [nudge] })
+    const run = await lab.settled(await lab.api.start({ workflow: 'nudge' }))
+    await approveWhilePaused(lab, run)
+    await lab.call('rig.set', { z: 40 })
+    await lab.resume(run)
+
+    expect((await lab.question()).text).toBe('Set rig.z 40 → 1 um')
+    expect(lab.rig.ledger).toEqual(['z=40'])
   })
 
   test('takes a yes if the move has only become shorter', async () => {
