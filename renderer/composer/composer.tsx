@@ -11,6 +11,7 @@ import { Segmented } from '../ui/segmented.tsx'
 import { AssistantMenu } from './assistant-menu.tsx'
 import { AttachButton, Attachments, useAttachments } from './attachments.tsx'
 import { CommandOutput } from './command-output.tsx'
+import { isCommand } from './commands.ts'
 import { type Draft, hasMessage, MODES, useDraft } from './draft.ts'
 import { useSubmit } from './use-submit.ts'
 
@@ -58,6 +59,8 @@ export function Composer({ run }: { run: Run | undefined }) {
       <Problem text={attachments.problem} onDismiss={attachments.dismiss} />
       {!hasModel && <NoModel />}
 
+      {!empty && !unattended && !isCommand(text) && <Consequence run={run} task={task} />}
+
       <div className="compose-box">
         <Attachments attachments={attachments} />
         <textarea
@@ -83,6 +86,20 @@ export function Composer({ run }: { run: Run | undefined }) {
         <SendButton disabled={!ready} onClick={send} />
       </div>
     </section>
+  )
+}
+
+/** The run may have halted or ended since the message was begun, and the placeholder is hidden. */
+function Consequence({ run, task }: { run: Run | undefined; task: Run | undefined }) {
+  if (run?.policy.ledBy !== 'model' || (takesMessages(run) && !isHalted(run))) return null
+
+  return (
+    <p className="warning" role="status">
+      {takesMessages(run)
+        ? resumption(task)
+        : `#${run.id} takes no messages. This starts a new chat`}
+      .
+    </p>
   )
 }
 
@@ -115,11 +132,16 @@ function setRounds(rounds: string): void {
   useDraft.setState({ rounds })
 }
 
+function resumption(task: Run | undefined): string {
+  return task
+    ? `A message resumes this run, and gives up #${task.id}`
+    : 'A message also resumes this run'
+}
+
 function prompt(conversation: Run | undefined, task: Run | undefined, unattended: boolean): string {
   if (unattended) return 'A goal for the model to work toward by itself'
   if (!conversation) return 'Say what you want to find out, or /help'
-  if (task) return `A message resumes this run, and gives up #${task.id}`
   if (conversation.status === 'waiting') return 'A message for later. Answer on the card above'
-  if (isHalted(conversation)) return 'A message also resumes this run'
+  if (isHalted(conversation)) return resumption(task)
   return conversation.status === 'completed' ? 'Reply' : 'Steer the next round'
 }

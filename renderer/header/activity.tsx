@@ -45,11 +45,14 @@ function Running({ idle }: { idle: boolean }) {
     active[0]
   if (!run) return idle && <Idle />
 
+  // A run that only waits for its child is no second piece of work.
+  const others = active.filter(({ id }) => !active.some(({ parent }) => parent === id)).length - 1
+
   return (
     <button type="button" className="running" onClick={() => showRun(run.id)}>
       <StatusOfRun run={run} />
       <span className="truncate figures">{withSymbols(call?.summary ?? run.title)}</span>
-      {active.length > 1 && <span className="muted">+{active.length - 1}</span>}
+      {others > 0 && <span className="muted">+{others}</span>}
       {call && progress?.call === call.id && <progress value={progress.fraction} />}
     </button>
   )

@@ -33,7 +33,8 @@ test("a model's scan pauses, stops, resumes and is undone", async ({ fiducial, m
   await expect(ui.run).toContainText('stopped')
   await ui.button('in #1').click()
   await expect(ui.region('Resume')).toContainText('Resume goes on with #2')
-  await expect(ui.message).toHaveAttribute('placeholder', /gives up #2/)
+  await ui.message.fill('Slower, please')
+  await expect(ui.region('Composer').getByRole('status')).toContainText('gives up #2')
 
   await ui.timeline.getByRole('button', { name: '#2 Scan' }).click()
   await ui.button('Resume').click()
@@ -119,6 +120,8 @@ test('what is typed, and what a run has found, is kept', async ({ fiducial, mode
   await ui.message.fill('Thanks')
   await ui.button('Add note').click()
   await ui.page.keyboard.type('Half a no')
+  // As if the window had been closed, and another opened.
+  await ui.page.evaluate(() => sessionStorage.clear())
   await ui.page.reload()
   await expect(ui.message).toHaveValue('Thanks')
   await expect(ui.page.getByRole('textbox', { name: 'Note' })).toHaveValue('Half a no')

@@ -15,7 +15,7 @@ export function heading(snapshot: Snapshot): Content {
   const about = {
     Experiment: name,
     Sample: sample ?? undefined,
-    Status: run.status,
+    Status: run.ending ?? run.status,
     Started: `${moment(run.createdAt)} UTC`,
     Ended: run.status === 'completed' ? `${moment(run.updatedAt)} UTC` : undefined,
     Exported: `${moment(at)} UTC`,
@@ -82,7 +82,7 @@ export function* otherRuns(snapshot: Snapshot): Generator<Content> {
     if (run.id === snapshot.run.id) continue
 
     yield markup`<h3>Run ${run.id}: ${run.title}</h3>
-<p class="muted">${run.workflow}${originOf(run, snapshot)} · ${run.status}</p>
+<p class="muted">${run.workflow}${originOf(run, snapshot)} · ${run.ending ?? run.status}</p>
 <p class="text">${run.error ?? (run.result !== null && inWords(resultWithUnits(run, displayAmount)))}</p>`
   }
 }

@@ -1,7 +1,7 @@
 /** The one place that says which rows of the record are spans, and when each begins and ends. */
 import { withChildren } from '../../store/lineage.ts'
 import type { ModelCall } from '../../store/message-records.ts'
-import type { Call, CallStatus, Question, Run, RunStatus } from '../../store/records.ts'
+import type { Call, CallStatus, Question, Run, RunEnding, RunStatus } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
 import type { Table } from '../../store/table.ts'
 
@@ -12,7 +12,7 @@ export type Stretch = Source & {
   readonly startedAt: number
   /** Null while it lasts. */
   readonly endedAt: number | null
-  readonly status: RunStatus | CallStatus | 'answered' | 'withdrawn'
+  readonly status: RunStatus | RunEnding | CallStatus | 'answered' | 'withdrawn'
 }
 
 type Source =
@@ -69,7 +69,7 @@ function* rowsOf<Row extends { id: number }>(store: Store, table: Table<Row>, ru
 function ofRun(row: Run): Stretch {
   const { parent, status, createdAt: startedAt } = row
   const endedAt = ENDED.includes(status) ? row.updatedAt : null
-  return { kind: 'run', row, parent, status, startedAt, endedAt }
+  return { kind: 'run', row, parent, status: row.ending ?? status, startedAt, endedAt }
 }
 
 function ofModelCall(row: ModelCall): Stretch {
