@@ -161,5 +161,6 @@ async function ask(run: ActiveRun, asked: GrantQuestion) {
   if (answer.kind === 'approve' && question.body.kind === 'grant') return [...question.body.terms]
 
   store.questions.spend(question.id)
-  throw new Denied(describeDenial(answer))
+  const hasActed = store.calls.first(`run = ? AND effect = 'act' AND startedAt IS NOT NULL`, run.id)
+  throw new Denied(`${hasActed ? 'Ended part of the way through. ' : ''}${describeDenial(answer)}`)
 }

@@ -2,9 +2,9 @@ import './composer.css'
 import { ArrowUp } from 'lucide-react'
 import { type KeyboardEvent, useRef } from 'react'
 import type { Run } from '../../main/store/records.ts'
-import { useIsLive, useLab } from '../engine/state.ts'
+import { useEngine, useIsLive, useLab } from '../engine/state.ts'
 import { useStoppedTask } from '../runs/resume-bar.tsx'
-import { isHalted, takesMessages } from '../runs/run-kinds.ts'
+import { isHalted, takesMessages, withParents } from '../runs/run-kinds.ts'
 import { NoModel } from '../setup/no-model.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { Segmented } from '../ui/segmented.tsx'
@@ -59,7 +59,7 @@ export function Composer({ run }: { run: Run | undefined }) {
       <Problem text={attachments.problem} onDismiss={attachments.dismiss} />
       {!hasModel && <NoModel />}
 
-      {!empty && !unattended && !isCommand(text) && <Consequence run={run} task={task} />}
+      {run && !empty && !unattended && !isCommand(text) && <Consequence run={run} task={task} />}
 
       <div className="compose-box">
         <Attachments attachments={attachments} />
@@ -90,17 +90,24 @@ export function Composer({ run }: { run: Run | undefined }) {
 }
 
 /** The run may have halted or ended since the message was begun, and the placeholder is hidden. */
-function Consequence({ run, task }: { run: Run | undefined; task: Run | undefined }) {
-  if (run?.policy.ledBy !== 'model' || (takesMessages(run) && !isHalted(run))) return null
+function Consequence({ run, task }: { run: Run; task: Run | undefined }) {
+  const above = useEngine(({ rows }) => withParents(run, rows.runs).slice(1).find(takesMessages))
+  const text = consequenceOf(run, task, above)
+  if (!text) return null
 
   return (
     <p className="warning" role="status">
-      {takesMessages(run)
-        ? resumption(task)
-        : `#${run.id} takes no messages. This starts a new chat`}
-      .
+      {text}.
     </p>
   )
+}
+
+function consequenceOf(run: Run, task: Run | undefined, above: Run | undefined) {
+  if (takesMessages(run)) return isHalted(run) ? resumption(task) : undefined
+  if (above) return `This starts a new chat. To write to #${above.id}, open it first`
+  return run.policy.ledBy === 'model'
+    ? `#${run.id} takes no messages. This starts a new chat`
+    : undefined
 }
 
 function Rounds({ value, onChange }: { value: string; onChange(value: string): void }) {

@@ -37,6 +37,7 @@ test("a model's scan pauses, stops, resumes and is undone", async ({ fiducial, m
   await expect(ui.region('Composer').getByRole('status')).toContainText('gives up #2')
 
   await ui.timeline.getByRole('button', { name: '#2 Scan' }).click()
+  await expect(ui.region('Composer').getByRole('status')).toContainText('starts a new chat')
   await ui.button('Resume').click()
   await expect(ui.run).toContainText(/#2.*completed/)
   await ui.button('in #1').click()

@@ -2,6 +2,7 @@
 import { messageOf } from '../../../common/errors.ts'
 import { type Json, type JsonObject, valueAt } from '../../../common/json.ts'
 import { Denied } from '../../executor/approvals.ts'
+import { ChildFailed } from '../../tasks/child-run.ts'
 import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { describe, holds } from './conditions.ts'
@@ -39,7 +40,13 @@ export async function visit(
   } catch (error) {
     if (error instanceof Halt || !(error instanceof Error)) throw error
 
-    await log(run, { task: task.name, kind: 'failed' }, `Failed. ${messageOf(error)}`)
+    const isDenied =
+      error instanceof Denied || (error instanceof ChildFailed && error.child.ending === 'denied')
+    await log(
+      run,
+      { task: task.name, kind: 'failed' },
+      `${isDenied ? 'Denied' : 'Failed'}. ${messageOf(error)}`,
+    )
     // The same error goes on, since its kind tells what resuming tries again.
     error.message = `${task.name}: ${error.message}`
     throw error

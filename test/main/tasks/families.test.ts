@@ -100,7 +100,22 @@ describe('a grant that is withdrawn', () => {
     await lab.answer('approve')
     expect((await lab.settled(chat)).status).toBe('completed')
     expect(lab.rig.ledger).toEqual(['z=5', 'z=1', 'z=2', 'z=3'])
-    await expect(lab.api.withdraw({ grant: 4 })).rejects.toThrow('is the approval of run 2')
+
+    const [own] = lab.store.grants.where('run = 2 AND NOT lapsed')
+    await expect(lab.api.withdraw({ grant: own.id })).rejects.toThrow('is the approval of run 2')
+  })
+
+  test('and if that scan is then denied, its model hears that it had begun', async () => {
+    const lab = await openLab({ replies: [moves({ z: 5 }), SCAN, DONE] })
+    once(lab.rig, 'write', withdrawing(lab), 2)
+    const chat = await lab.chat()
+    await lab.answer({ kind: 'approve', grant })
+    await expect.poll(() => lab.store.runs.get(chat.id).status).toBe('paused')
+    await lab.resume(chat)
+    await lab.answer('deny')
+    await lab.settled(chat)
+
+    expect(resultsIn(lab.model.requests[2]).at(-1)).toMatch(/^denied: Ended part of the way/)
   })
 
   /** A move in the middle of which the first grant is withdrawn. */
