@@ -23,8 +23,9 @@ test("a model's scan pauses, stops, resumes and is undone", async ({ fiducial, m
   await ui.timeline.getByRole('button', { name: '#2 Scan' }).click()
   await expect(ui.call('→ 2')).toContainText('running')
   await ui.page.keyboard.press('F8')
-  await expect(ui.timeline).toContainText('Pausing, as soon as')
-  await expect(ui.run).toContainText('pausing')
+  await expect(ui.page.getByRole('complementary', { name: 'Run' })).toContainText(
+    /pausing.*Pausing, as soon as/,
+  )
   await expect(header).toContainText('Nothing is running. #1 is paused.')
 
   await ui.button('Resume').click()

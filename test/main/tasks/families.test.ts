@@ -88,11 +88,7 @@ describe('a grant that is withdrawn', () => {
   })
 
   test('pauses a scan that began unasked because of it, which then asks', async () => {
-    const lab = await openLab({ replies: [moves({ z: 5 }), SCAN, DONE] })
-    once(lab.rig, 'write', withdrawing(lab), 2)
-    const chat = await lab.chat()
-    await lab.answer({ kind: 'approve', grant })
-    await expect.poll(() => lab.store.runs.get(chat.id).status).toBe('paused')
+    const { lab, chat } = await withdrawnInScan()
     expect(lab.rig.ledger).toEqual(['z=5', 'z=1'])
 
     await lab.resume(chat)
@@ -106,17 +102,22 @@ describe('a grant that is withdrawn', () => {
   })
 
   test('and if that scan is then denied, its model hears that it had begun', async () => {
-    const lab = await openLab({ replies: [moves({ z: 5 }), SCAN, DONE] })
-    once(lab.rig, 'write', withdrawing(lab), 2)
-    const chat = await lab.chat()
-    await lab.answer({ kind: 'approve', grant })
-    await expect.poll(() => lab.store.runs.get(chat.id).status).toBe('paused')
+    const { lab, chat } = await withdrawnInScan()
     await lab.resume(chat)
     await lab.answer('deny')
     await lab.settled(chat)
 
     expect(resultsIn(lab.model.requests[2]).at(-1)).toMatch(/^denied: Ended part of the way/)
   })
+
+  async function withdrawnInScan() {
+    const lab = await openLab({ replies: [moves({ z: 5 }), SCAN, DONE] })
+    once(lab.rig, 'write', withdrawing(lab), 2)
+    const chat = await lab.chat()
+    await lab.answer({ kind: 'approve', grant })
+    await expect.poll(() => lab.store.runs.get(chat.id).status).toBe('paused')
+    return { lab, chat }
+  }
 
   /** A move in the middle of which the first grant is withdrawn. */
   function withdrawing({ api, rig }) {
