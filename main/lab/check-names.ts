@@ -27,7 +27,7 @@ export function checkNames(
   const isWithoutWeb = (owner: string) => owner === 'web' && faultAt(config.faults, 'web')
 
   /** What names an offline instrument is checked when that comes online. */
-  function check(path: Fault['path'], name: string, work: () => void): void {
+  function check(path: Fault['path'], name: string, work: () => void, more?: Partial<Fault>): void {
     const owner = instrumentOf(name)
     if (toolbox.whyOffline(owner) || isWithoutWeb(owner)) return
     try {
@@ -36,7 +36,7 @@ export function checkNames(
       const mistake = config.errorAt(path, messageOf(error))
       if (!toolbox.instruments.has(owner)) throw mistake
 
-      faults.push({ path, ...partOf(owner, config.recorded), message: mistake.message })
+      faults.push({ path, ...partOf(owner, config.recorded), message: mistake.message, ...more })
     }
   }
 
@@ -60,7 +60,7 @@ export function checkNames(
   }
   for (const [id, value] of Object.entries(toolbox.safeValues)) {
     const path = id in config.safeState ? ['safeState', id] : ['instruments']
-    check(path, id, () => checkSafeValue(toolbox, id, value))
+    check(path, id, () => checkSafeValue(toolbox, id, value), { safeValueOf: id })
   }
   for (const [index, interlock] of config.interlocks.entries()) {
     check(['interlocks', index], interlock.parameter, () => checkInterlock(toolbox, interlock))

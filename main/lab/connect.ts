@@ -13,7 +13,7 @@ import { Toolbox } from '../executor/toolbox.ts'
 import { Notebook } from '../store/notebook.ts'
 import { checkNames } from './check-names.ts'
 import { Connections } from './connections.ts'
-import { type Fault, faultAt, partOf } from './fault.ts'
+import { type Fault, partOf } from './fault.ts'
 import { fileKey, imagerKey, labKey } from './imager-key.ts'
 import { InstrumentLog } from './instrument-log.ts'
 import type { LabConfig } from './lab-config.ts'
@@ -111,7 +111,7 @@ export async function connectLab(
       whyOffline: (name) => connections.offline.get(name),
       whyOutOfUse: (name) =>
         faults().find(({ instruments }) => instruments.includes(name))?.message,
-      whyUnsendable: (id) => faultAt(misfits, 'safeState', id)?.message,
+      whyUnsendable: (id) => misfits.find(({ safeValueOf }) => safeValueOf === id)?.message,
       positions: notebook.positionsOf(lab),
       calibrationsOf: (imager) => notebook.calibrationsOf(imagerKey(config, database, imager)),
     })

@@ -8,6 +8,8 @@ export type Fault = {
   readonly part: string
   /** Those that refuse every call. Stop and the safe state still reach them. */
   readonly instruments: readonly string[]
+  /** The parameter whose safe value is the mistake. That one is never sent. */
+  readonly safeValueOf?: string
   /** It names the file and the line. */
   readonly message: string
 }

@@ -118,8 +118,10 @@ export class Watchdog {
 
   get #orders(): Orders {
     const { text, name, safeAfterMs, webhook } = this.#config
-    const { store, guard, tasks } = this.#engine
-    const { safeValues } = guard
+    const { store, guard, tasks, description } = this.#engine
+    const wrong = description.faults.map(({ safeValueOf }) => safeValueOf)
+    const sound = Object.entries(guard.safeValues).filter(([id]) => !wrong.includes(id))
+    const safeValues = Object.fromEntries(sound)
     const instruments = this.#engine.instrumentsBehind(Object.keys(safeValues).map(instrumentOf))
 
     const place = { owner: this.#owner, file: this.#file, database: store.file, lab: tasks.lab }

@@ -23,6 +23,26 @@ async function safeStateCall({ fiducial }) {
   return (await fiducial('show', `${safe[0].run}`, '--json')).json.calls.at(-1)
 }
 
+test('it works in a lab with parts out of use, and sends no safe value that is a mistake', async () => {
+  const lab = hutch({
+    limits: { 'other.z': [0, 5] },
+    safeState: { 'other.z': 900, 'rig.shutter': 'closed' },
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is a lab file's variable
+    webhook: '${FIDUCIAL_UNSET}',
+  })
+  const scan = await lab.midScan()
+  const [watchdog] = watchdogsOf(scan)
+  await kill(scan)
+
+  await expect.poll(() => hasEnded(watchdog)).toBe(true)
+  expect(lab.shutter()).toBe('closed')
+  expect(lab.ledger()).not.toContain('z=900')
+
+  const { code, stderr } = await lab.fiducial('check')
+  expect(code).toBe(2)
+  expect(stderr).toMatch(/line 20: webhook: .*not set.*\n.*line 11: other.z: 900 um is outside/)
+})
+
 test('after a kill it closes the shutter by the lab file as it was, and that is recorded', async () => {
   const lab = hutch()
   const scan = await lab.midScan()
