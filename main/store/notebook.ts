@@ -70,6 +70,16 @@ export interface Calibrations {
 
 type Row = { readonly id: number; readonly at: number; readonly measured: string | null }
 
+/** Options that have no bearing on where a pixel lies: times, bounds, words, and a simulator's luck. */
+const INCIDENTAL = /Ms$|^(description|limits|tolerance|overshoot|seed|noise|faults)$/
+
+function geometryOf(setup: string): string {
+  const entries = Object.entries(JSON.parse(setup)).map(([name, entry]) => {
+    return [name, JSON.stringify(entry, (key, value) => (INCIDENTAL.test(key) ? undefined : value))]
+  })
+  return JSON.stringify(entries)
+}
+
 const HAS_ENTRIES = `SELECT 1 FROM calibrations WHERE lab = @from
   UNION ALL SELECT 1 FROM namedPositions WHERE lab = @from
   UNION ALL SELECT 1 FROM notes WHERE namespace = @from`
@@ -128,12 +138,16 @@ export class Notebook {
 
   /** Read afresh each time, since another engine may have written. */
   #latest(key: ImagerKey): Calibration | undefined {
-    const select = this.#existing()?.prepare<ImagerKey, Row>(
-      `SELECT id, at, measured FROM calibrations
-       WHERE lab = @lab AND imager = @imager AND setup = @setup ORDER BY id DESC LIMIT 1`,
-    )
-    const row = select?.get(key) ?? (this.#scrubSetups(key) ? select?.get(key) : undefined)
+    const row = this.#latestRow(key) ?? (this.#scrubSetups(key) ? this.#latestRow(key) : undefined)
     return row?.measured ? { ...JSON.parse(row.measured), id: row.id, at: row.at } : undefined
+  }
+
+  #latestRow({ lab, imager, setup }: ImagerKey): Row | undefined {
+    const select = this.#existing()?.prepare<[string, string], Row & { setup: string }>(
+      'SELECT id, at, measured, setup FROM calibrations WHERE lab = ? AND imager = ? ORDER BY id DESC',
+    )
+    const wanted = geometryOf(setup)
+    return select?.all(lab, imager).find((row) => geometryOf(row.setup) === wanted)
   }
 
   /** Whether any calibration was kept under this very setup, but with a secret still in it. */

@@ -52,8 +52,8 @@ export function InstrumentForm(editing: Editing) {
       )}
       {entry && imager && (
         <p className="muted">
-          A calibration holds for the options that it was measured with. If you change one,
-          calibrate again. The earlier one returns if you change it back.
+          If you change what could affect its images, its calibration is set aside until you change
+          that back.
         </p>
       )}
       {schema && <Options key={driver} {...editing} {...{ name, driver, schema }} />}

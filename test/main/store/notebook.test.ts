@@ -58,7 +58,12 @@ test("a calibration belongs to one lab file's imager, as it was set up", async (
   const edited = await calibrationsIn('a.yaml', `seed: 2, ${driver}`, 'limits: { scope.z: [0, 1] }')
   expect(edited.current()).toMatchObject(measured(0.1))
   expect((await calibrationsIn('b.yaml', `${driver}, seed: 2`)).current()).toBeUndefined()
-  expect((await calibrationsIn('a.yaml', `${driver}, seed: 3`)).current()).toBeUndefined()
+  expect((await calibrationsIn('a.yaml', `${driver}, bayer: true`)).current()).toBeUndefined()
+
+  const slower = await calibrationsIn('a.yaml', `${driver}, seed: 3, timeoutMs: 9000`)
+  expect(slower.current()).toMatchObject(measured(0.1))
+  slower.drop()
+  expect(own.current()).toBeUndefined()
 })
 
 test('a newer notebook is left untouched, and no image is taken with a geometry in doubt', async () => {
