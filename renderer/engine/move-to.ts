@@ -6,6 +6,9 @@ import { useEngine } from './state.ts'
 /** Sets parameters by hand, an instrument at a time, and throws at the first that doesn't arrive. */
 export async function moveTo(targets: Values): Promise<void> {
   const instruments = useEngine.getState().lab?.instruments ?? []
+  const known = instruments.flatMap(({ parameters }) => parameters.map(({ id }) => id))
+  const missing = Object.keys(targets).filter((id) => !known.includes(id))
+  if (missing.length > 0) throw new Error(`The lab has no ${missing.join(' or ')} now.`)
 
   for (const { name, parameters } of instruments) {
     const own = parameters.filter(({ id }) => id in targets)

@@ -10,6 +10,7 @@ import { showRun } from '../screen.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { withSymbols } from '../ui/wording.ts'
+import { useKeptInput } from './kept-input.ts'
 import type { FormAction } from './loaded-form.tsx'
 import { closeForm, useOpenForm } from './open-form.ts'
 import { SchemaForm } from './schema-form.tsx'
@@ -43,10 +44,13 @@ type Prefilled = { prefill?: JsonObject }
 
 function WorkflowForm({ workflow, prefill }: Prefilled & { workflow: WorkflowDescription }) {
   const disabled = !useIsLive()
+  const { kept, keep, forget } = useKeptInput(workflow.name)
+  const resumed = prefill ? null : kept
 
   async function start(input: JsonObject, queue: boolean) {
     const run = await api.start({ workflow: workflow.name, input, queue })
     if (!queue) showRun(run.id)
+    forget()
     closeForm()
   }
 
@@ -54,7 +58,25 @@ function WorkflowForm({ workflow, prefill }: Prefilled & { workflow: WorkflowDes
     { label: 'Start', disabled, run: (input) => start(input, false) },
     { label: 'Add to queue', disabled, run: (input) => start(input, true) },
   ]
-  return <SchemaForm schema={workflow.schema} initial={prefill} actions={actions} />
+  return (
+    <>
+      {resumed && (
+        <p className="muted" role="status">
+          This is what you typed before, and didn't start.{' '}
+          <button type="button" className="link" onClick={forget}>
+            Start over
+          </button>
+        </p>
+      )}
+      <SchemaForm
+        key={resumed ? 'resumed' : 'new'}
+        schema={workflow.schema}
+        initial={resumed ?? prefill}
+        actions={actions}
+        onEdit={keep}
+      />
+    </>
+  )
 }
 
 /** It stays open with the call's outcome, so that a refused input can be mended. */

@@ -3,6 +3,7 @@ import { useEngine, useLab } from '../engine/state.ts'
 import { useFrame } from '../engine/use-frame.ts'
 import { usePositions } from '../map/use-positions.ts'
 import { useScreen } from '../screen.ts'
+import { useViewer } from '../viewer/viewer-state.ts'
 import type { LabState } from './schema/subject.ts'
 
 /** What forms are filled from. It follows the instruments. */
@@ -11,7 +12,8 @@ export function useLabState(): LabState {
   const readbacks = useEngine((engine) => engine.readbacks)
   const { positions } = usePositions()
   const known = useEngine((engine) => engine.rows.frames)
-  const { frame: shown } = useFrame(useScreen((screen) => screen.frame) ?? undefined)
+  const { frame: picked } = useFrame(useScreen((screen) => screen.frame) ?? undefined)
+  const shown = useViewer((viewer) => viewer.current) ?? picked
 
   const frames = useMemo(() => {
     const others = known.filter(({ id }) => id !== shown?.id).reverse()

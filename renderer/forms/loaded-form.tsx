@@ -1,6 +1,7 @@
 import './form.css'
 // The package's index imports a validator that it doesn't depend on, so its parts are named singly.
 import Form from '@rjsf/core/lib/components/Form.js'
+import type { RJSFValidationError } from '@rjsf/utils'
 import {
   type KeyboardEvent,
   type ReactNode,
@@ -34,6 +35,8 @@ export type SchemaFormProps = {
   initial?: JsonObject
   /** Its buttons. Enter presses the first. */
   actions: readonly FormAction[]
+  /** Hears all that it holds, each time that the operator changes something. */
+  onEdit?(draft: JsonObject): void
   /** Shown above the buttons. */
   children?: ReactNode
 }
@@ -45,12 +48,14 @@ const NO_DEFAULTS = {
   constAsDefaults: 'never',
 } as const
 
-export function LoadedForm({ schema: given, initial = {}, actions, children }: SchemaFormProps) {
+export function LoadedForm(props: SchemaFormProps) {
+  const { schema: given, initial = {}, actions, onEdit, children } = props
   const state = useLabState()
   const schema = useMemo(() => simplify(given as Schema), [given])
   const [draft, setDraft] = useState<Draft>(() => fillGroup(schema, initial, {}, state))
   const request = useRequest()
   const chosen = useRef(0)
+  const id = useId()
 
   function refuse(reason: string) {
     void request.attempt(() => Promise.reject(new Error(reason)))
@@ -71,6 +76,18 @@ export function LoadedForm({ schema: given, initial = {}, actions, children }: S
     refuse(mistyped.validationMessage)
   }
 
+  /** The library has marked their fields by now. */
+  function showMistakes(mistakes: readonly RJSFValidationError[]) {
+    const first = document.querySelector<HTMLElement>(`[id^="${id}"][aria-invalid="true"]`)
+    if (first) reveal(first)
+    refuse(mistakes.map(({ stack }) => stack).join('\n'))
+  }
+
+  function change(next: Draft) {
+    if (JSON.stringify(next) !== JSON.stringify(draft)) onEdit?.(asObject(next))
+    setDraft(next)
+  }
+
   function submit() {
     const input = asObject(inputOf(schema, draft))
     void request.attempt(async () => actions[chosen.current]?.run(input))
@@ -85,7 +102,7 @@ export function LoadedForm({ schema: given, initial = {}, actions, children }: S
         onSubmitCapture={checkTyping}
       >
         <Form
-          idPrefix={useId()}
+          idPrefix={id}
           schema={schema}
           formData={draft}
           validator={validator}
@@ -94,8 +111,8 @@ export function LoadedForm({ schema: given, initial = {}, actions, children }: S
           experimental_defaultFormStateBehavior={NO_DEFAULTS}
           noHtml5Validate
           showErrorList={false}
-          onChange={({ formData }) => setDraft(formData)}
-          onError={(errors) => refuse(errors.map(({ stack }) => stack).join('\n'))}
+          onChange={({ formData }) => change(formData)}
+          onError={showMistakes}
           onSubmit={submit}
         >
           <div className="form-foot stack">

@@ -88,13 +88,16 @@ export function PointActions({ run, points, hits, picked, onPick }: Props) {
   )
 }
 
-/** A point's position as targets, if every part of it is a parameter that can be set. */
+/** A point's position as targets, if every part of it is a parameter that can be set, in its unit. */
 function useTargetsOf(point: Measured | undefined): Values | undefined {
   const parameters = useLab().instruments.flatMap((instrument) => instrument.parameters)
-  const canSet = (name: string) => parameters.some(({ id, writable }) => id === name && writable)
+  const canSet = (name: string, unit: string) =>
+    parameters.some(
+      (it) => it.id === name && it.writable && (it.kind === 'choice' || it.unit === unit),
+    )
 
-  const targets = point?.position.flatMap(({ name, value }) => {
-    return value !== null && canSet(name) ? [[name, value] as const] : []
+  const targets = point?.position.flatMap(({ name, unit, value }) => {
+    return value !== null && canSet(name, unit) ? [[name, value] as const] : []
   })
   return targets?.length && targets.length === point?.position.length
     ? Object.fromEntries(targets)

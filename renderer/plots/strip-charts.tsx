@@ -1,6 +1,7 @@
 import './strip-charts.css'
 import { X } from 'lucide-react'
 import { useEffect, useState } from 'react'
+import type { LabDescription } from '../../main/lab/description.ts'
 import { useEngine, useLab } from '../engine/state.ts'
 import { useCommands } from '../palette/commands.ts'
 import { Segmented } from '../ui/segmented.tsx'
@@ -78,10 +79,20 @@ function Chart({ parameter, unit, seconds }: { parameter: string; unit: string; 
 }
 
 function rememberReadbacks(): () => void {
-  return useEngine.subscribe(({ readbacks }, before) => {
+  return useEngine.subscribe(({ readbacks, lab }, before) => {
+    for (const id of lab === before.lab ? [] : history.keys()) {
+      if (meaningOf(id, lab) !== meaningOf(id, before.lab)) history.delete(id)
+    }
     if (readbacks === before.readbacks) return
 
     const charted = useStripCharts.getState().parameters
     remember(history, readbacks, { now: Date.now() / 1000, charted })
   })
+}
+
+/** After a change of setup, the same name may be another instrument's, or have another unit. */
+function meaningOf(id: string, lab: LabDescription | null): string {
+  const owner = lab?.instruments.find(({ parameters }) => parameters.some((it) => it.id === id))
+  const parameter = owner?.parameters.find((it) => it.id === id)
+  return [lab?.file, owner?.driver, parameter?.kind === 'number' && parameter.unit].join()
 }

@@ -23,7 +23,14 @@ export function ModelForm(editing: Editing) {
   return value ? <LoadedForm {...editing} {...value} /> : <Problem text={problem} />
 }
 
-function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Editing & Providers) {
+function LoadedForm({
+  entry,
+  editOf,
+  save,
+  presets,
+  hasKeychain,
+  ...editing
+}: Editing & Providers) {
   const written = keysOf(entry)
   const likeliest = presets.find(({ hasKey }) => hasKey) ?? presets[0]
   const [draft, setDraft] = useState(draftOf({ provider: likeliest?.name, ...written }))
@@ -57,7 +64,8 @@ function LoadedForm({ entry, revision, editOf, save, presets, hasKeychain }: Edi
     setTrial(begun)
     request.dismiss()
     try {
-      end({ ms: (await api.setup.testModel({ revision, ...proposal() })).ms })
+      const { edit, key } = proposal()
+      end({ ms: (await editing.test(edit, key)).ms })
     } catch (error) {
       end({ problem: messageOf(error) })
     }

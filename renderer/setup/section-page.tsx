@@ -1,11 +1,11 @@
 import { useState } from 'react'
-import type { Entry, Section } from '../../main/lab/edit/edits.ts'
+import type { Edit, Entry, Section } from '../../main/lab/edit/edits.ts'
 import type { LabFile } from '../../main/server/setup/contract.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
-import type { Editing } from './editing.ts'
+import { type Editing, refusalOf } from './editing.ts'
 import { openSetup, useSetup } from './open-setup.ts'
 import { FormHeading, Item, PageHeading } from './parts.tsx'
 import { SECTIONS, standingOf } from './sections.ts'
@@ -28,17 +28,19 @@ export function SectionPage({ section, file, refresh }: Props) {
     openSetup(section)
   }
 
+  const refusing = (edit: Edit) => (error: unknown) => Promise.reject(refusalOf(edit, file, error))
+
   // To add overwrites nothing, so it may follow the file. A change is bound to what was seen.
   const revision = picked?.revision ?? file.revision
   const editing: Editing = {
     entry: picked?.entry,
-    revision,
     editOf: (name, value) => {
       if (!picked) return { action: 'add', section, name, value }
       return { action: 'change', section, name: picked.entry.name, renameTo: name, value }
     },
+    test: (edit, key) => api.setup.testModel({ revision, edit, key }).catch(refusing(edit)),
     async save(edit, key) {
-      await api.setup.edit({ revision, edit, key }).finally(refresh)
+      await api.setup.edit({ revision, edit, key }).catch(refusing(edit)).finally(refresh)
       back()
     },
   }

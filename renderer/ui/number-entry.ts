@@ -6,8 +6,12 @@ export function parseNumber(text: string, name: string): number {
   if (DECIMAL.test(typed) && Number.isFinite(Number(typed))) return Number(typed)
 
   if (typed === '') throw new Error(`${name}: type a number.`)
-  const hint = typed.includes(',') ? 'Use a point for decimals, and no commas' : 'Type it like -2.5'
-  throw new Error(`${name}: "${text.trim()}" is not a number. ${hint}.`)
+  throw new Error(`${name}: "${text.trim()}" is not a number. ${hintFor(typed)}.`)
+}
+
+function hintFor(typed: string): string {
+  if (typed.includes(',')) return 'Use a point for decimals, and no commas'
+  return /\d ?[\p{L}%°]+$/u.test(typed) ? 'Type it like -2.5, with no unit' : 'Type it like -2.5'
 }
 
 export function parseCount(text: string, name: string): number {

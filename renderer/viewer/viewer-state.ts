@@ -15,6 +15,8 @@ type ViewerState = {
   readonly lines: Readonly<Record<string, Segment>>
   readonly showsContrast: boolean
   readonly showsProfile: boolean
+  /** The frame on screen, whether it was picked or is the latest of its reel. */
+  readonly current: FrameRecord | undefined
   /** The frame that the one on screen is compared with. */
   readonly reference: FrameRecord | null
   readonly comparison: (typeof COMPARISONS)[number]
@@ -25,6 +27,7 @@ export const useViewer = create<ViewerState>(() => ({
   lines: {},
   showsContrast: false,
   showsProfile: false,
+  current: undefined,
   reference: null,
   comparison: 'side by side',
 }))

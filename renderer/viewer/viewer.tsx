@@ -1,5 +1,6 @@
 import './viewer.css'
 import { Scan, SkipForward } from 'lucide-react'
+import { useEffect } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { useFrame } from '../engine/use-frame.ts'
@@ -13,6 +14,7 @@ import { FilmStrip } from './film-strip.tsx'
 import { FrameView } from './frame-view.tsx'
 import { ReelChoice } from './reel-choice.tsx'
 import { useFilm } from './use-film.ts'
+import { useViewer } from './viewer-state.ts'
 
 export function Viewer({ run }: { run: Run | undefined }) {
   const { film, current, isLoading, isBare, problem: filmProblem, ...reels } = useFilm(run)
@@ -20,6 +22,12 @@ export function Viewer({ run }: { run: Run | undefined }) {
   const { frame, problem } = useFrame(current)
   const acquisition = useManualCall()
   const canOperate = useCanOperate()
+
+  // It runs only while the viewer is in sight.
+  useEffect(() => {
+    useViewer.setState({ current: frame })
+    return () => useViewer.setState({ current: undefined })
+  }, [frame])
 
   return (
     <section className="viewer" aria-label="Viewer">

@@ -64,7 +64,10 @@ test('forms are filled from the lab, keep refused input, and send only what was 
   await scan.getByLabel('Points').fill('0')
   await ui.button('Start', scan).click()
   await expect(scan.getByRole('alert')).toContainText('Axes 1 › Points: It must be above 0.')
+  await expect(scan.getByLabel('Points')).toHaveAttribute('aria-invalid', 'true')
+  await expect(scan.getByLabel('Points')).toBeFocused()
   await scan.getByLabel('Points').fill('11')
+  await expect(scan.getByLabel('Points')).toHaveAttribute('aria-invalid', 'false')
   await scan.getByLabel('To', { exact: true }).fill('300')
   await ui.button('Start', scan).click()
   await expect(scan.getByRole('alert')).toContainText('limits')
@@ -96,12 +99,21 @@ test("a site that is given a position's name is that position", async ({ fiducia
   await ui.button('Add to Sites', form).click()
   await site(2).getByLabel('x', { exact: true }).fill('-12')
   await site(2).getByLabel('Name').pressSequentially('home 2')
+
+  // Neither Esc nor a reload costs what was typed.
+  await ui.page.keyboard.press('Escape')
+  await ui.page.reload()
+  await expect(ui.readback('scope.z')).toContainText(/\d/)
+  await expect((await openForm(ui, 'survey')).getByRole('status')).toContainText('typed before')
+  await expect(site(2).getByLabel('Name')).toHaveValue('home 2')
   await expectAccessible(ui.page)
   const { sites } = await sentBy(ui.page, 'start', () => ui.button('Start', form).click())
   expect(sites).toEqual(['home', { name: 'home 2', x: -12, y: 0 }])
 
   await expect(ui.run).toContainText('completed')
   await expect(ui.call('Acquire').first()).toContainText('(30, 9)')
+  await openForm(ui, 'survey')
+  await expect(form.getByLabel('x from')).toBeVisible()
 })
 
 test('a burst of jogs leaves nothing behind, and Esc closes what is open before it stops', async ({

@@ -15,6 +15,14 @@ function setupOf(ui) {
     fill: (label, text) => sheet.getByLabel(label, { exact: true }).fill(text),
     press: (name, within = sheet) => ui.button(name, within).click(),
     turnTo: (name) => sheet.getByRole('tab', { name }).click(),
+
+    async addLimit(parameter, low, high) {
+      await sheet.getByRole('tab', { name: 'Limits' }).click()
+      await ui.button('Add a limit').click()
+      const typed = { Parameter: parameter, Low: low, High: high }
+      for (const [label, text] of Object.entries(typed)) await sheet.getByLabel(label).fill(text)
+      await ui.button('Save', sheet).click()
+    },
   }
 }
 
@@ -167,12 +175,10 @@ test("the built-in lab's note, position and calibration outlast its first change
   await ui.button('Approve').click()
   await expect(ui.run).toContainText('completed')
 
-  const { item, fill, press, turnTo } = setupOf(ui)
+  const { sheet, item, fill, press, turnTo, addLimit } = setupOf(ui)
   await ui.button('Setup').click()
-  await turnTo('Limits')
-  await press('Add a limit')
-  await fill('Parameter', 'scope.z')
-  await fill('Low (µm)', '-5')
+  await addLimit('scope.z', '-5', '-50')
+  await expect(sheet.getByRole('alert')).toHaveText(/^The low limit is above the high one/)
   await fill('High (µm)', '500')
   await press('Save')
   await expect(item('scope.z')).toContainText('In force: -5 to 50 µm')
@@ -195,15 +201,10 @@ test('a mistyped limit and an unset key take out only their parts, and can be me
   const script = info.outputPath('server.mjs')
   const mcpServers = { demo: { command: process.execPath, args: [script] } }
   const before = await fiducial.open(labWith({ mcpServers }))
-  let { item, fill, press, turnTo, sheet } = setupOf(before)
+  let { item, fill, press, turnTo, sheet, addLimit } = setupOf(before)
 
   await before.button('Setup').click()
-  await turnTo('Limits')
-  await press('Add a limit')
-  await fill('Parameter', 'demo.get-sum.aa')
-  await fill('Low', '0')
-  await fill('High', '5')
-  await press('Save')
+  await addLimit('demo.get-sum.aa', '0', '5')
   await expect(item('demo.get-sum.aa')).toContainText('Not checked while demo is away')
 
   await turnTo('Models')
@@ -223,7 +224,7 @@ test('a mistyped limit and an unset key take out only their parts, and can be me
   await expect(before.page.getByText('its port may have changed')).toBeVisible()
   const squatter = createServer((socket) => socket.destroy()).listen(Number(port), '127.0.0.1')
   const ui = await fiducial.open().finally(() => squatter.close())
-  ;({ item, fill, press, turnTo } = setupOf(ui))
+  ;({ item, fill, press, turnTo, addLimit } = setupOf(ui))
 
   await expect(ui.page.getByText(`Another program has port ${port}`)).toBeVisible()
   await expect(ui.page.getByText('Also out of use: demo')).toBeVisible()
@@ -249,7 +250,7 @@ test('comments stay in their sections, and a port that is gone says what to do',
   fiducial,
 }) => {
   const ui = await fiducial.open(labWith())
-  const { sheet, item, fill, press, turnTo } = setupOf(ui)
+  const { sheet, item, press, turnTo, addLimit } = setupOf(ui)
   const text = `instruments:
   stage: { driver: grbl, path: ./no-such-port }
   scope:
@@ -263,12 +264,7 @@ test('comments stay in their sections, and a port that is gone says what to do',
   await turnTo('Instruments')
   await expect(item('stage')).toContainText(/no such port. (Its name may have changed|No USB)/)
 
-  await turnTo('Limits')
-  await press('Add a limit')
-  await fill('Parameter', 'scope.z')
-  await fill('Low (µm)', '0')
-  await fill('High (µm)', '1')
-  await press('Save')
+  await addLimit('scope.z', '0', '1')
   await expect(item('scope.z')).toBeVisible()
   expect(readFileSync(file, 'utf8')).toBe(`${text}\nlimits:\n  scope.z: [0, 1]\n`)
 })

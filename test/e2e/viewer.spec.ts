@@ -177,6 +177,10 @@ test('each run has its own frames, and those taken by hand outlast a reload and 
 
   await open(1)
   await expectFrames(1, 2)
+  await ui.button('Start…').click()
+  await ui.page.getByRole('option', { name: /^track/ }).click()
+  await expect(ui.page.getByRole('dialog').getByLabel('Reference')).toHaveValue('2')
+  await ui.button('Close').click()
   await open(3)
   await expect(ui.page.getByRole('figure', { name: /^Frame/ })).toHaveCount(0)
 

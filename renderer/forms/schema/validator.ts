@@ -69,7 +69,7 @@ function describe(unit: OutputUnit, schema: Schema, input: Json): RJSFValidation
 
   const isBlank = keyword === 'required' || valueAt(input, path.join('.')) === null
   const message = isBlank ? 'Fill this in.' : wordingOf(unit, schema)
-  const property = path.map((key) => `[${JSON.stringify(key)}]`).join('')
+  const property = path.join('.')
   return { name: keyword, property, message, stack: `${placeOf(path, schema)}: ${message}` }
 }
 

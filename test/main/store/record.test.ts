@@ -51,3 +51,14 @@ test('notes, names and what was said are found as plain text, and shown', async 
   await expect(lab.api.remark({ run: scan.id, text: ' ' })).rejects.toThrow()
   await expect(lab.api.remark({ run: 99, text: 'x' })).rejects.toThrow('There is no run 99.')
 })
+
+test("a conversation's frames include those of a workflow that it started, and none by hand", async () => {
+  const scan = { name: 'scan', arguments: sweep(2, { imager: 'rig' }) }
+  const replies = [{ calls: [scan] }, { text: 'Done.' }]
+  const lab = await openLab({ replies, keys: { approval: { scan: 'allow' } } })
+  const chat = await lab.settled(await lab.chat())
+  await lab.call('rig.acquire_image', {})
+
+  expect(await lab.api.frameIds({ run: chat.id })).toEqual([1, 2])
+  expect(await lab.api.frameIds({})).toEqual([3])
+})
