@@ -126,11 +126,15 @@ export class Toolbox {
 
   /** Why it takes no calls. One that is only out of use is still stopped, read and made safe. */
   whyUnusable(name: string): string | undefined {
+    return this.whyOutOfUse(name) ?? this.whyOffline(name)
+  }
+
+  whyOutOfUse(name: string): string | undefined {
     for (const instrument of this.withReached([instrumentOf(name)])) {
       const mistake = this.#sources.whyOutOfUse(instrument)
       if (mistake !== undefined) return `${instrument} is out of use. ${mistake}`
     }
-    return this.whyOffline(name)
+    return undefined
   }
 
   /** Whether this tool is an instrument's, or a server's that the lab file names. */

@@ -28,6 +28,9 @@ export async function admit(
   await vet(name, input)
 
   const terms = (await workflow.grant?.(input, toolbox, folder)) ?? []
+  const mistake = terms.map(({ tool }) => toolbox.whyOutOfUse(tool)).find(Boolean)
+  if (mistake) throw new InputError(mistake)
+
   const acts = terms.some(({ tool }) => toolbox.tool(tool).effect === 'act')
   if (acts && services.lab.readOnly) throw new InputError(`${READ_ONLY} ${name} would have to act.`)
 

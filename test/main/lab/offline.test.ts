@@ -69,9 +69,7 @@ test.for([
 
   expect(await offlineOf(lab)).toEqual([expect.stringMatching(/out of use.*line 1/), null])
   expect((await lab.call('rig.set', { z: 9 })).error).toContain('rig is out of use')
-  await expect(lab.approved('scan', sweep(2)).then(lab.settled)).resolves.toMatchObject({
-    status: 'failed',
-  })
+  await expect(lab.approved('scan', sweep(2))).rejects.toThrow('rig is out of use')
   await lab.api.stop()
   expect(lab.rig.ledger.filter((entry) => entry.includes('='))).toEqual(['shutter=closed'])
   expect((await lab.call('far.set', { z: 1 })).status).toBe('completed')
