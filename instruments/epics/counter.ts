@@ -12,6 +12,9 @@ const POLL_MS = 20
 /** How long after its count a value may take to arrive. */
 const LATE_MS = 2000
 
+/** How long a count may take, where nothing but its new value tells that it has ended. */
+const UNANNOUNCED_MS = 15_000
+
 /** The lab file's detectors. Those with one trigger, as a scaler's channels, count together. */
 export function detectorParts(
   client: Client,
@@ -39,6 +42,7 @@ class Counter {
   readonly #countTime: Channel | undefined
   readonly #stop: (() => Promise<void>) | undefined
   readonly #values: readonly Channel[]
+  readonly #unannouncedMs: number
   /** Those that the last count left as they were, with nothing to show that it had ended. */
   #unchanged: readonly Channel[] = []
   /** A count that was cut short may be going on, so this stays set until one has ended well. */
@@ -56,6 +60,7 @@ class Counter {
     this.#countTime = countTime === undefined ? undefined : client.channel(countTime)
     this.#stop = stopBy(client, members.find((each) => each.stop)?.stop ?? usualStop)
     this.#values = members.map(({ read }) => client.channel(read))
+    this.#unannouncedMs = Math.min(UNANNOUNCED_MS, ...members.map((each) => each.timeoutMs / 2))
   }
 
   partFor(id: string, options: DetectorOptions): Part<Detector> {
@@ -108,7 +113,8 @@ class Counter {
   async #awaitEnd({ before, began, countMs, wasIdle }: Count, signal: AbortSignal): Promise<void> {
     const trigger = this.#trigger
     const tookItsTime = countMs > 0 && performance.now() - began >= countMs
-    let quietUntil = Math.max(began + countMs, performance.now()) + LATE_MS
+    const expectedEnd = began + (countMs || this.#unannouncedMs)
+    let quietUntil = Math.max(expectedEnd, performance.now()) + LATE_MS
     let seen = before
 
     while (trigger) {

@@ -6,6 +6,7 @@ import type { Operation, Reading, Value } from '../../instruments/contract.ts'
 import {
   agrees,
   distance,
+  isScaleKnown,
   type LabParameter,
   nearestTurn,
   read,
@@ -20,8 +21,15 @@ const POLL_MS = 50
 /** How long a readback is watched, to clear up a doubt. */
 const REST = { leastMs: 100, mostMs: 5000 }
 
-/** A move must cover all but a tenth of its step, or a thousandth where nothing tells a tolerance. */
-const SHORTFALL = { withTolerance: 0.1, without: 0.001 }
+/** The share of its step that a move may miss by. The wider the limits, the less they tell. */
+const SHORTFALL = [
+  { belowTolerance: 0.1, share: 0.4 },
+  { belowTolerance: 1, share: 0.1 },
+  { belowTolerance: Infinity, share: 0.01 },
+]
+
+/** Where no limits give a scale, this share of the step is the tolerance. */
+const PER_STEP = 0.001
 
 /** Before its first move, a readback may be this far beside a round target that it is already at. */
 const USUAL_OFFSET = 0.01
@@ -167,11 +175,13 @@ function toleranceOfMove(parameter: LabParameter, target: number): number {
 
   const step = distance(parameter, value, target)
   if (goal?.target === target && step <= goal.tolerance) return goal.tolerance
-  if (parameter.tolerance === 0) return Math.max(usual, step * SHORTFALL.without)
+  if (!isScaleKnown(parameter) && step * PER_STEP > usual) return step * PER_STEP
 
   const offset = !goal && decimalsOf(target) < decimalsOf(value) ? USUAL_OFFSET : 0
-  const finest = Math.max(driver.resolution ?? offset, 2 * last.worstMiss, roundingOf(target))
-  return Math.min(usual, Math.max(step * SHORTFALL.withTolerance, finest))
+  const lastDigit = driver.resolution ? driver.resolution / 2 : offset
+  const finest = Math.max(lastDigit, 2 * last.worstMiss) + roundingOf(target)
+  const { share = 0 } = SHORTFALL.find(({ belowTolerance }) => usual < belowTolerance) ?? {}
+  return Math.min(usual, Math.max(step * share, finest))
 }
 
 function decimalsOf(value: number): number {
@@ -179,12 +189,14 @@ function decimalsOf(value: number): number {
   return value === 0 ? -Infinity : (digits.split('.')[1]?.length ?? 0) - Number(exponent)
 }
 
-/** What to write to reach `to` the short way round. A readback may wrap where its setpoint doesn't. */
-export function shortWay(parameter: LabParameter, from: number, to: number): number {
-  return nearestTurn(parameter, to, unwrapped(parameter, from))
+/** What may be written to reach `to`: the short way round, and then the long one. */
+export function waysRound(parameter: LabParameter, start: number, to: number): number[] {
+  const short = nearestTurn(parameter, to, start)
+  const turn = parameter.driver.kind === 'number' ? (parameter.driver.wraps ?? 0) : 0
+  return [short, nearestTurn(parameter, to, short - Math.sign(short - start) * turn)]
 }
 
-/** A readback, on the turn of the last target if it is still there. */
+/** A readback may wrap where its setpoint doesn't. This puts it on the last target's turn. */
 export function unwrapped(parameter: LabParameter, readback: number): number {
   const { goal } = parameter.last
   const isStillThere = goal && agrees(parameter, readback, goal.target)

@@ -66,6 +66,11 @@ function usualTolerance({ limits, resolution = 0 }: NumberParameter, narrowed?: 
   return Math.max(span / SPAN_PER_TOLERANCE, resolution)
 }
 
+/** Whether its tolerance is stated or comes from its limits, rather than from its last digit alone. */
+export function isScaleKnown({ driver, tolerance }: LabParameter): boolean {
+  return driver.kind === 'choice' || !!driver.tolerance || tolerance > (driver.resolution ?? 0)
+}
+
 /** The instrument in the name of a parameter or a tool. */
 export function instrumentOf(name: string): string {
   return name.replace(/\..*/s, '')

@@ -1,5 +1,5 @@
 import type { Reading, Value } from '../../instruments/contract.ts'
-import { distance, type LabParameter } from './lab-parameter.ts'
+import { isScaleKnown, type LabParameter, nearestTurn } from './lab-parameter.ts'
 
 /**
  * A readback that is seen on its way may overshoot and ring. With no `settleMs`, it must stay on
@@ -7,13 +7,26 @@ import { distance, type LabParameter } from './lab-parameter.ts'
  */
 const USUAL_HOLD = { leastMs: 500, mostMs: 60_000 }
 
-/** One that comes no nearer for this long, and for twice as long as it has moved, has stalled. */
-const PATIENCE = { leastMs: 300, mostMs: 5000 }
+/**
+ * One that has rested for this long, and for twice as long as it has moved, has stalled. One that is
+ * nearly there gets the time to show whether the rest is noise.
+ */
+const PATIENCE = { leastMs: 300, nearlyMs: 2500, mostMs: 5000 }
+
+/** A readback at rest changes by less than this share of its tolerance. */
+const STIR = 0.1
 
 const BLIND_MS = 2000
 
-/** How many readings tell the noise. */
-const RECENT = 6
+/** Noise turns at two values in three. What rings turns only twice in a period. */
+const NOISE = { values: 12, turns: 7 }
+
+/** How many values tell the noise's size, and how many its middle. */
+const SPREAD_OF = 6
+const MEAN_OF = 3
+
+/** By how many times noise may widen a tolerance that came from the step or the last digit. */
+const WIDENING = 20
 
 /** Judges the readings that follow a write. */
 export class Settling {
@@ -21,15 +34,18 @@ export class Settling {
   readonly target: Value
   readonly #asked: number
   readonly #began: number
+  /** Signed misses. A readback that is asked faster than it updates repeats itself, and adds none. */
   readonly #recent: number[] = []
   #nearest = Number.POSITIVE_INFINITY
+  #restsAt: number | undefined
   /** These times are from the end of the write. */
   #now = 0
   #seenAt = 0
-  #progressedAt = 0
+  #movedAt = 0
   #arrivedAt: number | undefined
   #wasAway = false
   #isOnTarget = false
+  #isNoisy = false
 
   constructor(parameter: LabParameter, target: Value, tolerance: number) {
     this.#asked = tolerance
@@ -57,44 +73,67 @@ export class Settling {
     if (this.#arrivedAt !== undefined || this.#now < settleMs) return false
     if (kind === 'choice' || this.#recent.length === 0) return true
 
-    const patience = Math.min(PATIENCE.leastMs + 2 * this.#progressedAt, PATIENCE.mostMs)
-    return this.#now - this.#progressedAt >= patience
+    const isNear = this.#nearest <= this.parameter.tolerance
+    const least = isNear ? PATIENCE.nearlyMs : PATIENCE.leastMs
+    return this.#now - this.#movedAt >= Math.min(least + 2 * this.#movedAt, PATIENCE.mostMs)
   }
 
   note({ value, quality }: Reading): void {
     const isFirst = this.#recent.length === 0
     this.#now = this.parameter.clock.elapsed() - this.#began
 
-    const miss = quality === 'good' ? this.#missOf(value) : Number.POSITIVE_INFINITY
+    const offset = quality === 'good' ? this.#keepOffset(value) : Number.POSITIVE_INFINITY
+    const miss = Math.abs(offset)
     const isOnTarget = quality === 'good' && (value === this.target || miss <= this.#tolerance)
-    const isHolding = isOnTarget || (this.#arrivedAt !== undefined && this.#isFlicker(miss))
+    const isHolding = isOnTarget || (this.#arrivedAt !== undefined && this.#isJitter(miss))
+    const isMoving = this.#hasLeftRest(offset) || miss < this.#nearest
 
     if (quality === 'good') this.#seenAt = this.#now
     this.#isOnTarget = isOnTarget
     this.#arrivedAt = isHolding ? (this.#arrivedAt ?? this.#now) : undefined
     this.#wasAway ||= !isHolding
-    if (!isFirst && (isHolding || miss < this.#nearest)) this.#progressedAt = this.#now
+    if (!isFirst && (isHolding || isMoving)) this.#movedAt = this.#now
     this.#nearest = Math.min(this.#nearest, miss)
   }
 
-  #missOf(value: Value): number {
-    if (typeof value !== 'number') return Number.POSITIVE_INFINITY
+  #keepOffset(value: Value): number {
+    if (typeof value !== 'number' || Number.isNaN(value)) return Number.POSITIVE_INFINITY
 
-    this.#recent.push(value)
-    if (this.#recent.length > RECENT) this.#recent.shift()
-    return distance(this.parameter, value, Number(this.target))
+    const target = Number(this.target)
+    const offset = nearestTurn(this.parameter, value, target) - target
+    if (offset !== this.#recent.at(-1)) this.#recent.push(offset)
+    if (this.#recent.length > NOISE.values) this.#recent.shift()
+    this.#isNoisy ||= turnsIn(this.#recent) >= NOISE.turns
+    return offset
+  }
+
+  /** One that swings away from its target is still on its way. */
+  #hasLeftRest(offset: number): boolean {
+    if (this.#isNoisy || !Number.isFinite(offset)) return false
+
+    const hasLeft = Math.abs(offset - (this.#restsAt ?? Infinity)) > STIR * this.#tolerance
+    if (hasLeft) this.#restsAt = offset
+    return hasLeft
   }
 
   /** This move's tolerance, unless that is lost in the readback's noise. */
   get #tolerance(): number {
-    const forNoise = Math.min(this.parameter.tolerance, 2 * noiseOf(this.#recent))
-    return Math.max(this.#asked, forNoise)
+    const mayWiden = this.#isNoisy && !isScaleKnown(this.parameter)
+    const widest = mayWiden ? WIDENING * this.#asked : this.parameter.tolerance
+    const noise = spreadOf(this.#recent.slice(-SPREAD_OF))
+    return Math.max(this.#asked, Math.min(widest, 2 * noise))
   }
 
-  #isFlicker(miss: number): boolean {
+  /** Whether a miss is only the last digit's flicker, or noise about a value that is on target. */
+  #isJitter(miss: number): boolean {
     const { driver, tolerance } = this.parameter
     const resolution = driver.kind === 'number' ? driver.resolution : undefined
-    return resolution !== undefined && miss <= tolerance + resolution
+    const band = Math.max(this.#tolerance, resolution ? tolerance + resolution : 0)
+    if (miss <= band) return true
+    if (!this.#isNoisy || driver.settleMs !== undefined) return false
+
+    const sum = this.#recent.slice(-MEAN_OF).reduce((total, each) => total + each, 0)
+    return miss <= 2 * band && Math.abs(sum) <= MEAN_OF * band
   }
 
   #holdMs(arrivedAt: number): number {
@@ -105,9 +144,13 @@ export class Settling {
   }
 }
 
-/** The spread of readings that go both up and down. */
-function noiseOf(values: readonly number[]): number {
-  const steps = values.slice(1).map((value, index) => Math.sign(value - (values[index] ?? value)))
-  const isNoisy = values.length === RECENT && steps.includes(1) && steps.includes(-1)
-  return isNoisy ? Math.max(...values) - Math.min(...values) : 0
+/** How often values turn from rising to falling, or back. */
+function turnsIn(values: readonly number[]): number {
+  const rises = values.slice(1).map((value, index) => value > (values[index] ?? value))
+  return rises.filter((isRise, index) => index > 0 && isRise !== rises[index - 1]).length
+}
+
+/** Of values that go both up and down. */
+function spreadOf(values: readonly number[]): number {
+  return turnsIn(values) > 0 ? Math.max(...values) - Math.min(...values) : 0
 }

@@ -24,7 +24,7 @@ export function Readback({ parameter, isTroubleSaid = false }: Props) {
         aria-label={`${parameter.id} readback`}
         aria-live="off"
       >
-        {measured ? readbackText(measured.value, parameter) : '—'}{' '}
+        {measured && doubt !== 'overload' ? readbackText(measured.value, parameter) : '—'}{' '}
         <span className="unit">{parameter.kind === 'number' && displayUnit(parameter.unit)}</span>
       </output>
       {doubt && doubt !== 'good' && <span className="quality small">{doubt}</span>}

@@ -10,14 +10,15 @@ export const SPANS = { '1 min': 60, '10 min': 600, '1 h': 3600 }
 /** Readbacks come several times a second, so a silence this long is a lost connection. */
 const LONGEST_SILENCE = 10
 
-/** A reading that failed, is stale or is missing leaves a gap. */
+/** A reading that failed, is stale, is overloaded or is missing leaves a gap. */
 export function remember(
   history: ReadbackHistory,
   readbacks: Readbacks,
   { now, charted }: { now: number; charted: readonly string[] },
 ): void {
   for (const [parameter, reading] of Object.entries(readbacks)) {
-    const value = 'value' in reading && reading.quality !== 'stale' ? reading.value : null
+    const isMeasured = 'value' in reading && !['stale', 'overload'].includes(reading.quality)
+    const value = isMeasured ? reading.value : null
     if (typeof value === 'string') continue
 
     const points = history.get(parameter) ?? []

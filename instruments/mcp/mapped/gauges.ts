@@ -3,6 +3,7 @@
 import { type Json, valueAt } from '../../../common/json.ts'
 import { shortened } from '../../../common/text/shorten.ts'
 import type { Reading, Value } from '../../contract.ts'
+import { overloadIn } from '../../reading.ts'
 import type { Server } from '../server/server.ts'
 import type { ParameterOptions } from './options.ts'
 import type { Readout } from './readout.ts'
@@ -65,6 +66,9 @@ export function numberOf(id: string, found: Json): number {
   if (found === null) return Number.NaN
   if (typeof found === 'number') return found
   if (typeof found === 'string' && DECIMAL.test(found)) return Number(found)
+
+  const overload = typeof found === 'string' && overloadIn(found)
+  if (overload) return overload
   throw new Error(`${id}: the server gave ${quote(found)}, which is not a number.`)
 }
 

@@ -1,6 +1,6 @@
 import type { Field, Frame, Line } from '../../../common/frames/frame.ts'
 import { shapeOfField, shapeOfLine } from '../../../common/frames/geometry.ts'
-import { valueAt } from '../../../common/json.ts'
+import { isJsonObject, valueAt } from '../../../common/json.ts'
 import type { Imager, Operation } from '../../contract.ts'
 import { findData, findImages, frameOfArray, pixelSizeIn } from '../results/find-data.ts'
 import type { Answer } from '../results/tool-result.ts'
@@ -83,10 +83,13 @@ function send(server: Server, scan: Scan, region: Field | Line, operation: Opera
   return server.act(scan.tool, inputFor(server, scan, values), operation)
 }
 
-/** A list of values or of [position, value] pairs, or a list of each. */
+/** A list of values or of pairs of a position and a value, or a list of each. */
 function listIn({ value }: Answer): Promise<Frame> | undefined {
-  const values = valueAt(value, 'values') ?? value
-  if (!Array.isArray(values)) return undefined
+  const listed = valueAt(value, 'values') ?? valueAt(value, 'data') ?? value
+  if (!Array.isArray(listed)) return undefined
+
+  const values = listed.map((each) => (isJsonObject(each) ? [each.position, each.value] : each))
+  if (values.flat().includes(undefined)) return undefined
 
   const positions = valueAt(value, 'positions')
   const data = Array.isArray(positions) ? [positions, values] : values

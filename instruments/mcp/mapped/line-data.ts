@@ -1,5 +1,6 @@
 import type { Frame, Line } from '../../../common/frames/frame.ts'
 import { shapeOfLine } from '../../../common/frames/geometry.ts'
+import { withoutOverloads } from '../../reading.ts'
 
 /** Positions that are off an even spacing by more than this share of a step are interpolated. */
 const UNEVEN = 0.01
@@ -9,7 +10,7 @@ const UNEVEN = 0.01
  * unless one of the two runs one way, as positions do.
  */
 export function lineOfTable(table: Frame, asked: Line, unit: string): Frame | undefined {
-  const [first, second] = columnsOf(table)
+  const [first, second] = columnsOf(withoutOverloads(table))
   if (!first || !second) return undefined
 
   const [positions, values] = isMonotonic(first) ? [first, second] : [second, first]
@@ -39,9 +40,11 @@ function columnsOf({ width, height, channels }: Frame): number[][] {
   return height === 2 ? [all.slice(0, width), all.slice(width)] : []
 }
 
+/** A coarse encoder may give one position twice. */
 function isMonotonic(values: readonly number[]): boolean {
   const steps = values.slice(1).map((value, index) => value - (values[index] ?? value))
-  return steps.every((step) => step > 0) || steps.every((step) => step < 0)
+  const isOneWay = steps.every((step) => step >= 0) || steps.every((step) => step <= 0)
+  return isOneWay && 2 * steps.filter(Boolean).length > steps.length
 }
 
 function directionOf({ angle }: Line) {
@@ -61,7 +64,10 @@ function distancesAlong(positions: readonly number[], asked: Line): number[] {
     { origin: 0, scale: 1 },
     { origin: asked.length / 2, scale: 1 },
   ]
-  const fitting = readings.find(({ origin }) => Math.abs(middle - origin) <= asked.length / 4)
+  const missOf = ({ origin }: { origin: number }) => Math.abs(middle - origin)
+  const [fitting] = readings
+    .filter((each) => missOf(each) <= asked.length / 4)
+    .sort((a, b) => missOf(a) - missOf(b))
   const { origin, scale } = fitting ?? { origin: middle, scale: 1 }
 
   const span = Math.abs((last - first) / scale)

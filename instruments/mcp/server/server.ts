@@ -20,6 +20,9 @@ const LOST_TRACK = new RegExp(
   [
     /time[sd]?[ _-]?out|deadline|gave up|still (moving|running|busy)/,
     /no (answer|reply|response)|(not|n't) (respond|answer|finish|complete)/,
+    /too long|(not|n't|never|failed to) .*\b(within|in|after) [\d.]+ ?(ms|s|sec\w*|min\w*)\b/,
+    // Python's TimeoutError has no words, so a server's prefix is all that comes.
+    /^error \w+ tool \S+:\s*$/,
     /disconnect|connection ?(lost|reset|closed|aborted)|lost (the )?connection|broken ?pipe/,
   ]
     .map(({ source }) => source)

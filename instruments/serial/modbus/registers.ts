@@ -1,4 +1,5 @@
 import type { Range } from '../../contract.ts'
+import { isOverload } from '../../reading.ts'
 
 export const TYPES = ['uint16', 'int16', 'uint32', 'int32', 'float32'] as const
 export const WORD_ORDERS = ['high-first', 'low-first'] as const
@@ -56,7 +57,9 @@ export function encode(value: number, coding: Coding): number[] {
 export function decode(words: readonly number[], coding: Coding): number {
   const view = new DataView(new ArrayBuffer(2 * words.length))
   for (const [index, word] of ordered(words, coding).entries()) view.setUint16(2 * index, word)
-  return scaled(view[`get${FORMATS[coding.type].accessor}`](0), coding)
+
+  const held = view[`get${FORMATS[coding.type].accessor}`](0)
+  return isOverload(held) ? held : scaled(held, coding)
 }
 
 function stored(value: number, { type, scale, offset }: Coding): number {

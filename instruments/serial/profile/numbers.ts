@@ -1,13 +1,9 @@
-import { isOverload } from '../../reading.ts'
+import { isOverload, overloadIn } from '../../reading.ts'
 
 /** The part of C's printf that manuals use: `%d`, `%.3f`, `%.6e`, `%+08.2f`. */
 export const NUMBER_FORMAT = /^%(\+)?(0\d{1,2})?(?:d|\.(1?\d)([feE]))$/
 
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/i
-
-/** What meters that don't follow SCPI answer in place of its code for an overload. */
-const OVERLOAD_WORD = /^[-+]?(inf(inity)?|nan|ol|ovld|over(load|flow|range)?)$/i
-const SCPI_OVERLOAD = 9.9e37
 
 export interface NumberStyle {
   readonly format?: string
@@ -40,10 +36,9 @@ export function numberCodec({ format, scale = 1, unit = '' }: NumberStyle): Numb
 }
 
 export function parseNumber(text: string, unit = ''): number | undefined {
-  if (OVERLOAD_WORD.test(text)) return SCPI_OVERLOAD
-
   const digits = DECIMAL.exec(text)?.[0]
-  if (!digits || !['', unit].includes(text.slice(digits.length).trim())) return undefined
+  if (!digits) return overloadIn(text)
+  if (!['', unit].includes(text.slice(digits.length).trim())) return undefined
 
   const value = Number(digits)
   return Number.isFinite(value) ? value : undefined

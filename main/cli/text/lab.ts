@@ -61,6 +61,7 @@ function instrumentLines(instrument: InstrumentDescription, readbacks: Readbacks
 
 function readingOf(parameter: ParameterDescription, reading?: Readbacks[string]): Span {
   if (!reading || 'error' in reading) return toned('red', reading?.error ?? 'not read')
+  if (reading.quality === 'overload') return toned('yellow', 'overload')
 
   const value = formatValue(reading.value, parameter.kind === 'number' ? parameter.unit : '')
   return reading.quality === 'good' ? value : toned('yellow', `${value} (${reading.quality})`)

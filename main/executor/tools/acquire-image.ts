@@ -3,6 +3,7 @@ import { InputError } from '../../../common/errors.ts'
 import { type Field, type Frame, MAX_FRAME_PIXELS } from '../../../common/frames/frame.ts'
 import { pixelSizeOf, viewOf } from '../../../common/frames/geometry.ts'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
+import { withoutOverloads } from '../../../instruments/reading.ts'
 import { calibrated } from '../calibration.ts'
 import { planApproach, usualFieldOf } from '../lab-camera.ts'
 import type { LabImager } from '../lab-imager.ts'
@@ -47,7 +48,7 @@ export function acquireImageTool(imager: LabImager): Tool {
 
           const aimed = { ...centre, ...(size ?? driver.defaultField) }
           const keep = frameKeeper(imager, context)
-          const taken = await driver.acquire(aimed, settings, context)
+          const taken = withoutOverloads(await driver.acquire(aimed, settings, context))
           const { frame, note } = calibrated(taken, centre, calibration)
           const covered = { ...field, ...(driver.isCamera && viewOfFrame(frame)) }
           return {

@@ -5,6 +5,7 @@ import type { Frame, Geometry, Line, Point } from '../../../common/frames/frame.
 import { centrePixelOf, pixelSizeOf } from '../../../common/frames/geometry.ts'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
 import type { Imager } from '../../../instruments/contract.ts'
+import { withoutOverloads } from '../../../instruments/reading.ts'
 import { calibrated } from '../calibration.ts'
 import { aim, type LabImager } from '../lab-imager.ts'
 import { defineTool, HOUR_MS, type Tool } from '../tool.ts'
@@ -53,7 +54,7 @@ export function lineScanTool(imager: LabImager, scan: NonNullable<Imager['lineSc
         timeoutMs: driver.timeoutMs ?? HOUR_MS,
         async run(context) {
           const keep = frameKeeper(imager, context)
-          const taken = await scan(line, settings, context)
+          const taken = withoutOverloads(await scan(line, settings, context))
           const { frame, note } = calibrated(taken, centre, calibration)
           const id = await keep(frame, { ...line, ...settings, ...note })
           return { frame: id, line, unit: driver.unit, ...profileOf(frame, line) }

@@ -4,7 +4,7 @@ import { form } from '../../../common/form-hints.ts'
 import { formatValue, withoutNoise } from '../../../common/frames/units.ts'
 import type { Range, Value } from '../../../instruments/contract.ts'
 import type { Move } from '../../store/records.ts'
-import { drive, shortWay, timeAllowedMs, unwrapped } from '../arrival.ts'
+import { drive, timeAllowedMs, unwrapped, waysRound } from '../arrival.ts'
 import { asSent, type LabParameter, legsOf, read } from '../lab-parameter.ts'
 import { checkLimit, formatRange, isWithin } from '../limits.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
@@ -115,9 +115,9 @@ function planTravel(parameter: LabParameter, from: Value, target: Exclude<Target
   checkLimit(parameter, to)
 
   const legsTo = (end: number) => legsOf(parameter, start, end).map((leg) => asSent(parameter, leg))
-  const short = typeof target === 'number' ? shortWay(parameter, Number(from), to) : to
-  const isAllowed = legsTo(short).every((leg) => isWithin(Number(leg), parameter.limits ?? ANY))
-  const end = isAllowed ? short : to
+  const isAllowed = (leg: Value) => isWithin(Number(leg), parameter.limits ?? ANY)
+  const ways = typeof target === 'number' ? waysRound(parameter, start, to) : []
+  const end = ways.find((way) => legsTo(way).every(isAllowed)) ?? to
 
   const legs = legsTo(end)
   const furthest = Number(legs[0])

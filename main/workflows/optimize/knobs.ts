@@ -3,6 +3,7 @@
 import { withoutNoise } from '../../../common/frames/units.ts'
 import { clamp } from '../../../common/numbers.ts'
 import type { Range } from '../../../instruments/contract.ts'
+import { nearestTurn } from '../../executor/lab-parameter.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import type { OptimizeInput } from './optimize-input.ts'
 
@@ -27,7 +28,8 @@ export async function knobsOf(run: OptimizeRun): Promise<Knob[]> {
   const knobs: Knob[] = []
 
   for (const [id, range] of Object.entries(run.input.parameters)) {
-    const present = Number(await run.position(id))
+    const middle = (range[0] + range[1]) / 2
+    const present = nearestTurn(run.lab.parameter(id), Number(await run.position(id)), middle)
     const cap = run.input.maxStep[id] ?? Infinity
     knobs.push({ id, range, present, reach: [present - cap, present + cap] })
   }

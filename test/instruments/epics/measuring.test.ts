@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { beamline, labOn, miniBeamline, softIoc } from './iocs.ts'
 
@@ -37,10 +38,21 @@ test('a count whose put completes at once is followed to its end', async (contex
 })
 
 test('a trigger that brings no new value gives a stale one', async (context) => {
-  const detectors = { dead: { trigger: { pv: 'COUNT', value: 0 }, read: 'SLIT:RBV' } }
-  const lab = await labOn(await softIoc(context), { detectors })
+  const dead = { trigger: { pv: 'COUNT', value: 0 }, read: 'SLIT:RBV', timeoutMs: 6000 }
+  const lab = await labOn(await softIoc(context), { detectors: { dead } })
 
   expect((await lab.attempt('bl.count')).result).toEqual({ dead: 0, quality: { dead: 'stale' } })
+})
+
+test('a count of unknown length is waited for, though only its value tells its end', async (context) => {
+  const ioc = await softIoc(context)
+  const detectors = { slow: { trigger: { pv: 'COUNT', value: 0 }, read: 'SLIT:RBV' } }
+  const lab = await labOn(ioc, { detectors })
+
+  const counting = lab.attempt('bl.count')
+  await sleep(3000)
+  await ioc.put('SLIT:RBV', 7)
+  expect((await counting).result).toEqual({ slow: 7 })
 })
 
 test.for([

@@ -224,6 +224,9 @@ test.each([
   ['Timed out after 30 s waiting for the motor', 'in-doubt'],
   ["Error calling tool 'move_sample': TimeoutError", 'in-doubt'],
   ['Connection lost to the controller', 'in-doubt'],
+  ["Error calling tool 'move_sample': ", 'in-doubt'],
+  ['The motor did not reach its target within 2.5 s', 'in-doubt'],
+  ['The dwell must be within 5 s', 'failed'],
   ['The motor is disabled', 'failed'],
   ['1 validation error: timeout must be positive', 'failed'],
 ])('a server that answers "%s" leaves the act %s', async (text, status) => {
@@ -264,6 +267,8 @@ test.each([
   ],
   ['two columns, from the start', { values: pairs([0.5, 1.5, 2.5, 3.5, 4.5]) }],
   ['two columns, backward', { values: pairs([98, 99, 100, 101, 102]).toReversed() }],
+  ['two columns, under "data"', { data: pairs([98, 99, 100, 101, 102]) }],
+  ['items', { values: PROFILE.map((value, index) => ({ position: 98 + index, value })) }],
   ['two lists', { positions: [98, 99, 100, 101, 102], values: PROFILE }],
   ['two rows', { dtype: 'float64', shape: [2, 5], data: [[98, 99, 100, 101, 102], PROFILE] }],
 ])('reads a line scan that comes as %s', async (_, answer) => {
@@ -278,6 +283,32 @@ test("a line's values stay at their positions, though those are uneven and off c
 
   expect(result.positions).toEqual([-2.5, -1.5, -0.5, 0.5, 1.5])
   expect(result.values).toEqual([1, expect.closeTo(2 + 7 / 3), 9, 3, 1])
+})
+
+test("positions from a line's centre are not taken for those of a stage near its origin", async () => {
+  const lab = await lineLab({ values: pairs([-2, -1, 0, 1, 2]) })
+  const { result } = await lab.send('probe.line_scan', { x: 1, y: 0, length: 5, step: 1 })
+  expect(result.positions).toEqual([-2, -1, 0, 1, 2])
+})
+
+test('a line may give one position twice', async () => {
+  const lab = await lineLab({ values: pairs([98, 98, 100, 101, 102]) })
+  const { result } = await lab.send('probe.line_scan', { x: 100, y: 50, length: 5, step: 1 })
+  expect(result.values.slice(2)).toEqual([9, 3, 1])
+})
+
+test.each([
+  [{ values: [1, 9.9e37, 9, 3, 1] }],
+  [{ positions: [98, 99.3, 100, 101, 102], values: [1, -9.9e37, 9, 3, 1] }],
+])('an overload on a line is a missing value: %j', async (answer) => {
+  const lab = await lineLab(answer)
+  const { result } = await lab.send('probe.line_scan', { x: 100, y: 50, length: 5, step: 1 })
+  expect(result.values).toEqual([1, null, 9, 3, 1])
+})
+
+test('a word for an overload is one', async () => {
+  const lab = await probeLab({ parameters: { z } }, { get_state: returning({ z: 'OVLD' }) })
+  expect((await lab.send('probe.read', {})).result).toEqual({ z: null, quality: { z: 'overload' } })
 })
 
 function lineLab(answer) {

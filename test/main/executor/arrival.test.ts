@@ -44,6 +44,7 @@ test.each([
   [4, 0.05, { canStop: false }],
   [60, 0.3, { canStop: false }],
   [2, 0.1, undefined],
+  [20, 0.2, undefined],
 ])('ringing of period %d s and damping %d has died away when a set ends', async (...given) => {
   const [period, damping, follows] = given
   const respond = ringing(period, damping)
@@ -102,6 +103,44 @@ test('a readback with a steady offset may be sent to where it already is', async
   for (const target of [0, 0.001, 0]) expect((await lab.set(target)).status).toBe('succeeded')
 })
 
+/** Noise that is drawn afresh only every so many seconds, as a sensor updates. */
+function noiseOf(deviation, everySeconds) {
+  return (t) => {
+    const random = seededRandom('noise', Math.floor(t / everySeconds))
+    return deviation * [1, 2, 3].reduce((sum) => sum + random.between(-1, 1), 0)
+  }
+}
+
+test.each([
+  ['half the tolerance', { tolerance: 0.1 }, 0.05],
+  ['a count of a register', { tolerance: 0.05, resolution: 0.1 }, 0.1],
+  ['several digits, within wide limits', { limits: [-1e300, 1e300], resolution: 0.01 }, 0.05],
+])('after a long ramp, noise of %s does not keep a set from ending', async (_, keys, deviation) => {
+  const noise = noiseOf(deviation, 0.1)
+  const ramp = (target, t) => target * Math.min(t / 30, 1) + noise(t)
+  const lab = await knobLab({ ...keys, follows: { canStop: false }, timeoutMs: 90_000 }, ramp)
+
+  expect((await lab.set(50)).status).toBe('succeeded')
+  expect(lab.seconds()).toBeLessThan(80)
+})
+
+test('noise that is slow to show fails no small step', async () => {
+  const noise = noiseOf(0.01, 0.5)
+  const lab = await knobLab({ limits: [0, 500] }, (target, t) => target + 0.01 + noise(t))
+  expect((await lab.set(0.01)).status).toBe('succeeded')
+})
+
+test.each([
+  [{ limits: [-1e300, 1e300], resolution: 0.1 }, 0.1, 0, 'failed'],
+  [{ limits: [-1e300, 1e300], resolution: 0.001 }, 100, 100.003, 'succeeded'],
+  [{ limits: [-1e300, 1e300], resolution: 0.001 }, 100, 99.7, 'failed'],
+  [{ limits: [-1e4, 1e4] }, 100, 98.5, 'failed'],
+  [{ limits: [0, 500] }, 0.05, 0.04, 'succeeded'],
+])('with %j, a move to %d that ends at %d has %s', async (keys, target, end, status) => {
+  const lab = await knobLab(keys, () => end)
+  expect((await lab.set(target)).status).toBe(status)
+})
+
 const encoder = (target) => (target - 0.001 + 3600) % 360
 const table = (keys, options) => knobLab({ wraps: 360, tolerance: 0.01, ...keys }, encoder, options)
 
@@ -118,6 +157,23 @@ test('it turns the long way where the limits bar the short one', async () => {
   const lab = await table({ limits: [0, 360] }, { start: 359 })
   await lab.set(4)
   expect(lab.written).toEqual([4])
+})
+
+test('at the end of several turns, it goes back by less than one', async () => {
+  const lab = await knobLab({ wraps: 360, limits: [-720, 720] }, undefined, { start: 680 })
+  await lab.set(130)
+  expect(lab.written).toEqual([490])
+})
+
+test('optimize begins across the seam, and not by going round', async () => {
+  const lab = await table({}, { start: 350 })
+  const input = { parameters: { 'rig.knob': [-20, 20] }, maxStep: { 'rig.knob': 8 }, budget: 3 }
+  await lab.settled(
+    await lab.approved('optimize', { ...input, measure: 'rig.signal', goal: 'max' }),
+  )
+
+  expect(Math.min(...lab.written)).toBeGreaterThanOrEqual(340)
+  expect(Math.max(...lab.written)).toBeLessThanOrEqual(380)
 })
 
 test('a relative turn is made in full, also when it is planned again from its record', async () => {

@@ -38,3 +38,8 @@ test('a decimal at a limit is not pushed past it by binary rounding', () => {
   expect(nearest(0.3, { type: 'uint16', scale: 0.1, offset: 0 })).toBe(0.3)
   expect(nearest(0.1, { type: 'float32', scale: 1, offset: 0 })).toBe(0.1)
 })
+
+test('the code for an overload is not scaled into a value', () => {
+  const coding = { type: 'float32', wordOrder: 'high-first', scale: 1, offset: 0 } as const
+  expect(decode(encode(9.9e37, coding), { ...coding, scale: 0.001 })).toBeGreaterThan(9.89e37)
+})
