@@ -69,10 +69,12 @@ export function markDropouts(
   series: string,
   proven: readonly number[],
   suspected: readonly number[],
+  spikes: readonly number[] = [],
 ): void {
   for (const [index, point] of run.measurements(series).entries()) {
     if (proven.includes(index)) run.mark(point, 'The signal had dropped out.')
     if (suspected.includes(index)) run.mark(point, 'The signal may have dropped out.')
+    if (spikes.includes(index)) run.mark(point, 'It was a spike, which a repeat did not show.')
   }
 }
 

@@ -53,5 +53,6 @@ test('a strip chart breaks at an error, a stale reading and a silence, and forge
   expect(values()).toEqual([1, null, null, 2, null, 3])
 
   read(701, { value: 4, quality: 'good' })
-  expect(values()).toEqual([null, 3, 4])
+  read(702, { value: 9.9e37, quality: 'overload' })
+  expect(values()).toEqual([null, 3, 4, null])
 })

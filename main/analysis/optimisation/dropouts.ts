@@ -9,6 +9,8 @@ import type { Observation } from './readings.ts'
 export interface Review {
   /** Readings that a repeat has shown to be false, and the dark ones just before and after them. */
   readonly dropouts: ReadonlySet<number>
+  /** Readings that were far too high, and didn't come again while the signal was there. */
+  readonly spikes: readonly number[]
   /** A reading that is in doubt, and has yet to be taken again. */
   readonly suspect?: number
   /** The reading to take again next. */
@@ -19,6 +21,11 @@ export interface Review {
 
 type Reading = { readonly index: number; readonly at: Vector; readonly value: number }
 type Step = { readonly dark: Reading; readonly bright: Reading; readonly slope: number }
+type Despiked = {
+  readonly all: readonly Reading[]
+  readonly spikes: readonly number[]
+  readonly spikeTest?: Reading
+}
 
 /** A reading is dark beside one that is this many times as far from zero. */
 const CONTRAST = 2
@@ -29,41 +36,115 @@ const STEEPER = 2
 /** Added to every distance, so that noise between two near points is no cliff. */
 const SOFTENING = 0.015
 
+/** A reading under this share of the brightest may be noise. */
+const STRONG = 0.3
+
+/** Two readings are of one value if they differ by less than this share of it. */
+const CLOSE = 0.25
+
 const BLACK = 0.1
 const SAME_POINT = 1e-6
 const FEWEST_OTHERS = 3
 
 /** Points are in the unit cube, oldest first, and their values as measured or turned over. */
 export function reviewReadings(observations: readonly Observation[]): Review {
-  const all = observations.flatMap(({ at, value }, index) => {
-    return value === null ? [] : [{ index, at, value }]
-  })
-  const dropouts = new Set(all.flatMap((reading) => dropoutAround(reading, all)))
+  const { all, spikes, spikeTest } = withoutSpikes(
+    observations.flatMap(({ at, value }, index) => (value === null ? [] : [{ index, at, value }])),
+  )
+  const disproved = all.flatMap((reading) =>
+    darkRunAround(reading, proofAgainst(reading, all), all),
+  )
+  const dropouts = new Set(disproved.map(({ index }) => index))
   const kept = all.filter(({ index }) => !dropouts.has(index))
   const awayFor = all.length - 1 - all.findLastIndex(({ index }) => !dropouts.has(index))
-  if (awayFor > 0) return { dropouts, awayFor, retake: brightest(repeatsOf(all.at(-1), kept)) }
 
-  const step = suspectStep(kept)
-  if (!step) return { dropouts, awayFor }
-
-  // While the signal may still be away, a repeat would only confirm the dropout.
-  const latest = kept.at(-1) ?? step.dark
-  const isLit = !isDark(latest, step.bright) || repeatsOf(latest, kept).some(agreesWith(latest))
-  const retake = isLit && latest !== step.dark ? step.dark : step.bright
-  return { dropouts, awayFor, suspect: step.dark.index, retake: retake.index }
+  const found = { dropouts, spikes, awayFor }
+  if (spikeTest) return { ...found, retake: spikeTest.index }
+  if (awayFor > 0) return { ...found, retake: lookout(repeatsOf(all.at(-1), kept), kept)?.index }
+  return { ...found, ...doubtAmong(kept) }
 }
 
-/** If a repeat shows the reading to be false: it, and the unbroken run of dark ones that it is in. */
-function dropoutAround(reading: Reading, all: readonly Reading[]): number[] {
-  const repeat = repeatsOf(reading, all).find((other) => isDark(reading, other))
-  if (!repeat) return []
+function doubtAmong(readings: readonly Reading[]): Pick<Review, 'suspect' | 'retake'> {
+  const step = disputedStep(readings) ?? suspectStep(readings)
+  if (!step) return { retake: loneBest(readings)?.index }
 
-  const level = 1.5 * Math.abs(reading.value) + 0.05 * Math.abs(repeat.value)
+  // While the signal may still be away, a repeat would only confirm the dropout.
+  const latest = readings.at(-1) ?? step.dark
+  const isLit = !isDark(latest, step.bright) || repeatsOf(latest, readings).some(agreesWith(latest))
+  const retake = isLit && latest !== step.dark ? step.dark : lookout([step.bright], readings)
+  return { suspect: step.dark.index, retake: retake?.index }
+}
+
+/** Where to look whether the signal is there: at one of these, unless they may be mere noise. */
+function lookout(near: readonly Reading[], all: readonly Reading[]): Reading | undefined {
+  return brightest(near.filter((reading) => isStrong(reading, all))) ?? brightest(all)
+}
+
+/** Noise about zero is also dark beside itself, so a weak repeat must be borne out by another. */
+function proofAgainst(reading: Reading, all: readonly Reading[]): Reading | undefined {
+  const brighter = repeatsOf(reading, all).filter((other) => isDark(reading, other))
+  return brighter.find((one) => {
+    return isStrong(one, all) || brighter.some((other) => other !== one && isClose(one, other))
+  })
+}
+
+/** Two readings of one point that a third has yet to decide between. */
+function disputedStep(readings: readonly Reading[]): Step | undefined {
+  for (const dark of readings) {
+    const [bright, third] = repeatsOf(dark, readings)
+    if (bright && !third && isDark(dark, bright)) return stepBetween(dark, bright)
+  }
+  return undefined
+}
+
+/**
+ * The brightest reading is a spike, and not the last before a dropout, if it doesn't come again
+ * just after another point has read as it did before. `spikeTest` is the next reading that this needs.
+ */
+function withoutSpikes(all: readonly Reading[], spikes: readonly number[] = []): Despiked {
+  const top = brightest(all)
+  const repeats = repeatsOf(top, all)
+  const [first] = repeats.filter(({ index }) => index > (top?.index ?? 0))
+  if (!top || !first || !repeats.every((each) => isDark(each, top))) return { all, spikes }
+
+  const before = all.filter((each) => each.index < first.index && apart(each, top) >= SAME_POINT)
+  const witness = brightest(before)
+  const isDarkAnyway = (one: Reading) => isBlack(one, top) && !before.some((b) => isBlack(b, one))
+  if (!witness || isDarkAnyway(witness)) return { all, spikes }
+
+  const since = repeatsOf(witness, all).filter(({ index }) => index > first.index)
+  if (since.length === 0) return { all, spikes, spikeTest: witness }
+
+  const proof = since.find((each) => isClose(each, witness))
+  if (!proof) return { all, spikes }
+  if (!repeats.some(({ index }) => index > proof.index)) return { all, spikes, spikeTest: top }
+
+  const others = all.filter((each) => each !== top)
+  return withoutSpikes(others, [...spikes, top.index])
+}
+
+/** The best reading, if the search has since found nothing like it, and not taken it again. */
+function loneBest(readings: readonly Reading[]): Reading | undefined {
+  const top = brightest(readings)
+  if (!top || top.value < 0 || repeatsOf(top, readings).length > 0) return undefined
+
+  const isOld = readings.length - readings.indexOf(top) > FEWEST_OTHERS
+  return isOld && readings.every((each) => each === top || isDark(each, top)) ? top : undefined
+}
+
+/** A false reading, and the unbroken run of dark ones that it is in. `lit` is what it should have read. */
+function darkRunAround(reading: Reading, lit: Reading | undefined, all: readonly Reading[]) {
+  if (!lit) return []
+
+  // A valley's floor is far below its walls, and is not dark for that.
+  const sizes = all.map(({ value }) => Math.abs(value)).sort((a, b) => a - b)
+  const usual = reading.value > lit.value ? (sizes[sizes.length >> 1] ?? 0) : Infinity
+  const level = 1.5 * Math.abs(reading.value) + 0.05 * Math.min(Math.abs(lit.value), usual)
   const isLit = ({ value }: Reading) => Math.abs(value) > level
   const place = all.indexOf(reading)
   const first = all.findLastIndex((each, index) => index < place && isLit(each)) + 1
   const after = all.findIndex((each, index) => index > place && isLit(each))
-  return all.slice(first, after < 0 ? undefined : after).map(({ index }) => index)
+  return all.slice(first, after < 0 ? undefined : after)
 }
 
 /** The step up to the best reading, or down to it, if that stands out. Else the steepest that does. */
@@ -76,20 +157,22 @@ function suspectStep(readings: readonly Reading[]): Step | undefined {
   const highest = Math.max(...readings.map(({ value }) => value))
   const isAtBest = ({ dark, bright }: Step) => dark.value === highest || bright.value === highest
   const cliffs = steps.filter(({ dark, bright }) => isDark(dark, bright))
+  const atBest = cliffs.filter(isAtBest)
+  const [shortest] = atBest.toSorted((a, b) => apart(a.dark, a.bright) - apart(b.dark, b.bright))
 
-  return [cliffs.find(isAtBest), cliffs[0]].find((step) => {
+  return [atBest[0], shortest, cliffs[0]].find((step) => {
     if (!step || repeatsOf(step.dark, readings).length > 0) return false
 
     // The search can't get past a false reading beside its best, so less is needed to doubt one.
     const isOld = readings.length - readings.indexOf(step.dark) > FEWEST_OTHERS
-    const isBlocking = isOld && isAtBest(step) && isBlack(step)
+    const isBlocking = isOld && isAtBest(step) && isBlack(step.dark, step.bright)
     return step.slope > (isBlocking ? 1 : STEEPER) * usualSlope(step, steps, readings)
   })
 }
 
 /** The steepest slope among readings of about a step's height, but for those as doubtful as its foot. */
 function usualSlope(step: Step, steps: readonly Step[], readings: readonly Reading[]): number {
-  const doubtful = new Set(darkRunOf(step, readings))
+  const doubtful = new Set(darkRunAround(step.dark, step.bright, readings))
   const others = readings.filter((reading) => !doubtful.has(reading))
   if (others.length < FEWEST_OTHERS) return Number.POSITIVE_INFINITY
 
@@ -98,13 +181,16 @@ function usualSlope(step: Step, steps: readonly Step[], readings: readonly Readi
   return steps.find(({ dark, bright }) => compared.has(dark) && compared.has(bright))?.slope ?? 0
 }
 
-function isBlack({ dark, bright }: Step): boolean {
-  return Math.abs(dark.value) < BLACK * Math.abs(bright.value)
+function isBlack(reading: Reading, beside: Reading): boolean {
+  return Math.abs(reading.value) < BLACK * Math.abs(beside.value)
 }
 
-function darkRunOf({ dark, bright }: Step, readings: readonly Reading[]): Reading[] {
-  const indices = dropoutAround(dark, [...readings, { ...bright, at: dark.at, index: -1 }])
-  return readings.filter(({ index }) => indices.includes(index))
+function isStrong({ value }: Reading, all: readonly Reading[]): boolean {
+  return all.every((other) => Math.abs(value) >= STRONG * Math.abs(other.value))
+}
+
+function isClose(one: Reading, other: Reading): boolean {
+  return Math.abs(one.value - other.value) < CLOSE * Math.abs(other.value)
 }
 
 function stepBetween(one: Reading, other: Reading): Step {
@@ -125,8 +211,8 @@ function repeatsOf(reading: Reading | undefined, all: readonly Reading[]): Readi
   return all.filter((other) => reading && other !== reading && apart(reading, other) < SAME_POINT)
 }
 
-function brightest(readings: readonly Reading[]): number | undefined {
-  return readings.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value))[0]?.index
+function brightest(readings: readonly Reading[]): Reading | undefined {
+  return readings.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value))[0]
 }
 
 function apart(one: Reading, other: Reading): number {

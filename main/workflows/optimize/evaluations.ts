@@ -47,8 +47,8 @@ export function reviewed(
   evaluations: readonly Evaluation[],
 ): Review & { readonly trusted: Evaluation[] } {
   const review = reviewReadings(observationsOf(run, knobs, evaluations))
-  const isTrusted = (index: number) => !review.dropouts.has(index) && index !== review.suspect
-  return { ...review, trusted: evaluations.filter((_, index) => isTrusted(index)) }
+  const doubted = new Set([...review.dropouts, ...review.spikes, review.suspect])
+  return { ...review, trusted: evaluations.filter((_, index) => !doubted.has(index)) }
 }
 
 /**

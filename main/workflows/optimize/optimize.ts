@@ -82,7 +82,7 @@ export const optimize = defineWorkflow({
 
     if (progress === 1 || isOver) {
       const verdict = await chooseBest(run, soFar)
-      markDropouts(run, SERIES, [...review.dropouts], [review.suspect ?? []].flat())
+      markDropouts(run, SERIES, [...review.dropouts], [review.suspect ?? []].flat(), review.spikes)
       return next({ ...state, verdict }, { label: 'Chose the end point', progress: 1 })
     }
 

@@ -261,3 +261,41 @@ test('a beam that never comes back is waited for, and the result says so', async
   expect(lab.store.runs.get(id).result.outcome).toBe('signal-lost')
   expect(lab.clock.elapsed() - began).toBeGreaterThan(60_000)
 })
+
+/** Optimises `f` of the place and the number of the reading, from 0.45. */
+async function optimised(goal, f) {
+  const rig = objectiveRig(([x]) => f(x, rig.readAt.length - 1), [0.45])
+  const lab = await openLab({ rig })
+  const { id } = await lab.approved('optimize', minimising([[0, 1]], { goal, budget: 22 }))
+  while (!lab.store.runs.get(id).result) await lab.pass(10_000)
+
+  const marks = lab.store.measurements.where('mark IS NOT NULL').map(({ mark }) => mark)
+  return { ...lab.store.runs.get(id).result, marks }
+}
+
+test.each([2, 6])(
+  'a spike at reading %d is neither the peak nor the last of the beam',
+  async (at) => {
+    const peak = (x) => Math.exp(-(((x - 0.6) / 0.2) ** 2))
+    const { best, value, marks } = await optimised('max', (x, n) => (n === at ? 5 : peak(x)))
+
+    expect([best['rig.p0'], value]).toEqual([expect.closeTo(0.6, 1), expect.closeTo(1, 1)])
+    expect(marks).toEqual(['It was a spike, which a repeat did not show.'])
+  },
+)
+
+test.each([1, 2, 3])('noise about a null is not taken for a lost beam: seed %d', async (seed) => {
+  const random = seededRandom('null', seed)
+  const dip = (x) => 1 - Math.exp(-(((x - 0.7) / 0.3) ** 2)) + random.between(-0.03, 0.03)
+  const { best, outcome, marks } = await optimised('min', dip)
+
+  expect(outcome).not.toBe('signal-lost')
+  expect(best['rig.p0']).toBeCloseTo(0.7, 1)
+  expect(marks.length).toBeLessThanOrEqual(1)
+})
+
+test('a dropout on the floor of a valley with high walls does not win', async () => {
+  const valley = (x) => 0.5 + 60 * (x - 0.39) ** 2
+  const { value } = await optimised('min', (x, n) => (n >= 10 && n < 13 ? 0.01 : valley(x)))
+  expect(value).toBeCloseTo(0.5, 1)
+})
