@@ -61,9 +61,14 @@ test('a queue says why it waits, and two clicks cancel one run', async ({ fiduci
   await order.first().getByRole('button').first().click()
   await expect(ui.timeline).toContainText('held until you start it. Hold was pressed.')
 
+  const cancelled = []
+  ui.page.on('request', (request) => {
+    if (request.url().endsWith('/cancel')) cancelled.push(request.postDataJSON().json.run)
+  })
   await ui.button('Cancel run 2').click()
   await expect(order).toHaveCount(3)
   await expect(ui.button('Cancel run 3')).toBeEnabled()
+  await ui.button('Cancel run 3').hover()
   await mouse.down({ clickCount: 2 })
   await mouse.up({ clickCount: 2 })
 
@@ -73,8 +78,8 @@ test('a queue says why it waits, and two clicks cancel one run', async ({ fiduci
   await ui.button('Cancel run 3').click()
   await strayClick
   await expect(ui.button('Cancel run 4')).toBeEnabled()
-  await ui.page.reload()
   await expect(order).toHaveText([/#4/, /#5/])
+  expect(cancelled).toEqual([2, 3])
 })
 
 /** Runs in the page. */
