@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs'
 import { open, stat } from 'node:fs/promises'
 import { InputError, messageOf } from '../errors.ts'
+import { channelOf } from './channels.ts'
 import {
   type Bytes,
   type Decoder,
@@ -8,7 +9,7 @@ import {
   type SizeCheck,
   sizeCheck,
 } from './formats/raster.ts'
-import { type Frame, type Geometry, MAX_FRAME_BYTES } from './frame.ts'
+import { type Channel, type Frame, type Geometry, MAX_FRAME_BYTES } from './frame.ts'
 
 export type PixelSize = { readonly x: number; readonly y: number; readonly unit: 'um' }
 
@@ -29,6 +30,8 @@ export type ImageOptions = {
   readonly mostMegapixels?: number
   /** A data bar is no part of the sample, so it is otherwise cut off. */
   readonly keepDataBar?: boolean
+  /** Instead of one page, every channel of a file that keeps each on its own. */
+  readonly allChannels?: boolean
 }
 
 type Format = { readonly name: string; readonly starts: string[]; load(): Promise<Decoder> }
@@ -58,7 +61,9 @@ export async function decodeImage(
   const { page = 0, name = typeof source === 'string' ? source : 'The image' } = options
 
   try {
-    const read = (bytes: Bytes) => decode(bytes, page, sizeCheck(options.mostMegapixels))
+    const check = sizeCheck(options.mostMegapixels)
+    const read = (bytes: Bytes) =>
+      options.allChannels ? decodeChannels(bytes, check) : decode(bytes, page, check)
     const raster = await (typeof source === 'string' ? withFile(source, read) : read(source))
     return imageFileOf(options.keepDataBar ? raster : withoutDataBar(raster))
   } catch (error) {
@@ -126,6 +131,25 @@ async function decode(bytes: Bytes, page: number, checkSize: SizeCheck): Promise
     const [cause] = messageOf(error).split('\n')
     throw new InputError(`the ${format.name} file is damaged or truncated (${cause}).`)
   }
+}
+
+async function decodeChannels(bytes: Bytes, checkSize: SizeCheck): Promise<Raster> {
+  const first = await decode(bytes, 0, checkSize)
+  const { width, height, dtype, channelPages = [] } = first
+  if (channelPages.length < 2 || first.channels.length > 1) return first
+
+  checkSize(width, height, channelPages.length, dtype)
+  const channels: Channel[] = []
+  for (const { name, page } of channelPages) {
+    const raster = page === 0 ? first : await decode(bytes, page, checkSize)
+    if (raster.width !== width || raster.height !== height || raster.dtype !== dtype) {
+      throw new InputError(`its channel "${name}" differs from the first in size or type.`)
+    }
+    const isTaken = channels.some((channel) => channel.name === name)
+    const unique = isTaken ? `channel ${channels.length}` : name
+    channels.push({ ...channelOf(raster), name: unique })
+  }
+  return { ...first, channels }
 }
 
 function withoutDataBar(raster: Raster): Raster {

@@ -36,7 +36,8 @@ export async function loadWholeImage(
   context: ToolContext,
   located: number | string,
 ): Promise<Frame> {
-  return typeof located === 'number' ? context.loadFrame(located) : (await readImage(located)).frame
+  if (typeof located === 'number') return context.loadFrame(located)
+  return (await readImage(located, { allChannels: true })).frame
 }
 
 export function describeImage(located: number | string): string {

@@ -232,7 +232,7 @@ export class Engine {
 
   /** Stores an image of the operator's as a frame that belongs to no run. */
   async importImage(bytes: Uint8Array, name: string): Promise<FrameRecord> {
-    const { frame } = await readImage(bytes, { name })
+    const { frame } = await readImage(bytes, { name, allChannels: true })
     const origin = { run: null, step: null, source: name, settings: {}, parameters: {}, labels: {} }
     return this.store.frames.insert(await this.store.frames.stage(frame, origin))
   }

@@ -38,7 +38,7 @@ export async function keepImage(
   if (typeof image === 'number') return run.services.store.frames.get(image)
 
   async function read(path: string): Promise<Frame> {
-    const { frame } = await readImage(path)
+    const { frame } = await readImage(path, { allChannels: true })
     const chosen = frame.channels.length > 1 && channel !== undefined
     return chosen ? { ...frame, channels: [channelOf(frame, channel)] } : frame
   }

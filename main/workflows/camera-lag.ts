@@ -50,11 +50,16 @@ export async function measureLag(
   return { lag: last + 1, frame }
 }
 
+export const LAG_REMEDY = 'Have its driver discard what the camera has queued before each image.'
+
+export function describeLag(imager: string, lag: number): string {
+  return `${imager} lags by ${lag === 1 ? '1 frame' : `${lag} frames`}`
+}
+
 /** What a result says of a camera that lags, since every other image that it takes is late too. */
 export function lagReport(imager: string, lag = 0) {
-  const frames = lag === 1 ? '1 frame' : `${lag} frames`
   const warning =
-    `${imager} lags by ${frames}: it hands back an earlier exposure. This run allowed for that. ` +
-    'Have its driver discard what the camera has queued before each image.'
+    `${describeLag(imager, lag)}: it hands back an earlier exposure. This run allowed for that. ` +
+    LAG_REMEDY
   return lag > 0 ? { lag, warning } : undefined
 }

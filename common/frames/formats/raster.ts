@@ -18,7 +18,11 @@ export type Raster = Omit<Frame, 'geometry'> & {
   readonly pixelSize: Point | null
   /** How many of its last rows are an electron microscope's text and scale bar. */
   readonly dataBar?: number
+  /** If the file keeps each channel on a page of its own: those of its first slice and time. */
+  readonly channelPages?: readonly ChannelPage[]
 }
+
+export type ChannelPage = { readonly name: string; readonly page: number }
 
 /** A file's content, in memory or read as it is needed. A part is cut short at the file's end. */
 export type Bytes = {

@@ -4,6 +4,8 @@ import { stageToPixel } from '../../../common/frames/geometry.ts'
 
 export type Tile = Frame & { readonly geometry: Geometry }
 
+export type Tiles = readonly [Tile, ...Tile[]]
+
 /** A tile, and the mosaic's pixel on which its own first pixel lies. */
 export type Placed = Point & { readonly tile: Tile }
 

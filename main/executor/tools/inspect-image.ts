@@ -33,7 +33,8 @@ export const inspectImageTool = defineTool({
       moves: [],
       timeoutMs: 5 * MINUTE_MS,
       async run(context) {
-        if (typeof source === 'string') return inspectImage(source, { page, channel })
+        const allChannels = page === undefined && channel !== undefined
+        if (typeof source === 'string') return inspectImage(source, { page, channel, allChannels })
         return inspectFrame(await context.loadFrame(source, channel ? [channel] : undefined))
       },
     }

@@ -5,6 +5,7 @@ import { clamp } from '../../../common/numbers.ts'
 import type { ImageSource } from '../../executor/image-source.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { LoadFrame } from '../../tasks/run-context.ts'
+import { matchingChannel } from '../matching-channel.ts'
 import { asCameraSaved, asItLies } from './example-poses.ts'
 import { appraiseOffThread, findExampleOffThread } from './find-example.ts'
 import { boundsOf, type PlacedRecord, pitchOf, sizeOf } from './footprint.ts'
@@ -34,7 +35,11 @@ export async function prepareExample(
 
   const { zoom, details } = await run.analyse(async (load) => {
     const example = {
-      ...(await loadChannels(load, record, ownChannel(record, run.input.channel))),
+      ...(await loadChannels(
+        load,
+        record,
+        record.channels.find((name) => name === run.input.channel),
+      )),
       geometry,
     }
     return appraiseOffThread(example, field.step, zooms)
@@ -43,35 +48,37 @@ export async function prepareExample(
   return { example: { frame: record.id, ...size, details }, zoom }
 }
 
+/** What the `witnesses`, frames of other places, all show in the same pixels is the camera's. */
 export function matchExample(
   run: SearchRun,
   example: Example,
-  frame: PlacedRecord,
+  { frame, witnesses }: { frame: PlacedRecord; witnesses: readonly FrameRecord[] },
   step: number,
 ): Promise<Sighting[]> {
   const { channel, all, imager } = run.input
   const record = run.frame(example.frame)
   const upright = asItLies(record, step, frame.geometry.unit)
   const turned = record.source === imager ? [] : asCameraSaved(record, upright, frame.geometry)
-  const radius = Math.max(Math.min(example.width, example.height) / 4, 2 * pitchOf(frame))
+  const radius = radiusOf(example, frame)
 
   // With `all`, as many as could lie side by side.
   const { width, height } = sizeOf(boundsOf(frame))
   const most = 4 + (all ? Math.ceil((width * height) / (example.width * example.height)) : 0)
 
   return run.analyse(async (load) => {
-    const wanted = await loadChannels(load, record, ownChannel(record, channel))
+    const wanted = await loadChannels(load, record, matchingChannel(record, frame, channel))
     const image = { ...(await loadChannels(load, frame, channel)), geometry: frame.geometry }
     const poses = [upright, ...turned].map((geometry) => ({ ...wanted, geometry }))
 
-    const places = await findExampleOffThread(poses, image, most)
+    const others = await Promise.all(witnesses.map((each) => loadChannels(load, each, channel)))
+    const places = await findExampleOffThread(poses, image, others, most)
     return places.map((place) => ({ ...place, radius, frame: frame.id }))
   })
 }
 
-/** `channel` names one of the imager's. The target's image needn't have it. */
-function ownChannel({ channels }: FrameRecord, channel: string | undefined): string | undefined {
-  return channels.find((name) => name === channel)
+/** Sightings that are nearer to each other than this are of the same thing. */
+export function radiusOf(example: Example, frame: PlacedRecord): number {
+  return Math.max(Math.min(example.width, example.height) / 4, 2 * pitchOf(frame))
 }
 
 /** One channel, or all three of a colour image of which none is chosen. */

@@ -1,10 +1,11 @@
 /** One look: an image, and where in it the target seems to be. */
 import type { Point } from '../../../common/frames/frame.ts'
+import { centrePixelOf, distance, pixelToStage } from '../../../common/frames/geometry.ts'
 import { AXES } from '../../executor/lab-imager.ts'
 import { isWithin } from '../../executor/limits.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { askModel, MODEL_BARS } from './by-description.ts'
-import { exampleBars, matchExample } from './by-example.ts'
+import { exampleBars, matchExample, radiusOf } from './by-example.ts'
 import type { PlacedRecord } from './footprint.ts'
 import type { Bars } from './leads.ts'
 import type { Ground } from './search-ground.ts'
@@ -15,11 +16,17 @@ import type { Search, Sighting } from './search-state.ts'
 export async function sightingsIn(
   run: SearchRun,
   { area, field }: Ground,
-  { example }: Search,
+  search: Search,
   look: { readonly frame: PlacedRecord; readonly isSecond: boolean },
 ): Promise<Sighting[]> {
+  const { example } = search
   const sightings = example
-    ? await matchExample(run, example, look.frame, field.step)
+    ? await matchExample(
+        run,
+        example,
+        { ...look, witnesses: witnessesOf(run, search, look.frame) },
+        field.step,
+      )
     : await askModel(run, look.frame, look.isSecond)
 
   const isInArea = (point: Point) =>
@@ -28,6 +35,24 @@ export async function sightingsIn(
       return isWithin(point[axis], [low - field.step, high + field.step])
     })
   return sightings.filter(isInArea).sort((a, b) => b.score - a.score)
+}
+
+/** The latest two tiles that were taken elsewhere than `frame`, with the same pixels. */
+function witnessesOf(run: SearchRun, search: Search, frame: PlacedRecord): FrameRecord[] {
+  const { example, tiles = [] } = search
+  const isWitness = (tile: PlacedRecord) =>
+    tile.width === frame.width &&
+    tile.height === frame.height &&
+    example !== null &&
+    distance(centreOf(tile), centreOf(frame)) > radiusOf(example, frame)
+  return tiles
+    .map((id) => placed(run.frame(id)))
+    .filter(isWitness)
+    .slice(-2)
+}
+
+export function centreOf(frame: PlacedRecord): Point {
+  return pixelToStage(frame.geometry, centrePixelOf(frame))
 }
 
 export function barsOf({ minScore }: SearchInput, { example }: Search): Bars {

@@ -32,6 +32,8 @@ export const SearchState = z.object({
   acquisitions: z.int(),
   /** The centre of the latest image. */
   latest: Point.nullable(),
+  /** The frames of the latest few tiles, which tell what belongs to the camera. */
+  tiles: z.array(z.int()).optional(),
 })
 
 export type SearchState = z.infer<typeof SearchState>

@@ -1,18 +1,24 @@
 /** The two steps that take an image: searching a tile, and looking again at a lead. */
 import type { Point } from '../../../common/frames/frame.ts'
+import { distance } from '../../../common/frames/geometry.ts'
 import { formatNumber } from '../../../common/frames/units.ts'
 import { describeCentre } from '../../executor/tools/acquisition.ts'
 import type { Size } from '../../tasks/grant-terms.ts'
 import { next } from '../../tasks/workflow.ts'
 import { type PlacedRecord, pitchOf, viewOf } from './footprint.ts'
 import { withSecondLook, withSightings } from './leads.ts'
-import { barsOf, placed, recordPoint, sightingsIn } from './look.ts'
+import { barsOf, centreOf, placed, recordPoint, sightingsIn } from './look.ts'
 import { fieldOfPass, tilesOf } from './passes.ts'
 import { type Ground, nearestCentre } from './search-ground.ts'
 import type { SearchRun } from './search-input.ts'
 import type { Pass, Search, Sighting } from './search-state.ts'
 
 export const FINE_PASS: Pass = { zoom: 1, view: null, searched: 0 }
+
+const TILES_REMEMBERED = 3
+
+/** In a sighting's radii. */
+const ASIDE = 1.1
 
 export async function searchTile(run: SearchRun, ground: Ground, search: Search, tile: Point) {
   const taken = await acquireTile(run, ground, search.pass, tile)
@@ -30,7 +36,8 @@ export async function searchTile(run: SearchRun, ground: Ground, search: Search,
   const pass = passAfter(ground, search, frame, tile)
   const seen = withSightings({ ...search, pass }, sightings, barsOf(run.input, search))
   const label = `${pass.zoom > 1 ? 'Coarse tile' : 'Tile'} at ${describeCentre(tile)}`
-  return checkpoint(ground, { ...seen, acquisitions, latest: tile }, label)
+  const tiles = [...(search.tiles ?? []), frame.id].slice(-TILES_REMEMBERED)
+  return checkpoint(ground, { ...seen, acquisitions, latest: tile, tiles }, label)
 }
 
 export async function takeSecondLook(
@@ -39,7 +46,7 @@ export async function takeSecondLook(
   search: Search,
   lead: Sighting,
 ) {
-  const centre = nearestCentre(ground, lead)
+  const centre = secondCentre(run, ground, search, lead)
   const field = { ...centre, ...ground.field }
   const frame = placed(await run.acquire(ground.imager.name, field, { look: 'second' }))
 
@@ -53,6 +60,19 @@ export async function takeSecondLook(
     : `Nothing new at ${describeCentre(lead)}`
   const acquisitions = search.acquisitions + 1
   return checkpoint(ground, { ...seen, acquisitions, latest: centre }, label)
+}
+
+/** On the lead, unless the only tile so far was too: dust is told by staying put as the stage moves. */
+function secondCentre(run: SearchRun, ground: Ground, search: Search, lead: Sighting): Point {
+  const centre = nearestCentre(ground, lead)
+  const [only, another] = (search.tiles ?? []).map((id) => centreOf(placed(run.frame(id))))
+  const reach = ASIDE * lead.radius
+  if (!search.example || !only || another || distance(only, centre) > reach) return centre
+
+  const [before, after] = [-reach, reach].map((by) => {
+    return nearestCentre(ground, { x: only.x + by, y: only.y + by })
+  })
+  return [before, after].find((aside) => aside && distance(aside, only) > reach) ?? centre
 }
 
 /** Gives nothing if the imager turns down a coarse field, which the user didn't ask for. */

@@ -9,6 +9,7 @@ import type { Range, Value } from '../../../instruments/contract.ts'
 import { AXES } from '../../executor/lab-imager.ts'
 import { agrees } from '../../executor/lab-parameter.ts'
 import { CallFailed } from '../../tasks/calls.ts'
+import { describeLag, LAG_REMEDY } from '../camera-lag.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
 import type { Focusing } from './survey-input.ts'
 import type { SurveyRun } from './visit-log.ts'
@@ -16,10 +17,12 @@ import type { SurveyRun } from './visit-log.ts'
 /** Why it didn't work at this site, as a sentence. */
 export type Trouble = string
 
-const Tracked = z.union([
-  z.object({ found: z.literal(true), x: z.number(), y: z.number() }),
-  z.object({ found: z.literal(false), reason: z.string() }),
-])
+const Tracked = z
+  .union([
+    z.object({ found: z.literal(true), x: z.number(), y: z.number() }),
+    z.object({ found: z.literal(false), reason: z.string() }),
+  ])
+  .and(z.object({ lag: z.int().optional() }))
 
 const Focused = z.object({ outcome: z.string(), value: z.number(), x: z.number(), y: z.number() })
 
@@ -40,6 +43,11 @@ export async function findAgain(
   const input = trackInput(run.input, imager, centre, reference)
   const result = await resultOf(run, 'track', input, Tracked)
   if (typeof result === 'string') return result
+  if (result.lag) {
+    // The site's reference was as late as any other image, so finding it proves nothing.
+    const lag = describeLag(imager.name, result.lag)
+    return `${lag}, so this survey's images may be of other sites. ${LAG_REMEDY}`
+  }
   if (!result.found) return result.reason
 
   const { maxDrift } = reachOf(run.input, imager)

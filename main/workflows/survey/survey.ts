@@ -117,7 +117,7 @@ async function visitNext(state: Planned, run: SurveyRun, sites: number): Step {
 
 async function closeRound(state: Planned, run: SurveyRun, sites: number): Step {
   const { times, stitch, returnToStart, every } = run.input
-  const stitched = stitch ? await stitchRound(run, sites, state.round) : null
+  const mosaic = stitch ? await stitchRound(run, sites, state.round) : null
 
   if (state.round < times) {
     const due = new Date(state.due).toLocaleTimeString()
@@ -129,7 +129,7 @@ async function closeRound(state: Planned, run: SurveyRun, sites: number): Step {
     await run.set(id, run.origin(id))
   }
   const { images, marked } = state
-  return done({ sites, rounds: times, images, marked, ...(stitch && { stitched }) })
+  return done({ sites, rounds: times, images, marked, ...mosaic })
 }
 
 function noteOf({ round, done, cover }: Planned, { input }: SurveyRun, what: string) {

@@ -5,6 +5,7 @@ import { clamp, rangeAround } from '../../../common/numbers.ts'
 import type { Axis, LabImager } from '../../executor/lab-imager.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import { type Area, centresWithin } from '../../tasks/grant-terms.ts'
+import { FRAMES_TO_MEASURE_LAG } from '../camera-lag.ts'
 import type { TrackInput } from './track-input.ts'
 
 export type SearchPlan = {
@@ -18,6 +19,9 @@ export type SearchPlan = {
 
 /** The most frames that a run takes to confirm and centre, beyond those of its spiral. */
 export const MOST_LOOKS = 8
+
+/** In shorter sides of the field, along each axis. Backlash is far less. */
+const ASIDE = 1 / 6
 
 /** In fields. Wherever the reference is, some frame then holds over a third of it. */
 const SPACING = 0.8
@@ -42,6 +46,21 @@ export function planSearch(input: TrackInput, imager: LabImager, home: Point): S
     )
   }
   return { field, radius, centres, spiral: spiralOf(home, radius, centres, spacing) }
+}
+
+/** A look aside and a look back may come after all the others. */
+export function mostImagesOf({ spiral }: SearchPlan): number {
+  return spiral.length + MOST_LOOKS + 2 + FRAMES_TO_MEASURE_LAG
+}
+
+/** A place a little way from `point`, from which most of the same field is seen. */
+export function asideOf({ field, centres }: SearchPlan, point: Point): Point {
+  const step = ASIDE * Math.min(field.width, field.height)
+  function along(axis: Axis): number {
+    const [below, above] = [point[axis] - centres[axis][0], centres[axis][1] - point[axis]]
+    return point[axis] + (below >= Math.min(step, above) ? -step : step)
+  }
+  return clampTo(centres, { x: along('x'), y: along('y') })
 }
 
 export function clampTo(area: Area, point: Point): Point {

@@ -1,16 +1,19 @@
 import type { Frame, Point } from '../../../common/frames/frame.ts'
 import { pixelSizeOf } from '../../../common/frames/geometry.ts'
 import { convertLength } from '../../../common/frames/units.ts'
-import { matchTemplate } from '../../analysis/registration/match.ts'
+import { matchSample } from '../../analysis/registration/match.ts'
 import { calibratedSince } from '../../executor/calibration.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
+import { matchingChannel } from '../matching-channel.ts'
 import type { TrackInput } from './track-input.ts'
 
 /** The best match of the reference in one frame. (x, y) is where its centre is on the stage. */
 export type Sighting = Point & {
   readonly confidence: number
   readonly reliable: boolean
+  /** The frames match in place, but only by what could be dust or another flaw of the camera. */
+  readonly mayBeCamera?: boolean
   /** The size of the frame's pixels. */
   readonly pixel: number
 }
@@ -27,7 +30,7 @@ export function sight(
 
   return run.analyse(async (load) => {
     const image = await load(frame.id, channel)
-    const own = reference.channels.find((name) => name === channel)
+    const own = matchingChannel(reference, frame, channel)
     const earlier = calibratedSince(
       await load(reference.id, own),
       reference,
@@ -35,12 +38,12 @@ export function sight(
     )
     const isAcquired = Object.keys(reference.settings).length > 0
 
-    const [match] = await matchTemplate(isAcquired ? earlier : turnedLike(image, earlier), image)
+    const match = await matchSample(isAcquired ? earlier : turnedLike(image, earlier), image)
     if (!match?.stage) return null
 
-    const { confidence, reliable } = match
+    const { confidence, reliable, mayBeCamera } = match
     const { x, y } = pixelSizeOf(geometry)
-    return { ...match.stage, confidence, reliable, pixel: Math.max(x, y) }
+    return { ...match.stage, confidence, reliable, mayBeCamera, pixel: Math.max(x, y) }
   })
 }
 

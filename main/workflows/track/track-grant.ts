@@ -3,7 +3,7 @@ import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { images, sets } from '../../tasks/grant-terms.ts'
-import { MOST_LOOKS, planSearch } from './search-plan.ts'
+import { mostImagesOf, planSearch } from './search-plan.ts'
 import type { TrackInput } from './track-input.ts'
 
 /** The images of the search, and one last move of each axis: onto the reference, or back. */
@@ -11,9 +11,10 @@ export async function trackGrant(input: TrackInput, lab: Toolbox): Promise<Grant
   const imager = lab.imager(input.imager)
   const size = fieldSizeOf(imager, input.field ?? {})
   const { centre } = await aim(imager, input.field ?? {}, { x: size.width, y: size.height })
-  const { centres, spiral } = planSearch(input, imager, centre)
+  const plan = planSearch(input, imager, centre)
+  const { centres } = plan
 
-  const times = spiral.length + MOST_LOOKS
+  const times = mostImagesOf(plan)
   const moves = AXES.flatMap((axis) => {
     return imager.axes ? sets(imager.axes[axis], centres[axis], { times: 1, returns: true }) : []
   })

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Point } from '../../../common/frames/frame.ts'
+import { distance } from '../../../common/frames/geometry.ts'
 import { formatValue } from '../../../common/frames/units.ts'
 import { describeImage } from '../../executor/image-source.ts'
 import {
@@ -13,13 +14,34 @@ import { agrees, legsOf } from '../../executor/lab-parameter.ts'
 import { describeCentre } from '../../executor/tools/acquisition.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
-import { decide, type Miss, Pursuit } from './pursuit.ts'
-import { clampTo, MOST_LOOKS, planSearch, type SearchPlan } from './search-plan.ts'
+import { FRAMES_TO_MEASURE_LAG, freshFrame, lagReport, measureLag } from '../camera-lag.ts'
+import { Precedent, precedentOf } from './precedent.ts'
+import { type Decision, decide, type Miss, NO_PURSUIT, Pursuit, seemsLate } from './pursuit.ts'
+import {
+  asideOf,
+  clampTo,
+  MOST_LOOKS,
+  mostImagesOf,
+  planSearch,
+  type SearchPlan,
+} from './search-plan.ts'
 import { type Sighting, sight } from './sighting.ts'
 import { trackGrant } from './track-grant.ts'
 import { TrackInput } from './track-input.ts'
 
 type TrackRun = RunContext<TrackInput>
+
+const State = z.object({
+  reference: z.int().nullable(),
+  pursuit: Pursuit,
+  precedent: Precedent.optional(),
+  /** How many frames late the camera is, once that has been measured. */
+  lag: z.int().optional(),
+  /** How many images were taken that the pursuit doesn't count. */
+  spent: z.int().optional(),
+})
+
+type State = z.infer<typeof State>
 
 export const track = defineWorkflow({
   name: 'track',
@@ -28,11 +50,11 @@ export const track = defineWorkflow({
     'field, and centres on it. If it is not found, the stage goes back to where it began.',
   version: 1,
   input: TrackInput,
-  state: z.object({ reference: z.int().nullable(), pursuit: Pursuit }),
+  state: State,
   title: ({ imager, reference }) => `Track ${describeImage(reference)} with ${imager}`,
   grant: trackGrant,
   images: ({ reference }) => [reference],
-  start: () => ({ reference: null, pursuit: { searched: 0, looks: 0, lead: null, ruledOut: [] } }),
+  start: (): State => ({ reference: null, pursuit: NO_PURSUIT }),
 
   presentation({ imager, reference }, lab) {
     const place = unitOfPlaces(lab.imager(imager))
@@ -43,41 +65,93 @@ export const track = defineWorkflow({
     }
   },
 
-  async step(state, run) {
-    const { pursuit } = state
+  async step(saved, run) {
     const imager = run.lab.imager(run.input.imager)
     const plan = planSearch(run.input, imager, homeOf(run, imager))
-    const reference = await run.image(state.reference ?? run.input.reference)
+    const { state, decision, at, frame } = await lookOnce(run, plan, saved)
+    const { pursuit, lag = 0, spent = 0 } = state
+    const acquisitions = pursuit.searched + pursuit.looks + spent
 
-    const { x, y } = pursuit.lead ?? plan.spiral[pursuit.searched] ?? plan.field
-    const at = { x, y }
-    const purpose = pursuit.lead ? 'confirm' : 'search'
-    const frame = await run.acquire(imager.name, { ...plan.field, ...at }, { purpose })
-    const sighting = await sight(run, reference, frame)
-    record(run, imager, at, frame.id, sighting)
-
-    const acquisitions = pursuit.searched + pursuit.looks + 1
-    const decision = decide(plan, pursuit, at, sighting)
-    if (decision.kind === 'go-on') {
-      const label = `${decision.pursuit.lead ? 'Sighted from' : 'Not at'} ${describeCentre(at)}`
-      const progress = acquisitions / (plan.spiral.length + MOST_LOOKS)
-      return next({ reference: reference.id, pursuit: decision.pursuit }, { label, progress })
+    const isSpent = lag > 0 && acquisitions + lag >= mostImagesOf(plan)
+    if (decision.kind === 'go-on' && !isSpent) {
+      const label = `${pursuit.lead ? 'Sighted from' : 'Not at'} ${describeCentre(at)}`
+      const progress = Math.min(1, acquisitions / (plan.spiral.length + MOST_LOOKS))
+      return next(state, { label, progress })
     }
 
+    const end = decision.kind === 'go-on' ? ({ kind: 'camera-lags' } as const) : decision
     const ending =
-      decision.kind === 'found'
-        ? { ...(await centreOn(run, plan, at, decision.sighting)), frame: frame.id }
-        : await giveUp(run, plan, decision)
-    return done<never>({ ...ending, outcome: decision.kind, acquisitions })
+      end.kind === 'found'
+        ? { ...(await centreOn(run, plan, at, end.sighting)), frame }
+        : await giveUp(run, plan, end)
+    const isPrompt = end.kind === 'found' && end.isPrompt
+    const timing = lagReport(imager.name, lag) ?? (isPrompt && { lag: 0 })
+    return done<never>({ ...ending, outcome: end.kind, acquisitions, ...timing })
   },
 })
+
+/** Takes the next frame, and decides what follows. The state that it returns counts that frame. */
+async function lookOnce(run: TrackRun, plan: SearchPlan, saved: State) {
+  const { pursuit, lag = 0 } = saved
+  const reference = await run.image(saved.reference ?? run.input.reference)
+  const precedent =
+    saved.precedent ??
+    (await run.decide(async ({ store }) => precedentOf(store, run.input, plan.field)))
+
+  const { x, y } = pursuit.lead ?? plan.spiral[pursuit.searched] ?? plan.field
+  const at = { x, y }
+  const frame = await freshFrame(lag, () =>
+    acquire(run, plan, at, pursuit.lead ? 'confirm' : 'search'),
+  )
+  const sighting = await sight(run, reference, frame)
+  record(run, at, frame.id, sighting)
+
+  const look = { plan, precedent, at, sighting }
+  const decision = decide(pursuit, look)
+  const counted =
+    decision.kind === 'go-on' ? decision.pursuit : { ...pursuit, looks: pursuit.looks + 1 }
+  const spent = (saved.spent ?? 0) + lag
+  const state = { ...saved, reference: reference.id, precedent, pursuit: counted, spent }
+
+  const isAmiss = decision.kind === 'go-on' ? seemsLate(pursuit, look) : decision.kind !== 'found'
+  const mayLag = saved.lag === undefined && !precedent.isPrompt
+  const outcome =
+    isAmiss && mayLag ? await allowForLag(run, plan, at, state, decision) : { state, decision }
+  return { ...outcome, at, frame: frame.id }
+}
+
+/** Measures the lag, at a place that looks unlike the `last`. If there is any, the search begins again. */
+async function allowForLag(
+  run: TrackRun,
+  plan: SearchPlan,
+  last: Point,
+  state: State,
+  decision: Decision,
+): Promise<{ state: State; decision: Decision }> {
+  const aside = asideOf(plan, last)
+  const at = distance(plan.field, last) > distance(aside, last) ? plan.field : aside
+  const { lag } = await measureLag(run, () => acquire(run, plan, at, 'lag'), run.input.channel)
+  const spent = (state.spent ?? 0) + FRAMES_TO_MEASURE_LAG
+  if (lag === 0) return { state: { ...state, lag, spent }, decision }
+
+  const wasted = state.pursuit.searched + state.pursuit.looks
+  return {
+    state: { ...state, lag, spent: spent + wasted, pursuit: NO_PURSUIT },
+    decision: { kind: 'go-on', pursuit: NO_PURSUIT },
+  }
+}
+
+function acquire(run: TrackRun, { field }: SearchPlan, { x, y }: Point, purpose: string) {
+  return run.acquire(run.input.imager, { ...field, x, y }, { purpose })
+}
 
 function homeOf(run: TrackRun, { axes }: LabImager): Point {
   const along = (axis: Axis) => run.input.field?.[axis] ?? Number(axes && run.origin(axes[axis].id))
   return { x: along('x'), y: along('y') }
 }
 
-function record(run: TrackRun, imager: LabImager, at: Point, frame: number, seen: Sighting | null) {
+function record(run: TrackRun, at: Point, frame: number, seen: Sighting | null) {
+  const imager = run.lab.imager(run.input.imager)
   const position = AXES.map((axis) => {
     const { id, unit } = limitsAlong(imager, axis)
     return { name: id, unit, value: at[axis] }
@@ -114,7 +188,11 @@ async function giveUp(run: TrackRun, plan: SearchPlan, miss: Miss) {
 }
 
 function explain(miss: Miss, radius: string): string {
-  if (miss.kind === 'not-found') return `Nothing within ${radius} matches the reference reliably.`
+  if (!('sighting' in miss)) {
+    return miss.kind === 'not-found'
+      ? `Nothing within ${radius} matches the reference reliably.`
+      : `The camera lags, so the images ran out before all within ${radius} was searched.`
+  }
 
   const seen = `The reference was seen at ${describeCentre(miss.sighting)}`
   return miss.kind === 'out-of-reach'

@@ -1,8 +1,11 @@
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { pixelToStage } from '../../../common/frames/geometry.ts'
 import { readImage } from '../../../common/frames/read-image.ts'
+import { seededRandom } from '../../../common/random.ts'
 import { adjust } from '../../../main/analysis/stitch/adjust.ts'
-import { stitch } from '../../../main/analysis/stitch/stitch.ts'
+import { fitTiles, stitch as join } from '../../../main/analysis/stitch/stitch.ts'
+import { FLAWS, flawedCamera } from '../../support/flaws.ts'
+import { counted, crop, frameOf, mapped, texture } from '../../support/scenes.ts'
 import { testData } from '../../support/test-data.ts'
 
 /** Turned and mirrored, so that no stage axis is an axis of the image. */
@@ -12,6 +15,8 @@ const TURNED = {
   perColumn: { x: 0.052, y: 0.039 },
   perRow: { x: 0.039, y: -0.052 },
 }
+
+const stitch = async (tiles) => join(tiles, (await fitTiles(tiles)).corrections)
 
 /** A true crop of a scene, whose stage was wrong by `error` pixels. */
 function tileOf(scene, { left, top, width = 160, height = 128, error = { x: 0, y: 0 } }) {
@@ -112,4 +117,54 @@ test('refuses tiles with no scale or unlike scales, and a mosaic too large for a
   await expect(stitch([near, { ...near, geometry: null }])).rejects.toThrow(/no pixel size/)
   await expect(stitch([near, finer])).rejects.toThrow(/tiles differ/)
   await expect(stitch([near, far])).rejects.toThrow(/would be 20160 x 20128 pixels/)
+})
+
+describe('three by three tiles', () => {
+  const size = { width: 112, height: 112 }
+  const textured = mapped(texture(420, 1.5, seededRandom('tiles')), (value) => 0.5 + value)
+  const places = [-1, 0, 1].flatMap((y) => [-1, 0, 1].map((x) => ({ x: 80 * x, y: 80 * y })))
+
+  /** `seen` gives the place that a tile really shows. */
+  function fit(seen, { scene = textured, flaws = [] } = {}) {
+    const random = seededRandom('tiles', ...flaws)
+    const camera = flawedCamera(flaws, size, random)
+    const upright = { unit: 'um', perColumn: { x: 1, y: 0 }, perRow: { x: 0, y: 1 } }
+    const tiles = places.map((origin, index) => {
+      const { x, y } = seen(origin, index)
+      const view = counted(camera(crop(scene, 154 + x, 154 + y, size.width)), 2000, random)
+      return frameOf(view, { ...upright, origin })
+    })
+    return fitTiles(tiles)
+  }
+
+  test.each(Object.keys(FLAWS))('are not pulled aside by %s', async (flaw) => {
+    const errors = [2, -1.5, 0.5, -2, 1, 1.5, -1, 2, -2.5]
+    const strayed = ({ x, y }, index) => ({ x: x + errors[index], y: y - errors[8 - index] })
+    const { corrections, matched, fault } = await fit(strayed, { flaws: [flaw] })
+
+    expect({ matched, fault }).toEqual({ matched: 12, fault: null })
+    for (const [index, { x, y }] of corrections.entries()) {
+      expect(Math.hypot(x - errors[index], y + errors[8 - index])).toBeLessThan(0.5)
+    }
+  })
+
+  test('of a blank field match nowhere, whatever the camera adds', async () => {
+    const blank = { scene: mapped(textured, () => 1), flaws: Object.keys(FLAWS) }
+    expect(await fit((place) => place, blank)).toMatchObject({ overlaps: 12, matched: 0 })
+  })
+
+  test.each([
+    [{ kind: 'mirrored', x: true, y: false, isSwapped: false }, 6, ({ x, y }) => ({ x: -x, y })],
+    [{ kind: 'mirrored', x: false, y: true, isSwapped: false }, 6, ({ x, y }) => ({ x, y: -y })],
+    [{ kind: 'mirrored', x: false, y: false, isSwapped: true }, 0, ({ x, y }) => ({ x: y, y: x })],
+    [{ kind: 'late', frames: 1 }, 8, (_, index) => places[Math.max(0, index - 1)]],
+    [{ kind: 'mismatched' }, 0, ({ x, y }) => ({ x: 1.8 * x, y: 1.8 * y })],
+    [
+      { kind: 'miscalibrated', scale: expect.closeTo(0.93, 2) },
+      12,
+      ({ x, y }) => ({ x: 0.93 * x, y: 0.93 * y }),
+    ],
+  ])('tell of the fault %j', async (fault, matched, seen) => {
+    expect(await fit(seen)).toMatchObject({ overlaps: 12, matched, fault })
+  })
 })

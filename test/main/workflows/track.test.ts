@@ -2,10 +2,20 @@ import { join } from 'node:path'
 import sharp from 'sharp'
 import { expect, test } from 'vitest'
 import { seededRandom } from '../../../common/random.ts'
+import { flawedCamera } from '../../support/flaws.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { makeRig } from '../../support/rig.ts'
-import { counted, crop, frameOf, sceneOf, texture, viewOf } from '../../support/scenes.ts'
+import {
+  counted,
+  crop,
+  frameOf,
+  mapped,
+  sceneOf,
+  spots,
+  texture,
+  viewOf,
+} from '../../support/scenes.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 
 const PIXEL = 0.065
@@ -13,10 +23,13 @@ const textured = texture(500, 1.5, seededRandom('track'))
 const field = { x: 16, y: 16, width: 96 * PIXEL, height: 64 * PIXEL, step: PIXEL }
 
 /** A camera on the rig's stage, with frame 1 taken of `field`. The test then sets `world.drift`. */
-async function openCamera({ scene = textured, camera = {}, keys = {}, hasAxes = true } = {}) {
+async function openCamera(options = {}) {
+  const { scene = textured, camera = {}, keys = {}, hasAxes = true, flaws = [], lag = 0 } = options
   const rig = makeRig()
   const random = seededRandom('camera')
   const world = { scene, drift: { x: 0, y: 0 }, lies: {} }
+  const through = flawedCamera(flaws, { width: 96, height: 64 }, seededRandom('flaws'))
+  const exposures = []
 
   async function connect(...args) {
     const instrument = await rig.driver.connect(...args)
@@ -25,7 +38,8 @@ async function openCamera({ scene = textured, camera = {}, keys = {}, hasAxes = 
       const view = { x: at.x, y: at.y, width: 96, height: 64, drift: world.drift, ...camera }
       const { geometry } = viewOf(world.scene, PIXEL, view)
       const [{ pixels }] = viewOf(world.scene, PIXEL, { ...view, ...world.lies }).channels
-      return frameOf(counted({ ...view, values: pixels }, 2000, random), geometry)
+      exposures.push(through({ ...view, values: pixels }))
+      return frameOf(counted(exposures.at(-1 - lag) ?? exposures[0], 2000, random), geometry)
     }
     const axes = hasAxes ? instrument.imager.axes : undefined
     return { ...instrument, imager: { ...instrument.imager, axes, acquire } }
@@ -58,17 +72,72 @@ async function saved(scene) {
   return path
 }
 
-test.each([
-  ['one frame if nothing has moved', { x: 0, y: 0 }, 1],
-  ['two frames while the reference is in the field', { x: 1.7, y: -1.1 }, 2],
-])('takes %s', async (_name, drift, acquisitions) => {
+test('takes two frames while the reference is in the field, and then one if nothing has moved', async () => {
   const lab = await openCamera()
+  lab.world.drift = { x: 1.7, y: -1.1 }
+
+  const { x, y, ...first } = await lab.track()
+  expect(first).toMatchObject({ found: true, drift: near(1.7, -1.1), acquisitions: 2, lag: 0 })
+  expect(lab.rig.values).toMatchObject({ x, y })
+
+  const again = await lab.track({ field: { ...field, x, y } })
+  expect(again).toMatchObject({ found: true, drift: near(0, 0), acquisitions: 1 })
+})
+
+test.each([
+  ['a texture', textured],
+  [
+    'dark beads that look like dust',
+    mapped(spots(500, 900, 1.5, seededRandom('beads')), (v) => Math.exp(-v)),
+  ],
+])('the first time that %s seems not to have moved, it looks aside', async (_name, scene) => {
+  const lab = await openCamera({ scene })
+
+  expect(await lab.track()).toMatchObject({ found: true, drift: near(0, 0), acquisitions: 3 })
+  expect(lab.rig.values).toMatchObject(near(16, 16))
+})
+
+test.each([[['dust']], [['field stop', 'pixel pattern']], [['vignetting', 'Bayer mosaic']]])(
+  'under %j it follows a faint sample, and finds nothing on a blank field',
+  async (flaws) => {
+    const lab = await openCamera({ scene: mapped(textured, (value) => 0.7 + 0.5 * value), flaws })
+    for (const [x, y] of [
+      [0.13, -0.1],
+      [0.9, 0.6],
+    ]) {
+      lab.world.drift = { x, y }
+      expect(await lab.track()).toMatchObject({ found: true, drift: near(x, y) })
+    }
+
+    const blank = await openCamera({ scene: mapped(textured, () => 1), flaws })
+    expect(await blank.track({ radius: 4 })).toMatchObject({ found: false, outcome: 'not-found' })
+  },
+)
+
+test('is not held by bright specks on the camera once the sample has gone', async () => {
+  const lab = await openCamera({ scene: mapped(textured, () => 0.2) })
+  const specks = spots(500, 300, 2, seededRandom('specks'))
+  Object.assign(lab.world, { scene: specks, lies: { x: 16, y: 16 } })
+  const { result } = await lab.call('rig.acquire_image', field)
+
+  expect(await lab.track({ reference: result.frame, radius: 4 })).toMatchObject({ found: false })
+})
+
+test.each([
+  [1, { x: 0, y: 0 }],
+  [1, { x: 1.7, y: -1.1 }],
+  [1, { x: -5.3, y: 0.4 }],
+  [2, { x: 0.5, y: 0.4 }],
+])('allows for a camera that lags by %d after a drift of %j, and says so', async (lag, drift) => {
+  const lab = await openCamera({ lag })
   lab.world.drift = drift
 
-  const result = await lab.track()
-
-  expect(result).toMatchObject({ found: true, drift: near(drift.x, drift.y), acquisitions })
-  expect(lab.rig.values).toMatchObject({ x: result.x, y: result.y })
+  expect(await lab.track()).toMatchObject({
+    found: true,
+    drift: near(drift.x, drift.y),
+    lag,
+    warning: expect.stringContaining('rig lags by'),
+  })
 })
 
 test.each([

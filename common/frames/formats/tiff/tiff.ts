@@ -1,11 +1,19 @@
 import { GeoTIFF, type GeoTIFFImage } from 'geotiff'
 import { InputError } from '../../../errors.ts'
 import { type DType, MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../frame.ts'
-import { type Bytes, checkPage, nameChannels, type Raster, type SizeCheck } from '../raster.ts'
+import {
+  type Bytes,
+  type ChannelPage,
+  checkPage,
+  nameChannels,
+  type Raster,
+  type SizeCheck,
+} from '../raster.ts'
 import { isSupported, limitedDecoders } from './blocks.ts'
 import { pixelSizeOfTiff } from './calibration.ts'
 import { dataBarOf } from './electron-microscopes.ts'
 import { imageJSetting } from './light-microscopes.ts'
+import { omeChannelPages } from './ome.ts'
 import { readPlanes } from './planes.ts'
 import { TAG, type Tags, TiffFile } from './tags.ts'
 
@@ -56,7 +64,15 @@ export async function decodeTiff(
     pages,
     pixelSize: pixelSizeOfTiff(page, tags, leading),
     dataBar: dataBarOf(tags),
+    channelPages: channelPagesOf(first ?? tags, pages),
   }
+}
+
+/** An ImageJ hyperstack has its channels first, and doesn't name them. */
+function channelPagesOf(first: Tags, pages: number): ChannelPage[] {
+  const length = Math.min(Number(imageJSetting(first, 'channels') ?? 0), pages)
+  const numbered = Array.from({ length }, (_, page) => ({ name: `channel ${page}`, page }))
+  return (omeChannelPages(first) ?? numbered).filter(({ page }) => page < pages)
 }
 
 async function openImage(bytes: Bytes, index: number): Promise<GeoTIFFImage> {

@@ -1,9 +1,11 @@
 import type { Plane, Size } from '../../fft.ts'
 import { fillGaps } from '../fill-gaps.ts'
-import { areaOf, mapped } from '../plane.ts'
+import { areaOf, mapped, quantileOf } from '../plane.ts'
 
 /** For each pixel of a plane, 1 if the camera hides the sample there. */
 export type Mask = Size & { readonly isHidden: Uint8Array }
+
+const SAMPLES = 600
 
 export function emptyMask({ width, height }: Size): Mask {
   return { width, height, isHidden: new Uint8Array(width * height) }
@@ -35,14 +37,22 @@ export function hidesCell(mask: Mask, x: number, y: number, bin: number): boolea
 }
 
 /** A quantile of the finite cells that aren't hidden, from an even sample of them. */
-export function openQuantile(mask: Mask, cells: Plane, bin: number, share: number): number {
-  const { width, values } = cells
-  const open = []
-  for (let at = 0; at < values.length; at += 1 + 2 * (values.length >> 12)) {
-    const isOpen = !hidesCell(mask, at % width, Math.floor(at / width), bin)
-    if (isOpen && Number.isFinite(values[at])) open.push(values[at] ?? 0)
+export function openQuantile(
+  mask: Mask,
+  { width, values }: Plane,
+  bin: number,
+  share: number,
+  valueAt = (at: number) => values[at] ?? 0,
+): number {
+  const open = new Float32Array(2 * SAMPLES)
+  let count = 0
+  for (let at = 0; at < values.length; at += 1 + 2 * Math.floor(values.length / SAMPLES / 2)) {
+    const value = hidesCell(mask, at % width, Math.floor(at / width), bin)
+      ? Number.NaN
+      : valueAt(at)
+    if (Number.isFinite(value)) open[count++] = value
   }
-  return Float32Array.from(open).sort()[Math.floor(share * open.length)] ?? Number.NaN
+  return quantileOf(open.subarray(0, count), share)
 }
 
 export function hiddenShareOf(mask: Mask): number {

@@ -5,6 +5,7 @@ import type { Alignment, Placement } from '../align.ts'
 import { confidenceOf, RELIABLE } from '../confidence.ts'
 import { mapped, type Pair } from '../plane.ts'
 import { findCandidates, sketchesOf } from '../search.ts'
+import { jointFit } from './joint-fit.ts'
 import { hidesCell, openQuantile } from './mask.ts'
 import { type PatternedPlacement, placeDespitePattern, UNMOVED } from './pixel-pattern.ts'
 import { recombined, resampled, type Scale, scalesOf, unlikeness } from './scales.ts'
@@ -29,6 +30,10 @@ const HARSH: Fading = { share: 1, power: 2 }
 export const LEAST_MOTION = 0.5
 export const NEAR = 6
 
+/** A standard error, in pixels. */
+const EXACT_ENOUGH = 0.15
+
+/** How many times less unlike the frames must be, one way than the other, for a place to vote. */
 const CLEARLY = 1.5
 
 const MOST_ROUNDS = 5
@@ -53,17 +58,11 @@ export function motionIn(view: View, minOverlap: number, plain: Placement): Moti
   if (!best) return null
 
   const rivals = others.filter(({ offset }) => distance(offset, best.offset) > 2)
-  const found = {
-    ...best,
-    vote: voteFor(layers, best.offset),
-    confidence: confidenceOf(best, rivals),
-  }
-  if (lengthOf(best.offset) > NEAR)
-    return found.confidence < RELIABLE ? retried(view, found, rivals) : found
-  if (isSame(best, plain)) return found
-
-  const free = { ...found, ...freed(layers, best) }
-  return { ...free, confidence: confidenceOf(free, rivals) }
+  const isFar = lengthOf(best.offset) > NEAR
+  const placed = isFar ? sharpened(view, best) : isSame(best, plain) ? best : freed(layers, best)
+  const confidence = confidenceOf(placed, rivals)
+  const found = { ...placed, confidence, vote: voteFor(layers, best.offset) }
+  return isFar && confidence < RELIABLE ? retried(view, found, rivals) : found
 }
 
 export function isSame(one: Placement, other: Placement): boolean {
@@ -98,6 +97,15 @@ function follow(layers: Layers, start: Point): PatternedPlacement | null {
     if (distance(from, found.offset) < 0.05 || lengthOf(found.offset) < 0.1) return found
     from = found.offset
   }
+}
+
+/** A faint sample behind a strong pattern is placed more exactly by fitting both at once. */
+function sharpened({ pair }: View, found: PatternedPlacement): PatternedPlacement {
+  if (found.error < EXACT_ENOUGH || found.error > 1) return found
+
+  const { offset, error } = jointFit(pair, found.offset)
+  const isBetter = error < 0.8 * found.error && distance(offset, found.offset) < 3 * found.error
+  return isBetter ? { ...found, offset, error: Math.max(error, found.error / 2) } : found
 }
 
 /** Fading leaves enough of a strong shadow to spoil the agreement, and painting over it doesn't. */

@@ -1,6 +1,6 @@
 /** Two frames' detail, an octave at a time, so that each place at each scale can have its own weight. */
 import type { Point } from '../../../../common/frames/frame.ts'
-import { clamp } from '../../../../common/numbers.ts'
+import { clamp, dot } from '../../../../common/numbers.ts'
 import type { Plane, Size } from '../../fft.ts'
 import { both, boxBlurred, emptyPlane, mapped, type Pair } from '../plane.ts'
 import { UNMOVED } from './pixel-pattern.ts'
@@ -56,8 +56,7 @@ export function recombined(
 export function unlikeness([a, b]: Pair, cell: number): Plane {
   const products = localSums(a, b, cell)
   const [ofA, ofB] = [localSums(a, a, cell).values, localSums(b, b, cell).values]
-  const total = (values: Float32Array) => values.reduce((sum, value) => sum + value, 0)
-  const usual = Math.sqrt(total(ofA) / total(ofB)) || 1
+  const usual = Math.sqrt(dot(a.values, a.values) / dot(b.values, b.values)) || 1
 
   return mapped(products, (product, at) => {
     const [powerA, powerB] = [ofA[at] ?? 0, ofB[at] ?? 0]

@@ -3,12 +3,8 @@ import { binned, boxBlurred, emptyPlane, mapped } from '../plane.ts'
 import { alsoHiding, type Mask, openQuantile, paintedOver } from './mask.ts'
 
 /** A cell is compared with the two that lie so far to either side of it, in each of four ways. */
-const SIDEWAYS = [
-  [4, 0],
-  [0, 4],
-  [3, 3],
-  [3, -3],
-] as const
+const ACROSS = [4, 0, 3, -3]
+const DOWN = [0, 4, 3, 3]
 
 /** A shadow is this many times as deep as the brighter ridges of its frame are high. */
 const DEEP = 3.5
@@ -27,11 +23,9 @@ export function shadowsIn(planes: readonly Plane[], known: Mask): Mask {
   let painted = planes.map((plane) => paintedOver(plane, mask))
 
   for (let bin = 1; Math.min(mask.width, mask.height) >= FEWEST_CELLS * bin; bin *= 2) {
-    const depths = painted.map((plane) => depthsOf(boxBlurred(binned(plane, bin), 1), mask, bin))
-    const least = depths.reduce((a, b) =>
-      mapped(a, (depth, at) => Math.min(depth, b.values[at] ?? 0)),
-    )
-    const shadows = mapped(least, (depth) => Number(depth > DEEP))
+    const valleys = painted.map((plane) => valleysOf(boxBlurred(binned(plane, bin), 1), mask, bin))
+    const size = { width: Math.floor(mask.width / bin), height: Math.floor(mask.height / bin) }
+    const shadows = mapped(emptyPlane(size), (_, at) => Number(valleys.every((has) => has(at))))
     if (!shadows.values.includes(1)) continue
 
     mask = alsoHiding(mask, boxBlurred(shadows, PENUMBRA), bin, (share) => share > 1e-4)
@@ -40,26 +34,26 @@ export function shadowsIn(planes: readonly Plane[], known: Mask): Mask {
   return mask
 }
 
-function depthsOf(cells: Plane, mask: Mask, bin: number): Plane {
-  const ridge = openQuantile(mask, valleysOf(cells, -1), bin, BRIGHTER_RIDGES)
-  return mapped(valleysOf(cells, 1), (depth) => depth / Math.max(ridge, 1e-3))
+/** The cells that lie deep below both of their sides, as those of an edge or a slope don't. */
+function valleysOf(cells: Plane, mask: Mask, bin: number): (at: number) => boolean {
+  const ridgeAt = (at: number) => depthAt(cells, at, -1)
+  const ridge = openQuantile(mask, cells, bin, BRIGHTER_RIDGES, ridgeAt)
+  return (at) => depthAt(cells, at, 1) > DEEP * Math.max(ridge, 1e-3)
 }
 
-/** How far each cell lies below both of its sides, which an edge or a slope doesn't. */
-function valleysOf(cells: Plane, sign: 1 | -1): Plane {
-  const { width, height, values } = cells
-  const valleys = emptyPlane(cells)
-  const depths = valleys.values.fill(-Infinity)
+function depthAt({ width, height, values }: Plane, at: number, sign: 1 | -1): number {
+  const x = at % width
+  const y = (at - x) / width
+  let sides = -Infinity
 
-  for (const [across, down] of SIDEWAYS) {
+  for (let way = 0; way < ACROSS.length; way++) {
+    const [across, down] = [ACROSS[way] ?? 0, DOWN[way] ?? 0]
+    if (Math.min(x, width - 1 - x) < Math.abs(across) || Math.min(y, height - 1 - y) < down)
+      continue
+
     const step = down * width + across
-    for (let y = Math.abs(down); y < height - Math.abs(down); y++) {
-      for (let at = y * width + across; at < (y + 1) * width - across; at++) {
-        const sides = Math.min(sign * (values[at + step] ?? 0), sign * (values[at - step] ?? 0))
-        const depth = sides - sign * (values[at] ?? 0)
-        if (depth > (depths[at] ?? 0)) depths[at] = depth
-      }
-    }
+    const lower = Math.min(sign * (values[at + step] ?? 0), sign * (values[at - step] ?? 0))
+    if (lower > sides) sides = lower
   }
-  return valleys
+  return sides - sign * (values[at] ?? 0)
 }

@@ -45,7 +45,8 @@ export function showsSample({ shadows, unshadowed, hasChanged }: View, plain: Pl
   return agrees && confidenceOf({ ...placed, error }, []) >= 0.8 * RELIABLE
 }
 
-function sharesDetail(pair: Pair, mask: Mask): boolean {
+/** Whether two planes have detail in common that is coarser than noise, and no stripe or shading. */
+export function sharesDetail(pair: Pair, mask: Mask): boolean {
   const pattern = Math.max(0, sharedAt(pair, mask, 1).product)
 
   for (let side = 2; Math.min(mask.width, mask.height) >= FEWEST_CELLS * side; side *= 2) {

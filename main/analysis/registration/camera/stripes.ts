@@ -8,6 +8,7 @@ type Lines = Readonly<{ count: number; length: number; apart: number; along: num
 /** How much brighter a line is than the one before it, and the standard error of that. */
 type Step = { readonly rise: number; readonly error: number }
 
+const LINES_TRIED = 24
 const PIXELS_A_LINE = 128
 const FEWEST_PIXELS = 8
 
@@ -23,16 +24,16 @@ export function withoutStripes(plane: Plane, mask: Mask): Plane {
 }
 
 function levelled(plane: Plane, mask: Mask, lines: Lines): Plane {
-  const steps = Array.from({ length: lines.count }, (_, line) => stepTo(line, plane, mask, lines))
-  const jumps = steps.flatMap((step, line) => {
-    const before = steps[line - 1]
+  const jumps = Array.from({ length: LINES_TRIED }).flatMap((_, n) => {
+    const line = Math.floor(((n + 0.5) * lines.count) / LINES_TRIED)
+    const [before, step] = [line - 1, line].map((each) => stepTo(each, plane, mask, lines))
     return step && before ? Math.abs(step.rise - before.rise) / before.error : []
   })
   if ((medianOf(jumps) ?? 0) <= UNEVEN) return plane
 
   const values = plane.values.slice()
   for (let line = 0, level = 0; line < lines.count; line++) {
-    level += steps[line]?.rise ?? 0
+    level += stepTo(line, plane, mask, lines)?.rise ?? 0
     for (let n = 0, at = line * lines.apart; n < lines.length; n++, at += lines.along) {
       values[at] = (values[at] ?? 0) - level
     }

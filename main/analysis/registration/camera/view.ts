@@ -1,6 +1,9 @@
-import { binned, both, type Pair } from '../plane.ts'
+import { dot } from '../../../../common/numbers.ts'
+import type { Plane } from '../../fft.ts'
+import { binned, both, mapped, type Pair } from '../plane.ts'
 import { fieldStopIn } from './field-stop.ts'
 import { type Mask, paintedOver } from './mask.ts'
+import { minus } from './scales.ts'
 import { shadowsIn } from './shadows.ts'
 import { withoutStripes } from './stripes.ts'
 
@@ -26,18 +29,17 @@ export function viewOf(frames: Pair): View {
 
 /** Whether the frames differ by more than noise, which neighbouring cells don't share. */
 function differ(pair: Pair): boolean {
-  return [1, 3, 8].some((bin) => {
+  return [2, 4, 8].some((bin) => {
     const [a, b] = both(pair, (plane) => binned(plane, bin))
-    const [ofA, ofB] = [standardised(a.values), standardised(b.values)]
-    const change = ofA.map((value, at) => value - (ofB[at] ?? 0))
-    const shared = change.reduce((sum, value, at) => sum + value * (change[at + 1] ?? 0), 0)
-    const power = change.reduce((sum, value) => sum + value * value, 0)
-    return shared > (3 * power) / Math.sqrt(change.length)
+    const change = minus(standardised(a), standardised(b)).values
+    const shared = dot(change.subarray(1), change)
+    return shared > (3 * dot(change, change)) / Math.sqrt(change.length)
   })
 }
 
-function standardised(values: Float32Array): Float32Array {
+function standardised(plane: Plane): Plane {
+  const { values } = plane
   const mean = values.reduce((sum, value) => sum + value, 0) / values.length
-  const spread = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0))
-  return values.map((value) => (value - mean) / spread)
+  const spread = Math.sqrt(dot(values, values) / values.length - mean ** 2)
+  return mapped(plane, (value) => (value - mean) / spread)
 }
