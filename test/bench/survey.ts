@@ -1,8 +1,9 @@
-/** What a visit costs as a survey grows, on an instrument that takes no time. */
+/** What a visit costs as a survey grows, on an instrument that takes no time. And how it stitches. */
 import { join } from 'node:path'
 import { openRig } from './engine/rig.ts'
 import { median, ms } from './report.ts'
 import { scratchFolder } from './scratch.ts'
+import { stitching } from './stitching.ts'
 
 const VISITS = 90
 const TRIALS = 3
@@ -31,6 +32,7 @@ export default async function* () {
       met: median(taken) <= 1.25 * median(few),
     }
   }
+  yield* stitching()
 }
 
 /** The engine thread's mean CPU time between exposures, over the first few. */

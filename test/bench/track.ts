@@ -3,12 +3,15 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { seededRandom } from '../../common/random.ts'
 import { patternOf } from '../../instruments/simulated/pattern.ts'
+import { freshFrame } from '../../main/workflows/camera-lag.ts'
 import { SAMPLES } from '../support/scenes.ts'
 import { openRig } from './engine/rig.ts'
+import { FLAWED_CAMERAS } from './flawed-cameras.ts'
 import { median } from './report.ts'
 import { scratchFolder } from './scratch.ts'
 
 const TRIALS = 100
+const FLAWED_TRIALS = 12
 const LABS = 4
 const SIDE = 128
 
@@ -26,19 +29,42 @@ export default async function* track() {
     return
   }
 
-  yield* rowsFor('real', (seed) => ({
-    keys: { sample: samples[seed % samples.length], pixelSize: 0.1 },
+  const real = (flaws) => (seed) => ({
+    keys: { sample: samples[seed % samples.length], pixelSize: 0.1, ...flaws },
     step: 0.1,
     pick: (random) => ({ x: random.between(-18, 18), y: random.between(-18, 18) }),
-  }))
+  })
+  yield* rowsFor('real', real({}))
+  yield* flawedRows(real)
+}
+
+/** A flawed camera may lose the reference, but must not find it in the wrong place. */
+async function* flawedRows(real) {
+  for (const [name, flaws] of Object.entries(FLAWED_CAMERAS)) {
+    const outcomes = await runLabs(real(flaws), FLAWED_TRIALS)
+    const found = outcomes.filter(({ error }) => error < Infinity)
+    const misplaced = found.filter(({ error }) => error > 1.5).length
+    const wrong = misplaced + outcomes.filter(({ isMistaken }) => isMistaken).length
+    yield {
+      name: `${name}: wrong finds`,
+      figure: `${wrong} of ${2 * outcomes.length}`,
+      peer: `found ${found.length - misplaced} of ${outcomes.length}`,
+      target: '0',
+      met: wrong === 0,
+    }
+  }
+}
+
+async function runLabs(sampleOf, trials) {
+  const outcomes = []
+  for (let seed = 200; seed < 200 + LABS; seed++) {
+    outcomes.push(...(await runTrials(seed, sampleOf(seed), trials / LABS)))
+  }
+  return outcomes
 }
 
 async function* rowsFor(name, sampleOf) {
-  const outcomes = []
-  for (let seed = 200; seed < 200 + LABS; seed++) {
-    outcomes.push(...(await runTrials(seed, sampleOf(seed))))
-  }
-
+  const outcomes = await runLabs(sampleOf, TRIALS)
   const close = outcomes.filter(({ error }) => error <= 1).length
   const frames = median(outcomes.map(({ acquisitions }) => acquisitions))
   yield {
@@ -59,7 +85,7 @@ async function* rowsFor(name, sampleOf) {
 }
 
 /** To track from a field that is off to one side is to track a sample that has drifted. */
-async function runTrials(seed, { keys, step, pick }) {
+async function runTrials(seed, { keys, step, pick }, trials) {
   const scope = { driver: 'simulated-microscope', seed, travelMs: false, drift: false, ...keys }
   const database = join(scratchFolder(), 'track.db')
   const { api, settled, close } = await openRig({ database, instruments: { scope } })
@@ -81,11 +107,12 @@ async function runTrials(seed, { keys, step, pick }) {
   }
 
   const outcomes = []
-  for (let n = 0; n < TRIALS / LABS; n++) {
+  for (let n = 0; n < trials; n++) {
     const { x, y } = pick(random)
     const place = { x, y }
     const input = { ...place, ...size }
-    const { frame: reference } = await resultOf(api.call({ tool: 'scope.acquire_image', input }))
+    const acquire = () => resultOf(api.call({ tool: 'scope.acquire_image', input }))
+    const { frame: reference } = await freshFrame(keys.lag ?? 0, acquire)
 
     const angle = random.between(0, 2 * Math.PI)
     const present = await trackFrom(place, random.between(0, 2), angle, { reference })

@@ -74,7 +74,7 @@ export function decide(pursuit: Pursuit, look: Look): Decision {
 /** Whether a move on good grounds failed to show in the frame after it. */
 export function seemsLate({ lead }: Pursuit, { at, sighting }: Look): boolean {
   if (!lead || !(lead.grounds || lead.claim)) return false
-  if (!sighting || !(sighting.reliable || sighting.mayBeCamera)) return true
+  if (!sighting || sighting.confidence < PROMISING) return true
 
   const miss = distance(sighting, lead.claim ?? at)
   return miss > Math.max(lead.firstMove / 2, CLEAR_MOVE * sighting.pixel)
@@ -129,7 +129,9 @@ function afterLead(before: Pursuit, lead: Lead, look: Look): Decision {
     if (!isClose) return { kind: 'unsteady', sighting }
   }
 
-  const isForeseen = lead.grounds === 'seen' && (pursuit.isPrompt || precedent.isPrompt)
+  // A camera whose own marks pass for the reference has done so from the first frame.
+  const isSample = lead.grounds === 'seen' || (sighting.reliable && pursuit.ruledOut.length === 0)
+  const isForeseen = isSample && (pursuit.isPrompt || precedent.isPrompt)
   const isSure = isForeseen || lead.grounds === 'checked'
   return isSure ? arrive(pursuit, look, sighting) : lookAside(pursuit, plan, sighting)
 }
@@ -150,13 +152,14 @@ function lookAside(pursuit: Pursuit, plan: SearchPlan, { x, y }: Sighting): Deci
 }
 
 function afterLookAside(pursuit: Pursuit, claim: Point, { plan, at, sighting }: Look): Decision {
-  if (!sighting?.reliable) return ruleOut(pursuit, plan, claim)
+  if (!sighting || sighting.confidence < PROMISING) return ruleOut(pursuit, plan, claim)
 
   // Where the radius or the limits leave no room to move, it is enough that the frames agree.
   const firstMove = distance(claim, at)
   const hasRoom = firstMove > CLEAR_MOVE * sighting.pixel
-  const agrees = distance(sighting, claim) < Math.max(firstMove / 2, 2 * sighting.pixel)
-  const hasMoved = hasRoom && distance(sighting, at) > firstMove / 4
+  const agrees =
+    !sighting.mayBeCamera && distance(sighting, claim) < Math.max(firstMove / 2, 2 * sighting.pixel)
+  const hasMoved = hasRoom && sighting.reliable && distance(sighting, at) > firstMove / 4
   if (!agrees && !hasMoved) return ruleOut(pursuit, plan, claim)
 
   const lead: Lead = { ...claim, firstMove, looks: 0, grounds: 'checked' }

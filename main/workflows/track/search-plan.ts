@@ -21,7 +21,7 @@ export type SearchPlan = {
 export const MOST_LOOKS = 8
 
 /** In shorter sides of the field, along each axis. Backlash is far less. */
-const ASIDE = 1 / 6
+const ASIDE = 1 / 8
 
 /** In fields. Wherever the reference is, some frame then holds over a third of it. */
 const SPACING = 0.8

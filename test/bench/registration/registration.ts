@@ -5,6 +5,7 @@ import { seededRandom } from '../../../common/random.ts'
 import { registerOnThisThread } from '../../../main/analysis/registration/register.ts'
 import { counted, crop, frameOf, SAMPLES, sampleScene } from '../../support/scenes.ts'
 import { median, ms } from '../report.ts'
+import { underFlaws } from './flawed.ts'
 import { CONDITIONS, pairOf } from './pairs.ts'
 import { startSkimage } from './skimage.ts'
 
@@ -33,6 +34,7 @@ export default async function* registration() {
     }
     yield trust(outcomes)
     yield await unrelated(scenes)
+    yield* underFlaws(scenes)
   } finally {
     peer?.close()
   }

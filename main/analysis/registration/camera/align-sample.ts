@@ -32,7 +32,7 @@ const LEAST_IN_PLACE = 0.1
 const MINORITY = 0.25
 const MAJORITY = 0.45
 
-/** In 64ths of the frame. A small shift that rests on fewer is easily bent by the fading. */
+/** In 64ths of the frame. A motion that rests on fewer is easily made or bent by the fading. */
 const FEWEST_CELLS = 7
 
 /** In standard deviations of lopsidedness. */
@@ -93,10 +93,11 @@ function reconsider(pair: Pair, plain: Alignment, minOverlap: number): SampleAli
 }
 
 /** Whether a motion, though not enough to go by, is too much for a still sample. */
-function castsDoubt({ offset, confidence, lopsidedness, vote }: Motion): boolean {
+function castsDoubt({ offset, confidence, lopsidedness, vote, cells }: Motion): boolean {
   if (confidence >= RELIABLE) return lopsidedness > SUSPICIOUS && vote > MINORITY / 2
   // A search of every offset always turns up some far one that is a little lopsided.
-  const isChance = lengthOf(offset) > NEAR && confidence < 0.2 && lopsidedness < 2 * SUSPICIOUS
+  const isWeak = confidence < 0.2 && lopsidedness < 2 * SUSPICIOUS
+  const isChance = lengthOf(offset) > NEAR && (cells < FEWEST_CELLS || isWeak)
   return !isChance && lopsidedness > SUSPICIOUS && vote > MINORITY
 }
 

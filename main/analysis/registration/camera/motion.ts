@@ -47,11 +47,7 @@ export function motionIn(view: View, minOverlap: number, plain: Placement): Moti
   if (!view.hasChanged) return null
 
   const layers = { ...view, scales: scalesOf(view.pair) }
-  const starts = startsOf(layers, minOverlap)
-  const hint = plain.offset
-  const isNew = lengthOf(hint) > 0.02 && starts.every((start) => distance(start, hint) > 3)
-
-  const [best, ...others] = [...starts, ...(isNew ? [hint] : [])]
+  const [best, ...others] = startsOf(layers, minOverlap, plain.offset)
     .flatMap((start) => follow(layers, start) ?? [])
     .filter(({ offset, lopsidedness }) => lengthOf(offset) > LEAST_MOTION && lopsidedness > MOVED)
     .sort((one, other) => other.information * other.overlap - one.information * one.overlap)
@@ -71,8 +67,8 @@ export function isSame(one: Placement, other: Placement): boolean {
 
 export const lengthOf = ({ x, y }: Point): number => Math.hypot(x, y)
 
-/** The best offsets between those parts of the frames that differ. */
-function startsOf({ pair, stop, scales }: Layers, minOverlap: number): Point[] {
+/** The best offsets between those parts of the frames that differ, and perhaps the `hint`. */
+function startsOf({ pair, stop, scales }: Layers, minOverlap: number, hint: Point): Point[] {
   const changing = recombined(scales, pair[0], UNMOVED, ({ change, cell }) => {
     const usual = openQuantile(stop, change, cell, 0.5) || 1
     return mapped(change, (value) => Math.min(value, usual) / Math.sqrt(usual))
@@ -80,12 +76,17 @@ function startsOf({ pair, stop, scales }: Layers, minOverlap: number): Point[] {
 
   const candidates = findCandidates(sketchesOf(...changing), minOverlap, 4)
   const [first] = candidates
-  if (!first) return []
+  if (!first) return [hint]
 
   // What is left of the camera may still make the highest peak.
   const rival = lengthOf(first.offset) < 2 && candidates.find(({ offset }) => lengthOf(offset) > 4)
   const enough = Math.min(0.6 * first.promise, rival ? 0.8 * rival.promise : Infinity)
-  return candidates.filter(({ promise }) => promise > enough).map(({ offset }) => offset)
+  const peaks = candidates.filter(({ promise }) => promise > enough).map(({ offset }) => offset)
+  const isNew = lengthOf(hint) > 0.02 && peaks.every((peak) => distance(peak, hint) > 3)
+
+  return [...peaks, ...(isNew ? [hint] : [])].filter((start) => {
+    return (placeDespitePattern(changing, start)?.lopsidedness ?? 0) > WORTH_FOLLOWING
+  })
 }
 
 /** Each offset shows better what doesn't move with it, and without that the next is better still. */
