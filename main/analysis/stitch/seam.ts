@@ -14,6 +14,9 @@ import { type Box, boxOf, type Overlap, type Placed, type Tiles } from './layout
 /** Both tiles show detail in a `mismatched` overlap. In a `plain` one there is too little to go by. */
 export type Measured = Seam | 'mismatched' | 'plain'
 
+/** Too little of an overlap to register, in pixels. */
+export const NARROWEST_SEAM = 12
+
 const TILES_TO_KNOW_CAMERA = 4
 
 /** The field stop and the shadows that tiles from all over the mosaic have in common. */
@@ -34,7 +37,10 @@ export function measureSeam(
   const [first, second] = [placed[a], placed[b]]
   if (!first || !second) return 'plain'
 
-  const parts = [partOf(first, box, camera), partOf(second, box, camera)] as const
+  const lit = litPartOf(box, [first, second], camera)
+  if (!lit) return 'plain'
+
+  const parts = [partOf(first, lit, camera), partOf(second, lit, camera)] as const
   const [found] = align(parts[0].plane, parts[1].plane, {
     minOverlap: 0.2,
     most: 1,
@@ -48,6 +54,38 @@ export function measureSeam(
   // The parts were cut at whole pixels, which accounts for some of the shift.
   const cut = (axis: 'x' | 'y') => roundingOf(second[axis]) - roundingOf(first[axis])
   return { a, b, x: cut('x') - found.offset.x, y: cut('y') - found.offset.y }
+}
+
+/** `box` without the rows and columns at its rim of which the camera hides the most in either tile. */
+function litPartOf(box: Box, pair: readonly Placed[], camera: Mask): Box | null {
+  const columns = new Float32Array(box.right - box.left)
+  const rows = new Float32Array(box.bottom - box.top)
+  const starts = pair
+    .map(boxOf)
+    .map(({ left, top }) => (box.top - top) * camera.width + box.left - left)
+
+  for (const y of rows.keys()) {
+    for (const x of columns.keys()) {
+      if (starts.some((start) => camera.isHidden[start + y * camera.width + x])) continue
+      columns[x] = (columns[x] ?? 0) + 1
+      rows[y] = (rows[y] ?? 0) + 1
+    }
+  }
+
+  const [across, down] = [spanOf(columns), spanOf(rows)]
+  if (Math.min(across.to - across.from, down.to - down.from) < NARROWEST_SEAM) return null
+  return {
+    left: box.left + across.from,
+    right: box.left + across.to,
+    top: box.top + down.from,
+    bottom: box.top + down.to,
+  }
+}
+
+function spanOf(counts: Float32Array) {
+  const enough = Math.max(...counts) / 2
+  const isLit = (count: number) => count > enough
+  return { from: counts.findIndex(isLit), to: counts.findLastIndex(isLit) + 1 }
 }
 
 function roundingOf(value: number): number {

@@ -5,7 +5,7 @@ import { medianOf } from '../../../common/numbers.ts'
 import type { Mask } from '../registration/camera/mask.ts'
 import { adjust, type Seam } from './adjust.ts'
 import { type Overlap, overlapsOf, type Placed, placeByGeometry, type Tiles } from './layout.ts'
-import { cameraMaskOf, measureSeam } from './seam.ts'
+import { cameraMaskOf, measureSeam, NARROWEST_SEAM } from './seam.ts'
 
 export type TileFit = {
   /** How far to move each tile, in pixels. */
@@ -32,9 +32,6 @@ const MIRRORINGS = [1, 2, 3, 4, 5, 6, 7].map((bits): Mirroring => {
 })
 
 const LAGS = [1, 2, 3]
-
-/** Too little of an overlap to register, in pixels. */
-const NARROWEST_SEAM = 12
 
 /** A mosaic is sound if this share of its overlaps with detail match. A mirrored axis leaves half. */
 const SOUND = 0.75
@@ -65,7 +62,7 @@ export function fitOf(tiles: Tiles): TileFit {
     corrections: adjust(tiles.length, [...tally.seams, ...corners.seams]),
     overlaps: sides.length,
     matched,
-    fault: misplaced ?? (sides.length > 0 ? faultOf(nominal, tally) : null),
+    fault: misplaced ?? (sides.length > 0 ? faultOf(nominal, tally, sides.length) : null),
   }
 }
 
@@ -81,9 +78,13 @@ function tallyOf(placed: readonly Placed[], overlaps: readonly Overlap[], camera
   }
 }
 
-function faultOf(nominal: readonly Placed[], { seams, mismatched }: Tally): Fault | null {
+function faultOf(
+  nominal: readonly Placed[],
+  { seams, mismatched }: Tally,
+  overlaps: number,
+): Fault | null {
   if (seams.length < SOUND * (seams.length + mismatched)) return { kind: 'mismatched' }
-  if (seams.length === 0) return { kind: 'plain' }
+  if (seams.length < overlaps / 2) return { kind: 'plain' }
 
   const changes = seams.map(({ a, b, ...correction }) => {
     const [x, y] = [axisOf(nominal, a, b, 'x'), axisOf(nominal, a, b, 'y')]

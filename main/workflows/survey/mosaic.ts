@@ -88,8 +88,8 @@ function explain(fault: Fault, imager: string): string {
       return `The mosaic may be wrong, as may the camera's pixel size, angle or direction. ${remedy}`
     case 'plain':
       return (
-        'They show too little detail, so the tiles lie where the stage put them. Raise overlap, ' +
-        `or run calibrate on ${imager} if the sample has detail there.`
+        'Most show too little detail, so their tiles lie where the stage put them. If the sample ' +
+        `has detail there, raise overlap or run calibrate on ${imager}.`
       )
   }
 }

@@ -18,9 +18,10 @@ export const Precedent = z.object({
 
 export type Precedent = z.infer<typeof Precedent>
 
-/** Runs of the same imager since the lab file last changed, the latest first. */
-const EARLIER = `workflow = 'track' AND input ->> 'imager' = @imager
-  AND lab = (SELECT lab FROM runs ORDER BY id DESC LIMIT 1)`
+/** Runs of this imager that share their lab file or their parent with the one now running. */
+const EARLIER = `workflow = 'track' AND input ->> 'imager' = @imager AND EXISTS (
+  SELECT 1 FROM runs AS own WHERE own.workflow = 'track' AND own.status = 'running'
+    AND (own.lab = runs.lab OR own.parent = runs.parent))`
 
 export function precedentOf(
   { runs, frames }: Store,

@@ -70,7 +70,10 @@ function edgeWidthOf(plane: Plane, depths: Plane, { dark, light }: Levels): numb
   const isDarkOutside = share > 0.005 && share < 0.87 && levelOf(outside, 0.75) < 0.25
   if (!isDarkOutside || !(levelOf(between(2, 5), 0.3) > 0.5)) return Number.NaN
 
-  return 2 / (levelOf(between(1, 2), 0.5) - levelOf(between(-1, 0), 0.5))
+  // Shading goes on rising, where an edge levels off.
+  const levelAt = (depth: number) => levelOf(between(depth - 0.5, depth + 0.5), 0.5)
+  const width = 2 / (levelAt(1.5) - levelAt(-0.5))
+  return levelAt(3 * width) - levelAt(2 * width) > 0.4 ? Number.NaN : width
 }
 
 /** How far each pixel lies inside the convex hull of those above `threshold`. Outside is negative. */
