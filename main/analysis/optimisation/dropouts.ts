@@ -27,8 +27,8 @@ type Despiked = {
   readonly spikeTest?: Reading
 }
 
-/** A reading is dark beside one that is this many times as far from zero. */
-const CONTRAST = 2
+/** A reading is dark beside one that is this many times as far from zero, so that half is dark. */
+const CONTRAST = 1.75
 
 /** A step is suspect if it is this many times as steep as any between the other readings. */
 const STEEPER = 2
@@ -139,7 +139,8 @@ function darkRunAround(reading: Reading, lit: Reading | undefined, all: readonly
   // A valley's floor is far below its walls, and is not dark for that.
   const sizes = all.map(({ value }) => Math.abs(value)).sort((a, b) => a - b)
   const usual = reading.value > lit.value ? (sizes[sizes.length >> 1] ?? 0) : Infinity
-  const level = 1.5 * Math.abs(reading.value) + 0.05 * Math.min(Math.abs(lit.value), usual)
+  const [dark, bright] = [Math.abs(reading.value), Math.abs(lit.value)]
+  const level = Math.min(1.5 * dark + 0.05 * Math.min(bright, usual), (dark + bright) / 2)
   const isLit = ({ value }: Reading) => Math.abs(value) > level
   const place = all.indexOf(reading)
   const first = all.findLastIndex((each, index) => index < place && isLit(each)) + 1

@@ -299,3 +299,9 @@ test('a dropout on the floor of a valley with high walls does not win', async ()
   const { value } = await optimised('min', (x, n) => (n >= 10 && n < 13 ? 0.01 : valley(x)))
   expect(value).toBeCloseTo(0.5, 1)
 })
+
+test('a beam that falls to half for a while makes no valley deeper', async () => {
+  const valley = (x) => 1 + 5 * (x - 0.39) ** 2
+  const { value } = await optimised('min', (x, n) => valley(x) * (n >= 7 && n < 11 ? 0.52 : 1))
+  expect(value).toBeCloseTo(1, 1)
+})

@@ -228,3 +228,24 @@ test('a monitor counts afresh for each reading', async () => {
   const run = await lab.approved('monitor', { measure: 'a.counts', interval: '100ms', count: 3 })
   await expect.poll(() => lab.store.runs.get(run.id).result).toMatchObject({ last: 3 })
 })
+
+test('a pause during a count lets every detector finish, and repeats none', async () => {
+  const rig = makeRig()
+  const ending = Promise.withResolvers()
+  const counter = (name) => ({
+    async trigger() {
+      rig.ledger.push(name)
+      await ending.promise
+    },
+    read: async () => good(rig.values.z),
+  })
+  const lab = await labWith(rig, { a: counter('a'), b: counter('b') })
+  const run = await lab.approved('scan', sweep(2, { measure: ['a.counts', 'b.counts'] }))
+
+  await lab.sent('b')
+  await lab.api.pause({ run: run.id })
+  ending.resolve()
+  expect((await lab.settled(run)).status).toBe('paused')
+  expect((await lab.resume(run)).status).toBe('completed')
+  expect(rig.ledger).toEqual(['z=1', 'a', 'b', 'z=2', 'a', 'b'])
+})
