@@ -6,7 +6,7 @@ export type Run = Changes['runs'][number]
 
 export type RunNews = {
   readonly underWay: readonly Run[]
-  /** Runs that have just failed. */
+  /** Runs that have just failed. One that the operator denied is no news to them. */
   readonly failed: readonly Run[]
   /** Questions that have just been asked or settled. */
   readonly questions: Changes['questions']
@@ -35,7 +35,7 @@ async function followExperiment(api: Api, report: (news: RunNews) => void): Prom
 
   const absorb = ({ runs, questions, messages }: Changes, { isHistory = false } = {}) => {
     const isNewlyFailed = (run: Run) =>
-      run.status === 'failed' && known.get(run.id)?.status !== 'failed'
+      run.status === 'failed' && run.ending !== 'denied' && known.get(run.id)?.status !== 'failed'
     const failed = isHistory ? [] : runs.filter(isNewlyFailed)
 
     for (const run of runs) {

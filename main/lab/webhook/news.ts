@@ -64,7 +64,7 @@ export class News {
     if (!hasEnded || !isWork || this.#ends.get(id) === updatedAt) return []
 
     this.#ends.set(id, updatedAt)
-    if (status === 'failed') return [`${nameOf(run)} has failed: ${error}`]
+    if (status === 'failed') return [`${nameOf(run)} ${failureOf(run)}: ${error}`]
     if (run.ending === 'out-of-rounds') return [`${nameOf(run)} has run out of rounds.`]
     return this.#isBeingRead(run) ? [] : [`${nameOf(run)} is done.`]
   }
@@ -79,4 +79,8 @@ export class News {
 
 function nameOf({ id, title }: Run): string {
   return `Run ${id} (${title})`
+}
+
+function failureOf({ ending }: Run): string {
+  return ending === 'denied' || ending === 'refused' ? `was ${ending}` : 'has failed'
 }

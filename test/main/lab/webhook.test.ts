@@ -49,8 +49,8 @@ it('tells of a question, a failure, an anomaly and an end, up to the moment of c
   await lab.engine.close()
 
   expect(lab.lines().toSorted()).toEqual([
-    'Run 1 (Scan rig.z 1 → 2 (2 points)) has failed: The operator said no.',
     'Run 1 (Scan rig.z 1 → 2 (2 points)) needs you: approve it or deny it.',
+    'Run 1 (Scan rig.z 1 → 2 (2 points)) was denied: The operator said no.',
     'Run 4 (Monitor rig.x every 1 s) is done.',
     'Run 4 (Monitor rig.x every 1 s): rig.x read 3 um, above 1 um.',
   ])

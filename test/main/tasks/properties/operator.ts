@@ -99,8 +99,10 @@ export const ACTIONS = {
     if (!run) return
 
     world.said.going.delete(run.id)
-    world.said.linedUp.delete(run.id)
-    world.expectEnd(world.tasks.cancel(run.id))
+
+    // One that a full disk refuses leaves the run in its place.
+    const cancelling = world.tasks.cancel(run.id)
+    world.expectEnd(cancelling.then(() => world.said.linedUp.delete(run.id)))
   },
 
   pause(world) {
