@@ -16,6 +16,8 @@ const SIGNIFICANT_FIGURES = 4
 /** Beyond these, a number is not padded with zeros. */
 const MOST_FIXED_DECIMALS = 6
 
+const VOUCHERS = ['found', 'reliable', 'confirmed']
+
 const plainly: Join = (number, unit) => `${number} ${unit}`
 
 /** The result, with text such as "3.153 um" for each number whose unit is known. */
@@ -27,6 +29,17 @@ export function resultWithUnits({ result, presentation }: Presented, join = plai
     const symbol = symbolOf(unit)
     return symbol ? join(digitsOf(value, unit), symbol) : Number(digitsOf(value, unit))
   })
+}
+
+/** As `resultWithUnits`, without the words of a warning, which is shown above it. */
+export function figuresOf(run: Presented & { readonly ending?: string | null }, join = plainly): Json {
+  const result = resultWithUnits(run, join)
+  const warning = run.ending === 'warning' && warningOf(result)
+  if (!warning || !isJsonObject(result)) return result
+
+  const isTold = (key: string, value: unknown) =>
+    ['reason', 'note', 'warning'].includes(key) && warning.includes(String(value))
+  return Object.fromEntries(Object.entries(result).filter(([key, value]) => !isTold(key, value)))
 }
 
 /** For a model, which may pass a number on to a tool. Only digits below a tolerance are dropped. */
@@ -48,6 +61,21 @@ export function summaryOf(run: Presented, join = plainly): string | undefined {
     return typeof value === 'number' ? plainNumber(value) : String(value)
   })
   return isWhole ? line : undefined
+}
+
+/**
+ * Why a result is not to be taken at its word: its own `warning`, and its `reason` or `note` if it
+ * is not found, reliable or confirmed.
+ */
+export function warningOf(result: Json): string | undefined {
+  if (!isJsonObject(result)) return undefined
+
+  const denied = VOUCHERS.find((key) => result[key] === false)
+  const stated = [denied && (result.reason ?? result.note), result.warning].filter(
+    (text) => typeof text === 'string' && text !== '',
+  )
+  if (stated.length > 0) return stated.join(' ')
+  return denied && (denied === 'found' ? 'Nothing was found.' : `The result is not ${denied}.`)
 }
 
 export function symbolOf(unit: Unit): string {

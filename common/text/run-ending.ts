@@ -4,5 +4,6 @@ type Ended = { readonly status: string; readonly ending: string | null }
 export function whatBecameOf({ status, ending }: Ended): string {
   const word = ending ?? status
   if (word === 'out-of-rounds') return 'ran out of rounds'
+  if (word === 'warning') return 'completed with a warning'
   return word === 'failed' || word === 'completed' ? word : `was ${word}`
 }

@@ -18,8 +18,11 @@ export type RunStatus =
   | 'failed'
   | 'cancelled'
 
-/** What `failed` or `completed` leaves unsaid: somebody said no, nothing was sent, or work is left. */
-export type RunEnding = 'denied' | 'refused' | 'out-of-rounds'
+/**
+ * What `failed` or `completed` leaves unsaid: somebody said no, nothing was sent, work is left, or
+ * the result comes with a warning.
+ */
+export type RunEnding = 'denied' | 'refused' | 'out-of-rounds' | 'warning'
 
 /** Values by parameter, as `instrument.name`. */
 export type Values = Readonly<Record<string, Value>>

@@ -1,6 +1,7 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
+import { warningOf } from '../../common/presentation.ts'
 import { Denied } from '../executor/approvals.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import { WriteFailure } from '../store/connection.ts'
@@ -118,7 +119,7 @@ function commitStep({ run, workflow }: Job, from: Checkpoint, result: StepResult
 
   store.runs.update(run.id, {
     status: 'completed',
-    ending: run.ranOutOf === 'rounds' ? 'out-of-rounds' : null,
+    ending: endingWith(run, result.result),
     result: result.result,
     presentation: presentationWith(result.result, store.runs.get(run.id), toolbox),
     updatedAt: store.clock.now(),
@@ -143,6 +144,11 @@ function recordEnd(run: ActiveRun, error: unknown, hasFailed: boolean): void {
   if (halt === 'stopped' || halt === 'cancelled') windDown(store, run.id, halt)
   else if (hasFailed) recordFailure(run, error)
   else if (halt === 'paused') setStatus(store, run.id, 'paused')
+}
+
+function endingWith({ ranOutOf, policy }: ActiveRun, result: Json): RunEnding | null {
+  if (ranOutOf === 'rounds') return 'out-of-rounds'
+  return policy.ledBy === 'workflow' && warningOf(result) ? 'warning' : null
 }
 
 function recordFailure(run: ActiveRun, error: unknown): void {

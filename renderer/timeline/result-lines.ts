@@ -1,14 +1,14 @@
 /** A run's result in words. */
 import { displayAmount } from '../../common/frames/units.ts'
 import { isJsonObject, type Json } from '../../common/json.ts'
-import { plainNumber, resultWithUnits } from '../../common/presentation.ts'
+import { figuresOf, plainNumber } from '../../common/presentation.ts'
 import type { Run } from '../../main/store/records.ts'
 
 /** A longer list is only counted. The plot shows it, and `fiducial show` prints it. */
 const LONGEST_LIST = 6
 
-export function resultLines(run: Pick<Run, 'result' | 'presentation'>) {
-  const result = resultWithUnits(run, displayAmount)
+export function resultLines(run: Pick<Run, 'result' | 'presentation'> & Partial<Pick<Run, 'ending'>>) {
+  const result = figuresOf(run, displayAmount)
   const members = Object.entries(isJsonObject(result) ? result : { result })
   return members.map(([name, value]) => [name, inWords(value)] as const)
 }

@@ -1,5 +1,6 @@
+import { TriangleAlert } from 'lucide-react'
 import { displayAmount } from '../../common/frames/units.ts'
-import { summaryOf } from '../../common/presentation.ts'
+import { summaryOf, warningOf } from '../../common/presentation.ts'
 import type { Run } from '../../main/store/records.ts'
 import { Markdown } from './markdown.tsx'
 import { resultLines } from './result-lines.ts'
@@ -11,6 +12,11 @@ export function Result({ run }: { run: Run }) {
 
   return (
     <section className={written ? 'entry stack' : 'entry'} aria-label="Result">
+      {run.ending === 'warning' && (
+        <p className="result-warning" role="status">
+          <TriangleAlert /> {warningOf(run.result)}
+        </p>
+      )}
       {summary && <p className="result-summary">{summary}</p>}
       {written && <Markdown text={written[1]} />}
       <dl className="result figures">

@@ -11,6 +11,7 @@ import {
   Pause,
   SkipForward,
   Square,
+  TriangleAlert,
   X,
   ZapOff,
 } from 'lucide-react'
@@ -30,6 +31,7 @@ const looks: Record<Standing, readonly [string, Tone, LucideIcon]> = {
   interrupted: ['interrupted', 'attention', ZapOff],
   completed: ['completed', 'good', Check],
   'out-of-rounds': ['out of rounds', 'attention', Hourglass],
+  warning: ['warning', 'attention', TriangleAlert],
   failed: ['failed', 'bad', X],
   cancelled: ['cancelled', 'quiet', Ban],
   'awaiting-approval': ['needs approval', 'attention', Hand],

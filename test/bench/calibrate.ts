@@ -15,6 +15,14 @@ const SAMPLES = ['sem-axons.png', 'ihc-colon.png', 'fluo-nuclei.tif']
 const PIXELS = { width: 160, height: 120 }
 const STEP = 0.1
 
+const TRIALS_A_CAMERA = 16
+const FLAWS = ['dust', 'fieldStop', 'vignetting', 'pixelPattern', 'linePattern', 'bayer', 'lag']
+const CAMERAS = {
+  ...Object.fromEntries(FLAWS.map((flaw) => [flaw, { [flaw]: true }])),
+  'lag of 2': { lag: 2 },
+  'every flaw': Object.fromEntries(FLAWS.map((flaw) => [flaw, true])),
+}
+
 export default async function* () {
   const files = SAMPLES.map((name) => join(process.env.FIDUCIAL_TEST_DATA ?? '', 'samples', name))
   const samples = [undefined, ...files.filter((file) => existsSync(file))]
@@ -50,9 +58,43 @@ export default async function* () {
     target: 'below 1',
     met: worst('play') < 1,
   }
+  yield* throughFlaws(samples)
 }
 
-async function calibrateOnce(seed, sample) {
+/** A calibration is wrong if it misplaces a corner of the frame, or the backlash, by a pixel. */
+async function* throughFlaws(samples) {
+  const all = []
+  for (const [camera, flaws] of Object.entries(CAMERAS)) {
+    const trials = []
+    for (let trial = 0; trial < TRIALS_A_CAMERA; trial++) {
+      const seed = FIRST_SEED + TRIALS + all.length + trial
+      trials.push(await calibrateOnce(seed, samples[trial % samples.length], flaws))
+    }
+    all.push(...trials)
+
+    const kept = trials.filter(({ outcome }) => outcome === 'calibrated')
+    const worst = Math.max(...kept.map(({ corner }) => corner))
+    const images = median(kept.map(({ acquisitions }) => acquisitions))
+    yield {
+      name: `${camera}: kept`,
+      figure: `${kept.length}/${trials.length}`,
+      peer: `worst corner ${worst.toFixed(2)} px, median ${images} images`,
+      target: '75%',
+      met: kept.length >= 0.75 * trials.length,
+    }
+  }
+
+  const kept = all.filter(({ outcome }) => outcome === 'calibrated')
+  const wrong = kept.filter(({ corner, play }) => corner >= 1 || play >= 1).length
+  yield {
+    name: 'through flawed cameras: kept, and wrong',
+    figure: `${wrong} of ${kept.length}`,
+    target: 'under 1%',
+    met: wrong < 0.01 * kept.length,
+  }
+}
+
+async function calibrateOnce(seed, sample, flaws = {}) {
   const random = seededRandom(seed, 'calibrate')
   const scale = 4 ** random.between(-1, 1)
   const mounting = { rotation: random.between(-180, 180), flip: random.between(0, 1) < 0.5, scale }
@@ -66,6 +108,7 @@ async function calibrateOnce(seed, sample) {
     travelMs: false,
     bestFocus: random.between(-2, 2),
     noise: random.between(1, 3),
+    ...flaws,
   }
 
   // A pixel truly spans STEP, and the driver says otherwise.

@@ -16,6 +16,10 @@ export function planeOf({ width, height, channels }: Frame): Plane {
   return { width, height, values: new Float32Array(channels[0]?.pixels ?? []) }
 }
 
+export function meanOf({ values }: Pick<Plane, 'values'>): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length
+}
+
 /** Fills in hot, dead and non-finite pixels from their surroundings, and returns the same plane. */
 export function clean(plane: Plane): Plane {
   const gaps: number[] = []
@@ -108,12 +112,14 @@ function spikesIn({ width, height, values }: Plane): number[] {
     const up = y > 0 ? -width : 2 * width
     const down = y < height - 1 ? width : -2 * width
 
+    const around = (left: number, right: number) => {
+      return [up + left, up, up + right, left, right, down + left, down, down + right]
+    }
+    const [first, inner, last] = [around(2, 1), around(-1, 1), around(-1, -2)]
+
     for (let x = 0; x < width; x++) {
-      const left = x > 0 ? -1 : 2
-      const right = x < width - 1 ? 1 : -2
-      const index = y * width + x
-      const around = [up + left, up, up + right, left, right, down + left, down, down + right]
-      if (isSpike(values, index, around)) spikes.push(index)
+      const offsets = x === 0 ? first : x === width - 1 ? last : inner
+      if (isSpike(values, y * width + x, offsets)) spikes.push(y * width + x)
     }
   }
   return spikes

@@ -3,6 +3,7 @@
  * and a small shift of the image takes it out.
  */
 import type { Frame, Point } from '../../../common/frames/frame.ts'
+import { centrePixelOf } from '../../../common/frames/geometry.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
@@ -17,7 +18,7 @@ const LEAST_PROMINENCE = 6
 /** Features whose middle is further than this share of a side from the frame's are at its border. */
 const BORDER = 0.35
 
-/** If nearly all that a frame shows is at one border, gives the pixel at the middle of that. */
+/** If nearly all that a frame shows is at one border, gives its pixels from the frame's middle. */
 export const borderFeatureOf = offThread(import.meta.url, findBorderFeature)
 
 export function findBorderFeature(frame: Frame): Point | null {
@@ -36,7 +37,8 @@ export function findBorderFeature(frame: Frame): Point | null {
 
   const [x, y] = [sum.x / sum.weight, sum.y / sum.weight]
   const isAtBorder = Math.max(Math.abs(x - 0.5), Math.abs(y - 0.5)) > BORDER
-  return isAtBorder ? { x: x * frame.width, y: y * frame.height } : null
+  const middle = centrePixelOf(frame)
+  return isAtBorder ? { x: x * frame.width - middle.x, y: y * frame.height - middle.y } : null
 }
 
 /** Each block's place as shares of the sides, its mean, and the error of that. */

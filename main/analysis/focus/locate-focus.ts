@@ -29,14 +29,7 @@ const COST_OF_LEANING = 6
  * parabola, so this is the mean vertex of many such bowls, each weighted by how well it fits.
  */
 export function locateFocus(points: readonly Scored[], [low, high]: Range): Estimate | undefined {
-  const vertices = Array.from(
-    { length: PLACES + 1 },
-    (_, place) => low + ((high - low) * place) / PLACES,
-  )
-  const shapes = LEANS.flatMap((lean) => POWERS.map((power) => ({ lean, power })))
-  const fits = vertices.flatMap((vertex) => {
-    return shapes.flatMap((shape) => fitBowl(points, { vertex, ...shape }) ?? [])
-  })
+  const fits = fitBowls(points, [low, high])
   if (points.length < 3 || fits.length === 0) return undefined
 
   const meanOf = averagerOf(fits, points.length)
@@ -47,6 +40,27 @@ export function locateFocus(points: readonly Scored[], [low, high]: Range): Esti
     depth: meanOf(depthOf),
     miss: Math.sqrt(meanOf((fit) => ((fit.vertex - at) / depthOf(fit)) ** 2)),
   }
+}
+
+/** Chi squared of the bowl that fits best, with its vertex among the points or not far beyond. */
+export function misfitOf(points: readonly Scored[]): number {
+  const places = points.map(({ at }) => at)
+  const [low, high] = [Math.min(...places), Math.max(...places)]
+  const margin = (high - low) / 4
+
+  const fits = fitBowls(points, [low - margin, high + margin])
+  return Math.min(...fits.map(({ misfit, lean }) => misfit + (lean ? COST_OF_LEANING : 0)))
+}
+
+function fitBowls(points: readonly Scored[], [low, high]: Range): Fit[] {
+  const vertices = Array.from(
+    { length: PLACES + 1 },
+    (_, place) => low + ((high - low) * place) / PLACES,
+  )
+  const shapes = LEANS.flatMap((lean) => POWERS.map((power) => ({ lean, power })))
+  return vertices.flatMap((vertex) => {
+    return shapes.flatMap((shape) => fitBowl(points, { vertex, ...shape }) ?? [])
+  })
 }
 
 /** On the steeper side. */

@@ -39,3 +39,9 @@ export function isLevel(point: Score, best: Score): boolean {
   const doubt = Math.hypot(point.error, best.error)
   return point.value - best.value <= Math.max(SMALLEST_RISE, Math.min(doubt, MOST_LEVEL))
 }
+
+export function inUnitsOf(unit: number, probes: readonly Probe[]): Probe[] {
+  return probes.map(({ at, score }) => {
+    return { at, score: score && { value: score.value / unit, error: score.error / unit } }
+  })
+}

@@ -2,6 +2,7 @@ import type { Frame } from '../../../common/frames/frame.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
 import { clean, planeOf } from './blemishes.ts'
+import { binned, isMosaic } from './mosaic.ts'
 
 /**
  * The energy of the first channel's edges over its squared brightness, so that it doesn't follow
@@ -10,7 +11,8 @@ import { clean, planeOf } from './blemishes.ts'
 export const sharpnessOf = offThread(import.meta.url, measureSharpness)
 
 export function measureSharpness(frame: Frame): number | null {
-  const plane = clean(planeOf(frame))
+  const raw = planeOf(frame)
+  const plane = clean(isMosaic(raw) ? binned(raw) : raw)
   const { values } = plane
   const brightness = values.reduce((sum, value) => sum + Math.abs(value), 0) / values.length
 

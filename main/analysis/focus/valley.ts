@@ -4,7 +4,7 @@
  */
 import { leastCovered } from './explore.ts'
 import type { Plan, SearchSpace } from './plan.ts'
-import { isWorse, lowestOf, type Probe, type Scored, scoredOf } from './scores.ts'
+import { inUnitsOf, isWorse, lowestOf, type Probe, type Scored, scoredOf } from './scores.ts'
 import { planSearch } from './search.ts'
 
 /** The share of a valley's depth that counts as a score of 1. */
@@ -54,6 +54,13 @@ export function humpsOf(probes: readonly Probe[]): [number, number] | undefined 
   const lower = Math.min(left.value, right.value)
   const isHigh = lower > LEAST_HUMP * Number(highestOf(points)?.value)
   return isHigh && valley.depth > DEEP * lower ? [left.at, right.at] : undefined
+}
+
+/** Contrasts, scaled so that they rise by about 1 over a depth of focus. */
+export function inDepths(probes: readonly Probe[]): Probe[] {
+  const points = scoredOf(probes)
+  const depth = Number(highestOf(points)?.value) - Number(lowestOf(points)?.value)
+  return inUnitsOf(UNIT_OF_DEPTH * depth || 1, probes)
 }
 
 function planWithin({ points, depth }: Valley, space: SearchSpace): Plan {

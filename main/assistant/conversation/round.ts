@@ -2,7 +2,7 @@
 
 import { InputError, messageOf } from '../../../common/errors.ts'
 import { checkDepth, type Json } from '../../../common/json.ts'
-import { roundedResult, symbolOf } from '../../../common/presentation.ts'
+import { roundedResult, symbolOf, warningOf } from '../../../common/presentation.ts'
 import { NotSent } from '../../executor/call-request.ts'
 import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
 import type { Call, Run } from '../../store/records.ts'
@@ -111,6 +111,10 @@ function describeCall({ status, result, reason, edited, sent, frames }: Call): S
 
 function describeChild(child: Run): Served {
   const { status, ending, error } = child
+  if (ending === 'warning') {
+    const text = `completed with a warning: ${warningOf(child.result)}\n${describeResult(child)}`
+    return { text, goesOn: true }
+  }
   if (status === 'completed') return { text: `succeeded: ${describeResult(child)}`, goesOn: true }
   if (status === 'failed') return { text: `${ending ?? status}: ${error}`, goesOn: false }
   return { text: 'stopped: The operator stopped it before it had finished.', goesOn: false }

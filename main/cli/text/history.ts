@@ -27,6 +27,7 @@ const TONES: Partial<Record<Standing, Tone>> = {
   interrupted: 'yellow',
   denied: 'yellow',
   'out-of-rounds': 'yellow',
+  warning: 'yellow',
   skipped: 'dim',
   cancelled: 'dim',
 }

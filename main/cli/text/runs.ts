@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../../common/json.ts'
-import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
+import { figuresOf, summaryOf, warningOf } from '../../../common/presentation.ts'
 import { grantInWords } from '../../../common/text/grant-text.ts'
 import { whatBecameOf } from '../../../common/text/run-ending.ts'
 import type { LabDescription } from '../../lab/description.ts'
@@ -47,8 +47,9 @@ export function grantsLines(grants: readonly Grant[], lab: LabDescription): Line
 export function endingLines(run: Run): Line[] {
   const reply =
     isJsonObject(run.result) && run.policy.ledBy === 'model' ? run.result.reply : undefined
-  const result = run.result === null ? [] : valueLines(resultWithUnits(run))
+  const result = run.result === null ? [] : valueLines(figuresOf(run))
   const summary = summaryOf(run)
+  const warning = run.ending === 'warning' && warningOf(run.result)
   const error = isToldByCall(run) ? null : run.error
 
   return [
@@ -58,6 +59,7 @@ export function endingLines(run: Run): Line[] {
       statusWord(run.ending ?? run.status, inWords(run)),
       error ? `: ${error}` : '.',
     ],
+    ...(warning ? [[toned('yellow', warning)]] : []),
     ...(summary ? [summary] : []),
     ...(typeof reply === 'string' ? [] : result),
   ]

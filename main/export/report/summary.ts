@@ -2,7 +2,7 @@
 
 import { displayAmount, displayUnit } from '../../../common/frames/units.ts'
 import { isJsonObject, type Json, valueAt } from '../../../common/json.ts'
-import { resultWithUnits, summaryOf } from '../../../common/presentation.ts'
+import { resultWithUnits, summaryOf, warningOf } from '../../../common/presentation.ts'
 import { historyOf } from '../../store/history.ts'
 import type { Run } from '../../store/records.ts'
 import { type Content, markup } from '../formats/markup.ts'
@@ -52,6 +52,7 @@ export function* goal({ run, store }: Snapshot): Generator<Content> {
 
 export function* result({ run }: Snapshot): Generator<Content> {
   if (run.error) yield markup`<p class="banner bad">${run.error}</p>`
+  if (run.ending === 'warning') yield markup`<p class="banner attention">${warningOf(run.result)}</p>`
 
   const reply =
     run.policy.ledBy === 'model' && isJsonObject(run.result) ? run.result.reply : undefined

@@ -1,3 +1,4 @@
+import { warningOf } from '../../../common/presentation.ts'
 import { rootOf } from '../../store/lineage.ts'
 import type { Message } from '../../store/message-records.ts'
 import type { Question, Run } from '../../store/records.ts'
@@ -66,6 +67,7 @@ export class News {
     this.#ends.set(id, updatedAt)
     if (status === 'failed') return [`${nameOf(run)} ${failureOf(run)}: ${error}`]
     if (run.ending === 'out-of-rounds') return [`${nameOf(run)} has run out of rounds.`]
+    if (run.ending === 'warning') return [`${nameOf(run)} is done, with a warning: ${warningOf(run.result)}`]
     return this.#isBeingRead(run) ? [] : [`${nameOf(run)} is done.`]
   }
 

@@ -3,7 +3,8 @@ import type { Point } from '../../../common/frames/frame.ts'
 import { centrePixelOf, distance, pixelToStage } from '../../../common/frames/geometry.ts'
 import { borderFeatureOf } from '../../analysis/focus/border-feature.ts'
 import { lowestOf } from '../../analysis/focus/scores.ts'
-import type { FocusRun, FocusState } from './focus-state.ts'
+import { analyseSample, binningOf } from './camera.ts'
+import { type FocusRun, type FocusState, recordOf } from './focus-state.ts'
 import { centreAt } from './follow-image.ts'
 
 /** Sooner, every frame may be too blurred to show what else the field holds. */
@@ -30,18 +31,21 @@ export async function aimField(run: FocusRun, state: FocusState): Promise<FocusS
 /** The move that would centre a feature on the border of the sharpest frame, or else the newest. */
 export async function towardBorderFeature(
   run: FocusRun,
-  { method, looks }: FocusState,
+  { method, looks, camera }: FocusState,
 ): Promise<Point | null> {
-  const { channel } = run.input
-  const scored = looks.flatMap(({ frame, score }) => (score ? { frame, ...score } : []))
+  const scored = looks.flatMap((look) => (look.score ? { ...look, ...look.score } : []))
   const look = lowestOf(scored) ?? looks.at(-1)
-  const frame = look && run.frame(look.frame)
-  if (method !== 'sharpness' || !frame?.geometry) return null
+  const frame = look && recordOf(run, look)
+  if (method !== 'sharpness' || !look || !frame?.geometry) return null
 
-  const pixel = await run.analyse(async (load) => borderFeatureOf(await load(frame.id, channel)))
-  if (!pixel) return null
+  const offset = await analyseSample(run, camera, async (load) => {
+    return borderFeatureOf(await load(look.frame))
+  })
+  if (!offset) return null
 
+  const [binning, middle] = [binningOf(camera), centrePixelOf(frame)]
+  const pixel = { x: middle.x + binning * offset.x, y: middle.y + binning * offset.y }
   const to = pixelToStage(frame.geometry, pixel)
-  const from = pixelToStage(frame.geometry, centrePixelOf(frame))
+  const from = pixelToStage(frame.geometry, middle)
   return { x: to.x - from.x, y: to.y - from.y }
 }

@@ -1,62 +1,87 @@
 import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../../common/frames/geometry.ts'
 import { type Comparison, compareFrames } from '../../analysis/focus/compare-frames.ts'
+import { humpsIn } from '../../analysis/focus/lag.ts'
 import { planSearch } from '../../analysis/focus/search.ts'
 import { sharpnessOf } from '../../analysis/focus/sharpness.ts'
-import type { FrameRecord } from '../../store/records.ts'
 import { towardBorderFeature } from './aim-field.ts'
-import type { FocusRun, Look } from './focus-state.ts'
+import { analyseSample, binningOf, litOf } from './camera.ts'
+import { type Camera, type FocusRun, type Look, recordOf, type Taken } from './focus-state.ts'
 import type { Method } from './method.ts'
-
-type Taken = Pick<Look, 'at' | 'frame'>
 
 /** The other scores' errors already hold that of the reference. */
 const REFERENCE: Comparison = { score: { value: 0, error: 0 }, shift: { x: 0, y: 0, isSure: true } }
 
 /** Every frame is scored against the sharpest so far, whose own score is 0. */
 export const bySharpness: Method = {
-  async judge(run, earlier, newest) {
-    const { channel } = run.input
-    const value = await run.analyse(async (load) => sharpnessOf(await load(newest.frame, channel)))
-    const looks = await addLook(run, earlier, newest)
-    return { looks, plotted: { name: 'sharpness', unit: '', value } }
+  async judge(run, camera, earlier, added) {
+    // With the likeliest reference first, each frame is compared only once.
+    const detailOf = ({ appearance }: Taken) => appearance?.detail ?? 0
+    let looks = [...earlier]
+    for (const taken of added.toSorted((a, b) => detailOf(b) - detailOf(a))) {
+      looks = await addLook(run, camera, looks, taken)
+    }
+    return looks.sort((a, b) => a.frame - b.frame)
+  },
+
+  async plot(run, _state, frame) {
+    const value = await run.analyse(async (load) =>
+      sharpnessOf(await load(frame, run.input.channel)),
+    )
+    return { name: 'sharpness', unit: '', value }
   },
 
   plan: planSearch,
 
+  history: (probes) => ({ probes, humps: 0 }),
+
   async doubt(run, state) {
-    if (!(await towardBorderFeature(run, state))) return undefined
-    return 'All that the field shows is at its border. Centre the field on a feature.'
+    if (await towardBorderFeature(run, state)) {
+      return 'All that the field shows is at its border. Centre the field on a feature.'
+    }
+
+    // Through such a camera, a transparent sample may go unrecognised. Its focus is between the two.
+    if (run.input.method || !state.camera.backdrop || !hasTwoFoci(state.looks)) return undefined
+    return 'The image is sharp in two places. If the sample is transparent, use min-contrast.'
   },
 }
 
-async function addLook(run: FocusRun, earlier: readonly Look[], newest: Taken): Promise<Look[]> {
+/** A frame without the beam would part one focus into two. */
+function hasTwoFoci(looks: readonly Look[]): boolean {
+  return humpsIn(litOf(looks)) > 0
+}
+
+async function addLook(run: FocusRun, camera: Camera, earlier: readonly Look[], newest: Taken) {
   const reference = earlier.find(({ score }) => score?.value === 0)
-  const look = await compare(run, reference ?? newest, newest)
+  const look = await compare(run, camera, reference ?? newest, newest)
   if (!look.score || (reference && look.score.value >= 0)) return [...earlier, look]
 
   const looks: Look[] = []
-  for (const each of earlier) looks.push(await compare(run, newest, each))
-  return [...looks, lookOf(run, newest, REFERENCE)]
+  for (const each of earlier) looks.push(await compare(run, camera, newest, each))
+  return [...looks, lookOf(run, camera, newest, REFERENCE)]
 }
 
-async function compare(run: FocusRun, reference: Taken, taken: Taken): Promise<Look> {
-  const { channel } = run.input
-  const comparison = await run.analyse(async (load) => {
-    return compareFrames(await load(reference.frame, channel), await load(taken.frame, channel))
+async function compare(run: FocusRun, camera: Camera, reference: Taken, taken: Taken) {
+  const comparison = await analyseSample(run, camera, async (load) => {
+    return compareFrames(await load(reference.frame), await load(taken.frame))
   })
-  return lookOf(run, taken, comparison)
+  return lookOf(run, camera, taken, comparison)
 }
 
-function lookOf(run: FocusRun, { at, frame }: Taken, comparison: Comparison): Look {
-  return { at, frame, score: comparison.score, seen: whereSeen(run.frame(frame), comparison) }
-}
-
-/** Where this frame shows what is in the middle of the reference. */
-function whereSeen(frame: FrameRecord, { score, shift }: Comparison): Look['seen'] {
-  if (!frame.geometry || !score || !shift) return null
+/** `seen` is where this frame shows what is in the middle of the reference. */
+function lookOf(run: FocusRun, camera: Camera, taken: Taken, comparison: Comparison): Look {
+  const { shift } = comparison
+  const binning = binningOf(camera)
+  const score = comparison.score && {
+    ...comparison.score,
+    pixel: (comparison.score.pixel ?? 1) / binning ** 2,
+  }
+  const frame = recordOf(run, taken)
+  if (!frame.geometry || !score || !shift) return { ...taken, score, seen: null }
 
   const middle = centrePixelOf(frame)
-  const place = pixelToStage(frame.geometry, { x: middle.x + shift.x, y: middle.y + shift.y })
-  const errorPixels = 0.5 + 0.2 * Math.sqrt(Math.abs(score.value))
-  return { ...place, isSure: shift.isSure, error: errorPixels * pixelSizeOf(frame.geometry).x }
+  const pixel = { x: middle.x + binning * shift.x, y: middle.y + binning * shift.y }
+  const errorPixels = binning * (0.5 + 0.2 * Math.sqrt(Math.abs(score.value)))
+  const error = errorPixels * pixelSizeOf(frame.geometry).x
+  const seen = { ...pixelToStage(frame.geometry, pixel), isSure: shift.isSure, error }
+  return { ...taken, score, seen }
 }

@@ -6,14 +6,14 @@ import type { Axis } from '../../executor/lab-imager.ts'
 import { agrees } from '../../executor/lab-parameter.ts'
 import { acquisitionOf, centresAround, stagesOf } from './autofocus-grant.ts'
 import { follows } from './autofocus-input.ts'
-import type { FocusRun, FocusState, Look } from './focus-state.ts'
+import { type FocusRun, type FocusState, type Look, recordOf } from './focus-state.ts'
 
 /** The centre at which, with the parameter at `at`, the field shows what it first showed. */
 export function centreAt(run: FocusRun, state: FocusState, at: number): Point {
-  const { looks, aims, imageShift } = state
+  const { looks, aims, imageShift, camera } = state
   const home = homeOf(run)
   const allowed = centresAround(home, run.input, run.lab.imager(run.input.imager))
-  const first = looks.find(({ score }) => score)?.at ?? at
+  const first = looks.find(({ score, frame }) => score || frame === camera.backdrop)?.at ?? at
 
   function along(axis: Axis): number {
     const [low, high] = allowed[axis]
@@ -52,8 +52,9 @@ export function learnImageShift(run: FocusRun, looks: readonly Look[], known: Po
 export function wellAimedLooks(run: FocusRun, state: FocusState): Look[] {
   const { size } = acquisitionOf(run.input, run.lab.imager(run.input.imager))
 
-  return state.looks.filter(({ at, frame, score }) => {
-    const { settings } = run.frame(frame)
+  return state.looks.filter((look) => {
+    const { at, score } = look
+    const { settings } = recordOf(run, look)
     const { x, y } = centreAt(run, state, at)
     const miss = Math.hypot(Number(settings.x) - x, Number(settings.y) - y)
     return score || miss < Math.max(size.width, size.height) / 4

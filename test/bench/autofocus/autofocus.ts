@@ -3,10 +3,12 @@ import { seededRandom } from '../../../common/random.ts'
 import { makeFocusRig, makeStackRig } from '../../main/workflows/autofocus/focus-rig.ts'
 import { median } from '../report.ts'
 import { focusOnce } from './focus-once.ts'
-import { dataFolder, readSamples, trialOf } from './trials.ts'
+import { CAMERAS, dataFolder, readSamples, throughCamera, trialOf } from './trials.ts'
 
 /** Lower seeds were used to develop the search. */
 const FIRST_SEED = 20_000
+
+const TRIALS_A_CAMERA = 25
 
 const STACKS = [
   { file: 'lightsheet.tif', pages: 17, best: 9 },
@@ -26,6 +28,41 @@ export default async function* () {
 
   for (const stack of dataFolder() ? STACKS : []) yield await onStack(stack)
 }
+
+export async function* flawed() {
+  const samples = await readSamples()
+  const all = []
+
+  for (const [index, camera] of Object.keys(CAMERAS).entries()) {
+    const results = await repeat(TRIALS_A_CAMERA, (seed) => {
+      const trial = trialOf(seed + 1000 * (index + 1), samples, [10, 100])
+      return onOptics(throughCamera(trial, camera))
+    })
+    all.push(...results)
+
+    const within = results.filter(({ outcome, miss }) => outcome !== 'no-focus' && miss <= 1).length
+    const acquisitions = median(results.map(({ acquisitions }) => acquisitions))
+    yield {
+      name: `${camera}: in focus`,
+      figure: `${within} of ${results.length}`,
+      peer: `${confirmedOf(results).length} confirmed, ${misledOf(results).length} wrongly, median ${acquisitions} acquisitions`,
+      target: '75%',
+      met: within >= 0.75 * results.length,
+    }
+  }
+
+  const [wrong, confirmed] = [misledOf(all), confirmedOf(all).length]
+  yield {
+    name: 'confirmed, and wrong',
+    figure: `${wrong.length} of ${confirmed}`,
+    peer: `misses: ${wrong.map(({ miss }) => miss.toFixed(2)).join(', ') || 'none'}`,
+    target: 'under 1%',
+    met: wrong.length < 0.01 * confirmed,
+  }
+}
+
+const confirmedOf = (results) => results.filter(({ confirmed }) => confirmed)
+const misledOf = (results) => confirmedOf(results).filter(({ miss }) => miss > 1)
 
 async function repeat(count, trial) {
   const results = []
@@ -84,7 +121,7 @@ function* rowsOf(name, results, most) {
 
   const found = results.filter(({ outcome }) => outcome !== 'no-focus')
   const within = found.filter(({ miss }) => miss <= 1).length
-  const misled = found.filter(({ miss, confirmed }) => miss > 1 && confirmed).length
+  const misled = misledOf(results).length
   yield {
     name: `${name}: in focus`,
     figure: `${within} of ${results.length}`,

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { resultWithUnits, roundedResult, summaryOf } from '../../../common/presentation.ts'
+import { resultWithUnits, roundedResult, summaryOf, warningOf } from '../../../common/presentation.ts'
 import { presentationOf } from '../../../main/tasks/presentation.ts'
 import { checkout } from '../../support/child-process.ts'
 import { workbench } from '../cli/workbench.ts'
@@ -40,6 +40,17 @@ test('a model, which may move to a number, is given every digit that a stage can
   expect(roundedResult({ presentation, result })).toEqual({ x: 1234.57, energy: 7112.35 })
 })
 
+test.for([
+  [{ found: true, note: 'By the way.' }, undefined],
+  [{ found: false }, 'Nothing was found.'],
+  [{ reliable: false, reason: 'It slipped.' }, 'It slipped.'],
+  [{ confirmed: false }, 'The result is not confirmed.'],
+  [{ confirmed: false, note: 'Too faint.', warning: 'It lags.' }, 'Too faint. It lags.'],
+  [{ confirmed: true, warning: 'At the edge.' }, 'At the edge.'],
+])('the result %j warns: %s', ([result, warning]) => {
+  expect(warningOf(result)).toBe(warning)
+})
+
 test('a malformed presentation is refused before it is stored', () => {
   const workflow = { name: 'ramp', presentation: () => ({ summary: () => 'Done' }) }
   expect(() => presentationOf(workflow, {}, {})).toThrow(/The presentation of ramp.*summary/s)
@@ -55,4 +66,15 @@ test('the command line prints a result with its units, and --json keeps every di
   const { value } = (await fiducial('show', '1', '--json')).json.result
   expect(value).toBeCloseTo(Number(printed), 1)
   expect(value).not.toBe(Number(printed))
+  expect(stdout).not.toContain('warning')
+})
+
+test('the command line gives a focus at the edge of the range as a warning, once', async () => {
+  const { fiducial } = workbench()
+  const input = '{ imager: scope, parameter: scope.z, range: [-12, -2], field: { width: 9.6 } }'
+  const { stdout } = await fiducial('run', 'autofocus', '--input', input, '--approve', 'all')
+
+  expect(stdout).toMatch(/Run 1 completed with a warning\.\n.*end of the range/)
+  expect(stdout.match(/end of the range/g)).toHaveLength(1)
+  expect((await fiducial('runs')).stdout).toMatch(/1 +warning/)
 })

@@ -70,7 +70,8 @@ describe('by sharpness', () => {
     [14, 10],
     [-13, -10],
   ])('says at-edge, and goes there, when the focus is at %d', async ([beyond, value]) => {
-    const { rig, result } = await focus({ focus: beyond, backlash: 0.3 })
+    const { lab, rig, result } = await focus({ focus: beyond, backlash: 0.3 })
+    expect(lab.store.runs.get(1)).toMatchObject({ status: 'completed', ending: 'warning' })
     expect(result).toMatchObject({ outcome: 'at-edge', value })
     expect(rig.values.z).toBe(value)
   })
