@@ -32,7 +32,10 @@ export function resultWithUnits({ result, presentation }: Presented, join = plai
 }
 
 /** As `resultWithUnits`, without the words of a warning, which is shown above it. */
-export function figuresOf(run: Presented & { readonly ending?: string | null }, join = plainly): Json {
+export function figuresOf(
+  run: Presented & { readonly ending?: string | null },
+  join = plainly,
+): Json {
   const result = resultWithUnits(run, join)
   const warning = run.ending === 'warning' && warningOf(result)
   if (!warning || !isJsonObject(result)) return result

@@ -7,7 +7,9 @@ import type { Run } from '../../main/store/records.ts'
 /** A longer list is only counted. The plot shows it, and `fiducial show` prints it. */
 const LONGEST_LIST = 6
 
-export function resultLines(run: Pick<Run, 'result' | 'presentation'> & Partial<Pick<Run, 'ending'>>) {
+export function resultLines(
+  run: Pick<Run, 'result' | 'presentation'> & Partial<Pick<Run, 'ending'>>,
+) {
   const result = figuresOf(run, displayAmount)
   const members = Object.entries(isJsonObject(result) ? result : { result })
   return members.map(([name, value]) => [name, inWords(value)] as const)

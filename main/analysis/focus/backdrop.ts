@@ -109,4 +109,3 @@ function subtract(plane: Plane, backdrop: Plane): Plane {
   const values = plane.values.map((value, i) => value - gain * (Number(backdrop.values[i]) - level))
   return { ...plane, values }
 }
-

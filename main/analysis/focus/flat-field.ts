@@ -43,7 +43,10 @@ export function estimateFlatField(frames: readonly Frame[]): Plane | null {
   for (let round = 0; round < ROUNDS; round++) {
     const { values } = profilesOf(mean, flat)
     flat = leavingOut({ ...mean, values }, (i) => {
-      const gap = Math.max(Number(lowest[i]) - Number(values[i]), Number(values[i]) - Number(highest[i]))
+      const gap = Math.max(
+        Number(lowest[i]) - Number(values[i]),
+        Number(values[i]) - Number(highest[i]),
+      )
       return Number(highest[i]) < dark || gap > FAR_OFF * change
     })
   }
@@ -87,7 +90,9 @@ function leavingOut(plane: Plane, isOut: (index: number) => boolean): Plane {
   const { width } = plane
   const out = plane.values.map((_, index) => Number(isOut(index)))
   const around = [0, 1, -1, width, -width]
-  const values = plane.values.map((value, i) => (around.some((by) => out[i + by]) ? Number.NaN : value))
+  const values = plane.values.map((value, i) =>
+    around.some((by) => out[i + by]) ? Number.NaN : value,
+  )
   return { ...plane, values }
 }
 

@@ -52,7 +52,8 @@ export function* goal({ run, store }: Snapshot): Generator<Content> {
 
 export function* result({ run }: Snapshot): Generator<Content> {
   if (run.error) yield markup`<p class="banner bad">${run.error}</p>`
-  if (run.ending === 'warning') yield markup`<p class="banner attention">${warningOf(run.result)}</p>`
+  if (run.ending === 'warning')
+    yield markup`<p class="banner attention">${warningOf(run.result)}</p>`
 
   const reply =
     run.policy.ledBy === 'model' && isJsonObject(run.result) ? run.result.reply : undefined

@@ -67,7 +67,8 @@ export class News {
     this.#ends.set(id, updatedAt)
     if (status === 'failed') return [`${nameOf(run)} ${failureOf(run)}: ${error}`]
     if (run.ending === 'out-of-rounds') return [`${nameOf(run)} has run out of rounds.`]
-    if (run.ending === 'warning') return [`${nameOf(run)} is done, with a warning: ${warningOf(run.result)}`]
+    if (run.ending === 'warning')
+      return [`${nameOf(run)} is done, with a warning: ${warningOf(run.result)}`]
     return this.#isBeingRead(run) ? [] : [`${nameOf(run)} is done.`]
   }
 

@@ -23,8 +23,10 @@ const USUAL_ACQUISITIONS = 7
 /** The finest move, as a share of the range. */
 const RESOLUTION = 1e-4
 
-const AT_EDGE = 'The image is best at an end of the range, so the focus may lie beyond it. Widen the range.'
-const NO_FOCUS = 'Nothing changed as a focus would. Check the light and the field, or widen the range.'
+const AT_EDGE =
+  'The image is best at an end of the range, so the focus may lie beyond it. Widen the range.'
+const NO_FOCUS =
+  'Nothing changed as a focus would. Check the light and the field, or widen the range.'
 
 export const autofocus = defineWorkflow({
   name: 'autofocus',

@@ -1,9 +1,9 @@
 import type { Json } from '../../../common/json.ts'
-import { flatFieldOf, flattened } from '../../analysis/focus/flat-field.ts'
-import { lowestOf, scoredOf } from '../../analysis/focus/scores.ts'
 import { contrastOf } from '../../analysis/focus/contrast.ts'
+import { flatFieldOf, flattened } from '../../analysis/focus/flat-field.ts'
 import { NO_SHIFT } from '../../analysis/focus/image-shift.ts'
 import { isReversed } from '../../analysis/focus/reversal.ts'
+import { lowestOf, scoredOf } from '../../analysis/focus/scores.ts'
 import { humpsOf, inDepths, planValleySearch } from '../../analysis/focus/valley.ts'
 import { analyseSample, type LoadSample, litOf } from './camera.ts'
 import type { Camera, FocusRun, FocusState, Look, Taken } from './focus-state.ts'
@@ -59,7 +59,9 @@ export async function turnToContrast(
 /** Far from focus, a field that has moved can also make a valley, between frames that are all blurred. */
 function sharpensOnBothSides(looks: readonly Look[], left: Look, right: Look): boolean {
   const detailsWithin = (from: number, to: number) =>
-    litOf(looks).flatMap(({ at, appearance }) => (at >= from && at <= to && appearance ? appearance.detail : []))
+    litOf(looks).flatMap(({ at, appearance }) =>
+      at >= from && at <= to && appearance ? appearance.detail : [],
+    )
   const between = scoredOf(looks).filter(({ at }) => at >= left.at && at <= right.at)
   const floor = Number(lowestOf(between)?.at)
 

@@ -54,9 +54,15 @@ async function fitLook(run: FocusRun, earlier: readonly Look[], taken: Taken): P
   const frame = recordOf(run, taken)
   const step = frame.geometry ? pixelSizeOf(frame.geometry).x : Number(frame.settings.step)
   const width = binning * Math.max(fit.width, NARROWEST_POINTS)
-  const score = { value: width ** 2, error: 2 * width * Math.min(binning * fit.widthError, width / 4) }
+  const score = {
+    value: width ** 2,
+    error: 2 * width * Math.min(binning * fit.widthError, width / 4),
+  }
   const seen = frame.geometry && {
-    ...pixelToStage(frame.geometry, { x: binning * (fit.centre + 0.5) - 0.5, y: centrePixelOf(frame).y }),
+    ...pixelToStage(frame.geometry, {
+      x: binning * (fit.centre + 0.5) - 0.5,
+      y: centrePixelOf(frame).y,
+    }),
     // A line may cross several features, so later fits must agree before the stage follows them.
     isSure: !earlier.some((look) => look.seen),
     error: Math.hypot(binning * fit.centreError, 0.5, 0.05 * width) * step,

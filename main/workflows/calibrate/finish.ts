@@ -40,7 +40,12 @@ export async function finish(run: CalibrateRun, taken: Taken, verdict: Verdict) 
 
   const { last, acquisitions, lag } = taken
   const found = 'fit' in verdict ? keep(run, last, verdict.fit) : verdict
-  return done<never>({ ...found, reliable: 'fit' in verdict, acquisitions, ...lagReport(imager, lag) })
+  return done<never>({
+    ...found,
+    reliable: 'fit' in verdict,
+    acquisitions,
+    ...lagReport(imager, lag),
+  })
 }
 
 /** A step that is entered again appends the same calibration again, which does no harm. */

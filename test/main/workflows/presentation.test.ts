@@ -1,7 +1,12 @@
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { resultWithUnits, roundedResult, summaryOf, warningOf } from '../../../common/presentation.ts'
+import {
+  resultWithUnits,
+  roundedResult,
+  summaryOf,
+  warningOf,
+} from '../../../common/presentation.ts'
 import { presentationOf } from '../../../main/tasks/presentation.ts'
 import { checkout } from '../../support/child-process.ts'
 import { workbench } from '../cli/workbench.ts'
