@@ -14,6 +14,13 @@ test('the first screen focuses, and finds the landmark on a map', async ({ fiduc
   await expect(ui.readback('scope.z')).not.toHaveText('0.000 µm')
 
   await ui.button('New').click()
+  await ui.say('/run autofocus { imager: scope, parameter: scope.z, range: [-12, -2] }')
+  await ui.button('Approve').click()
+  await expect(ui.run).toContainText('warning', { timeout: 60_000 })
+  await expect(ui.region('Result').getByRole('status')).toContainText('an end of the range')
+  await ui.set('scope.z', '4')
+
+  await ui.button('New').click()
   await ui.page.getByRole('button', { name: /^Find the landmark/ }).click()
   await approveAndFinish(ui)
   await ui.page.getByRole('radiogroup', { name: 'View', exact: true }).getByText('Map').click()

@@ -9,7 +9,9 @@ import {
 } from '../../../common/presentation.ts'
 import { presentationOf } from '../../../main/tasks/presentation.ts'
 import { checkout } from '../../support/child-process.ts'
+import { openLab, resultsIn } from '../../support/open-lab.ts'
 import { workbench } from '../cli/workbench.ts'
+import { makeFocusRig } from './autofocus/focus-rig.ts'
 
 /** A run's `workflow` in a comparison, a switch, a search of a list or the look-up of a table. */
 const COMPARISON =
@@ -82,4 +84,15 @@ test('the command line gives a focus at the edge of the range as a warning, once
   expect(stdout).toMatch(/Run 1 completed with a warning\.\n.*end of the range/)
   expect(stdout.match(/end of the range/g)).toHaveLength(1)
   expect((await fiducial('runs')).stdout).toMatch(/1 +warning/)
+})
+
+test('a model is told of a focus at the edge of the range as a warning', async () => {
+  const input = { imager: 'rig', parameter: 'rig.z', range: [-10, 0] }
+  const replies = [{ calls: [{ name: 'autofocus', arguments: input }] }, { text: 'Done' }]
+  const lab = await openLab({ rig: makeFocusRig(), keys: { approval: { '*': 'allow' } }, replies })
+  await lab.chat()
+  await lab.engine.idle()
+
+  const [told] = resultsIn(lab.model.requests[1])
+  expect(told).toMatch(/^completed with a warning: .*end of the range.*\n.*"at-edge"/)
 })
