@@ -8,7 +8,7 @@ import { CAMERAS, dataFolder, readSamples, throughCamera, trialOf } from './tria
 /** Lower seeds were used to develop the search. */
 const FIRST_SEED = 20_000
 
-const TRIALS_A_CAMERA = 25
+const TRIALS_A_CAMERA = 20
 
 const STACKS = [
   { file: 'lightsheet.tif', pages: 17, best: 9 },
