@@ -24,7 +24,22 @@ const Tracked = z
   ])
   .and(z.object({ lag: z.int().optional() }))
 
-const Focused = z.object({ outcome: z.string(), value: z.number(), x: z.number(), y: z.number() })
+const Focused = z.object({
+  outcome: z.string(),
+  value: z.number(),
+  x: z.number(),
+  y: z.number(),
+  note: z.string().optional(),
+  lag: z.int().default(0),
+})
+
+/** `doubt` says why the focus is only an estimate. `lag` is the camera's, in frames. */
+type Refocused = {
+  readonly value: number
+  readonly centre: Point
+  readonly doubt: Trouble | undefined
+  readonly lag: number
+}
 
 /** Where the site is now. It looks first at `centre`, where the site last was. */
 export async function findAgain(
@@ -62,7 +77,7 @@ export async function refocus(
   run: SurveyRun,
   focus: Focusing,
   { centre, last, follow }: { centre: Point; last: Value | undefined; follow: boolean },
-): Promise<{ readonly value: number; readonly centre: Point } | Trouble> {
+): Promise<Refocused | Trouble> {
   const [low, high] = focus.range
   let outcome = ''
 
@@ -78,7 +93,8 @@ export async function refocus(
     // Focusing may have moved the image, and the field with it.
     centre = { x: result.x, y: result.y }
     outcome = result.outcome
-    if (outcome === 'focused') return { value: result.value, centre }
+    const doubt = result.note && `Its focus is not confirmed. ${result.note}`
+    if (outcome === 'focused') return { value: result.value, centre, doubt, lag: result.lag }
   }
   return outcome === 'at-edge'
     ? 'Its focus is at or beyond an end of the range.'

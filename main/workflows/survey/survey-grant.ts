@@ -13,6 +13,7 @@ import type { GrantTerm } from '../../store/records.ts'
 import { type Area, centresWithin, images, type Size, sets } from '../../tasks/grant-terms.ts'
 import { autofocusGrant } from '../autofocus/autofocus-grant.ts'
 import { AutofocusInput } from '../autofocus/autofocus-input.ts'
+import { MOST_LAG } from '../camera-lag.ts'
 import { trackGrant } from '../track/track-grant.ts'
 import { TrackInput } from '../track/track-input.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
@@ -95,7 +96,7 @@ async function imagesToAlign(survey: SurveyInput, lab: Toolbox, { x, y }: Point,
   if (focus) {
     const asked = focusInput(survey, focus, { centre: { x, y }, range: focus.range, follow: false })
     const input = parseInput('focus', AutofocusInput, asked)
-    count += 2 * countIn(await autofocusGrant(input, lab, folder))
+    count += 2 * countIn(await autofocusGrant(input, lab, folder)) + MOST_LAG
   }
   return count
 }

@@ -18,6 +18,8 @@ export async function visit(
   const { imager, field, track, focus, area, channel } = run.input
   const troubles: Trouble[] = []
   let memory = remembered
+  let doubt: Trouble | undefined
+  let lag = 0
   let centre: Point = { x: site.x + memory.drift.x, y: site.y + memory.drift.y }
 
   // A tile of bare background has nothing to align by, and still belongs in the picture.
@@ -41,13 +43,19 @@ export async function visit(
       if (typeof found === 'string') troubles.push(found)
       else {
         centre = found.centre
+        doubt = found.doubt
+        lag = found.lag
         memory = { ...memory, focus: found.value }
       }
     }
     if (!goesOn()) return ended(null)
 
+    // A camera that lags still holds the last frames of the search.
+    for (let stale = 0; stale < lag; stale++) await run.acquire(imager, { ...field, ...centre })
+
     const { id } = await run.acquire(imager, { ...field, ...centre }, labels)
     if (track && troubles.length === 0) memory = { ...memory, reference: reference ?? id }
+    if (doubt) troubles.push(doubt)
 
     const summary = await run.analyse(async (load) => describeFrame(await load(id, channel)))
     return ended({ frame: id, ...summary })

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { openLab } from '../../../support/open-lab.ts'
 import { FLAW_NAMES } from './cameras.ts'
 import { empty, expectFocused, focus, oneDisc } from './focus.ts'
+import { makeFocusRig } from './focus-rig.ts'
 
 describe('what belongs to the camera', () => {
   test.for(FLAW_NAMES)('does not hide a faint sample on a bright ground: %s', async (flaw) => {
@@ -76,6 +77,33 @@ describe('a camera that lags', () => {
     const { rig, result } = await focus({ light: (frame) => Number(frame !== 4) })
     expectFocused({ rig, result })
     expect(result).not.toHaveProperty('lag')
+  })
+})
+
+describe('in a survey', () => {
+  async function visitWith(options, focus = {}) {
+    const lab = await openLab({ rig: makeFocusRig(options) })
+    await lab.approved('survey', {
+      imager: 'rig',
+      sites: [{ x: 10, y: 5 }],
+      focus: { parameter: 'rig.z', range: [-10, 10], ...focus },
+    })
+    await lab.engine.idle()
+
+    const { values, mark } = lab.store.measurements.first(`series = 'survey'`)
+    return { mark, ...Object.fromEntries(values.map(({ name, value }) => [name, value])) }
+  }
+
+  test("a site's image is as sharp through a camera that lags", async () => {
+    const [prompt, late] = [await visitWith({}), await visitWith({ lag: 1 })]
+    expect(late.mark).toBeNull()
+    expect(late.sharpness / prompt.sharpness).toBeGreaterThan(0.9)
+  })
+
+  test('a focus that is not confirmed is used, and its image marked', async () => {
+    const { mark, focus } = await visitWith({}, { budget: 3 })
+    expect(mark).toContain('not confirmed')
+    expect(Math.abs(focus - 3)).toBeLessThan(1)
   })
 })
 
