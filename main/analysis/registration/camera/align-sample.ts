@@ -96,7 +96,7 @@ function reconsider(pair: Pair, plain: Alignment, minOverlap: number): SampleAli
 function castsDoubt({ offset, confidence, lopsidedness, vote, cells }: Motion): boolean {
   if (confidence >= RELIABLE) return lopsidedness > SUSPICIOUS && vote > MINORITY / 2
   // A search of every offset always turns up some far one that is a little lopsided.
-  const isWeak = confidence < 0.2 && lopsidedness < 2 * SUSPICIOUS
+  const isWeak = confidence < DOUBTFUL && lopsidedness < 2.5 * SUSPICIOUS
   const isChance = lengthOf(offset) > NEAR && (cells < FEWEST_CELLS || isWeak)
   return !isChance && lopsidedness > SUSPICIOUS && vote > MINORITY
 }

@@ -36,6 +36,9 @@ const EXACT_ENOUGH = 0.15
 /** How many times less unlike the frames must be, one way than the other, for a place to vote. */
 const CLEARLY = 1.5
 
+/** At a far offset, about this share of the places vote for it by chance. */
+const FAR_QUORUM = 0.04
+
 const MOST_ROUNDS = 5
 
 /** In standard deviations of lopsidedness. */
@@ -44,18 +47,20 @@ const MOVED = 3.5
 
 /** `plain` is how the frames match as they are. */
 export function motionIn(view: View, minOverlap: number, plain: Placement): Motion | null {
-  if (!view.hasChanged) return null
+  if (!view.hasChanged && !view.shadows.isHidden.includes(1)) return null
 
   const layers = { ...view, scales: scalesOf(view.pair) }
   const [best, ...others] = startsOf(layers, minOverlap, plain.offset)
     .flatMap((start) => follow(layers, start) ?? [])
-    .filter(({ offset, lopsidedness }) => lengthOf(offset) > LEAST_MOTION && lopsidedness > MOVED)
+    .filter(({ lopsidedness }) => lopsidedness > MOVED)
     .sort((one, other) => other.information * other.overlap - one.information * one.overlap)
   if (!best) return null
 
   const rivals = others.filter(({ offset }) => distance(offset, best.offset) > 2)
   const isFar = lengthOf(best.offset) > NEAR
   const placed = isFar ? sharpened(view, best) : isSame(best, plain) ? best : freed(layers, best)
+  if (lengthOf(placed.offset) <= LEAST_MOTION) return null
+
   const confidence = confidenceOf(placed, rivals)
   const found = { ...placed, confidence, vote: voteFor(layers, best.offset) }
   return isFar && confidence < RELIABLE ? retried(view, found, rivals) : found
@@ -82,7 +87,7 @@ function startsOf({ pair, stop, scales }: Layers, minOverlap: number, hint: Poin
   const rival = lengthOf(first.offset) < 2 && candidates.find(({ offset }) => lengthOf(offset) > 4)
   const enough = Math.min(0.6 * first.promise, rival ? 0.8 * rival.promise : Infinity)
   const peaks = candidates.filter(({ promise }) => promise > enough).map(({ offset }) => offset)
-  const isNew = lengthOf(hint) > 0.02 && peaks.every((peak) => distance(peak, hint) > 3)
+  const isNew = peaks.every((peak) => distance(peak, hint) > 3)
 
   return [...peaks, ...(isNew ? [hint] : [])].filter((start) => {
     return (placeDespitePattern(changing, start)?.lopsidedness ?? 0) > WORTH_FOLLOWING
@@ -129,7 +134,8 @@ function voteFor({ scales, shadows }: Layers, offset: Point): number {
       if (ratio > CLEARLY) tally.moved++
       if (ratio < 1 / CLEARLY) tally.still++
     }
-    return tally.moved / (tally.moved + tally.still + 3)
+    const quorum = lengthOf(offset) > NEAR ? Math.max(3, FAR_QUORUM * misfits.length) : 3
+    return tally.moved / (tally.moved + tally.still + quorum)
   })
   return Math.max(...votes)
 }

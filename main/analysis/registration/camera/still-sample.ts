@@ -24,35 +24,47 @@ const PATTERN_SLACK = 1.3
 const LEAST_CORRELATION = 0.25
 const LEAST_SIGNIFICANCE = 4
 
+/** Where shadows hide this share of a frame, their rims and fainter ones add this much significance. */
+const MANY_SHADOWS = 0.15
+const SHADOWS_DOUBT = 1.5
+
+const SLIGHTLY_LOPSIDED = 2.5
+
 /** With less than this share of it hidden, a frame has had nothing painted over that could match. */
 const UNBLEMISHED = 0.05
 
-export function showsSample({ shadows, unshadowed, hasChanged }: View, plain: Placement): boolean {
+/** Whether the frames still match as `plain` has it, with all that may be the camera left out. */
+export function showsSample(view: View, plain: Placement): boolean {
+  const { stop, shadows, unshadowed, hasChanged } = view
   const isInPlace = lengthOf(plain.offset) <= LEAST_MOTION
-  if (isInPlace && sharesDetail(unshadowed, shadows)) return true
-  if (isInPlace && hiddenShareOf(shadows) > UNBLEMISHED) return false
+  const hidden = hiddenShareOf(shadows)
+  const doubt = SHADOWS_DOUBT * Math.min(1, (hidden - hiddenShareOf(stop)) / MANY_SHADOWS)
+  const hasDetail = isInPlace && sharesDetail(unshadowed, shadows, LEAST_SIGNIFICANCE + doubt)
+  if (hasDetail && hidden === 0) return true
+  if (!hasDetail && isInPlace && hidden > UNBLEMISHED) return false
 
-  // A faint sample takes a whole fit to tell.
   const flat = both(both(unshadowed, withoutShading), withoutShading)
   const placed = placeDespitePattern(flat, plain.offset)
   if (!placed) return false
 
+  const gap = distance(placed.offset, plain.offset)
+  if (hasDetail) return gap < LEAST_MOTION || placed.lopsidedness < SLIGHTLY_LOPSIDED
+
   // Frames that haven't changed at all are in place more exactly than a fit despite a pattern can say.
   const isUnchanged = isInPlace && !hasChanged
   const error = isUnchanged ? Math.min(plain.error, placed.error) : placed.error
-  const slack = Math.max(LEAST_MOTION, isUnchanged ? 2 * placed.error : 0)
-  const agrees = distance(placed.offset, plain.offset) < slack
+  const agrees = gap < Math.max(LEAST_MOTION, isUnchanged ? 2 * placed.error : 0)
   return agrees && confidenceOf({ ...placed, error }, []) >= 0.8 * RELIABLE
 }
 
 /** Whether two planes have detail in common that is coarser than noise, and no stripe or shading. */
-export function sharesDetail(pair: Pair, mask: Mask): boolean {
+export function sharesDetail(pair: Pair, mask: Mask, significance = LEAST_SIGNIFICANCE): boolean {
   const pattern = Math.max(0, sharedAt(pair, mask, 1).product)
 
   for (let side = 2; Math.min(mask.width, mask.height) >= FEWEST_CELLS * side; side *= 2) {
     const { product, power, count } = sharedAt(pair, mask, side)
     const correlation = (product - PATTERN_SLACK * pattern) / power
-    const isSignificant = correlation * Math.sqrt(count) > LEAST_SIGNIFICANCE
+    const isSignificant = correlation * Math.sqrt(count) > significance
     if (correlation > LEAST_CORRELATION && isSignificant) return true
   }
   return false

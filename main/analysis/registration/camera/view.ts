@@ -29,7 +29,7 @@ export function viewOf(frames: Pair): View {
 
 /** Whether the frames differ by more than noise, which neighbouring cells don't share. */
 function differ(pair: Pair): boolean {
-  return [2, 4, 8].some((bin) => {
+  return [1, 2, 4, 8].some((bin) => {
     const [a, b] = both(pair, (plane) => binned(plane, bin))
     const change = minus(standardised(a), standardised(b)).values
     const shared = dot(change.subarray(1), change)
