@@ -34,9 +34,7 @@ export function checkForLag(
   isEnding: boolean,
 ): LagCheck | undefined {
   const probes = delayed(history.probes, 0)
-  const isWorse = clearlyWorseAmong(probes)
-  const differ = probes.some((a) => probes.some((b) => isWorse(a.score, b.score)))
-  if (!differ) return undefined
+  if (!differ(probes)) return undefined
 
   const isErratic = unlikeRepeats(probes) > 0 || (isEnding && conflictsOf(history, 0) > 1)
   if (isErratic) return { kind: 'hold', at: placeToHold(history, lags) }
@@ -73,7 +71,15 @@ function fitsWorse({ probes, humps }: History, lag: number): boolean {
 
 /** The lag that was `measured`, unless the probes are at odds with it and agree with another. */
 export function settleLag(history: History, lags: readonly number[], measured: number): number {
-  return [measured, 0, ...lags].find((lag) => conflictsOf(history, lag) === 0) ?? measured
+  const explains = (lag: number) =>
+    conflictsOf(history, lag) === 0 && differ(delayed(history.probes, lag))
+  if (conflictsOf(history, measured) < 2) return measured
+  return [0, ...lags].find(explains) ?? measured
+}
+
+function differ(probes: readonly Probe[]): boolean {
+  const isWorse = clearlyWorseAmong(probes)
+  return probes.some((a) => probes.some((b) => isWorse(a.score, b.score)))
 }
 
 /** Where, if it looks as it did before, most of the lags are ruled out. */

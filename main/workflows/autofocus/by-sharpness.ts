@@ -11,6 +11,8 @@ import type { Method } from './method.ts'
 /** The other scores' errors already hold that of the reference. */
 const REFERENCE: Comparison = { score: { value: 0, error: 0 }, shift: { x: 0, y: 0, isSure: true } }
 
+const FEWEST_FOR_TWO_FOCI = 5
+
 /** Every frame is scored against the sharpest so far, whose own score is 0. */
 export const bySharpness: Method = {
   async judge(run, camera, earlier, added) {
@@ -47,7 +49,8 @@ export const bySharpness: Method = {
 
 /** A frame without the beam would part one focus into two. */
 function hasTwoFoci(looks: readonly Look[]): boolean {
-  return humpsIn(litOf(looks)) > 0
+  const lit = litOf(looks)
+  return humpsIn(lit) > 0 && lit.filter(({ score }) => score).length >= FEWEST_FOR_TWO_FOCI
 }
 
 async function addLook(run: FocusRun, camera: Camera, earlier: readonly Look[], newest: Taken) {

@@ -145,8 +145,9 @@ async function conclude(
   if ('fit' in verdict || state.lag !== undefined) return finish(run, state, verdict)
 
   const { course } = state
-  const { lag, shot } = await shootToMeasureLag(run, course.start)
-  const taken = { last: shot, lag, acquisitions: state.acquisitions + FRAMES_TO_MEASURE_LAG }
+  const elsewhere = pointOn(course, { x: course.travel / 8, y: course.travel / 8 })
+  const { lag, shot } = await shootToMeasureLag(run, course.start, elsewhere)
+  const taken = { last: shot, lag, acquisitions: state.acquisitions + 1 + FRAMES_TO_MEASURE_LAG }
   if (lag === 0) return finish(run, taken, verdict)
 
   const note = { label: 'The camera lags: starting again', progress: 0.1 }

@@ -23,7 +23,7 @@ export type Course = z.infer<typeof Course>
 const MOST_MOVES = MOST_PROBES + LOOP.length
 
 /** One attempt, and if the camera proves to lag, a second in which stale frames are discarded. */
-const MOST_IMAGES = 1 + MOST_MOVES + FRAMES_TO_MEASURE_LAG + (MOST_LAG + 1) * MOST_MOVES
+const MOST_IMAGES = 1 + MOST_MOVES + (1 + FRAMES_TO_MEASURE_LAG) + (MOST_LAG + 1) * MOST_MOVES
 
 export async function calibrateGrant(input: CalibrateInput, lab: Toolbox): Promise<GrantTerm[]> {
   const imager = lab.imager(input.imager)

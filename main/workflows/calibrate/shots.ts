@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import type { Point } from '../../../common/frames/frame.ts'
 import type { Matrix } from '../../../common/frames/matrix.ts'
+import { binnedIfMosaic } from '../../analysis/focus/mosaic.ts'
 import { registerFrames } from '../../analysis/registration/register.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
@@ -24,8 +25,9 @@ export async function shoot(run: CalibrateRun, centre: Point, lag = 0): Promise<
   return shotOf(run, await freshFrame(lag, () => acquireAt(run, centre)), centre)
 }
 
-/** The last shot must have been taken somewhere else. */
-export async function shootToMeasureLag(run: CalibrateRun, centre: Point) {
+/** It looks `elsewhere` first, so that a late frame differs from a fresh one. */
+export async function shootToMeasureLag(run: CalibrateRun, centre: Point, elsewhere: Point) {
+  await acquireAt(run, elsewhere)
   const { lag, frame } = await measureLag(run, () => acquireAt(run, centre), run.input.channel)
   return { lag, shot: shotOf(run, frame, centre) }
 }
@@ -47,8 +49,14 @@ export async function compare(run: CalibrateRun, from: Shot, to: Shot): Promise<
     const bare = async ({ frame }: Shot) => {
       return { ...(await load(frame, run.input.channel)), geometry: null }
     }
-    const { dx, dy, reliable } = await registerFrames(await bare(from), await bare(to))
-    return { dx, dy, reliable }
+    const frames = [await bare(from), await bare(to)] as const
+
+    // A mosaic pulls a shift toward a whole number of its tiles, by enough to spoil the scale.
+    const binned = await binnedIfMosaic(...frames)
+    const [before, after] = binned ?? frames
+    const { dx, dy, reliable } = await registerFrames(before, after)
+    const binning = binned ? 2 : 1
+    return { dx: binning * dx, dy: binning * dy, reliable }
   })
 
   const { unit } = run.lab.imager(run.input.imager).driver

@@ -58,6 +58,13 @@ test.for([1, 2, 3])(
   },
 )
 
+test("is not misled by all of a camera's flaws at once", async () => {
+  const names = ['dust', 'fieldStop', 'vignetting', 'pixelPattern', 'linePattern', 'bayer', 'lag']
+  const flaws = Object.fromEntries(names.map((name) => [name, true]))
+  const lab = await openLab({ keys: simulator({ mounting: ASKEW, ...flaws }) })
+  expectMounting(await calibrate(lab, { imager: 'scope', field: { ...field, width: 32 } }), ASKEW)
+})
+
 test.for([0.1, 5])('copes with pixels %d times the size that the driver gives', async (scale) => {
   const lab = await openLab({ rig: makeCamera({ mounting: { scale, rotation: -100 } }) })
   expectMounting(await calibrate(lab, { imager: 'rig' }), { scale, rotation: -100 })
