@@ -1,9 +1,5 @@
 /** A colour camera's raw frame repeats a tile of 2 x 2 filters, which looks like the finest detail. */
-import type { Frame } from '../../../common/frames/frame.ts'
-import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
-import { planeOf } from './blemishes.ts'
-import { frameOf } from './crop.ts'
 
 /** In standard errors. */
 const CLEAR = 6
@@ -26,14 +22,6 @@ const byRow = (a: number, b: number, c: number, d: number) => a + b - c - d
 /** The mean of each tile. */
 export function binned(plane: Plane): Plane {
   return mapTiles(plane, (a, b, c, d) => (a + b + c + d) / 4)
-}
-
-/** Both frames at half the size if either is a mosaic, or else null. */
-export const binnedIfMosaic = offThread(import.meta.url, binIfMosaicHere)
-
-export function binIfMosaicHere(one: Frame, other: Frame): [Frame, Frame] | null {
-  const [a, b] = [planeOf(one), planeOf(other)]
-  return isMosaic(a) || isMosaic(b) ? [frameOf(binned(a)), frameOf(binned(b))] : null
 }
 
 /** Takes a tile's pixels row by row. */

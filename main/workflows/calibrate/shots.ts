@@ -2,8 +2,7 @@
 import { z } from 'zod'
 import type { Point } from '../../../common/frames/frame.ts'
 import type { Matrix } from '../../../common/frames/matrix.ts'
-import { binnedIfMosaic } from '../../analysis/focus/mosaic.ts'
-import { registerFrames } from '../../analysis/registration/register.ts'
+import { exactShift } from '../../analysis/exact-shift.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { freshFrame, measureLag } from '../camera-lag.ts'
@@ -46,17 +45,8 @@ function shotOf(run: CalibrateRun, { id, parameters }: FrameRecord, centre: Poin
 /** Records the move from one shot to the next. Null if their images can't be matched. */
 export async function compare(run: CalibrateRun, from: Shot, to: Shot): Promise<LoopMove | null> {
   const { dx, dy, reliable } = await run.analyse(async (load) => {
-    const bare = async ({ frame }: Shot) => {
-      return { ...(await load(frame, run.input.channel)), geometry: null }
-    }
-    const frames = [await bare(from), await bare(to)] as const
-
-    // A mosaic pulls a shift toward a whole number of its tiles, by enough to spoil the scale.
-    const binned = await binnedIfMosaic(...frames)
-    const [before, after] = binned ?? frames
-    const { dx, dy, reliable } = await registerFrames(before, after)
-    const binning = binned ? 2 : 1
-    return { dx: binning * dx, dy: binning * dy, reliable }
+    const { channel } = run.input
+    return exactShift(await load(from.frame, channel), await load(to.frame, channel))
   })
 
   const { unit } = run.lab.imager(run.input.imager).driver
