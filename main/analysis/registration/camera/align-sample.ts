@@ -80,9 +80,10 @@ function reconsider(pair: Pair, plain: Alignment, minOverlap: number): SampleAli
   if (motion && isSame(motion, plain)) return plain
 
   if (lengthOf(plain.offset) > NEAR) return hasMoved ? motion : plain
-  if (hasMoved && motion.vote >= MAJORITY && motion.cells >= FEWEST_CELLS) return motion
 
   const isSuspect = motion !== null && castsDoubt(motion)
+  const isWidespread = isSuspect && motion.vote >= MAJORITY && motion.cells >= FEWEST_CELLS
+  if (hasMoved && isWidespread) return motion
   if (!isSuspect && showsSample(whole, magnified(plain, 1 / bin))) {
     return plain
   }

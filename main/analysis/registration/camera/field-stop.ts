@@ -81,6 +81,7 @@ function depthsInHull(plane: Plane, threshold: number): Plane {
   const { width, height } = plane
   const outline = outlineOf(plane, threshold)
   const inner = outline.filter(({ x, y }) => x > 0 && y > 0 && x < width - 1 && y < height - 1)
+  const corners = [0, height - 1].flatMap((y) => [0, width - 1].map((x) => ({ x, y })))
   const depths = emptyPlane(plane)
   const { values } = depths
   values.fill(Infinity)
@@ -91,7 +92,7 @@ function depthsInHull(plane: Plane, threshold: number): Plane {
     const reachOf = (points: Point[]) => Math.max(...points.map(({ x, y }) => x * u + y * v))
     const reach = reachOf(outline)
     // Where the frame cuts the light off, the stop has no edge.
-    if (reachOf(inner) < reach - 1.5) continue
+    if (reachOf(inner) < reach - 1.5 || reachOf(corners) < reach + 1) continue
 
     for (let y = 0, at = 0; y < height; y++) {
       for (let x = 0; x < width; x++, at++) {

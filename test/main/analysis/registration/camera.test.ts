@@ -44,6 +44,12 @@ describe.each([
   })
 })
 
+test('a field stop that only clips the corners is no sample', async () => {
+  const clipped = sceneOf(192, 192, (x, y) => 1 / (1 + Math.exp(Math.hypot(x - 90, y - 99) - 114)))
+
+  expect((await registerThrough([], clipped, clipped)).reliable).toBe(false)
+})
+
 test('still beads are a sample if they are bright, and could be dust if they are dark', async () => {
   const bright = spots(220, 30, 2, seededRandom('beads'))
   const dark = mapped(bright, (value) => Math.exp(-value))
