@@ -42,7 +42,9 @@ const STRONG = 0.3
 /** Two readings are of one value if they differ by less than this share of it. */
 const CLOSE = 0.25
 
+const ABOVE_SCATTER = 3
 const BLACK = 0.1
+const NEAR = 0.015
 const SAME_POINT = 1e-6
 const FEWEST_OTHERS = 3
 
@@ -82,10 +84,20 @@ function lookout(near: readonly Reading[], all: readonly Reading[]): Reading | u
 
 /** Noise about zero is also dark beside itself, so a weak repeat must be borne out by another. */
 function proofAgainst(reading: Reading, all: readonly Reading[]): Reading | undefined {
-  const brighter = repeatsOf(reading, all).filter((other) => isDark(reading, other))
+  const repeats = repeatsOf(reading, all)
+  const brighter = repeats.filter(
+    (one) => isDark(reading, one) && standsOut(one, [reading, ...repeats]),
+  )
   return brighter.find((one) => {
     return isStrong(one, all) || brighter.some((other) => other !== one && isClose(one, other))
   })
+}
+
+/** Where there is only noise, the dark readings of a point scatter about as far as its bright one. */
+function standsOut(bright: Reading, repeats: readonly Reading[]): boolean {
+  const dark = repeats.filter((each) => isDark(each, bright)).map(({ value }) => value)
+  const scatter = Math.max(...dark) - Math.min(...dark)
+  return dark.every((value) => Math.abs(bright.value - value) > ABOVE_SCATTER * scatter)
 }
 
 /** Two readings of one point that a third has yet to decide between. */
@@ -159,16 +171,21 @@ function suspectStep(readings: readonly Reading[]): Step | undefined {
   const isAtBest = ({ dark, bright }: Step) => dark.value === highest || bright.value === highest
   const cliffs = steps.filter(({ dark, bright }) => isDark(dark, bright))
   const atBest = cliffs.filter(isAtBest)
+
+  // In a valley, the steepest step is to a wall, which is as steep from any other reading.
   const [shortest] = atBest.toSorted((a, b) => apart(a.dark, a.bright) - apart(b.dark, b.bright))
+  const isSheer = ({ dark, bright }: Step) => isBlack(dark, bright) || apart(dark, bright) < NEAR
 
-  return [atBest[0], shortest, cliffs[0]].find((step) => {
-    if (!step || repeatsOf(step.dark, readings).length > 0) return false
+  return [atBest[0], shortest && isSheer(shortest) ? shortest : undefined, cliffs[0]].find(
+    (step) => {
+      if (!step || repeatsOf(step.dark, readings).length > 0) return false
 
-    // The search can't get past a false reading beside its best, so less is needed to doubt one.
-    const isOld = readings.length - readings.indexOf(step.dark) > FEWEST_OTHERS
-    const isBlocking = isOld && isAtBest(step) && isBlack(step.dark, step.bright)
-    return step.slope > (isBlocking ? 1 : STEEPER) * usualSlope(step, steps, readings)
-  })
+      // The search can't get past a false reading beside its best, so less is needed to doubt one.
+      const isOld = readings.length - readings.indexOf(step.dark) > FEWEST_OTHERS
+      const isBlocking = isOld && isAtBest(step) && isBlack(step.dark, step.bright)
+      return step.slope > (isBlocking ? 1 : STEEPER) * usualSlope(step, steps, readings)
+    },
+  )
 }
 
 /** The steepest slope among readings of about a step's height, but for those as doubtful as its foot. */

@@ -305,3 +305,12 @@ test('a beam that falls to half for a while makes no valley deeper', async () =>
   const { value } = await optimised('min', (x, n) => valley(x) * (n >= 7 && n < 11 ? 0.52 : 1))
   expect(value).toBeCloseTo(1, 1)
 })
+
+test.each([1, 2, 3, 4])('mere noise is not waited for as a lost beam: seed %d', async (seed) => {
+  const random = seededRandom('dark', seed)
+  const noise = () => random.between(-1, 1) + random.between(-1, 1) + random.between(-1, 1)
+  const { outcome, marks } = await optimised('max', noise)
+
+  expect(outcome).not.toBe('signal-lost')
+  expect(marks.length).toBeLessThanOrEqual(4)
+})
