@@ -43,6 +43,7 @@ const STRONG = 0.3
 const CLOSE = 0.25
 
 const ABOVE_SCATTER = 3
+const NOISY = 0.15
 const BLACK = 0.1
 const NEAR = 0.015
 const SAME_POINT = 1e-6
@@ -53,6 +54,8 @@ export function reviewReadings(observations: readonly Observation[]): Review {
   const { all, spikes, spikeTest } = withoutSpikes(
     observations.flatMap(({ at, value }, index) => (value === null ? [] : [{ index, at, value }])),
   )
+  if (isMereNoise(all)) return { dropouts: new Set(), spikes, awayFor: 0 }
+
   const disproved = all.flatMap((reading) =>
     darkRunAround(reading, proofAgainst(reading, all), all),
   )
@@ -64,6 +67,14 @@ export function reviewReadings(observations: readonly Observation[]): Review {
   if (spikeTest) return { ...found, retake: spikeTest.index }
   if (awayFor > 0) return { ...found, retake: lookout(repeatsOf(all.at(-1), kept), kept)?.index }
   return { ...found, ...doubtAmong(kept) }
+}
+
+/** Whether one point has read on both sides of zero, and not far short of the brightest reading. */
+function isMereNoise(readings: readonly Reading[]): boolean {
+  const least = NOISY * Math.abs(brightest(readings)?.value ?? 0)
+  return readings.some((one) => {
+    return one.value > least && repeatsOf(one, readings).some(({ value }) => value < -least)
+  })
 }
 
 function doubtAmong(readings: readonly Reading[]): Pick<Review, 'suspect' | 'retake'> {
