@@ -62,7 +62,10 @@ export async function holdAt(run: FocusRun, state: FocusState, at: number): Prom
   })
 
   const acquisitions = state.acquisitions + held.length
-  const afresh = { ...state, lag, acquisitions, looks: [], imageShift: NO_SHIFT }
+
+  // Misplaced scores may have made the sample seem transparent.
+  const method = lag > 0 ? (run.input.method ?? 'sharpness') : state.method
+  const afresh = { ...state, method, lag, acquisitions, looks: [], imageShift: NO_SHIFT }
   const judged = await withLooks(run, afresh, credited)
   for (const look of credited.slice(lag > 0 ? 0 : -1)) await record(run, judged, look, look.at)
   return judged

@@ -189,6 +189,13 @@ test.for([
   expectFocused(await focus(rig, { range: [0, pages - 1], field: { x: 0, y: 0 } }), best, 2)
 })
 
+test('late frames of a transparent sample confirm no false valley', async (context) => {
+  const rig = await makeStackRig(testData(context, 'focus-stack', 'brightfield.tif'), 34, 33, 1)
+  const { result } = await focus(rig, { range: [0, 33], field: { x: 0, y: 0 } })
+  expect(result.lag).toBe(1)
+  expect(!result.confirmed || Math.abs(result.value - 17) <= 2).toBe(true)
+})
+
 test.for([
   [{ range: [-10, 60] }, 'rig.z: 60 um is outside the limits'],
   [{ range: [5, -5] }, 'low below high'],
