@@ -102,7 +102,9 @@ best, covariance = curve_fit(model, x, y, [4250, 10, 1, 0, 0])
 print(json.dumps([*best[:2], *np.sqrt(np.diag(covariance))[:2]]))`
 
 test("agrees with SciPy's curve_fit", async (context) => {
-  context.skip(spawnSync('python3', ['-c', 'import scipy']).status !== 0, 'SciPy is not installed')
+  const hasScipy = (python) => spawnSync(python, ['-c', 'import scipy']).status === 0
+  const python = ['/usr/bin/python3', 'python3'].find(hasScipy)
+  context.skip(!python, 'SciPy is not installed')
 
   const values = noisy(
     positions.map((x) => bell(x, 20)),
@@ -110,7 +112,7 @@ test("agrees with SciPy's curve_fit", async (context) => {
   )
   const input = JSON.stringify([positions, values])
   const [centre, width, centreError, widthError] = JSON.parse(
-    execFileSync('python3', ['-c', CURVE_FIT], { input, encoding: 'utf8' }),
+    execFileSync(python, ['-c', CURVE_FIT], { input, encoding: 'utf8' }),
   )
   const found = await fit(positions, values)
 

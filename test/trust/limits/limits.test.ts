@@ -234,9 +234,16 @@ describe('a file', () => {
     return engine.api.setup.reload().catch((error) => error.message)
   }
 
-  function reloadWith(instrument) {
-    engine.write('lab.yaml', JSON.stringify({ instruments: { other: instrument } }))
-    return reload()
+  /** Why one more instrument is out of use. The lab is then as it was. */
+  async function reloadWith(other) {
+    const lab = JSON.parse(labText)
+    engine.write('lab.yaml', JSON.stringify({ ...lab, instruments: { ...lab.instruments, other } }))
+    await engine.api.setup.reload()
+    const { faults } = await engine.api.lab()
+
+    engine.write('lab.yaml', labText)
+    await engine.api.setup.reload()
+    return faults.map(({ message }) => message).join()
   }
 
   test.each(YAML)('of YAML with %s', async (_, yaml, refusal) => {
