@@ -106,6 +106,7 @@ export class Life {
 
   /** Only an engine that exits by itself writes the compile cache. */
   async end(): Promise<void> {
+    this.phase = 'ending'
     this.#moment = undefined
     this.#child.send({}, () => this.#child.kill('SIGTERM'))
     await this.ended
