@@ -291,6 +291,7 @@ export class Engine {
     this.#closed.abort()
     await Promise.allSettled(this.#dependants.map((close) => close()))
     await Promise.all([this.#lab.close(), this.#webhook?.close(), this.#tracing.close()])
+    this.store.frames.dropUnclaimed()
     this.store.close()
     return unsafe
   }

@@ -1,7 +1,7 @@
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { InputError } from '../../common/errors.ts'
 import { type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
-import type { Connection } from './connection.ts'
+import { type Connection, WriteFailure } from './connection.ts'
 import type { FrameRecord } from './records.ts'
 import { Table } from './table.ts'
 
@@ -16,6 +16,8 @@ export type FrameOrigin = Pick<
 
 export class FrameTable extends Table<FrameRecord> {
   #lastId: number
+  /** The frames whose pixels were begun since it was opened, and that have no row. */
+  readonly #unclaimed = new Set<number>()
 
   constructor(connection: Connection) {
     super(connection, {
@@ -30,6 +32,7 @@ export class FrameTable extends Table<FrameRecord> {
   /** Commits a frame's pixels. The frame exists only once the returned record is inserted. */
   async stage(frame: Frame, origin: FrameOrigin): Promise<FrameRecord> {
     const id = ++this.#lastId
+    this.#unclaimed.add(id)
     for (const [channel, { pixels }] of frame.channels.entries()) {
       await this.#writeChannel(id, channel, pixels)
     }
@@ -38,6 +41,20 @@ export class FrameTable extends Table<FrameRecord> {
     const channels = frame.channels.map(({ name }) => name)
     const at = this.connection.clock.now()
     return { id, width, height, geometry, dtype, channels, ages: {}, units: {}, ...origin, at }
+  }
+
+  override insert(fields: FrameRecord): FrameRecord {
+    this.#unclaimed.delete(fields.id)
+    return super.insert(fields)
+  }
+
+  /** Removes the pixels of frames that were cut short, as by Stop. A full disk leaves them to `sweep`. */
+  dropUnclaimed(): void {
+    try {
+      if (this.#unclaimed.size > 0) this.sweep()
+    } catch (error) {
+      if (!(error instanceof WriteFailure)) throw error
+    }
   }
 
   /** The frame with all its channels, or with the named ones. Workers can share its memory. */

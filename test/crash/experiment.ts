@@ -1,5 +1,5 @@
 /** One run on a new database, taken to its end through as many faults and engines as it needs. */
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -103,6 +103,7 @@ export class Experiment {
   async #live() {
     const life = new Life(this.folder, this.instrument, this.#deal())
     this.#life = life
+    void life.exited.then(() => this.#endCountdown(life))
 
     const stuck = sleep(STUCK_MS, undefined, { ref: false }).then(() => {
       throw breach('result', `The run is stuck, while ${life.phase}. ${life.errors}`)
@@ -115,6 +116,13 @@ export class Experiment {
     this.#watchdogs.push(...life.watchdogs)
     if (life.wasKilled) this.#killed.add(life.pid)
     return hasEnded
+  }
+
+  /** A kill just after the run's end leaves a watchdog that rightly waits minutes, for `safeAfter`. */
+  #endCountdown({ watchdogs }) {
+    const isLater = (file) => readFileSync(file, 'utf8').includes('"when":"later"')
+    const debts = globSync(join(this.folder, 'engines/*.unsafe'))
+    if (debts.some(isLater) && statusIn(this.folder) === 'completed') watchdogs.forEach(killIfAlive)
   }
 
   async #serve(life) {

@@ -25,6 +25,8 @@ export class Life {
   /** Undefined if it dies before it serves. */
   readonly address: Promise<string | undefined>
   readonly ended: Promise<[code: number | null]>
+  /** Comes before `ended` if a watchdog still has the engine's output open. */
+  readonly exited: Promise<unknown>
   readonly #child
   readonly #instrument
   #moment: Moment | undefined
@@ -47,6 +49,7 @@ export class Life {
     this.#child = fork(COMMAND, ['serve', '--json', ...files], { env, execArgv: [], silent: true })
     this.#child.stderr.on('data', (text) => this.#hear(text))
     this.ended = once(this.#child, 'close')
+    this.exited = once(this.#child, 'exit')
     this.address = addressIn(this.#child.stdout)
   }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { ContactLost } from '../../../common/errors.ts'
+import { Store } from '../../../main/store/store.ts'
 import { moves, openLab, resultsIn, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -133,4 +134,16 @@ test('resuming a failed run tries the failed call again, and nothing before it',
 
   expect(await lab.resume(run)).toMatchObject({ status: 'completed', error: null })
   expect(lab.rig.ledger).toEqual(['z=1', 'z=2', 'z=2', 'z=3'])
+})
+
+test('the pixels of a frame that never got its row are gone once the lab has closed', async () => {
+  const lab = await openLab()
+  await lab.call('rig.acquire_image', {})
+  const origin = { run: 1, step: 0, source: 'rig', settings: {}, parameters: {}, labels: {} }
+  await lab.store.frames.stage(await lab.store.frames.load(1), origin)
+  await lab.engine.close()
+
+  const store = new Store(lab.database, { snapshot: true })
+  expect(store.sql('SELECT DISTINCT frame FROM pixels').pluck().all()).toEqual([1])
+  store.close()
 })
