@@ -27,7 +27,9 @@ export function safeRecordsIn(folder) {
 function peek(folder, query) {
   const sqlite = new Sqlite(join(folder, 'experiment.db'), { readonly: true })
   try {
-    return sqlite.prepare(query).all()
+    // An engine can be killed before it has made its tables.
+    const isMade = sqlite.prepare(`SELECT 1 FROM sqlite_schema WHERE name = 'runs'`).get()
+    return isMade ? sqlite.prepare(query).all() : []
   } finally {
     sqlite.close()
   }
