@@ -129,7 +129,10 @@ async function closeRound(state: Planned, run: SurveyRun, sites: number): Step {
     await run.set(id, run.origin(id))
   }
   const { images, marked } = state
-  return done({ sites, rounds: times, images, marked, ...mosaic })
+  const empty = images === 0 && {
+    warning: `No image was taken. It failed last at ${state.lastFailure}`,
+  }
+  return done({ sites, rounds: times, images, marked, ...mosaic, ...empty })
 }
 
 function noteOf({ round, done, cover }: Planned, { input }: SurveyRun, what: string) {

@@ -211,3 +211,11 @@ test('its state is no larger after many sites and rounds', async () => {
   expect(sizes.length).toBeGreaterThan(30)
   expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThan(4)
 })
+
+test('one that took no image at all does not look like a success', async () => {
+  const lab = await openLab()
+  lab.rig.on.expose = jam
+
+  const { ending, result } = await survey(lab, { sites: row(2) })
+  expect([ending, result.warning]).toEqual(['warning', expect.stringContaining('jammed')])
+})
