@@ -13,7 +13,7 @@ const OPEN_FIELDS = {
   calls: ({ status }) => CALL_FIELDS[status] ?? [],
 }
 
-const RUN_NOTES = ['usage', 'updatedAt', 'failedCall', 'failedChild', 'presentation']
+const RUN_NOTES = ['usage', 'updatedAt', 'failedCall', 'failedChild', 'presentation', 'ending']
 const OUTCOME = ['status', 'result', 'reason', 'frames', 'spoiled', 'endedAt']
 const CALL_FIELDS = {
   'awaiting-approval': [...OUTCOME, 'authority', 'startedAt', 'summary', 'moves'],
