@@ -1,10 +1,10 @@
 import type { z } from 'zod'
 import type { Clock } from '../common/clock.ts'
-import type { Field, Frame, Line } from '../common/frames/frame.ts'
+import type { Field, Frame, Line, Pixels } from '../common/frames/frame.ts'
 import type { Json, JsonObject } from '../common/json.ts'
 import type { Range } from '../common/numbers.ts'
 
-/** A number in the parameter's unit, or one of its choices. */
+/** A number in the parameter's unit, one of its choices, or a text. */
 export type Value = number | string
 
 export type { Range }
@@ -84,6 +84,16 @@ export interface ChoiceParameter extends ParameterBase<string> {
 
 export type Parameter = NumberParameter | ChoiceParameter
 
+/** A value for each point of an axis, as a multichannel analyser gives. */
+export type Spectrum = {
+  readonly values: Pixels
+  /** Without it, the values are numbered from 0, by channel. */
+  readonly axis?: { readonly name: string; readonly unit: string; readonly values: Float64Array }
+}
+
+/** What a count gave. Where that is an array, `value` is its sum. */
+export type Count = Reading & { readonly spectrum?: Spectrum; readonly frame?: Frame }
+
 /** What measures only when it is told to, such as a counter. */
 export interface Detector {
   readonly description: string
@@ -98,8 +108,14 @@ export interface Detector {
    */
   trigger(operation: Operation): Promise<void>
   /** What the last count gave. */
-  read(): Promise<Reading>
+  read(): Promise<Count>
 }
+
+/** Without `count` it is live view, and goes on until it is ended. */
+export type StreamRequest = { readonly count?: number; readonly intervalMs?: number }
+
+/** One frame of a stream. `at` is when it was taken, in ms since 1970. */
+export type Exposure = { readonly frame: Frame; readonly at: number }
 
 export interface Imager {
   /** The length unit of fields, lines and frames. */
@@ -124,6 +140,17 @@ export interface Imager {
   /** Resolves with the axes at the field's centre. The frame tells its actual geometry. */
   acquire(field: Field, settings: JsonObject, operation: Operation): Promise<Frame>
   lineScan?(line: Line, settings: JsonObject, operation: Operation): Promise<Frame>
+  /**
+   * Frames at the camera's own pace, with the axes already at the field's centre. A series gives
+   * every frame in order, or throws once it has given those that it has. Live view gives the newest
+   * frame each time that it is asked. Leaving the loop ends the exposures, as the signal does.
+   */
+  stream?(
+    field: Field,
+    settings: JsonObject,
+    request: StreamRequest,
+    operation: Operation,
+  ): AsyncIterable<Exposure>
 }
 
 /** A tool of an instrument's own, offered as `instrument.name`. */

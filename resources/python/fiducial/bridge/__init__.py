@@ -1,0 +1,1 @@
+"""Serves one instrument to the engine, through a Python library that already drives it."""
