@@ -15,3 +15,10 @@ export function peer(context, program) {
   context.skip(!path, `${program} is neither in FIDUCIAL_TEST_PEERS nor on PATH`)
   return path
 }
+
+/** The Python that has the bridge's libraries. Skips the test, and says why, where there is none. */
+export function bridgePython(context) {
+  const python = process.env.FIDUCIAL_TEST_PYTHON
+  context.skip(!python, 'FIDUCIAL_TEST_PYTHON names no Python with the libraries of the bridge')
+  return python
+}
