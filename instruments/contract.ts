@@ -82,7 +82,14 @@ export interface ChoiceParameter extends ParameterBase<string> {
   readonly choices: readonly string[]
 }
 
-export type Parameter = NumberParameter | ChoiceParameter
+/** Any text, such as a file's name or a sample's id. */
+export interface TextParameter extends ParameterBase<string> {
+  readonly kind: 'text'
+  /** The most that it holds, in UTF-8. A longer text is refused, and never cut. */
+  readonly maxBytes?: number
+}
+
+export type Parameter = NumberParameter | ChoiceParameter | TextParameter
 
 /** A value for each point of an axis, as a multichannel analyser gives. */
 export type Spectrum = {

@@ -8,6 +8,7 @@ export type { Json } from '../common/json.ts'
 // For a driver
 export {
   type ChoiceParameter,
+  type Count,
   type Detector,
   type Driver,
   type DriverContext,
@@ -20,6 +21,8 @@ export {
   type Parameter,
   type Range,
   type Reading,
+  type Spectrum,
+  type TextParameter,
   type ToolOperation,
   type Value,
 } from '../instruments/contract.ts'

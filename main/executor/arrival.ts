@@ -171,7 +171,7 @@ function toleranceOfMove(parameter: LabParameter, target: number): number {
   const { driver, last } = parameter
   const { goal, value } = last
   const usual = toleranceAt(parameter, target)
-  if (driver.kind === 'choice' || driver.tolerance || typeof value !== 'number') return usual
+  if (driver.kind !== 'number' || driver.tolerance || typeof value !== 'number') return usual
 
   const step = distance(parameter, value, target)
   if (goal?.target === target && step <= goal.tolerance) return goal.tolerance

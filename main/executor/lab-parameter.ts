@@ -6,6 +6,7 @@ import type {
   Parameter,
   Range,
   Reading,
+  TextParameter,
   Value,
 } from '../../instruments/contract.ts'
 import { markedIfOverload } from '../../instruments/reading.ts'
@@ -50,7 +51,7 @@ export function labParameter(
   { clock, narrowed, last = new LastReading(clock) }: Setting,
 ): LabParameter {
   const named = { id: `${instrument}.${name}`, instrument, name, driver, last, clock }
-  if (driver.kind === 'choice') return { ...named, unit: '', limits: undefined, tolerance: 0 }
+  if (driver.kind !== 'number') return { ...named, unit: '', limits: undefined, tolerance: 0 }
 
   return {
     ...named,
@@ -68,7 +69,7 @@ function usualTolerance({ limits, resolution = 0 }: NumberParameter, narrowed?: 
 
 /** Whether its tolerance is stated or comes from its limits, rather than from its last digit alone. */
 export function isScaleKnown({ driver, tolerance }: LabParameter): boolean {
-  return driver.kind === 'choice' || !!driver.tolerance || tolerance > (driver.resolution ?? 0)
+  return driver.kind !== 'number' || !!driver.tolerance || tolerance > (driver.resolution ?? 0)
 }
 
 /** The instrument in the name of a parameter or a tool. */
@@ -94,6 +95,12 @@ export function intersect(a: Range | undefined, b: Range | undefined): Range | u
 
 export function isWritable(parameter: LabParameter): boolean {
   return parameter.driver.write !== undefined
+}
+
+export function whyTooLong({ maxBytes }: TextParameter, text: string): string | undefined {
+  const { length } = new TextEncoder().encode(text)
+  if (maxBytes === undefined || length <= maxBytes) return undefined
+  return `it holds at most ${maxBytes} bytes, and this text has ${length}`
 }
 
 /** Whether two values are the same, as far as the hardware can tell. */

@@ -7,7 +7,7 @@ import type { Value } from '../../instruments/contract.ts'
 import type { Coordinate, NamedPosition, NamedPositions } from '../store/named-positions.ts'
 import type { Values } from '../store/records.ts'
 import type { LabImager } from './lab-imager.ts'
-import { isWritable, type LabParameter, read } from './lab-parameter.ts'
+import { isWritable, type LabParameter, read, whyTooLong } from './lab-parameter.ts'
 import { checkLimit } from './limits.ts'
 
 export interface PositionLab {
@@ -65,6 +65,11 @@ export function checkSettable(parameter: LabParameter, value: Value): void {
   if (driver.kind === 'choice') {
     if (typeof value === 'string' && driver.choices.includes(value)) return
     throw new InputError(`${id} has no choice "${value}". It has ${driver.choices.join(', ')}.`)
+  }
+  if (driver.kind === 'text') {
+    const problem = typeof value === 'string' ? whyTooLong(driver, value) : 'put it in quotes'
+    if (!problem) return
+    throw new InputError(`${id} can't take the text ${value}: ${problem}.`)
   }
   if (typeof value !== 'number') throw new InputError(`${id} takes a number, not "${value}".`)
   checkLimit(parameter, value)

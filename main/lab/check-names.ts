@@ -104,7 +104,9 @@ function checkArgumentName(toolbox: Toolbox, key: string): void {
 
 function checkNarrowed(parameter: LabParameter): void {
   const { id, driver, limits, unit } = parameter
-  if (driver.kind === 'choice') throw new Error(`${id} is a choice, which can't have limits.`)
+  if (driver.kind !== 'number') {
+    throw new Error(`${id} is a ${driver.kind}, which can't have limits.`)
+  }
   if (!isWritable(parameter)) throw new Error(`${id} is read-only, so limits would do nothing.`)
 
   if (limits && driver.limits && limits[0] > limits[1]) {
@@ -130,6 +132,10 @@ function checkInterlock(toolbox: Toolbox, { parameter, within }: Interlock): voi
   const { id, driver } = toolbox.parameter(parameter)
   if (driver.kind === 'number') {
     if (!isRange(within)) throw new Error(`${id} is a number, so write [low, high].`)
+  } else if (driver.kind === 'text') {
+    if (![...within].every((text) => typeof text === 'string')) {
+      throw new Error(`${id} is a text, so put each value in quotes.`)
+    }
   } else if (![...within].every((choice) => allows(driver.choices, choice))) {
     throw new Error(`${id} is a choice. Choose from ${driver.choices.join(', ')}.`)
   }

@@ -84,7 +84,12 @@ function describeParameter(parameter: LabParameter): ParameterDescription {
   const { id, name, driver, unit, limits = null, tolerance } = parameter
   const common = { id, name, description: driver.description, writable: isWritable(parameter) }
 
-  return driver.kind === 'choice'
-    ? { ...common, kind: 'choice', choices: driver.choices }
-    : { ...common, kind: 'number', unit, limits, tolerance }
+  switch (driver.kind) {
+    case 'number':
+      return { ...common, kind: 'number', unit, limits, tolerance }
+    case 'choice':
+      return { ...common, kind: 'choice', choices: driver.choices }
+    case 'text':
+      return { ...common, kind: 'text', maxBytes: driver.maxBytes ?? null }
+  }
 }

@@ -22,6 +22,7 @@ export type ParameterDescription = {
       readonly tolerance: number
     }
   | { readonly kind: 'choice'; readonly choices: readonly string[] }
+  | { readonly kind: 'text'; readonly maxBytes: number | null }
 )
 
 export type DetectorDescription = {

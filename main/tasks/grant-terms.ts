@@ -17,7 +17,7 @@ type TermOptions = Omit<GrantTerm, 'tool' | 'ranges'>
 export function sets(parameter: LabParameter, range: Range, options: TermOptions = {}): GrantTerm {
   const { id, instrument, driver } = parameter
   if (!isWritable(parameter)) throw new InputError(`${id} is read-only.`)
-  if (driver.kind !== 'number') throw new InputError(`${id} is a choice, not a number.`)
+  if (driver.kind !== 'number') throw new InputError(`${id} is a ${driver.kind}, not a number.`)
 
   const [low, high] = range
   checkLimit(parameter, low)

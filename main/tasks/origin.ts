@@ -53,5 +53,5 @@ function changesBy({ toolbox }: Services, call: Call): { parameter: string; from
 /** A parameter with no readback is `unknown` until it is first set. */
 function isTarget({ driver }: LabParameter, value: Value): boolean {
   if (driver.kind === 'choice') return driver.choices.includes(String(value))
-  return typeof value === 'number'
+  return typeof value === (driver.kind === 'text' ? 'string' : 'number')
 }

@@ -67,13 +67,15 @@ function Setpoint({ parameter, draft, onChange }: SetpointProps) {
     )
   }
 
+  const limits = parameter.kind === 'number' ? parameter.limits : null
+
   // Not type="number", which reads "1,5" by the locale's rules or drops the comma.
   return (
     <input
       {...shared}
       autoComplete="off"
       placeholder="set…"
-      title={parameter.limits ? `Limits: ${parameter.limits.map(formatNumber).join(' to ')}` : ''}
+      title={limits ? `Limits: ${limits.map(formatNumber).join(' to ')}` : ''}
       onChange={(event) => onChange(event.target.value)}
     />
   )

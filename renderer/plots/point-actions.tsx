@@ -93,7 +93,7 @@ function useTargetsOf(point: Measured | undefined): Values | undefined {
   const parameters = useLab().instruments.flatMap((instrument) => instrument.parameters)
   const canSet = (name: string, unit: string) =>
     parameters.some(
-      (it) => it.id === name && it.writable && (it.kind === 'choice' || it.unit === unit),
+      (it) => it.id === name && it.writable && (it.kind !== 'number' || it.unit === unit),
     )
 
   const targets = point?.position.flatMap(({ name, unit, value }) => {

@@ -31,6 +31,7 @@ export async function labBriefing(run: ActiveRun, settings: Values): Promise<Bri
 function limitOf({ id, unit, limits, driver }: LabParameter, maxStep: number | undefined) {
   const terms = [
     driver.kind === 'choice' && `one of ${driver.choices.join(', ')}`,
+    driver.kind === 'text' && driver.maxBytes && `a text of at most ${driver.maxBytes} bytes`,
     limits && `${limits[0]} to ${limits[1]} ${unit}`.trim(),
     maxStep && `at most ${formatValue(maxStep, unit)} in one move`,
   ].filter(Boolean)

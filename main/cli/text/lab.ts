@@ -70,6 +70,7 @@ function readingOf(parameter: ParameterDescription, reading?: Readbacks[string])
 function rangeOf(parameter: ParameterDescription): string {
   if (!parameter.writable) return 'read-only'
   if (parameter.kind === 'choice') return parameter.choices.join(' or ')
+  if (parameter.kind === 'text') return 'any text'
   if (!parameter.limits) return 'no limits'
 
   const [low, high] = parameter.limits

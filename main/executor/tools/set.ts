@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { InputError } from '../../../common/errors.ts'
 import { form } from '../../../common/form-hints.ts'
 import { formatValue, withoutNoise } from '../../../common/frames/units.ts'
-import type { Range, Value } from '../../../instruments/contract.ts'
+import type { Range, TextParameter, Value } from '../../../instruments/contract.ts'
 import type { Move } from '../../store/records.ts'
 import { drive, timeAllowedMs, unwrapped, waysRound } from '../arrival.ts'
-import { asSent, type LabParameter, legsOf, read } from '../lab-parameter.ts'
+import { asSent, type LabParameter, legsOf, read, whyTooLong } from '../lab-parameter.ts'
 import { checkLimit, formatRange, isWithin } from '../limits.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
 
@@ -67,6 +67,9 @@ function targetSchema({
   if (driver.kind === 'choice') {
     return z.enum(driver.choices).optional().meta(form(hint)).describe(driver.description)
   }
+  if (driver.kind === 'text') {
+    return textSchema(driver).optional().meta(form(hint)).describe(driver.description)
+  }
 
   const allowed = limits ? formatRange(limits, unit) : unit
   const error = `expected a number${unit && ` in ${unit}`}, or { by: number }`
@@ -84,6 +87,13 @@ function targetSchema({
     .optional()
     .meta(form({ label: name }))
     .describe(allowed ? `${driver.description} (${allowed})` : driver.description)
+}
+
+function textSchema(driver: TextParameter) {
+  return z.string({ error: 'expected a text, in quotes' }).superRefine((text, context) => {
+    const message = whyTooLong(driver, text)
+    if (message) context.addIssue({ code: 'custom', message })
+  })
 }
 
 export async function planMove(parameter: LabParameter, target: Target): Promise<PlannedMove> {

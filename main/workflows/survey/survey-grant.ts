@@ -6,6 +6,7 @@ import type { Range, Value } from '../../../instruments/contract.ts'
 import { AXES, type Axis, type LabImager } from '../../executor/lab-imager.ts'
 import { isWritable, type LabParameter } from '../../executor/lab-parameter.ts'
 import { formatRange, isWithin } from '../../executor/limits.ts'
+import { checkSettable } from '../../executor/named-position.ts'
 import { parseInput } from '../../executor/parse-input.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
@@ -53,8 +54,8 @@ export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: str
 export function movedBy(survey: SurveyInput, lab: Toolbox): LabParameter[] {
   const stages = Object.values(lab.imager(survey.imager).axes ?? {}).filter(isWritable)
   const settings = settingsOf(survey).map((id) => lab.parameter(id))
-  const isChoice = ({ driver }: LabParameter) => Number(driver.kind === 'choice')
-  return [...stages, ...settings].sort((a, b) => isChoice(a) - isChoice(b))
+  const isWord = ({ driver }: LabParameter) => Number(driver.kind !== 'number')
+  return [...stages, ...settings].sort((a, b) => isWord(a) - isWord(b))
 }
 
 function withRoomToDrift(span: Area, survey: SurveyInput, imager: LabImager, size: Size): Area {
@@ -174,7 +175,9 @@ function valuesTerm(
 
   const choices = [...new Set(values.map(String))]
   if (!isWritable(parameter)) throw new InputError(`${id} is read-only.`)
-  if (values.some((value) => typeof value !== 'string' || !driver.choices.includes(value))) {
+  if (driver.kind === 'text') {
+    for (const value of values) checkSettable(parameter, value)
+  } else if (values.some((value) => typeof value !== 'string' || !driver.choices.includes(value))) {
     throw new InputError(`${id} takes one of these words: ${driver.choices.join(', ')}.`)
   }
   return { tool: `${instrument}.set`, ranges: { [id]: choices }, returns }
