@@ -140,6 +140,8 @@ export interface Imager {
   readonly limits?: { readonly x?: Range; readonly y?: Range }
   /** The size of a field for which none is given. */
   readonly defaultField: Pick<Field, 'width' | 'height' | 'step'>
+  /** The bits that its pixels use now, such as 12 of a uint16. Live view warns of saturation by it. */
+  readonly bitDepth?: number
   /** Further inputs of its tools, such as an exposure. */
   readonly settings?: z.ZodRawShape
   /** How long an acquisition may take before it is in doubt. The default is an hour. */

@@ -84,6 +84,7 @@ export const cameraOnStage = defineDriver({
         isCamera: true,
         isSizeGuessed: !last || !known,
         defaultField: viewOf(last ?? USUAL_SENSOR, known ?? guessed),
+        bitDepth: inner.bitDepth,
         settings: inner.settings,
         timeoutMs: inner.timeoutMs,
 

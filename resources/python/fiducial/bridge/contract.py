@@ -132,6 +132,8 @@ class View:
     width: int
     height: int
     matrix: Matrix | None
+    #: The bits that its pixels use, such as 12 of a uint16. Live view warns of saturation by it.
+    bit_depth: int | None = None
 
 
 #: Given `count`, yields every frame in order, or raises once it has yielded those that it has. With
