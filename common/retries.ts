@@ -22,6 +22,11 @@ export class Retries {
     ])
   }
 
+  /** A pause that only the operator ends. */
+  untilHurried(): Promise<void> {
+    return this.#hurried.promise
+  }
+
   noteTry(): void {
     this.#tried.resolve()
     this.#tried = Promise.withResolvers()

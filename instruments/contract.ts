@@ -183,6 +183,12 @@ export interface InstrumentTool<Input extends JsonObject = JsonObject> {
   run(input: Input, operation: ToolOperation): Promise<Json>
 }
 
+/** What to set, in order, if the engine dies, and the file in which to say how that went. */
+export type Entrusted = {
+  readonly values: readonly { name: string; value: Value; tolerance: number }[]
+  readonly reportFile: string
+}
+
 export interface Instrument {
   readonly description: string
   readonly simulated?: boolean
@@ -204,6 +210,8 @@ export interface Instrument {
   stop?(): Promise<void>
   /** What Stop sets instead, such as a shutter, for an instrument that can't be halted. */
   readonly stopBy?: { readonly parameter: string; readonly value: Value }
+  /** For one whose own process outlives a killed engine, and then makes it safe by itself. */
+  entrust?(entrusted: Entrusted): void
   /** Tries at once to connect afresh, and resolves when that try has ended. It moves nothing. */
   reconnect?(): Promise<void>
   close?(): Promise<void>
@@ -216,6 +224,8 @@ export interface DriverContext {
   readonly clock: Clock
   /** A file in which the driver may keep what must outlast a restart. Its folder exists. */
   readonly stateFile: string
+  /** The lab file's `python`, and the folder in which environments are made for want of one. */
+  readonly python: { readonly interpreter: string | undefined; readonly environments: string }
   /** Resolves a path as the lab file means it: relative to that file, with `~` for home. */
   resolvePath(path: string): string
   /** Another of the lab's instruments, for one that is made of others. */
@@ -231,6 +241,8 @@ export interface DriverContext {
 export interface Driver<Options = unknown> {
   /** The instrument's keys in the lab file, other than `driver`. Objects must be strict. */
   readonly options: z.ZodType<Options>
+  /** A try is slow or may disturb the hardware, so one that fails waits for the operator's word. */
+  readonly isRetriedOnlyWhenAsked?: boolean
   /**
    * Connecting never moves anything. An InputError puts the instrument out of use. After any other
    * error, the instrument is offline and this is called again later.

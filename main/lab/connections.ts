@@ -141,7 +141,8 @@ export class Connections {
 
   async #retry(config: InstrumentConfig): Promise<void> {
     for (let failures = 0; this.instruments.get(config.name) === UNKNOWN; failures++) {
-      await this.#retries.get(config.name)?.pause(failures)
+      const retries = this.#retries.get(config.name)
+      await (config.isRetriedOnlyWhenAsked ? retries?.untilHurried() : retries?.pause(failures))
       if (this.#isClosed) return
 
       this.#tries.delete(config.name)

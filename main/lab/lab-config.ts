@@ -21,8 +21,9 @@ import type { A2aConfig } from './file/a2a-schema.ts'
 export interface InstrumentConfig {
   readonly name: string
   readonly driver: string
+  readonly isRetriedOnlyWhenAsked?: boolean | undefined
   /** Connects the driver with its parsed options. */
-  connect(context: Omit<DriverContext, 'name' | 'resolvePath'>): Promise<Instrument>
+  connect(context: Omit<DriverContext, 'name' | 'python' | 'resolvePath'>): Promise<Instrument>
 }
 
 /** A lab file that has been read and found well-formed. Nothing is connected yet. */

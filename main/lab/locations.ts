@@ -40,6 +40,11 @@ export function skillsFolder(): string {
   return join(dataFolder(), 'skills')
 }
 
+/** The Python environments that were made for labs which name no interpreter. */
+export function pythonFolder(): string {
+  return join(dataFolder(), 'python')
+}
+
 /** Where running engines keep their addresses and their locks on lab files. */
 export function enginesFolder(): string {
   return join(dataFolder(), 'engines')
@@ -122,4 +127,9 @@ function targetOf(link: string): string | undefined {
 /** Resolves a path against a folder, with `~` for the home folder. */
 export function resolvePath(path: string, folder = process.cwd()): string {
   return /^~($|[\\/])/.test(path) ? join(homedir(), path.slice(2)) : resolve(folder, path)
+}
+
+/** A bare name is left to be found on PATH. */
+export function resolveProgram(program: string, folder: string): string {
+  return /[\\/]/.test(program) ? resolvePath(program, folder) : program
 }

@@ -1,12 +1,12 @@
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import type { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import spawn from 'cross-spawn'
+import { onCutLines } from '../../../common/cut-lines.ts'
 import { OWN_FAMILY, signalFamily } from '../../../common/process-family.ts'
 
 export interface Program {
@@ -22,8 +22,6 @@ const GRACE_MS = 2000
 
 /** Time for the last words of one that has exited, whose own children may keep its pipes open. */
 const DRAIN_MS = 500
-
-const LONGEST_LOG_LINE = 10_000
 
 /**
  * MCP over a child's stdio. The SDK's own leaves the child in our process group, where Ctrl-C
@@ -114,16 +112,4 @@ export class ChildTransport implements Transport {
       }
     }
   }
-}
-
-/** Gives the start of each line. Node's own reader keeps all of a line that never ends. */
-function onCutLines(stream: Readable, onLine: (line: string) => void): void {
-  let rest = ''
-
-  stream.setEncoding('utf8').on('data', (text: string) => {
-    const lines = (rest + text).split(/[\r\n]/).map((line) => line.slice(0, LONGEST_LOG_LINE))
-    rest = lines.pop() ?? ''
-    for (const line of lines) onLine(line)
-  })
-  stream.on('end', () => onLine(rest))
 }

@@ -1,18 +1,28 @@
 import type { DriverContext, Instrument } from '../../../instruments/contract.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
-import { resolvePath } from '../locations.ts'
+import { pythonFolder, resolvePath, resolveProgram } from '../locations.ts'
 
 type Connectable<Options> = {
   connect(options: Options, context: DriverContext): Promise<Instrument>
 }
 
-/** Binds a driver to its entry in the lab file, whose paths are relative to `folder`. */
+/** What a lab file tells all its drivers. Its paths are relative to `folder`. */
+export type Surroundings = { readonly folder: string; readonly python: string | null | undefined }
+
+/** Binds a driver to its entry in the lab file. */
 export function connectorOf<Options>(
   driver: Connectable<Options>,
   options: Options,
   name: string,
-  folder: string,
+  { folder, python }: Surroundings,
 ): InstrumentConfig['connect'] {
-  const own = { name, resolvePath: (to: string) => resolvePath(to, folder) }
+  const own = {
+    name,
+    resolvePath: (to: string) => resolvePath(to, folder),
+    python: {
+      interpreter: python ? resolveProgram(python, folder) : undefined,
+      environments: pythonFolder(),
+    },
+  }
   return (context) => driver.connect(options, { ...context, ...own })
 }

@@ -7,7 +7,7 @@ import { type DriverCatalogue, sectionDrivers } from '../../../instruments/drive
 import { type Fault, faultAt } from '../fault.ts'
 import type { InstrumentConfig } from '../lab-config.ts'
 import { resolvePath } from '../locations.ts'
-import { connectorOf } from './connector.ts'
+import { connectorOf, type Surroundings } from './connector.ts'
 import { hidingSecrets } from './hide-secrets.ts'
 import type { LabSchema } from './lab-schema.ts'
 import { isModulePath, loadOwn } from './own-modules.ts'
@@ -15,18 +15,18 @@ import { noteOptionsOf } from './secret-options.ts'
 
 export const REMOTE_AGENT = 'remote-agent'
 
-interface Reading {
+interface Reading extends Surroundings {
   readonly source: Source
   readonly faults: readonly Fault[]
   readonly catalogue: DriverCatalogue
-  readonly folder: string
 }
 
 /** The lab's instruments, and then its MCP servers and remote agents, which are instruments too. */
 export async function configureInstruments(
   lab: z.infer<typeof LabSchema>,
-  reading: Reading,
+  given: Omit<Reading, 'python'>,
 ): Promise<InstrumentConfig[]> {
+  const reading = { ...given, python: lab.python }
   const { source } = reading
   const instruments: InstrumentConfig[] = []
   for (const [name, { driver }] of Object.entries(lab.instruments ?? {})) {
@@ -46,7 +46,7 @@ export async function configureInstruments(
 
 async function configure(
   { name, driver: driverName }: Omit<InstrumentConfig, 'connect'>,
-  { source, faults, catalogue, folder }: Reading,
+  { source, faults, catalogue, folder, python }: Reading,
 ): Promise<InstrumentConfig> {
   const path = ['instruments', name]
   const refuse = (problem: string) => source.errorAt([...path, 'driver'], problem)
@@ -62,7 +62,9 @@ async function configure(
 
   // The built-in drivers hide their own.
   const discreet = isModulePath(driverName) ? hidingSecrets(driver, asObject(options)) : driver
-  return { name, driver: driverName, connect: connectorOf(discreet, options, name, folder) }
+  const connect = connectorOf(discreet, options, name, { folder, python })
+  const { isRetriedOnlyWhenAsked } = driver
+  return { name, driver: driverName, isRetriedOnlyWhenAsked, connect }
 }
 
 function unusable(name: string, driver: string, { message }: Fault): InstrumentConfig {
@@ -79,7 +81,7 @@ function loadListed(name: string, catalogue: DriverCatalogue, refuse: (problem: 
 async function configureServers(
   names: readonly string[],
   instruments: readonly InstrumentConfig[],
-  { source, faults, folder }: Reading,
+  { source, faults, ...surroundings }: Reading,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
   const mcpServer = await sectionDrivers.mcpServers()
@@ -96,7 +98,7 @@ async function configureServers(
       throw source.errorAt(path, `An instrument is also named ${name}. Rename one of the two.`)
     }
 
-    const connect = connectorOf(mcpServer, options, name, folder)
+    const connect = connectorOf(mcpServer, options, name, surroundings)
     return [{ name, driver: 'mcp-server', connect }]
   })
 }
@@ -105,7 +107,7 @@ async function configureServers(
 async function configureRemoteAgents(
   names: readonly string[],
   instruments: readonly InstrumentConfig[],
-  { source, faults, folder }: Reading,
+  { source, faults, ...surroundings }: Reading,
 ): Promise<InstrumentConfig[]> {
   if (names.length === 0) return []
   const remoteAgent = await sectionDrivers.remoteAgents()
@@ -120,7 +122,7 @@ async function configureRemoteAgents(
       throw source.errorAt(path, `An instrument or a server is also named ${name}. Rename one.`)
     }
 
-    const connect = connectorOf(remoteAgent, options, name, folder)
+    const connect = connectorOf(remoteAgent, options, name, surroundings)
     return { name, driver: REMOTE_AGENT, connect }
   })
 }

@@ -35,6 +35,7 @@ const Setting = z.custom<Value>(
 
 /** Any section may be left empty. The rest of an instrument's keys are its driver's to check. */
 export const LabSchema = z.strictObject({
+  python: z.string().min(1).nullish(),
   instruments: z.record(InstrumentName, z.looseObject({ driver: z.string() })).nullish(),
   limits: z.record(z.string(), Limits).nullish(),
   safeState: z.record(z.string(), Setting).nullish(),

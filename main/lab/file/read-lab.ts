@@ -14,7 +14,7 @@ import type { TracesConfig, TracesSection } from '../../export/traces/settings.t
 import { withPolicy } from '../../tasks/workflow.ts'
 import { faultAt } from '../fault.ts'
 import type { LabConfig } from '../lab-config.ts'
-import { MAX_LAB_FILE_BYTES, resolvePath, skillsFolder } from '../locations.ts'
+import { MAX_LAB_FILE_BYTES, resolvePath, resolveProgram, skillsFolder } from '../locations.ts'
 import { configureInstruments } from './instruments.ts'
 import { LabSchema } from './lab-schema.ts'
 import { loadOwn, type OwnKind } from './own-modules.ts'
@@ -111,11 +111,11 @@ export async function parseLab(
 /** Only these of a lab's instruments. No other driver or module is loaded. */
 export async function parseInstruments(text: string, file: string, names: readonly string[]) {
   const { source, faults } = withoutUnsetParts(parseSource(text, file))
-  const { instruments, mcpServers } = validate(source, [], LabSchema)
+  const { instruments, mcpServers, python } = validate(source, [], LabSchema)
   const named = <Entry>(section?: Record<string, Entry> | null) =>
     Object.fromEntries(Object.entries(section ?? {}).filter(([name]) => names.includes(name)))
 
-  const lab = { instruments: named(instruments), mcpServers: named(mcpServers) }
+  const lab = { instruments: named(instruments), mcpServers: named(mcpServers), python }
   const reading = { source, faults, catalogue: builtInDrivers, folder: dirname(file) }
   return { instruments: await configureInstruments(lab, reading), errorAt: source.errorAt }
 }
@@ -155,7 +155,7 @@ function configureWorkspace(lab: Sections, folder: string): WorkspaceConfig {
 
   return {
     timeoutMs,
-    python: /[\\/]/.test(python) ? resolvePath(python, folder) : python,
+    python: resolveProgram(python, folder),
     readable: readable.map((path) => resolvePath(path, folder)),
 
     // Outside the sandbox, code could move an instrument.

@@ -14,27 +14,18 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 
-Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
+from .failures import ContactLost as ContactLost
+from .failures import InputError as InputError
+from .failures import Stopped as Stopped
+from .pipe import Json as Json
+
 Value: TypeAlias = float | str
 Quality: TypeAlias = Literal["good", "stale", "unreferenced", "overload"]
-Array: TypeAlias = npt.NDArray[np.generic]
+Array: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.generic[object]]]"
 
 #: The stage displacement (x, y) from one column to the next, and from one row to the next.
 Matrix: TypeAlias = tuple[tuple[float, float], tuple[float, float]]
-
-
-class InputError(Exception):
-    """The lab file or a call is wrong. The message names the cause, and nothing was sent."""
-
-
-class ContactLost(Exception):
-    """A command was sent, and nobody knows how it ended. Any other error is a plain failure."""
-
-
-class Stopped(Exception):
-    """An act ended early, because it was told to."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +47,8 @@ class Context:
     name: str
     #: A line for the console's log.
     log: Callable[[str], None]
+    #: Replaces the instrument, as when its limits have changed or a late device has connected.
+    redescribe: Callable[["Instrument"], None] = lambda _instrument: None
 
 
 @dataclass(frozen=True)
@@ -178,6 +171,8 @@ class Instrument:
     simulated: bool = False
     #: It answers a reading however long an act takes.
     reads_during_calls: bool = True
+    #: Its library may home a stage as it starts. After a crash, only the operator reconnects it.
+    connecting_may_move: bool = False
     #: Halts all motion and exposure at once. None if the hardware can't be stopped.
     stop: Callable[[], None] | None = None
     #: Lets go of the hardware, and moves nothing.

@@ -1,0 +1,33 @@
+"""How an act can end badly, and how the engine is told."""
+
+from .pipe import Message
+
+
+class InputError(Exception):
+    """The lab file or a call is wrong. The message names the cause, and nothing was sent."""
+
+
+class ContactLost(Exception):
+    """A command was sent, and nobody knows how it ended. Any other error is a plain failure."""
+
+
+class Stopped(Exception):
+    """An act ended early, because it was told to."""
+
+
+def failure_of(error: BaseException) -> Message:
+    text = text_of(error)
+    if isinstance(error, ContactLost):
+        return {"kind": "lost", "text": text}
+
+    # An adapter may have added where the import was.
+    missing = error if isinstance(error, ModuleNotFoundError) else error.__cause__
+    if isinstance(missing, ModuleNotFoundError) and missing.name:
+        return {"kind": "missing", "text": text, "module": missing.name.partition(".")[0]}
+    return {"kind": "input" if isinstance(error, InputError) else "failed", "text": text}
+
+
+def text_of(error: BaseException) -> str:
+    """A library's error may mean nothing without its class, as a KeyError's does."""
+    is_ours = isinstance(error, InputError | ContactLost | Stopped) or type(error) is RuntimeError
+    return str(error) if is_ours else f"{type(error).__name__}: {error}".removesuffix(": ")
