@@ -1,11 +1,17 @@
 import { z } from 'zod'
 import { InputError } from '../../common/errors.ts'
 import { form } from '../../common/form-hints.ts'
-import type { FrameShape, Point } from '../../common/frames/frame.ts'
+import type { Field, Frame, FrameShape, Point } from '../../common/frames/frame.ts'
 import { viewOf } from '../../common/frames/geometry.ts'
 import { geometryAround } from '../../common/frames/matrix.ts'
 import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
-import { type DriverContext, defineDriver, type Imager, type Instrument } from '../contract.ts'
+import {
+  type DriverContext,
+  defineDriver,
+  type Imager,
+  type Instrument,
+  type Operation,
+} from '../contract.ts'
 import { changeOfScale, Length, matrixOf, scaling } from './optics.ts'
 import { rememberShape, USUAL_SENSOR } from './view.ts'
 
@@ -78,6 +84,25 @@ export const cameraOnStage = defineDriver({
       const known = matrixOf(options, last, unit)
       const guessed = scaling(convertLength(1, 'um', unit))
 
+      async function ownField({ signal }: Operation): Promise<Field> {
+        const own = { ...(await restingPlaceOf(inner, context)), ...inner.defaultField }
+        signal.throwIfAborted()
+        return own
+      }
+
+      async function placed(frame: Frame, centre: Point): Promise<Frame> {
+        await noteShape(frame)
+        const matrix = matrixOf(options, frame, unit)
+        return { ...frame, geometry: matrix && geometryAround(centre, frame, matrix, unit) }
+      }
+
+      const stream: Imager['stream'] = async function* (field, settings, request, operation) {
+        const exposures = inner.stream?.(await ownField(operation), settings, request, operation)
+        for await (const { frame, at } of exposures ?? []) {
+          yield { frame: await placed(frame, field), at }
+        }
+      }
+
       return {
         unit,
         axes: { x, y },
@@ -87,16 +112,10 @@ export const cameraOnStage = defineDriver({
         bitDepth: inner.bitDepth,
         settings: inner.settings,
         timeoutMs: inner.timeoutMs,
+        ...(inner.stream && { stream }),
 
         async acquire(field, settings, operation) {
-          const own = { ...(await restingPlaceOf(inner, context)), ...inner.defaultField }
-          operation.signal.throwIfAborted()
-
-          const frame = await inner.acquire(own, settings, operation)
-          await noteShape(frame)
-
-          const matrix = matrixOf(options, frame, unit)
-          return { ...frame, geometry: matrix && geometryAround(field, frame, matrix, unit) }
+          return placed(await inner.acquire(await ownField(operation), settings, operation), field)
         },
       }
     }

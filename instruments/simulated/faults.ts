@@ -1,6 +1,12 @@
 import { z } from 'zod'
 
-const FaultKind = z.enum(['stuck-stage', 'beam-loss', 'hung-move', 'hung-acquisition'])
+const FaultKind = z.enum([
+  'stuck-stage',
+  'beam-loss',
+  'hung-move',
+  'hung-acquisition',
+  'dropped-frame',
+])
 export type FaultKind = z.infer<typeof FaultKind>
 
 /** Strikes `count` moves or acquisitions, the first being number `from`. With no count, it lasts. */
@@ -41,6 +47,7 @@ const COUNTED_IN = {
   'hung-move': 'moves',
   'beam-loss': 'acquisitions',
   'hung-acquisition': 'acquisitions',
+  'dropped-frame': 'acquisitions',
 } as const
 
 /** Whether a fault of this kind strikes the next move or acquisition. */

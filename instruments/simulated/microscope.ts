@@ -14,11 +14,12 @@ import { goodReading } from '../reading.ts'
 import { type Effects, effectsOf } from './effects.ts'
 import { FaultRequest, requestFault } from './faults.ts'
 import type { Grid } from './grid.ts'
-import { asMounted, type Mounting } from './mounting.ts'
+import { asMounted } from './mounting.ts'
 import { FOCUS_LIMITS, MicroscopeOptions } from './options.ts'
 import { defaultFieldOf, openSample, type Sample, travelLimitsOf } from './sample.ts'
 import { scaler } from './scaler.ts'
 import { renderOffThread, Simulation } from './simulation.ts'
+import { type Camera, streamFrames } from './stream.ts'
 import type { Axis } from './travel.ts'
 import { viewOf } from './view.ts'
 
@@ -43,7 +44,7 @@ export const microscope = defineDriver({
       parameters: { ...stageOf(simulation, sample, options), ...illuminationOf(simulation) },
       detectors: counterOf(simulation, sample, effects, clock),
       imager: {
-        ...imagerOf(simulation, sample, name, options.mounting),
+        ...imagerOf({ ...options, simulation, sample }, name),
         timeoutMs: options.timeoutMs,
       },
       tools: [faultTool(simulation)],
@@ -121,22 +122,21 @@ function counterOf(simulation: Simulation, sample: Sample, effects: Effects, clo
   return scaler({ channels, rates, clock, seed, noise })
 }
 
-function imagerOf(
-  simulation: Simulation,
-  sample: Sample,
-  name: string,
-  mounting?: Mounting,
-): Imager {
-  async function scan({ x, y }: Point, grid: Grid, operation: Operation) {
-    const { width, height } = grid
+function imagerOf(camera: Camera, name: string): Imager {
+  const { simulation, sample, mounting } = camera
+
+  function checkSize({ width, height }: Grid): void {
     if (width * height > MOST_PIXELS || Math.max(width, height) > LONGEST_SIDE) {
       throw new InputError(
         `${name}: ${width} x ${height} pixels is more than the simulator scans: 8192 x 8192 in ` +
           `all, and ${LONGEST_SIDE} on a side. Nothing moved.`,
       )
     }
+  }
 
-    const seen = mounting ? asMounted(grid, { x, y }, mounting) : grid
+  async function scan({ x, y }: Point, grid: Grid, operation: Operation) {
+    checkSize(grid)
+    const seen = asMounted(grid, { x, y }, mounting)
     return { ...(await simulation.acquire({ x, y }, seen, operation)), geometry: grid.geometry }
   }
 
@@ -146,6 +146,10 @@ function imagerOf(
     defaultField: defaultFieldOf(sample),
     acquire: (field, _settings, operation) => scan(field, shapeOfField(field, 'um'), operation),
     lineScan: (line, _settings, operation) => scan(line, shapeOfLine(line, 'um'), operation),
+    async *stream(field, _settings, request, operation) {
+      checkSize(shapeOfField(field, 'um'))
+      yield* streamFrames(camera, field, request, operation)
+    },
   }
 }
 

@@ -13,7 +13,10 @@ export const Mounting = z.strictObject({
 export type Mounting = z.infer<typeof Mounting>
 
 /** Where on the sample the pixels of a grid about `centre` really lie. */
-export function asMounted(grid: Grid, centre: Point, { rotation, flip, scale }: Mounting): Grid {
+export function asMounted(grid: Grid, centre: Point, mounting: Mounting | undefined): Grid {
+  if (!mounting) return grid
+
+  const { rotation, flip, scale } = mounting
   const radians = (rotation * Math.PI) / 180
   const [cos, sin] = [scale * Math.cos(radians), scale * Math.sin(radians)]
   const down = flip ? -1 : 1

@@ -74,6 +74,11 @@ export const MicroscopeOptions = z
     linePattern: flaw(share, 0.03).describe("How much each row's and column's gain differs"),
     bayer: z.boolean().optional().describe("Frames are a colour camera's raw mosaic"),
     lag: flaw(z.int().min(0).max(8), 1).describe('How many exposures late the frames come'),
+    bufferFrames: z
+      .int()
+      .positive()
+      .optional()
+      .describe('How many frames of a series the camera holds until they are fetched'),
     mounting: Mounting.optional().describe('How the detector is turned, mirrored and scaled'),
     faults: z.array(Fault).default([]).describe('Failures to rehearse'),
     timeoutMs: z

@@ -8,7 +8,7 @@ export const PIXEL_SIGMA = 0.5
 /** The standard deviation of the probe at best focus, in um. */
 const PROBE_SIGMA = 0.03
 
-type Painting = { readonly emission: Plane; readonly absorption: Plane }
+export type Painting = { readonly emission: Plane; readonly absorption: Plane }
 
 /** Shapes are evaluated where each pixel lies, so positions are exact at any magnification. */
 export function paintShapes(shapes: readonly Shape[], grid: Grid): Painting {

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import type { Clock } from '../../common/clock.ts'
-import type { Frame } from '../../common/frames/frame.ts'
+import type { Frame, Point } from '../../common/frames/frame.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
-import type { Operation } from '../contract.ts'
+import type { Operation, StreamRequest } from '../contract.ts'
 import type { Effects } from './effects.ts'
 import { countOne, type Fault, type FaultKind, strikesNext } from './faults.ts'
 import type { Grid } from './grid.ts'
@@ -17,7 +17,7 @@ import {
   saveState,
 } from './state.ts'
 import { AXES, type Axis, driveTo, partWay, travelTimeMs } from './travel.ts'
-import { lateViewOf } from './view.ts'
+import { lateViewOf, type View } from './view.ts'
 
 export const renderOffThread = offThread(RENDER_MODULE, renderFrame)
 
@@ -27,6 +27,16 @@ type Setup = {
   readonly faults: readonly Fault[]
   readonly stateFile: string
   readonly clock: Clock
+}
+
+/** One exposure of a sequence, whose pixels are yet to be worked out. */
+export type Shot = { readonly centre: Point; readonly view: View; readonly at: number }
+
+export interface Sequence extends StreamRequest {
+  /** The least time from one frame to the next. */
+  readonly readoutMs: number
+  /** Throws to end the sequence. */
+  deliver(shot: Shot | 'dropped'): void
 }
 
 type Targets = Partial<Record<Axis, number>>
@@ -72,17 +82,33 @@ export class Simulation {
   /** Moves to `centre` and exposes the grid. */
   acquire(centre: Targets, grid: Grid, operation: Operation): Promise<Frame> {
     return this.#stoppable(operation, async (signal) => {
-      await this.#move(centre, signal)
-      if (this.#axesAwayFrom(centre).length > 0) {
-        throw new Error('The stage did not reach the field. No image was taken.')
-      }
+      await this.#reach(centre, signal)
       return this.#expose(grid, signal)
+    })
+  }
+
+  /** Moves to `centre` and exposes by the camera's own clock, whoever listens. */
+  run(centre: Targets, sequence: Sequence, operation: Operation): Promise<void> {
+    return this.#stoppable(operation, async (signal) => {
+      await this.#reach(centre, signal)
+      try {
+        await this.#exposeInTurn(sequence, signal)
+      } finally {
+        this.update({})
+      }
     })
   }
 
   async stop(): Promise<void> {
     for (const stopper of this.#running.keys()) stopper.abort(new Error('Stopped.'))
     await Promise.allSettled(this.#running.values())
+  }
+
+  async #reach(centre: Targets, signal: AbortSignal): Promise<void> {
+    await this.#move(centre, signal)
+    if (this.#axesAwayFrom(centre).length > 0) {
+      throw new Error('The stage did not reach the field. No image was taken.')
+    }
   }
 
   async #move(targets: Targets, signal: AbortSignal): Promise<void> {
@@ -122,7 +148,7 @@ export class Simulation {
 
     const { sample, effects, clock } = this.#setup
     const { exposureMs } = this.#state
-    const [delivered, ...heldBack] = this.#exposuresInCamera()
+    const [delivered, ...heldBack] = this.#exposuresInCamera(this.#state)
     const view = lateViewOf(delivered, this.#state, effects)
     const exposure = Promise.all([
       renderOffThread(sample, grid, view),
@@ -130,20 +156,62 @@ export class Simulation {
     ])
     const [frame] = await Promise.race([exposure, aborted(signal)])
 
-    this.update({
-      clockMs: this.#state.clockMs + exposureMs,
-      frames: this.#state.frames + 1,
-      heldBack,
-      faults: countOne(this.#state.faults, 'acquisitions'),
-    })
+    const isDropped = this.#strikes('dropped-frame')
+    this.update(this.#afterFrame(exposureMs, heldBack))
+    if (isDropped) throw new Error('The camera dropped the frame.')
     return frame
   }
 
+  async #exposeInTurn(sequence: Sequence, signal: AbortSignal): Promise<void> {
+    const { count = Infinity, intervalMs = 0, readoutMs } = sequence
+    const { effects, clock } = this.#setup
+    const epoch = clock.now() - clock.elapsed()
+    let ends = clock.elapsed()
+
+    for (let made = 0; made < count; made++) {
+      if (this.#strikes('hung-acquisition')) return this.#hang('acquisitions', signal)
+
+      const periodMs = Math.max(this.#state.exposureMs, readoutMs, made && intervalMs)
+      ends += periodMs
+      // A timer may fire early, and after a late one the camera has frames to catch up on.
+      while (clock.elapsed() < ends) await clock.sleep(ends - clock.elapsed(), { signal })
+      signal.throwIfAborted()
+
+      const state = this.#stateOnTheMove()
+      const [delivered, ...heldBack] = this.#exposuresInCamera(state)
+      const isDropped = this.#strikes('dropped-frame')
+      this.#state = { ...this.#state, ...this.#afterFrame(periodMs, heldBack) }
+
+      const centre = { x: state.x.motor, y: state.y.motor }
+      const view = lateViewOf(delivered, state, effects)
+      sequence.deliver(isDropped ? 'dropped' : { centre, view, at: epoch + ends })
+    }
+  }
+
+  #afterFrame(durationMs: number, heldBack: Exposure[]): Partial<State> {
+    const { clockMs, frames, faults } = this.#state
+    return {
+      clockMs: clockMs + durationMs,
+      frames: frames + 1,
+      heldBack,
+      faults: countOne(faults, 'acquisitions'),
+    }
+  }
+
+  /** With each axis that is moving where it has got to. */
+  #stateOnTheMove(): State {
+    const state = { ...this.#state }
+    for (const [axis, position] of this.#movingAxes) {
+      state[axis] = driveTo(state[axis], position(), this.#setup.effects.backlash)
+    }
+    return state
+  }
+
   /** Oldest first, and last the one being made. A camera that lags begins with views of the start. */
-  #exposuresInCamera(): [Exposure, ...Exposure[]] {
-    const exposures: [Exposure, ...Exposure[]] = [exposureOf(this.#state, this.hasBeam)]
+  #exposuresInCamera(state: State): [Exposure, ...Exposure[]] {
+    const exposures: [Exposure, ...Exposure[]] = [exposureOf(state, this.hasBeam)]
     for (let age = 1; age <= this.#setup.effects.lag; age++) {
-      exposures.unshift(this.#state.heldBack.at(-age) ?? exposureOf(initialState, true))
+      exposures.unshift(state.heldBack.at(-age) ?? exposureOf(initialState, true))
     }
     return exposures
   }

@@ -29,6 +29,13 @@ export async function connect(options = {}, stateFile = join(scratchFolder(), 's
     set: (name, value, signal?) => parameters[name].write(value, operation(signal)),
     acquire: (field = {}, signal?) =>
       imager.acquire({ x: 0, y: 0, ...imager.defaultField, ...field }, {}, operation(signal)),
+    stream: (request, field = {}, signal?) =>
+      imager.stream(
+        { x: 0, y: 0, ...imager.defaultField, ...field },
+        {},
+        request,
+        operation(signal),
+      ),
     lineScan: (line) => imager.lineScan(line, {}, operation()),
     fault: (input) => tools[0].run(input, operation()),
   }

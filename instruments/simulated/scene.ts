@@ -1,0 +1,152 @@
+/** Frames at a camera's pace: the sample is painted once, and each frame is cut from that. */
+import type { Channel, Point } from '../../common/frames/frame.ts'
+import { stageToPixel } from '../../common/frames/geometry.ts'
+import { normalFrom, seededRandom } from '../../common/random.ts'
+import { type FlatField, flatFieldOf } from './camera-flaws.ts'
+import {
+  type ChannelName,
+  FULL_SCALE,
+  MANY_PHOTONS,
+  poissonQuantile,
+  responseOf,
+  withHotPixels,
+} from './detector.ts'
+import { type Grid, widen } from './grid.ts'
+import { onSample, paint } from './render.ts'
+import type { Sample } from './sample.ts'
+import type { View } from './view.ts'
+
+export const SCENE_MODULE = import.meta.url
+
+/** The blurred sample in and around a field. Its arrays are shared, so no worker copies them. */
+export type Scene = {
+  readonly grid: Grid
+  readonly sigma: number
+  readonly planes: Readonly<Record<ChannelName, Float32Array>>
+  readonly flatField: FlatField | null
+}
+
+/** How many pixels the image may drift or be moved before the sample is painted again. */
+const MARGIN = 24
+
+/** Noise is looked up among this many draws, by the top bits of a random number. */
+const DRAW_BITS = 11
+const DRAWS = 2 ** DRAW_BITS
+/** For a few photons, each mean that is a multiple of one over this has its own draws. */
+const LEVELS_PER_PHOTON = 16
+
+let noiseTables: { readonly bell: Float32Array; readonly few: Uint8Array } | undefined
+
+export function paintScene(sample: Sample, frame: Grid, { offset, blur, detector }: View): Scene {
+  const grid = widen(onSample(frame, offset), 1, MARGIN)
+  const { emission, absorption } = paint(sample, grid, blur)
+  const flat = detector.flaws && flatFieldOf(frame, detector.flaws, detector.seed)
+
+  return {
+    grid,
+    sigma: blur.sigma,
+    planes: { signal: shared(emission.values), transmission: shared(absorption.values) },
+    flatField: flat ? { gain: shared(flat.gain), dark: shared(flat.dark) } : null,
+  }
+}
+
+export function shows(scene: Scene, frame: Grid, view: View): boolean {
+  const { x, y } = cornerOf(scene, frame, view)
+  return scene.sigma === view.blur.sigma && Math.min(x, y) >= 0 && Math.max(x, y) < 2 * MARGIN
+}
+
+/** The channels of one frame that the scene `shows`, with noise of their own. */
+export function filmScene(scene: Scene, frame: Grid, view: View): Channel[] {
+  const corner = cornerOf(scene, frame, view)
+
+  return (['signal', 'transmission'] as const).map((name) => {
+    const { seed, noise, frameNumber } = view.detector
+    const random = seededRandom(seed, 'noise', name, frameNumber)
+    const response = responseOf(name, view.detector)
+    const pixels = new Uint16Array(frame.width * frame.height)
+    const means = new Float32Array(frame.width)
+
+    for (let row = 0, start = 0; row < frame.height; row++, start += frame.width) {
+      const from = { x: corner.x, y: corner.y + row }
+      lightRow(means, scene.planes[name], scene.grid.width, from, response)
+      const flat = scene.flatField && rowOf(scene.flatField, start, frame.width)
+      countRow(pixels.subarray(start), means, flat, noise, random.bits())
+    }
+    return withHotPixels(name, pixels, view.detector)
+  })
+}
+
+/** Where in the scene the frame's first pixel lies. */
+function cornerOf({ grid }: Scene, frame: Grid, { offset }: View): Point {
+  return stageToPixel(grid.geometry, onSample(frame, offset).geometry.origin)
+}
+
+/** The mean counts along a row that begins between the plane's pixels, by linear interpolation. */
+function lightRow(
+  means: Float32Array,
+  plane: Float32Array,
+  width: number,
+  from: Point,
+  { bare, slope }: ReturnType<typeof responseOf>,
+): void {
+  const [right, down] = [from.x % 1, from.y % 1]
+  const upper = plane.subarray(Math.floor(from.y) * width + Math.floor(from.x))
+  const lower = upper.subarray(width)
+  let left = (upper[0] ?? 0) * (1 - down) + (lower[0] ?? 0) * down
+
+  for (let i = 0; i < means.length; i++) {
+    const next = (upper[i + 1] ?? 0) * (1 - down) + (lower[i + 1] ?? 0) * down
+    const mean = bare + slope * (left + right * (next - left))
+    means[i] = Math.max(mean, 0)
+    left = next
+  }
+}
+
+/** The detector's own model of noise, from tables and the cheapest of random numbers. */
+function countRow(
+  pixels: Uint16Array,
+  means: Float32Array,
+  flat: FlatField | null,
+  noise: number,
+  seed: number,
+): void {
+  noiseTables ??= { bell: bellDraws(), few: fewPhotonDraws() }
+  const { bell, few } = noiseTables
+
+  for (let i = 0, bits = seed | 0; i < means.length; i++) {
+    bits = (Math.imul(bits, 1_664_525) + 1_013_904_223) | 0
+    const draw = bits >>> (32 - DRAW_BITS)
+    const mean = (means[i] ?? 0) * (flat ? (flat.gain[i] ?? 1) : 1)
+    const error =
+      mean > MANY_PHOTONS
+        ? Math.sqrt(mean) * (bell[draw] ?? 0)
+        : (few[((mean * LEVELS_PER_PHOTON + 0.5) | 0) * DRAWS + draw] ?? 0) - mean
+
+    const counts = mean + noise * error + (flat ? (flat.dark[i] ?? 0) : 0) + 0.5
+    pixels[i] = counts > FULL_SCALE ? FULL_SCALE : counts > 0 ? counts | 0 : 0
+  }
+}
+
+/** With a mean of exactly 0 and a variance of exactly 1. */
+function bellDraws(): Float32Array {
+  const random = seededRandom('bell')
+  const half = Array.from({ length: DRAWS / 2 }, () => normalFrom(random))
+  const spread = Math.hypot(...half) / Math.sqrt(half.length)
+  return Float32Array.from(half.flatMap((draw) => [draw / spread, -draw / spread]))
+}
+
+function fewPhotonDraws(): Uint8Array {
+  return new Uint8Array((MANY_PHOTONS * LEVELS_PER_PHOTON + 1) * DRAWS).map((_, i) =>
+    poissonQuantile(Math.floor(i / DRAWS) / LEVELS_PER_PHOTON, ((i % DRAWS) + 0.5) / DRAWS),
+  )
+}
+
+function rowOf({ gain, dark }: FlatField, start: number, width: number): FlatField {
+  return { gain: gain.subarray(start, start + width), dark: dark.subarray(start, start + width) }
+}
+
+function shared(values: Float32Array): Float32Array {
+  const copy = new Float32Array(new SharedArrayBuffer(values.byteLength))
+  copy.set(values)
+  return copy
+}
