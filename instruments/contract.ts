@@ -222,6 +222,8 @@ export interface DriverContext {
   readonly name: string
   /** The lab's time. A simulator waits by it, so that it can run faster than life. */
   readonly clock: Clock
+  /** Aborts when the lab closes or releases the instrument. A long `connect` should then give up. */
+  readonly signal: AbortSignal
   /** A file in which the driver may keep what must outlast a restart. Its folder exists. */
   readonly stateFile: string
   /** The lab file's `python`, and the folder in which environments are made for want of one. */
@@ -232,7 +234,10 @@ export interface DriverContext {
   instrument(name: string): Promise<Instrument>
   /** A line for the console's live log. It must hold no secret. */
   log(text: string): void
-  /** Until it is online again, the instrument's calls are refused with this reason. */
+  /**
+   * Until it is online again, the instrument's calls are refused with this reason. During `connect`
+   * it tells how a long wait stands: the lab then opens without it, and commands wait for it.
+   */
   reportOffline(reason: string): void
   /** The lab then reads the instrument's description again, so its members may be getters. */
   reportOnline(): void

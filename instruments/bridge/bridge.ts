@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import { InputError, messageOf } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { suggestName } from '../../common/nearest-name.ts'
+import { unlessAborted } from '../../common/signals.ts'
 import type { Driver, DriverContext, Entrusted, Instrument } from '../contract.ts'
 import { imagerOf } from './camera.ts'
 import { type Interpreter, interpreterFor } from './environment.ts'
@@ -12,6 +13,9 @@ import type { Description } from './protocol.ts'
 
 /** One that dies this soon after it was started again would only go on dying. */
 const STEADY_MS = 60_000
+
+/** Just before the lab would open without it, and commands would give it up. */
+const SLOW_MS = 25_000
 
 type Tunings = Readonly<Record<string, Tuning | null>>
 type BridgedOptions = JsonObject & { readonly parameters?: Tunings | undefined }
@@ -33,12 +37,26 @@ export function bridgedDriver<Options extends BridgedOptions>(
 
     async connect(given, context) {
       const options = adapter.resolve?.(given, context) ?? given
-      const python = await interpreterFor(adapter.name, context)
+      const python = await unlessAborted(interpreterFor(adapter.name, context), context.signal)
       const tunings = given.parameters ?? {}
       const bridge = new Bridge({ adapter: adapter.name, options, tunings, python }, context)
-      await bridge.start()
+      await startPatiently(bridge, context)
       return bridge
     },
+  }
+}
+
+/** A library may take minutes to initialise its devices. */
+async function startPatiently(bridge: Bridge, { clock, signal, reportOffline }: DriverContext) {
+  const giveUp = () => void bridge.close()
+  const stopTelling = clock.every(SLOW_MS, () => reportOffline('Its library is still connecting.'))
+  signal.addEventListener('abort', giveUp)
+
+  try {
+    await bridge.start()
+  } finally {
+    stopTelling()
+    signal.removeEventListener('abort', giveUp)
   }
 }
 

@@ -10,6 +10,9 @@ export const EXIT = {
   stopped: 130,
 } as const
 
+/** A signal to end came while the command was only waiting. */
+export class Interrupted extends Error {}
+
 const uncaught = new Set<string>()
 let unsafe: readonly string[] = []
 
@@ -40,6 +43,7 @@ export function exitCodeOfStatus(status: RunStatus): number {
 }
 
 export function exitCodeOfError(error: unknown): number {
+  if (error instanceof Interrupted) return EXIT.stopped
   return isBadInput(error) ? EXIT.badInput : EXIT.failed
 }
 

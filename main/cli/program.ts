@@ -78,6 +78,26 @@ function addLabCommands(program: Command): void {
       const { tools } = await import('./commands/inspect.ts')
       await tools(common(program))
     })
+
+  program
+    .command('release')
+    .description('hand an instrument to its own software, until it is taken back')
+    .argument('<instrument>', 'its name in the lab file')
+    .option('--as-is', 'without setting its safe state first')
+    .option('--yes', 'agree to what the safe state and the interlocks lose meanwhile')
+    .action(async (instrument, options) => {
+      const { release } = await import('./commands/release.ts')
+      await release(instrument, { ...common(program), ...options })
+    })
+
+  program
+    .command('take-back')
+    .description('connect to a released instrument again, moving nothing')
+    .argument('<instrument>', 'its name in the lab file')
+    .action(async (instrument) => {
+      const { takeBack } = await import('./commands/release.ts')
+      await takeBack(instrument, common(program))
+    })
 }
 
 function addRunCommands(program: Command): void {

@@ -150,7 +150,11 @@ export class Dispatcher {
 
     const held = request.askedBy === 'operator' ? '' : guard.whyHeld
     const reason = interlocks.reason || interruption?.reason || held
-    if (reason && !isRemedy({ interlocks, toolbox }, request, tool, plan)) throw new Tripped(reason)
+    const unwatched = interlocks.whyUnwatched
+    if (!(reason || unwatched) || isRemedy({ interlocks, toolbox }, request, tool, plan)) return
+
+    // A call that was only held would move something as soon as the instrument was taken back.
+    throw unwatched ? new NotSent('refused', unwatched) : new Tripped(reason)
   }
 
   #refuseWhileInDoubt({ askedBy }: CallRequest, { instruments }: Tool): void {

@@ -38,6 +38,8 @@ export interface ToolboxSources {
   /** Tools that belong to no instrument, but need more of the lab than a toolbox has. */
   readonly assistantTools: readonly Tool[]
   readonly positions: NamedPositions
+  /** Whether the operator has handed it to its own software. */
+  isReleased(instrument: string): boolean
   whyOffline(instrument: string): string | undefined
   /** The mistake in the lab file that bars calls to it. */
   whyOutOfUse(instrument: string): string | undefined
@@ -107,17 +109,28 @@ export class Toolbox {
     return this.#sources.positions
   }
 
-  /** What Stop sets: the lab's safe state, and what stands in for stopping an instrument. */
+  /**
+   * What Stop sets: the lab's safe state, and what stands in for stopping an instrument. Nothing of
+   * a released instrument is among it.
+   */
   get safeValues(): Values {
     const { instruments, safeState } = this.#sources
     const standIns = [...instruments.values()].flatMap(({ stopBy }) => stopBy ?? [])
     const values = standIns.map(({ parameter, value }) => [parameter, value])
-    return { ...Object.fromEntries(values), ...safeState }
+    const all: Values = { ...Object.fromEntries(values), ...safeState }
+    return Object.fromEntries(Object.entries(all).filter(([id]) => !this.isReleased(id)))
+  }
+
+  /** Whether the instrument of this name, parameter or tool is with its own software. */
+  isReleased(name: string): boolean {
+    return this.#sources.isReleased(instrumentOf(name))
   }
 
   /** Why the instrument of this name, parameter or tool is offline, or one that it goes through. */
   whyOffline(name: string): string | undefined {
     for (const instrument of this.withReached([instrumentOf(name)])) {
+      if (this.isReleased(instrument)) return releasedText(instrument)
+
       const reason = this.#sources.whyOffline(instrument)
       if (reason !== undefined) return `${instrument} is offline: ${reason}`
     }
@@ -272,6 +285,11 @@ export class Toolbox {
     }
     return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
   }
+}
+
+function releasedText(instrument: string): string {
+  const remedy = `Take it back in the console, or with \`fiducial take-back ${instrument}\`.`
+  return `${instrument} is released to its own software. ${remedy}`
 }
 
 function detectorsOf(

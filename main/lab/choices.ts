@@ -1,4 +1,4 @@
-/** The lab and the experiments that the operator chose in the console, kept for later launches. */
+/** What the operator chose in the console, kept for later launches. */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -16,18 +16,23 @@ const Choices = z.object({
   example: z.string().optional(),
   /** By the lab file's canonical path. The built-in lab's is "". */
   experiments: z.record(z.string(), Experiments),
+  /** Likewise, the groups of instruments that are released to their own software. */
+  released: z.record(z.string(), z.array(z.array(z.string()))).default({}),
 })
 
 export type Choices = z.infer<typeof Choices>
 
 export function readChoices(folder: string): Choices {
   const file = join(folder, 'choices.json')
-  if (!existsSync(file)) return { experiments: {} }
+  if (!existsSync(file)) return { experiments: {}, released: {} }
 
   try {
     return Choices.parse(JSON.parse(readFileSync(file, 'utf8')))
   } catch {
-    throw new InputError(`${file} can't be read. Delete it: it only says what was last open.`)
+    throw new InputError(
+      `${file} can't be read. Delete it: it only says what was last open, and which instruments ` +
+        'are released.',
+    )
   }
 }
 

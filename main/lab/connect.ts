@@ -12,21 +12,25 @@ import { workspaceTools } from '../assistant/workspace/workspace-tools.ts'
 import { Toolbox } from '../executor/toolbox.ts'
 import { Notebook } from '../store/notebook.ts'
 import { checkNames } from './check-names.ts'
-import { Connections } from './connections.ts'
+import { type ConnectionEvents, Connections } from './connections.ts'
 import { type Fault, partOf } from './fault.ts'
 import { fileKey, imagerKey, labKey } from './imager-key.ts'
 import { InstrumentLog } from './instrument-log.ts'
 import type { LabConfig } from './lab-config.ts'
 import { privatePaths } from './locations.ts'
+import type { Releases } from './releases.ts'
 
 export interface ConnectedLab {
   readonly instruments: ReadonlyMap<string, Instrument>
   readonly connections: Connections
+  readonly releases: Releases
   readonly toolbox: Toolbox
   readonly knowledge: Knowledge
   readonly log: InstrumentLog
   /** As they are known now. */
   faults(): Fault[]
+  /** Reads the descriptions again, since this instrument's standing has changed. */
+  refresh(instrument: string): void
   /** `change`: an instrument's description or its connection. `log`: a new line in the log. */
   readonly events: EventEmitter<{ change: []; log: [] }>
   close(): Promise<void>
@@ -38,6 +42,7 @@ export async function connectLab(
   database: string,
   workflows: readonly LabWorkflow[],
   clock: Clock,
+  releases: Releases,
 ): Promise<ConnectedLab> {
   const events = new EventEmitter<{ change: []; log: [] }>()
   const log = new InstrumentLog()
@@ -47,13 +52,15 @@ export async function connectLab(
   let misfits: Fault[] = []
   let toolbox: Toolbox | undefined
 
-  const connections = new Connections(config, database, clock, {
-    onChange: (instrument) => toolbox && takeIn(toolbox, instrument),
+  const refresh = (instrument: string) => toolbox && takeIn(toolbox, instrument)
+  const listeners: ConnectionEvents = {
+    onChange: refresh,
     onLog(instrument, text) {
       log.add(instrument, text)
       events.emit('log')
     },
-  })
+  }
+  const connections = new Connections(config, database, clock, listeners, releases.names)
 
   /** An instrument that comes online and doesn't fit the lab file stays out of use. */
   function takeIn(changing: Toolbox, instrument: string): void {
@@ -108,6 +115,7 @@ export async function connectLab(
         ...webTools(config.web),
         ...workspaceTools(config.workspace, database, privatePaths(config.file)),
       ],
+      isReleased: (name) => releases.has(name),
       whyOffline: (name) => connections.offline.get(name),
       whyOutOfUse: (name) =>
         faults().find(({ instruments }) => instruments.includes(name))?.message,
@@ -119,10 +127,12 @@ export async function connectLab(
     return {
       instruments: connections.instruments,
       connections,
+      releases,
       toolbox,
       knowledge,
       log,
       faults,
+      refresh,
       events,
       close,
     }

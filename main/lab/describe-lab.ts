@@ -34,6 +34,7 @@ export function describeLab(
       return { name, description, policy, schema: formSchemaOf(input) }
     }),
     faults: lab.faults(),
+    interlocks: config.interlocks.map(({ parameter }) => parameter),
     models: config.models.map(({ model }) => model),
   }
 }
@@ -48,6 +49,8 @@ export function describeInstruments(config: LabConfig, lab: ConnectedLab): Instr
     canReconnect: linksOf(name, lab).length > 0,
     readsDuringCalls: readsDuringCalls(name, lab),
     offline: lab.toolbox.whyUnusable(name) ?? null,
+    isReleased: lab.releases.has(name),
+    connecting: (lab.connections.connecting.has(name) && lab.connections.offline.get(name)) || null,
     parameters: lab.toolbox.parametersOf([name]).map(describeParameter),
     detectors: describeDetectors(name, lab),
     imager: imager ? describeImager(name, imager, lab) : null,

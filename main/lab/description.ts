@@ -42,8 +42,12 @@ export type InstrumentDescription = {
   readonly canReconnect: boolean
   /** False if a long call may keep it from answering, and so leave an interlock on it blind. */
   readonly readsDuringCalls: boolean
-  /** A sentence that says why it is offline or out of use, or null if it isn't. */
+  /** A sentence that says why it is offline, released or out of use, or null if it isn't. */
   readonly offline: string | null
+  /** The operator has handed it to its own software. */
+  readonly isReleased: boolean
+  /** How a long try at connecting stands, while there is one. */
+  readonly connecting: string | null
   readonly parameters: readonly ParameterDescription[]
   readonly detectors: readonly DetectorDescription[]
   readonly imager: {
@@ -86,6 +90,8 @@ export type LabDescription = {
   readonly tools: readonly ToolDescription[]
   readonly workflows: readonly WorkflowDescription[]
   readonly faults: readonly Fault[]
+  /** The parameters that interlocks watch. */
+  readonly interlocks: readonly string[]
   /** The configured models' names. */
   readonly models: readonly string[]
 }

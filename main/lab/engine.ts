@@ -25,10 +25,12 @@ import type { InstrumentDescription, LabDescription } from './description.ts'
 import { atMostHourly, watchDisk } from './disk.ts'
 import { EventFeed, type PassingEvent, type Topic } from './event-feed.ts'
 import type { Fault } from './fault.ts'
+import { Handover } from './handover.ts'
 import type { LabConfig } from './lab-config.ts'
 import { previewsOf } from './pictures.ts'
 import { describePorts, type PortDescription } from './ports.ts'
 import { reconnect } from './reconnect.ts'
+import { Releases } from './releases.ts'
 import { readAll, Watcher } from './watcher.ts'
 import { tellOfGuard } from './webhook/guard-news.ts'
 import { Webhook } from './webhook/webhook.ts'
@@ -46,6 +48,8 @@ export interface EngineOptions {
   /** Besides the built-in ones and the lab file's. */
   readonly workflows?: readonly LabWorkflow[]
   readonly clock?: Clock
+  /** Without it, nothing is released at first, and a release ends with the engine. */
+  readonly releases?: Releases
 }
 
 /**
@@ -56,7 +60,11 @@ export interface EngineOptions {
 export async function openEngine(
   config: LabConfig,
   database: string,
-  { workflows: extraWorkflows = [], clock = systemClock }: EngineOptions = {},
+  {
+    workflows: extraWorkflows = [],
+    clock = systemClock,
+    releases = new Releases(),
+  }: EngineOptions = {},
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
   mkdirSync(dirname(database), { recursive: true })
@@ -66,7 +74,7 @@ export async function openEngine(
 
   try {
     store.frames.sweep()
-    lab = await connectLab(config, database, workflows, clock)
+    lab = await connectLab(config, database, workflows, clock, releases)
     await recoverCalls(store, lab.toolbox)
     tracing = await Tracing.start(store, config.traces)
 
@@ -81,24 +89,28 @@ export async function openEngine(
   }
 }
 
-/** Connects to everything in a lab and reads it, without opening its database. */
+/** Connects to all that isn't released of a lab and reads it, without opening its database. */
 export async function checkLab(
   config: LabConfig,
   database: string,
+  onProgress: (instrument: string, progress: string) => void = () => {},
 ): Promise<{
   instruments: InstrumentDescription[]
   readbacks: Readbacks
   faults: readonly Fault[]
 }> {
-  const lab = await connectLab(
-    config,
-    database,
-    [...builtInWorkflows, ...config.workflows],
-    systemClock,
-  )
+  const workflows = [...builtInWorkflows, ...config.workflows]
+  const lab = await connectLab(config, database, workflows, systemClock, Releases.of(config.file))
+  const { connecting, offline } = lab.connections
+
+  while (connecting.size > 0) {
+    for (const name of connecting) onProgress(name, offline.get(name) ?? '')
+    await sleep(IDLE_CHECK_MS)
+  }
   const readbacks = await readAll(lab.toolbox.parameters)
+  const found = { instruments: describeInstruments(config, lab), readbacks, faults: lab.faults() }
   await lab.close()
-  return { instruments: describeInstruments(config, lab), readbacks, faults: lab.faults() }
+  return found
 }
 
 /** A running lab. */
@@ -108,6 +120,7 @@ export class Engine {
   readonly guard: Guard
   readonly tasks: TaskManager
   readonly agents: Agents
+  readonly handover: Handover
   readonly picture: (frame: number) => Promise<Preview>
   readonly reconnect: (instrument: string) => Promise<void>
   readonly #lab: ConnectedLab
@@ -151,6 +164,7 @@ export class Engine {
       isAttended,
     })
     this.agents = new Agents(this.tasks)
+    this.handover = new Handover({ config, lab, tasks: this.tasks, guard, store })
     this.reconnect = (name) => reconnect(name, { config, lab, tasks: this.tasks })
     this.#lab = lab
     this.#feed = feed

@@ -20,6 +20,8 @@ export async function reconnect(name: string, { config, lab, tasks }: Parts): Pr
     )
   }
 
+  if (toolbox.isReleased(name)) throw new InputError(toolbox.whyOffline(name))
+
   const links = linksOf(name, lab)
   const down = links.filter((each) => connections.offline.has(each))
   const chosen = down.length > 0 ? down : links
@@ -30,7 +32,10 @@ export async function reconnect(name: string, { config, lab, tasks }: Parts): Pr
   if (down.length === 0) checkUndisturbed(name, chosen, { config, lab, tasks })
 
   const tries = Promise.all(chosen.map((each) => connections.reconnect(each)))
-  await toolbox.clock.deadline(tries, WAIT_MS, name)
+  await toolbox.clock.deadline(tries, WAIT_MS, name).catch((error: unknown) => {
+    // A driver that says how it is getting on has its say in place of this.
+    if (!chosen.some((each) => connections.connecting.has(each))) throw error
+  })
 
   const reason = toolbox.whyUnusable(name)
   if (reason) throw new InputError(reason)

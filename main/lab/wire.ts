@@ -95,7 +95,10 @@ function settingsOf({ config, lab, store }: Parts): Services['lab'] {
 
   return {
     id: store.labId(recorded),
-    simulated: [...lab.instruments.values()].some(({ simulated }) => simulated),
+    // An instrument may connect after the lab has opened.
+    get simulated() {
+      return [...lab.instruments.values()].some(({ simulated }) => simulated)
+    },
     folder: file ? dirname(file) : process.cwd(),
     settingsFolders: [...new Set([file ? dirname(file) : dataFolder(), dataFolder()])],
     readOnly,

@@ -16,6 +16,7 @@ import type { ListedPosition } from '../executor/named-position.ts'
 import type { Bar } from '../export/traces/bars.ts'
 import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
+import type { ReleasePlan } from '../lab/handover.ts'
 import type { PortDescription } from '../lab/ports.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
@@ -38,6 +39,7 @@ export type A2aAccess = {
 export type McpAccess = { readonly url: string; readonly token: string }
 
 const Id = z.int().positive()
+const OneInstrument = z.object({ instrument: z.string() })
 const OneRun = z.object({ run: Id })
 
 /** For the record, if nobody pressed Stop. No input, however bad, keeps Stop from happening. */
@@ -65,6 +67,19 @@ const skillContract = {
   draft: oc.input(OneRun).output(type<string>()),
 
   save: oc.input(z.object({ text: z.string() })).output(type<Skill>()),
+}
+
+const handoverContract = {
+  /** What releasing it would do. */
+  plan: oc.input(OneInstrument).output(type<ReleasePlan>()),
+
+  /** Makes it safe, unless it is to go `asIs`, and closes it until it is taken back. */
+  release: oc
+    .input(OneInstrument.extend({ asIs: z.boolean().default(false) }))
+    .output(type<ReleasePlan>()),
+
+  /** Connects to it again, moving nothing, and names all that came back with it. */
+  takeBack: oc.input(OneInstrument).output(type<string[]>()),
 }
 
 /** Each with its token. There are none while the view-only address is closed. */
@@ -95,7 +110,9 @@ export const contract = {
   ports: oc.output(type<PortDescription[]>()),
 
   /** Connects to an instrument afresh. It moves and repeats nothing, and is refused during a call. */
-  reconnect: oc.input(z.object({ instrument: z.string() })).output(type<void>()),
+  reconnect: oc.input(OneInstrument).output(type<void>()),
+
+  handover: handoverContract,
 
   /** Every run, the open questions and their calls, calls in flight, grants, and the latest frame. */
   overview: watchable.output(type<Changes>()),

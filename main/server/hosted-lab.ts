@@ -4,6 +4,7 @@ import { type Engine, openEngine } from '../lab/engine.ts'
 import { type LabOptions, readLab } from '../lab/file/read-lab.ts'
 import type { LabConfig } from '../lab/lab-config.ts'
 import { canonical, type Location } from '../lab/locations.ts'
+import { Releases } from '../lab/releases.ts'
 import type { Closing } from '../tasks/task-manager.ts'
 import { serveAgent } from './a2a/serve-agent.ts'
 import { fingerprintOf, publish } from './address-book.ts'
@@ -143,7 +144,9 @@ function takeOver({ tasks }: Engine, isGoing: boolean, background: readonly numb
 }
 
 async function engineFor({ config, location }: Plan): Promise<Engine> {
-  const engine = await openEngine(config, location.database)
+  const engine = await openEngine(config, location.database, {
+    releases: Releases.of(location.lab),
+  })
   Watchdog.attach(engine, config)
   await serveAgent(engine, config)
   return engine

@@ -55,6 +55,7 @@ export function createRouter(engine: Engine, served?: Served) {
     lab: api.lab.handler(() => engine.description),
     ports: api.ports.handler(() => engine.ports()),
     reconnect: api.reconnect.handler(({ input }) => engine.reconnect(input.instrument)),
+    handover: handoverRoutes(engine),
     overview: api.overview.handler(() => overviewOf(store)),
     mentions: api.mentions.handler(({ input, signal }) => findMentions(store, input.words, signal)),
     frame: api.frame.handler(({ input }) => store.frames.get(input.id)),
@@ -145,6 +146,16 @@ function runRoutes({ store, tasks }: Engine) {
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stop: api.stop.handler(async ({ input }) => ({ problems: await tasks.stop(input?.reason) })),
+  }
+}
+
+function handoverRoutes({ handover }: Engine) {
+  return {
+    plan: api.handover.plan.handler(({ input }) => handover.plan(input.instrument)),
+    release: api.handover.release.handler(({ input }) =>
+      handover.release(input.instrument, input.asIs),
+    ),
+    takeBack: api.handover.takeBack.handler(({ input }) => handover.takeBack(input.instrument)),
   }
 }
 

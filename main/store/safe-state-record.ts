@@ -2,9 +2,10 @@
 
 import { formatValue } from '../../common/frames/units.ts'
 import type { Value } from '../../instruments/contract.ts'
-import { freshFields, type RecordedLab } from './fresh-run.ts'
-import type { Run } from './records.ts'
-import { BY_OPERATOR, LED_BY } from './run-policy.ts'
+import { callFields, insertCallRun } from './deed-record.ts'
+import type { RecordedLab } from './fresh-run.ts'
+import type { Run, Values } from './records.ts'
+import { LED_BY } from './run-policy.ts'
 import type { Store } from './store.ts'
 
 /** One try at one safe value. */
@@ -24,6 +25,8 @@ export type SafeTry = {
   readonly endedAt: number
 }
 
+type Setting = { readonly tool: string; readonly input: Values }
+
 export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry): void {
   const { occasion, parameter, instrument, unit, from = 'unknown', to, status, problem } = attempt
   const tool = `${instrument}.set`
@@ -32,26 +35,15 @@ export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry):
 
   store.commit(() => {
     const run = runFor(store, lab, attempt, { tool, input: sent })
+    const title = `Set ${parameter} to ${formatValue(to, unit)}`
     const call = store.calls.append(
       { run: run.id, step: 0 },
       {
-        key: 'call:0',
-        tool,
-        effect: 'act',
-        askedBy: 'operator',
-        asked: sent,
-        sent,
-        edited: false,
-        summary: `Set ${parameter} to ${formatValue(to, unit)}`,
+        ...callFields({ tool, input: sent, title }, [instrument]),
         moves: [{ parameter, unit, from, to }],
-        instruments: [instrument],
-        authority: 'policy',
-        needsResult: false,
         status,
-        spoiled: false,
         result: hasSucceeded ? sent : null,
         reason: `${problem} The safe state: ${occasion}`.trim(),
-        frames: [],
         startedAt: status === 'refused' ? null : attempt.startedAt,
         endedAt: attempt.endedAt,
       },
@@ -68,25 +60,9 @@ export function recordSafeTry(store: Store, lab: RecordedLab, attempt: SafeTry):
 }
 
 /** It is an operator's call like any other, so that one which has failed can be resumed. */
-function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, input: Run['input']): Run {
+function runFor(store: Store, lab: RecordedLab, attempt: SafeTry, call: Setting): Run {
   const title = `Safe state: ${attempt.parameter} ${attempt.to}`
   const latest = `title = ? AND ${LED_BY} = 'operator' ORDER BY id DESC`
   const earlier = attempt.isFirst ? undefined : store.runs.first(latest, title)
-  if (earlier) return earlier
-
-  const run = store.runs.insert({
-    ...freshFields(lab, attempt.startedAt),
-    workflow: 'call',
-    version: 1,
-    policy: BY_OPERATOR,
-    presentation: {},
-    title,
-    input,
-    folder: lab.folder,
-    parent: null,
-    branchedFrom: null,
-  })
-  const blank = { label: null, progress: null, name: null, timeLeft: null, parameters: {} }
-  store.checkpoints.append({ run: run.id, step: 0 }, { ...blank, state: null, version: 1 })
-  return run
+  return earlier ?? insertCallRun(store, lab, { ...call, title }, attempt.startedAt)
 }

@@ -31,6 +31,9 @@ export async function admit(
   const mistake = terms.map(({ tool }) => toolbox.whyOutOfUse(tool)).find(Boolean)
   if (mistake) throw new InputError(mistake)
 
+  const { whyUnwatched } = services.guard.interlocks
+  if (whyUnwatched && terms.length > 0) throw new InputError(whyUnwatched)
+
   const acts = terms.some(({ tool }) => toolbox.tool(tool).effect === 'act')
   if (acts && services.lab.readOnly) throw new InputError(`${READ_ONLY} ${name} would have to act.`)
 

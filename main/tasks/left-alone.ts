@@ -53,6 +53,7 @@ export class LeftAlone {
 
     active.services.guard.on('arm', () => this.#arm())
     active.services.guard.on('leave', (parameter, act) => this.#onLeave(parameter, act))
+    active.services.guard.on('forget', () => this.#afterRelease())
     active.on('launch', (run) => this.#afterLaunch(run))
     active.on('failure', (run) => this.#afterMishap(run, 'failed'))
     active.on('end', (run) => this.#afterEnd(run))
@@ -127,6 +128,15 @@ export class LeftAlone {
 
     this.#forgetEndedWaits()
     this.#tell({ when: 'now', changes: this.#changes })
+  }
+
+  #afterRelease(): void {
+    const { guard } = this.#services
+    for (const id of this.#exposures.keys())
+      if (!(id in guard.safeValues)) this.#exposures.delete(id)
+
+    if (guard.hasSafeState) this.#review()
+    else this.#tellIfPossible(null)
   }
 
   #afterLaunch(run: ActiveRun): void {

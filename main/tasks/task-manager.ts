@@ -3,7 +3,7 @@ import { InputError } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { RecordedLab } from '../store/fresh-run.ts'
-import { lineageOf, rootOf } from '../store/lineage.ts'
+import { lineageOf, rootOf, withChildren } from '../store/lineage.ts'
 import type { Answer, Grant, Run, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { ActiveRuns, type Repertoire } from './active-runs.ts'
@@ -301,6 +301,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     this.#checkOpen()
     if (status === 'cancelled') throw new InputError(`Run ${id} was cancelled for good.`)
     this.#repertoire.checkResumable(run)
+    refuseIfReleased(this.#services, run)
     if (this.active.get(id)?.halted.aborted) {
       throw new InputError(`Run ${id} is still coming to a halt. Try again in a moment.`)
     }
@@ -334,6 +335,18 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     else void this.active.launch(run)
     return this.#services.store.runs.get(run.id)
   }
+}
+
+/** It would only fail, and a failure sends the whole lab's safe state. */
+function refuseIfReleased({ store, toolbox, guard }: Services, run: Run): void {
+  const tools = withChildren(store, run)
+    .filter(({ status, policy }) => status !== 'completed' && policy.approval === 'up-front')
+    .flatMap(({ id }) => store.grants.where('run = ?', id))
+    .map(({ term }) => term.tool)
+  const released = tools.find((tool) => toolbox.isReleased(tool))
+
+  const reason = released ? toolbox.whyOffline(released) : guard.interlocks.whyUnwatched
+  if (reason && tools.length > 0) throw new InputError(reason)
 }
 
 function refuseIfLeftBehind(child: Run, root: Run): void {

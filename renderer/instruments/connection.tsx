@@ -1,4 +1,4 @@
-import { Check, CircleAlert, RefreshCw, Unplug } from 'lucide-react'
+import { ArrowUpRight, Check, CircleAlert, LoaderCircle, RefreshCw, Unplug } from 'lucide-react'
 import type { InstrumentDescription } from '../../main/lab/description.ts'
 import { api } from '../engine/api.ts'
 import { useCanOperate, useEngine, useIsLive, useLab } from '../engine/state.ts'
@@ -6,13 +6,16 @@ import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 
 /** Why nothing of an instrument can be read: it is offline, or every reading fails alike. */
-export function useTrouble({ offline, parameters }: InstrumentDescription): string | undefined {
+export function useTrouble(instrument: InstrumentDescription): string | undefined {
+  const { offline, connecting, isReleased, parameters } = instrument
+  const absence = connecting ?? (isReleased ? 'Its own software may use it.' : offline)
+
   return useEngine(({ readbacks }) => {
     const errors = parameters.map(({ id }) => {
       const reading = readbacks[id]
       return reading && 'error' in reading ? reading.error.replace(`${id}: `, '') : undefined
     })
-    return offline ?? (new Set(errors).size === 1 ? errors[0] : undefined)
+    return absence ?? (new Set(errors).size === 1 ? errors[0] : undefined)
   })
 }
 
@@ -21,12 +24,7 @@ export function ConnectionState(props: { instrument: InstrumentDescription; trou
   const isOutOfUse = useLab().faults.some((it) => it.instruments.includes(props.instrument.name))
   if (!live) return <span className="status tone-bad">not live</span>
 
-  const [word, tone, Icon] = props.instrument.offline
-    ? ([isOutOfUse ? 'out of use' : 'offline', 'bad', Unplug] as const)
-    : props.trouble
-      ? (['no reading', 'attention', CircleAlert] as const)
-      : (['online', 'good', Check] as const)
-
+  const [word, tone, Icon] = stateOf(props.instrument, isOutOfUse, props.trouble)
   return (
     <span className={`status tone-${tone}`}>
       <Icon />
@@ -35,11 +33,19 @@ export function ConnectionState(props: { instrument: InstrumentDescription; trou
   )
 }
 
+function stateOf(instrument: InstrumentDescription, isOutOfUse: boolean, trouble?: string) {
+  if (instrument.connecting) return ['connecting', 'busy', LoaderCircle] as const
+  if (instrument.isReleased) return ['released', 'attention', ArrowUpRight] as const
+  if (instrument.offline) return [isOutOfUse ? 'out of use' : 'offline', 'bad', Unplug] as const
+  if (trouble) return ['no reading', 'attention', CircleAlert] as const
+  return ['online', 'good', Check] as const
+}
+
 export function Reconnect({ instrument }: { instrument: InstrumentDescription }) {
-  const { name, offline, canReconnect } = instrument
+  const { name, offline, canReconnect, connecting } = instrument
   const request = useRequest()
   const live = useIsLive()
-  if (!useCanOperate() || !canReconnect) return null
+  if (!useCanOperate() || !canReconnect || connecting) return null
 
   const isSaidAbove = / is (offline:|out of use)/.test(request.problem ?? '')
   const problem = isSaidAbove ? offline && 'It still does not connect.' : request.problem

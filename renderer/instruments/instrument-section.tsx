@@ -5,6 +5,7 @@ import { useCanOperate, useLab } from '../engine/state.ts'
 import { showPalette } from '../palette/palette-state.ts'
 import { ConnectionState, Reconnect, useTrouble } from './connection.tsx'
 import { DetectorRow } from './detector-row.tsx'
+import { Handover } from './handover.tsx'
 import { ParameterRow } from './parameter-row.tsx'
 import { TerminalButton } from './serial-buttons.tsx'
 
@@ -17,7 +18,8 @@ type Props = {
 }
 
 export function InstrumentSection({ instrument, found, jogged }: Props) {
-  const { name, driver, description, canStop } = instrument
+  const { name, driver, description, canStop, isReleased, connecting } = instrument
+  const isExpected = isReleased || connecting !== null
   const [isFolded, setFolded] = useState(false)
   const [showsDetails, setShowsDetails] = useState(false)
   const trouble = useTrouble(instrument)
@@ -58,11 +60,14 @@ export function InstrumentSection({ instrument, found, jogged }: Props) {
             </p>
           )}
           {trouble && (
-            <p className="offline" role="status">
+            <p className={isExpected ? 'muted' : 'offline'} role="status">
               {trouble}
             </p>
           )}
-          <Reconnect instrument={instrument} />
+          <div className="row connection-buttons">
+            <Reconnect instrument={instrument} />
+            <Handover instrument={name} isReleased={isReleased} isOffered={showsDetails} />
+          </div>
         </div>
       )}
 

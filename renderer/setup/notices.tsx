@@ -6,6 +6,7 @@ import {
   HardDrive,
   Network,
   RefreshCw,
+  ShieldOff,
   TriangleAlert,
 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
@@ -33,6 +34,7 @@ export function Notices() {
   return (
     <>
       <Faults />
+      <Unwatched />
       <PortNotice text={notices.port} />
       <Notice tone="attention" icon={<HardDrive />} text={notices.disk} />
       <Notice tone="attention" icon={<BellOff />} text={notices.webhook} />
@@ -75,6 +77,17 @@ function Faults() {
       actions={[mend]}
     />
   )
+}
+
+function Unwatched() {
+  const { instruments = [], interlocks = [] } = useEngine((engine) => engine.lab) ?? {}
+  const isIts = (name: string) => (id: string) => id.startsWith(`${name}.`)
+  const { name } = instruments.find((it) => it.isReleased && interlocks.some(isIts(it.name))) ?? {}
+  if (!name) return null
+
+  const watched = interlocks.filter(isIts(name)).join(', ')
+  const text = `The interlock on ${watched} is not watched while ${name} is released, so nothing moves or measures.`
+  return <Notice tone="attention" icon={<ShieldOff />} text={text} />
 }
 
 function PortNotice({ text }: { text: string | undefined }) {

@@ -9,6 +9,7 @@ import type { Api } from '../../server/contract.ts'
 import { type CommonOptions, joinOr, requireSameLab } from '../connection.ts'
 import { EXIT } from '../exit-codes.ts'
 import { print, printJson } from '../output.ts'
+import { progressTeller, untilConnected } from '../progress.ts'
 import { checkLines, type LabCheck } from '../text/lab.ts'
 
 export async function check(options: CommonOptions): Promise<number> {
@@ -24,7 +25,9 @@ export async function check(options: CommonOptions): Promise<number> {
     },
     async () => {
       const ownership = new Claim(location)
-      return checkLab(config, location.database).finally(() => ownership.release())
+      return checkLab(config, location.database, progressTeller()).finally(() =>
+        ownership.release(),
+      )
     },
   )
 
@@ -58,6 +61,7 @@ function blindSpotOf(parameter: string, instruments: LabCheck['instruments']): s
 }
 
 async function askEngine(api: Api) {
+  await untilConnected(api)
   const [{ instruments, faults }, { seq }] = await Promise.all([api.lab(), api.overview()])
   if (instruments.every(({ parameters }) => parameters.length === 0)) {
     return { instruments, faults, readbacks: {} as LabCheck['readbacks'] }

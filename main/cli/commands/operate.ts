@@ -1,6 +1,6 @@
 /** The commands that start, resume or end a run. */
 
-import type { JsonObject } from '../../../common/json.ts'
+import type { Json, JsonObject } from '../../../common/json.ts'
 import { readText } from '../../../common/yaml/read-text.ts'
 import { parseTypedInput } from '../../../common/yaml/typed-input.ts'
 import { resolvePath } from '../../lab/locations.ts'
@@ -11,6 +11,7 @@ import { type CommonOptions, withEngine } from '../connection.ts'
 import { EXIT, exitCodeOfStatus, noteUnsafe } from '../exit-codes.ts'
 import { type FollowFlags, follow } from '../follow/follow.ts'
 import { print, printJson, tell } from '../output.ts'
+import { unlessInterrupted, untilReady } from '../progress.ts'
 import { reportOf } from '../run-report.ts'
 import { adviceLines, heldLine } from '../text/advice.ts'
 import { endingLines } from '../text/runs.ts'
@@ -19,17 +20,18 @@ type Options = CommonOptions & FollowFlags & { readonly input?: string; readonly
 
 export async function call(tool: string, options: Options): Promise<number> {
   const input = await readInput(options.input)
-  return operate(options, (api) => api.call({ tool, input, folder: process.cwd() }))
+  return operate(options, [tool, input], (api) => api.call({ tool, input, folder: process.cwd() }))
 }
 
 export async function run(workflow: string, options: Options): Promise<number> {
   const input = await readInput(options.input)
   const { queue } = options
-  return operate(options, (api) => api.start({ workflow, input, queue, folder: process.cwd() }))
+  const folder = process.cwd()
+  return operate(options, input, (api) => api.start({ workflow, input, queue, folder }))
 }
 
 export function resume(id: number | undefined, options: Options): Promise<number> {
-  return operate(options, (api) => api.resume({ run: id, from: options.from }))
+  return operate(options, null, (api) => api.resume({ run: id, from: options.from }))
 }
 
 export function cancel(id: number, options: CommonOptions): Promise<void> {
@@ -50,8 +52,14 @@ export function withdraw(id: number, options: CommonOptions): Promise<void> {
   })
 }
 
-function operate(options: Options, begin: (api: Api) => Promise<Run>): Promise<number> {
+/** `request` shows which instruments it needs. */
+function operate(
+  options: Options,
+  request: Json,
+  begin: (api: Api) => Promise<Run>,
+): Promise<number> {
   return withEngine(options, 'act', async (api) => {
+    await unlessInterrupted(untilReady(api, request))
     const { run, questions, lastCall, stoppedChild } = await follow(api, () => begin(api), options)
     const outcome = run.policy.ledBy === 'operator' ? (lastCall?.status ?? null) : undefined
     const unsafe = await api.unsafe().catch(() => [])

@@ -10,6 +10,7 @@ import type { Run } from '../../store/records.ts'
 import type { Changes } from '../../store/rows.ts'
 import { wholeRecord } from '../../store/rows.ts'
 import { joinOr, requireSameLab } from '../connection.ts'
+import { untilConnected } from '../progress.ts'
 import { Follower, type RunOptions } from './follower.ts'
 import type { Hooks } from './hooks.ts'
 import { closingAtSignal } from './signals.ts'
@@ -36,6 +37,7 @@ export async function openLab(choice: Choice = {}): Promise<Lab> {
       return { address: host.address, api: host.api, ...closingAtSignal(host) }
     },
   )
+  await untilConnected(reach.api)
   return new Lab(reach, await reach.api.overview())
 }
 

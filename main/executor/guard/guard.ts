@@ -36,6 +36,8 @@ interface GuardEvents {
   breach: [reason: string]
   /** An act is taking a parameter away from its safe value. */
   leave: [parameter: string, act: Act]
+  /** Instruments have been released, and their safe values with them. */
+  forget: []
 }
 
 /** Owns the interlocks and the safe state. No database, queue or readback lies in its path. */
@@ -124,6 +126,26 @@ export class Guard extends EventEmitter<GuardEvents> {
     return (await Promise.all(stops.values())).flat()
   }
 
+  /** Sends the safe values of these instruments alone, on which no call is under way. */
+  async secureOnly(names: readonly string[], text: string): Promise<void> {
+    const changes = Object.entries(this.changes).filter(([id]) => names.includes(instrumentOf(id)))
+    for (const name of names) {
+      this.#sequences.set(name, this.safeState.send(name, text, Promise.resolve()))
+    }
+
+    this.#sentAt = this.#clock.elapsed()
+    this.#interrupt(text)
+    this.emit('send', { kind: 'lapse', text }, Object.fromEntries(changes))
+    await this.hasSent(names)
+  }
+
+  /** Ends the tries at what has been released. None of it is sent when it is taken back. */
+  forgetReleased(): void {
+    this.safeState.keepOnly(Object.keys(this.safeValues))
+    this.#reviewWarning()
+    this.emit('forget')
+  }
+
   /** As `secure`, for an occasion that needs nothing done if the lab is safe already. */
   ensureSafe(text: string): void {
     const isSafe = this.safeState.isInForce && this.#disturbed.size === 0
@@ -201,6 +223,10 @@ export class Guard extends EventEmitter<GuardEvents> {
   }
 
   async #brake(name: string): Promise<string[]> {
+    if (this.#toolbox.isReleased(name)) {
+      return [`Stop can't reach ${name}: it is released. Stop it in its own software.`]
+    }
+
     const problems = await this.brakes.apply([name])
     return this.brakes.hasStandIn(name) ? [] : problems
   }

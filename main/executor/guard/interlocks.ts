@@ -65,6 +65,13 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     return this.#watches.flatMap(({ reason }) => reason ?? []).join(' ')
   }
 
+  /** Why an interlock is not being watched. That trips nothing, but the lab is not to be used. */
+  get whyUnwatched(): string {
+    const { parameter } = this.#watches.find((watch) => this.#isReleased(watch))?.interlock ?? {}
+    if (parameter === undefined) return ''
+    return `The interlock on ${parameter} is not watched. ${this.#toolbox.whyOffline(parameter)}`
+  }
+
   /** The parameters whose interlocks are tripped. */
   get tripped(): string[] {
     return this.#watches.filter(({ reason }) => reason).map(({ interlock }) => interlock.parameter)
@@ -104,7 +111,13 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     }
   }
 
+  #isReleased({ interlock }: Watch): boolean {
+    return this.#toolbox.isReleased(interlock.parameter)
+  }
+
   async #observe(watch: Watch): Promise<void> {
+    if (this.#isReleased(watch)) return
+
     const { parameter } = watch.interlock
     const wasOccupied = this.#isOccupied(parameter)
     const wasTripped = watch.reason !== undefined
@@ -112,7 +125,7 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
 
     const isSilence = 'fault' in finding && finding.isSilence
     const isCrowdedOut = isSilence && (wasOccupied || this.#isOccupied(parameter))
-    if (this.#isClosed || isCrowdedOut) return
+    if (this.#isClosed || isCrowdedOut || this.#isReleased(watch)) return
 
     // Readings may overtake each other, and one from before a trip says nothing of recovery.
     if (!watch.reason) this.#guard(watch, finding)

@@ -118,9 +118,15 @@ export class SafeState {
   }
 
   /** Ends the tries at one value. */
-  release(id: string): void {
-    void this.#settings.get(id)?.drop('The parameter was set again before it was confirmed.')
+  release(id: string, why = 'The parameter was set again before it was confirmed.'): void {
+    void this.#settings.get(id)?.drop(why)
     this.#settings.delete(id)
+  }
+
+  keepOnly(ids: readonly string[]): void {
+    const others = [...this.#settings.keys()].filter((id) => !ids.includes(id))
+    for (const id of others)
+      this.release(id, 'Its instrument was released before it was confirmed.')
   }
 
   async close(): Promise<void> {

@@ -10,6 +10,7 @@ import { SafeState } from '../../executor/guard/safe-state.ts'
 import { instrumentOf, labParameter, withReached } from '../../executor/lab-parameter.ts'
 import { Connections } from '../../lab/connections.ts'
 import { parseInstruments } from '../../lab/file/read-lab.ts'
+import { Releases } from '../../lab/releases.ts'
 import { post } from '../../lab/webhook/post.ts'
 import { slackMessage } from '../../lab/webhook/slack-message.ts'
 import { recordSafeTry, type SafeTry } from '../../store/safe-state-record.ts'
@@ -22,6 +23,8 @@ const LOOK_MS = 100
 /** A starting engine waits 30 s for the lab. The tries and the closing must fit in that. */
 const CONNECT_MS = 8000
 const TRIES_MS = 10_000
+
+const UNHEARD = { onChange() {}, onLog() {} }
 
 const OCCASION = 'Fiducial had gone down, so its watchdog sent it.'
 
@@ -62,9 +65,16 @@ function claimIfFree(lab: string, database: string): Claim | undefined {
 }
 
 /** Resolves with what is not safe. */
-async function makeSafe(orders: Orders, tries: SafeTry[]): Promise<string[]> {
+async function makeSafe(given: Orders, tries: SafeTry[]): Promise<string[]> {
+  // An instrument may have been released since the orders were written.
+  const released = Releases.of(given.file).names
+  const kept = Object.entries(given.safeValues).filter(
+    ([id]) => !released.includes(instrumentOf(id)),
+  )
+  const orders = { ...given, safeValues: Object.fromEntries(kept) }
+
   const wiring = await parseInstruments(orders.text, orders.file, orders.instruments)
-  const connections = new Connections(wiring, orders.database, clock, { onChange() {}, onLog() {} })
+  const connections = new Connections(wiring, orders.database, clock, UNHEARD, released)
   const safeState = new SafeState(guardedLab(orders, connections), {
     onTry: (attempt) => tries.push(attempt),
     onLate() {},
