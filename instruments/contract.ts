@@ -1,13 +1,14 @@
 import type { z } from 'zod'
 import type { Clock } from '../common/clock.ts'
-import type { Field, Frame, Line, Pixels } from '../common/frames/frame.ts'
+import type { Field, Frame, Line } from '../common/frames/frame.ts'
 import type { Json, JsonObject } from '../common/json.ts'
 import type { Range } from '../common/numbers.ts'
+import type { Spectrum } from '../common/spectrum.ts'
 
 /** A number in the parameter's unit, one of its choices, or a text. */
 export type Value = number | string
 
-export type { Range }
+export type { Range, Spectrum }
 
 export type Reading = {
   readonly value: Value
@@ -90,13 +91,6 @@ export interface TextParameter extends ParameterBase<string> {
 }
 
 export type Parameter = NumberParameter | ChoiceParameter | TextParameter
-
-/** A value for each point of an axis, as a multichannel analyser gives. */
-export type Spectrum = {
-  readonly values: Pixels
-  /** Without it, the values are numbered from 0, by channel. */
-  readonly axis?: { readonly name: string; readonly unit: string; readonly values: Float64Array }
-}
 
 /** What a count gave. Where that is an array, `value` is its sum. */
 export type Count = Reading & { readonly spectrum?: Spectrum; readonly frame?: Frame }

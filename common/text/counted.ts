@@ -9,5 +9,6 @@ export function countedWithCommas(count: number, noun: string): string {
 }
 
 function nounFor(count: number, noun: string): string {
-  return count === 1 ? noun : `${noun}s`
+  if (count === 1) return noun
+  return noun === 'spectrum' ? 'spectra' : `${noun}s`
 }

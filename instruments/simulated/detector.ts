@@ -81,7 +81,7 @@ function readOut(
 }
 
 /** Exact for a few photons, and a bell curve of the same mean and variance for many. */
-function poisson(mean: number, random: Random): number {
+export function poisson(mean: number, random: Random): number {
   if (mean > MANY_PHOTONS) return mean + Math.sqrt(mean) * bell(random.bits())
   return poissonQuantile(mean, random.between(0, 1))
 }

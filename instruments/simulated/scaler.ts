@@ -3,7 +3,7 @@ import { normalFrom, seededRandom } from '../../common/random.ts'
 import type { Detector, Operation } from '../contract.ts'
 import { goodReading } from '../reading.ts'
 
-const USUAL_SECONDS = 0.1
+export const USUAL_SECONDS = 0.1
 
 interface Setup<Name extends string> {
   /** Each channel's description. */

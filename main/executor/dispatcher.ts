@@ -2,6 +2,7 @@ import { messageOf } from '../../common/errors.ts'
 import { unlessAborted, untilAny } from '../../common/signals.ts'
 import { ancestryOf, withParents } from '../store/lineage.ts'
 import type { Call, FrameRecord, Values } from '../store/records.ts'
+import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import type { Approvals, Mandate } from './approvals.ts'
 import type { Attempt } from './attempt.ts'
@@ -193,6 +194,7 @@ export class Dispatcher {
     const { store, guard, onProgress, onDelay } = this.#parts
     const { run, step, askedBy, labels = {} } = attempt.request
     const frames: FrameRecord[] = []
+    const spectra: StagedSpectrum[] = []
     const readbacks: Record<string, Values[string]> = {}
     let told = ''
 
@@ -212,6 +214,12 @@ export class Dispatcher {
           told = text
         },
         readBack: (values) => Object.assign(readbacks, values),
+        loadSpectrum: (id) => store.spectra.load(id),
+        saveSpectrum(spectrum, origin) {
+          const staged = store.spectra.stage(spectrum, { ...origin, run, step })
+          spectra.push(staged)
+          return staged.id
+        },
         loadFrame: (id, channels) => store.frames.load(id, channels),
         async saveFrame(frame, origin) {
           const record = await store.frames.stage(frame, { ...origin, run, step, labels })
@@ -221,7 +229,7 @@ export class Dispatcher {
       },
     })
     if (told) onDelay(run, '')
-    return { ...ending, frames, readbacks }
+    return { ...ending, frames, spectra, readbacks }
   }
 }
 

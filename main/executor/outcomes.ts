@@ -1,5 +1,6 @@
 import { withParents } from '../store/lineage.ts'
 import type { Call, FrameRecord, Values } from '../store/records.ts'
+import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import { askAbout, confirmSet } from './doubts.ts'
 import { type Ending, ended } from './supervise.ts'
@@ -9,6 +10,7 @@ import type { Toolbox } from './toolbox.ts'
 export type Findings = Ending & {
   readonly readbacks: Values
   readonly frames: readonly FrameRecord[]
+  readonly spectra?: readonly StagedSpectrum[]
   readonly spoiled?: boolean
 }
 
@@ -54,6 +56,7 @@ export function outcomeOf(store: Store, found: Findings) {
   const { status, result, reason, spoiled = false } = found
   const kept = status === 'succeeded' || spoiled ? found.frames : []
   const frames = kept.map((frame) => store.frames.insert(frame).id)
+  if (result !== null) for (const spectrum of found.spectra ?? []) store.spectra.insert(spectrum)
   return { status, result, reason, spoiled, frames, endedAt: store.clock.now() }
 }
 

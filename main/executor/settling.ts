@@ -71,7 +71,7 @@ export class Settling {
   get hasStalled(): boolean {
     const { kind, settleMs = 0 } = this.parameter.driver
     if (this.#arrivedAt !== undefined || this.#now < settleMs) return false
-    if (kind === 'choice' || this.#recent.length === 0) return true
+    if (kind !== 'number' || this.#recent.length === 0) return true
 
     const isNear = this.#nearest <= this.parameter.tolerance
     const least = isNear ? PATIENCE.nearlyMs : PATIENCE.leastMs
@@ -139,7 +139,7 @@ export class Settling {
   #holdMs(arrivedAt: number): number {
     const { kind, follows, settleMs } = this.parameter.driver
     if (settleMs !== undefined) return settleMs
-    if (kind === 'choice' || !(follows || this.#wasAway)) return 0
+    if (kind !== 'number' || !(follows || this.#wasAway)) return 0
     return Math.min(USUAL_HOLD.leastMs + arrivedAt / 2, USUAL_HOLD.mostMs)
   }
 }

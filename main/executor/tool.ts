@@ -2,10 +2,11 @@ import type { z } from 'zod'
 import type { Clock } from '../../common/clock.ts'
 import type { Frame } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Operation } from '../../instruments/contract.ts'
+import type { Operation, Spectrum } from '../../instruments/contract.ts'
 import type { FrameOrigin } from '../store/frame-table.ts'
 import type { Ancestry } from '../store/lineage.ts'
 import type { Move, Values } from '../store/records.ts'
+import type { SpectrumOrigin, StoredSpectrum } from '../store/spectra.ts'
 import type { Place } from '../store/table.ts'
 
 /** What the executor gives a tool while it runs. */
@@ -21,6 +22,9 @@ export interface ToolContext extends Operation {
   /** Stores a frame with the call's outcome, and returns its id. */
   saveFrame(frame: Frame, origin: Omit<FrameOrigin, 'run' | 'step' | 'labels'>): Promise<number>
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
+  /** Stores a spectrum with the call's outcome, and returns its id. */
+  saveSpectrum(spectrum: Spectrum, origin: Omit<SpectrumOrigin, keyof Place>): number
+  loadSpectrum(id: number): StoredSpectrum
   /** Shows the operator how the call stands. */
   tell(text: string): void
   /** Reports where parameters were measured to be. */

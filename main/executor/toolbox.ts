@@ -22,6 +22,7 @@ import { acquireImageTool } from './tools/acquire-image.ts'
 import { calibrationTools } from './tools/calibration-tools.ts'
 import { countTool, type LabDetector } from './tools/count.ts'
 import { generalTools } from './tools/general-tools.ts'
+import { inspectSpectrumTool } from './tools/inspect-spectrum.ts'
 import { lineScanTool } from './tools/line-scan.ts'
 import { type LabTool, ownTool } from './tools/own-tool.ts'
 import { positionTools } from './tools/position-tools.ts'
@@ -89,6 +90,7 @@ export class Toolbox {
     this.tools = [
       ...named.flatMap(([name, each]) => this.#join(name, () => this.#toolsOf(name, each))),
       ...generalTools,
+      ...(this.detectors.length > 0 ? [inspectSpectrumTool] : []),
       ...this.#sources.assistantTools,
       ...this.#sources.labTools.map((tool) => ownTool(undefined, tool)),
       ...(this.imagers.length > 0 ? calibrationTools((name) => this.imager(name)) : []),
@@ -171,7 +173,10 @@ export class Toolbox {
   /** What can be a measure by its name alone. */
   measurable(id: string): LabParameter | LabDetector {
     const all = [...this.parameters, ...this.detectors]
-    return this.#lookUp(this.detectors.length > 0 ? 'measure' : 'parameter', id, all, (it) => it.id)
+    const noun = this.detectors.length > 0 ? 'measure' : 'parameter'
+    const found = this.#lookUp(noun, id, all, (it) => it.id)
+    if (!('kind' in found.driver && found.driver.kind === 'text')) return found
+    throw new InputError(`${id} is a text, so it can't be a measure.`)
   }
 
   imager(name: string): LabImager {
@@ -273,7 +278,7 @@ export class Toolbox {
 
     if (writable.length > 0) tools.push(setTool(name, writable))
     if (parameters.length > 0) tools.push(readTool(name, parameters))
-    if (detectors.length > 0) tools.push(countTool(name, detectors))
+    if (detectors.length > 0) tools.push(countTool(name, detectors, this))
     if (imager) tools.push(acquireImageTool(imager))
     if (imager && lineScan) tools.push(lineScanTool(imager, lineScan))
 

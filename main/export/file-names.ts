@@ -16,6 +16,10 @@ export function seriesFile({ key }: { readonly key: string }): string {
   return `measurements/${key}.csv`
 }
 
+export function spectraFile(key: string, part?: number): string {
+  return `spectra/${key}${part ? `-part-${part}` : ''}.csv`
+}
+
 /**
  * Makes names from anybody's text. Each is valid in NeXus and as a file's name, and differs from
  * the others and from `reserved` even where letter case doesn't count.

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { seriesFile } from './file-names.ts'
 import { csvHeader, csvLine } from './formats/csv.ts'
-import { headingOf, type Series, valueAt } from './series.ts'
+import { headingOf, quantityAt, type Series, valueAt } from './series.ts'
 import type { Snapshot } from './snapshot.ts'
 import { writeText } from './text-file.ts'
 
@@ -13,11 +13,14 @@ export async function writeMeasurements(snapshot: Snapshot, folder: string): Pro
 }
 
 function* linesOf({ columns, read }: Series): Generator<string> {
-  yield csvHeader([...columns.map(headingOf), 'frame', 'mark', 'time', 'run'])
+  const summed = columns.filter(({ hasSpectra }) => hasSpectra)
+  const spectra = summed.map(({ name }) => `${name} spectrum`)
+  yield csvHeader([...columns.map(headingOf), ...spectra, 'frame', 'mark', 'time', 'run'])
 
   for (const point of read()) {
     const { frame, mark, at, run } = point
     const values = columns.map((column) => valueAt(point, column))
-    yield csvLine([...values, frame, mark, new Date(at).toISOString(), run])
+    const ids = summed.map((column) => quantityAt(point, column)?.spectrum)
+    yield csvLine([...values, ...ids, frame, mark, new Date(at).toISOString(), run])
   }
 }

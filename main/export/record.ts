@@ -46,7 +46,12 @@ function* rowsOf(snapshot: Snapshot): Generator<object> {
   yield* typed('consultation', consultationsIn(snapshot))
   yield* typed('inbox', store.inbox.iterate('run = ? AND NOT delivered ORDER BY id', run.id))
   yield* typed('frame', snapshot.frames())
+  yield* typed('spectrum', spectraIn(snapshot))
   yield* typed('caption', captionsIn(snapshot))
+}
+
+function* spectraIn({ store, spectra }: Snapshot): Generator<object> {
+  for (const { id } of spectra.flatMap(({ members }) => members)) yield store.spectra.get(id)
 }
 
 /** What a model that can see said of a frame, for one that can't. */

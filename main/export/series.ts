@@ -16,6 +16,8 @@ export type Column = {
   readonly repeat: number
   /** Whether any value is a choice or other text. */
   isText: boolean
+  /** Whether any value is the sum of a spectrum. */
+  hasSpectra: boolean
   /** Of its numbers at points that have no mark. `low` is above `high` if there are none. */
   low: number
   high: number
@@ -63,8 +65,12 @@ export function seriesOf(store: Store, part: Part, keyFor: (text: string) => str
   return [...found.values()]
 }
 
+export function quantityAt(point: Measurement, column: Column): Quantity | undefined {
+  return point[column.role].filter((each) => isSame(each, column))[column.repeat]
+}
+
 export function valueAt(point: Measurement, column: Column): Value | null {
-  return point[column.role].filter((each) => isSame(each, column))[column.repeat]?.value ?? null
+  return quantityAt(point, column)?.value ?? null
 }
 
 export function numberAt(point: Measurement, column: Column): number {
@@ -96,7 +102,8 @@ function count(series: Series, point: Measurement): void {
       const repeat = point[role].slice(0, index).filter((each) => isSame(each, quantity)).length
       const column = columnFor(series, quantity, role, repeat)
 
-      const { value } = quantity
+      const { value, spectrum } = quantity
+      if (spectrum !== undefined) column.hasSpectra = true
       if (typeof value === 'string') column.isText = true
       if (typeof value !== 'number' || point.mark !== null) continue
 
@@ -113,7 +120,8 @@ function columnFor({ columns }: Series, quantity: Quantity, role: Column['role']
   if (known) return known
 
   const { name, unit } = quantity
-  const column: Column = { name, unit, role, repeat, isText: false, low: Infinity, high: -Infinity }
+  const blank = { isText: false, hasSpectra: false, low: Infinity, high: -Infinity }
+  const column: Column = { name, unit, role, repeat, ...blank }
   columns.push(column)
   return column
 }

@@ -8,6 +8,7 @@ import { Store } from '../store/store.ts'
 import type { Table } from '../store/table.ts'
 import { nameMaker } from './file-names.ts'
 import { type Part, type Series, seriesOf } from './series.ts'
+import { type SpectrumStack, stacksOfSpectra } from './spectra.ts'
 
 /** A run and all the runs below it, as they were at one moment, however the engine goes on. */
 export class Snapshot {
@@ -19,6 +20,7 @@ export class Snapshot {
   readonly series: readonly Series[]
   /** Those that the run took, and those that it was given. */
   readonly frameIds: readonly number[]
+  readonly spectra: readonly SpectrumStack[]
   /** By name, for what the run moved or measured. */
   readonly units: ReadonlyMap<string, string>
   readonly #segments: readonly Segment[]
@@ -44,6 +46,7 @@ export class Snapshot {
     const keyFor = nameMaker()
     this.series = this.parts.flatMap((part) => seriesOf(store, part, keyFor))
     this.frameIds = this.#findFrames()
+    this.spectra = stacksOfSpectra(store.spectra, this.series, this.#findSpectra())
     this.units = this.#findUnits()
   }
 
@@ -115,6 +118,11 @@ export class Snapshot {
        ) ORDER BY id`,
     )
     return select.pluck().all({ ...this.#scope, run: this.run.id })
+  }
+
+  #findSpectra(): number[] {
+    const select = this.store.sql<number>(`SELECT row.id FROM ${inSegments('spectra')} ORDER BY 1`)
+    return select.pluck().all(this.#scope)
   }
 
   #findUnits(): Map<string, string> {

@@ -6,6 +6,7 @@ import { writeNexus } from './nexus/nexus.ts'
 import { writeRecord } from './record.ts'
 import { writeReport } from './report/report.ts'
 import { Snapshot } from './snapshot.ts'
+import { writeSpectra } from './spectra.ts'
 import { writeTrace } from './traces/trace-file.ts'
 
 /** Writes its files into a folder. It streams: no writer holds a run's rows or frames together. */
@@ -15,6 +16,7 @@ const WRITERS: readonly Writer[] = [
   writeRecord,
   writeTrace,
   writeMeasurements,
+  writeSpectra,
   writeFrames,
   writeNexus,
   writeFlow,

@@ -11,6 +11,7 @@
 
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Packed } from '../../common/spectrum.ts'
 import type { FoundSkills, Skill } from '../assistant/knowledge/skills/find-skills.ts'
 import type { ListedPosition } from '../executor/named-position.ts'
 import type { Bar } from '../export/traces/bars.ts'
@@ -21,6 +22,7 @@ import type { PortDescription } from '../lab/ports.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
+import type { SpectrumRecord } from '../store/spectra.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
@@ -57,6 +59,13 @@ const SomeRows = OneRun.extend({
   kinds: z.array(z.enum(PAGED_KINDS)).max(PAGED_KINDS.length),
   from: z.int().optional(),
   to: z.int().optional(),
+})
+
+const SpectrumRows = z.object({
+  ids: z.array(Id).max(256),
+  axis: z.object({ name: z.string(), unit: z.string() }),
+  span: z.tuple([z.number(), z.number()]),
+  columns: z.int().min(1).max(4096),
 })
 
 const skillContract = {
@@ -141,6 +150,12 @@ export const contract = {
     .output(type<Mention[]>()),
 
   frame: watchable.input(z.object({ id: Id })).output(type<FrameRecord>()),
+
+  /** Its values are little-endian and of its `dtype`, and those of its axis are float64. */
+  spectrum: watchable.input(z.object({ id: Id })).output(type<Packed<SpectrumRecord>>()),
+
+  /** These spectra as the rows of a map: the highest value in each column across `span`, as float32. */
+  spectrumRows: watchable.input(SpectrumRows).output(type<Blob>()),
 
   /** The frames and measurements of the runs below `run`, and the operator's latest frames. */
   mapRows: watchable

@@ -20,6 +20,7 @@ import { contract, type McpAccess } from './contract.ts'
 import type { EngineSlot } from './engine-slot.ts'
 import { serveExport, suggestPlace } from './exports.ts'
 import { type Setup, setupRoutes } from './setup/setup.ts'
+import { packed, spectrumRows } from './spectra.ts'
 
 /** What only an engine that is being served has. */
 export interface Served {
@@ -59,6 +60,8 @@ export function createRouter(engine: Engine, served?: Served) {
     overview: api.overview.handler(() => overviewOf(store)),
     mentions: api.mentions.handler(({ input, signal }) => findMentions(store, input.words, signal)),
     frame: api.frame.handler(({ input }) => store.frames.get(input.id)),
+    spectrum: api.spectrum.handler(({ input }) => packed(store.spectra.load(input.id))),
+    spectrumRows: api.spectrumRows.handler(({ input }) => spectrumRows(store.spectra, input)),
     mapRows: api.mapRows.handler(({ input }) => mapRowsOf(store, input.run)),
     trace: api.trace.handler(async ({ input, signal }) => {
       const { followBars } = await import('../export/traces/bars.ts')

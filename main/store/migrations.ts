@@ -295,6 +295,28 @@ export const migrations: readonly string[] = [
     was ANY,
     PRIMARY KEY (run, parameter)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE spectrumAxes (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    bytes BLOB NOT NULL
+  ) STRICT;
+
+  CREATE TABLE spectra (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES runs,
+    step INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    dtype TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    axisId INTEGER REFERENCES spectrumAxes,
+    at INTEGER NOT NULL,
+    bytes BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX spectraByRun ON spectra (run, step);
   `,
 ]
 
@@ -309,5 +331,6 @@ export const standIns: readonly string[] = [
   CREATE TEMP VIEW runs AS
     SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation,
       ${ENDING_BY_RECORD} AS ending FROM main.runs;
+  CREATE TEMP VIEW spectra AS SELECT 0 AS id, 0 AS run, 0 AS step WHERE false;
   `,
 ]

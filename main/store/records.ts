@@ -249,6 +249,8 @@ export type Quantity = {
   readonly name: string
   readonly unit: string
   readonly value: Value | null
+  /** The id of the spectrum whose sum it is. */
+  readonly spectrum?: number
 }
 
 /** One point of a curve or a map. */

@@ -9,6 +9,7 @@ import { QuestionTable } from './question-table.ts'
 import type { BoardWrite, Call, Checkpoint, Grant, Measurement, Remark, Run } from './records.ts'
 import type { RemoteTask } from './remote-tasks.ts'
 import { SafeStateChanges } from './safe-state-changes.ts'
+import { Spectra } from './spectra.ts'
 import { HistoryTable, type Place, Table } from './table.ts'
 
 /** An experiment's database. */
@@ -76,6 +77,7 @@ export class Store extends Connection {
   readonly remoteTasks = new Table<RemoteTask>(this, { name: 'remoteTasks', noun: 'task' })
   readonly questions = new QuestionTable(this)
   readonly frames = new FrameTable(this)
+  readonly spectra = new Spectra(this)
   readonly positions = new Positions(this)
   readonly safeStateChanges = new SafeStateChanges(this)
 

@@ -118,9 +118,18 @@ async function readParameters(run: RunContext, measures: readonly Measure[]) {
 function readingIn(run: RunContext, results: ReadonlyMap<string, Json>, id: string): Found {
   const { instrument, name } = run.lab.measurable(id)
   const result = results.get(instrument) ?? null
-  const value = valueAt(result, name)
-  const quality = valueAt(result, `quality.${name}`)
+  const spectrum = valueAt(result, `spectrumIds.${name}`)
+  const frame = valueAt(result, `frameIds.${name}`)
 
+  return {
+    ...judged(id, valueAt(result, name), valueAt(result, `quality.${name}`)),
+    ...(typeof spectrum === 'number' && { spectrum }),
+    ...(typeof frame === 'number' && { frame }),
+  }
+}
+
+function judged(id: string, value: Json | undefined, quality: Json | undefined): Found {
+  if (quality === 'empty') return { value: null, flaw: `${id} gave an empty spectrum.` }
   if (quality === 'overload' || isOverload(value)) return overloaded(id)
   if (typeof value !== 'number' && typeof value !== 'string') return notFinite(id)
   return { value, ...(quality ? { flaw: `${id} was ${quality}.` } : {}) }

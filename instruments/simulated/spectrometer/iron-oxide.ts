@@ -24,9 +24,18 @@ export const ironOxide: Spectrum = {
   height: 1.4,
   signalAt(energy) {
     const background = 0.3 * (EDGE_EV / energy) ** 3
-    const step = 0.5 + Math.atan((energy - EDGE_EV) / 2.5) / Math.PI
-    return background + step * (1 + fineStructureAt(energy)) + resonancesAt(energy)
+    return background + edgeAt(energy) + resonancesAt(energy)
   },
+}
+
+/** What the K shell alone absorbs, to which its fluorescence is in proportion. */
+export function edgeAbsorptionAt(energy: number): number {
+  return edgeAt(energy) + resonancesAt(energy)
+}
+
+function edgeAt(energy: number): number {
+  const step = 0.5 + Math.atan((energy - EDGE_EV) / 2.5) / Math.PI
+  return step * (1 + fineStructureAt(energy))
 }
 
 function resonancesAt(energy: number): number {

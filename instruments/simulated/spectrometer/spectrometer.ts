@@ -7,6 +7,7 @@ import { goodReading } from '../../reading.ts'
 import { scaler } from '../scaler.ts'
 import { readState, saveState } from '../state.ts'
 import { DETECTIONS } from './absorption.ts'
+import { analyser } from './analyser.ts'
 import { Columns, LabelOrNumber } from './columns.ts'
 import { ENERGY_UNITS } from './energies.ts'
 import { ironOxide } from './iron-oxide.ts'
@@ -124,7 +125,11 @@ export const spectrometer = defineDriver({
           read: async () => goodReading(detect()),
         },
       },
-      detectors: scaler({ channels: ION_CHAMBERS, rates, clock, seed, noise: noise ? 1 : 0 }),
+      detectors: {
+        ...scaler({ channels: ION_CHAMBERS, rates, clock, seed, noise: noise ? 1 : 0 }),
+        // A file doesn't say which lines its sample would emit.
+        ...(!recorded && { mca: analyser({ beamEnergy: energy, clock, seed, isNoisy: !!noise }) }),
+      },
       // A move or a count ends when its operation is aborted.
       stop: async () => {},
     }

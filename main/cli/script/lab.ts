@@ -1,5 +1,6 @@
 import { type Frame, pixelArrays } from '../../../common/frames/frame.ts'
 import type { Json } from '../../../common/json.ts'
+import { unpacked } from '../../../common/spectrum.ts'
 import { type Export, exportRun } from '../../export/export-run.ts'
 import type { LabDescription } from '../../lab/description.ts'
 import { type Choice, resolvePath } from '../../lab/locations.ts'
@@ -9,6 +10,7 @@ import { attend, credentials } from '../../server/reach.ts'
 import type { Run } from '../../store/records.ts'
 import type { Changes } from '../../store/rows.ts'
 import { wholeRecord } from '../../store/rows.ts'
+import type { SpectrumRecord, StoredSpectrum } from '../../store/spectra.ts'
 import { joinOr, requireSameLab } from '../connection.ts'
 import { untilConnected } from '../progress.ts'
 import { Follower, type RunOptions } from './follower.ts'
@@ -97,6 +99,11 @@ export class Lab {
       channels.push({ name, pixels: new pixelArrays[dtype](await response.arrayBuffer()) })
     }
     return { width, height, geometry, dtype, channels }
+  }
+
+  /** By the id in a count's `spectrumIds`, or in a measured value's `spectrum`. */
+  async spectrum(id: number): Promise<StoredSpectrum> {
+    return unpacked<SpectrumRecord>(await this.#reach.api.spectrum({ id }))
   }
 
   /** Writes a run, finished or not, into a new or empty folder, as `fiducial export` does. */

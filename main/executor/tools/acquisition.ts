@@ -32,6 +32,8 @@ export function describeCentre({ x, y }: Point): string {
   return `(${formatNumber(x)}, ${formatNumber(y)})`
 }
 
+type FrameSource = Pick<LabImager, 'name' | 'axes' | 'parameters' | 'surroundings' | 'reader'>
+
 /** Stores a frame with the parameters of that moment, and returns its id. */
 type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
 
@@ -39,7 +41,7 @@ type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
  * Call it as an acquisition begins. The frame waits for its position and for what its run sets. The
  * other parameters are read meanwhile, and any that is from before the call has its age.
  */
-export function frameKeeper(imager: LabImager, context: ToolContext): KeepFrame {
+export function frameKeeper(imager: FrameSource, context: ToolContext): KeepFrame {
   const { clock } = context
   const began = clock.elapsed()
   const axes = Object.values(imager.axes ?? {})

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Json } from '../../../common/json.ts'
-import type { Reading } from '../../../instruments/contract.ts'
+import type { Json, JsonObject } from '../../../common/json.ts'
+import type { Reading, Value } from '../../../instruments/contract.ts'
 import { readNoticingAge } from '../../../instruments/reading.ts'
 import { type LabParameter, read } from '../lab-parameter.ts'
 import { defineTool, MINUTE_MS, type Tool, type ToolContext } from '../tool.ts'
@@ -35,7 +35,9 @@ export function readTool(instrument: string, parameters: readonly LabParameter[]
 }
 
 /** Values by name, with the quality of those that aren't good. An overload has no value. */
-export function resultOfReadings(readings: ReadonlyMap<string, Reading>): Json {
+export function resultOfReadings(
+  readings: ReadonlyMap<string, { readonly value: Value; readonly quality: string }>,
+): JsonObject {
   const values: Record<string, Json> = {}
   const quality: Record<string, string> = {}
 

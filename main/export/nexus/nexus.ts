@@ -1,4 +1,4 @@
-/** The run as one NeXus file, with an NXdata for each series and each stack of frames. */
+/** The run as one NeXus file, with an NXdata for each series and each stack of spectra or frames. */
 import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { File, type Group, ready } from 'h5wasm/node'
@@ -7,6 +7,7 @@ import type { Snapshot } from '../snapshot.ts'
 import { addGroup, addText, annotate } from './fields.ts'
 import { addStack, stacksOf } from './frame-stacks.ts'
 import { addSeries } from './series-data.ts'
+import { addSpectra } from './spectrum-stacks.ts'
 
 export async function writeNexus(snapshot: Snapshot, folder: string): Promise<void> {
   // Otherwise HDF5 only prints an error, such as a full disk, and goes on.
@@ -32,9 +33,10 @@ async function fillEntry(entry: Group, snapshot: Snapshot): Promise<void> {
 
   const stacks = stacksOf(snapshot)
   for (const series of snapshot.series) addSeries(entry, series)
+  for (const stack of snapshot.spectra) addSpectra(entry, stack, snapshot.store)
   for (const stack of stacks) await addStack(entry, stack, snapshot)
 
-  annotate(entry, { default: (snapshot.series[0] ?? stacks[0])?.key })
+  annotate(entry, { default: (snapshot.series[0] ?? snapshot.spectra[0] ?? stacks[0])?.key })
 }
 
 function describeRun(entry: Group, { run, store, isSimulated }: Snapshot): void {

@@ -14,9 +14,11 @@ import {
 
 const POINT: List<Measurement> = { name: 'point', type: 'int32', of: (_, index) => index }
 
+export const MARK: List<Measurement> = { name: 'mark', type: 'text', of: ({ mark }) => mark ?? '' }
+
 const ABOUT: readonly List<Measurement>[] = [
   { name: 'frame', type: 'int32', of: ({ frame }) => frame ?? 0 },
-  { name: 'mark', type: 'text', of: ({ mark }) => mark ?? '' },
+  MARK,
   timeList(),
 ]
 
@@ -46,7 +48,7 @@ export function addSeries(entry: Group, series: Series): void {
   addLists(data, [POINT, ...lists.values(), ...ABOUT], { count: series.points, read: series.read })
 }
 
-function listOf(column: Column, name: string): List<Measurement> {
+export function listOf(column: Column, name: string): List<Measurement> {
   const attributes = { long_name: headingOf(column), units: column.unit }
   return column.isText
     ? { name, attributes, type: 'text', of: (point) => String(valueAt(point, column) ?? '') }

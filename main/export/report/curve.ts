@@ -14,7 +14,11 @@ export function drawCurve(series: Series, shown: Column, along: Column | undefin
   const x = { ...span, title, from: AREA.left, to: AREA.right }
   const y = { ...widened(shown), title: axisTitle(shown), from: AREA.bottom, to: AREA.top }
 
-  const points = thinned(pointsOf(series, shown, along), x, y)
+  return drawLine(pointsOf(series, shown, along), x, y)
+}
+
+export function drawLine(measured: Iterable<Point>, x: Axis, y: Axis): Content {
+  const points = thinned(measured, x, y)
   const dots = points.length > MOST_DOTS ? [] : points
   return drawPlot(x, y, [
     markup`<polyline class="curve" points="${points.map(({ x, y }) => `${x},${y}`).join(' ')}"/>`,

@@ -11,12 +11,19 @@ import { flowTextOf } from '../flow.ts'
 import type { Content } from '../formats/markup.ts'
 import type { Series } from '../series.ts'
 import type { Snapshot } from '../snapshot.ts'
+import { filesOf } from '../spectra.ts'
 import { facts } from './wording.ts'
 
 /** What else the folder holds, for a reader who has never seen Fiducial. */
 export function* files(snapshot: Snapshot): Generator<Content> {
   const { frameIds, series } = snapshot
   const tables = series.map((each) => [seriesFile(each), describeTable(each)])
+  const spectra = snapshot.spectra.flatMap(filesOf).map(({ file, members }) => {
+    return [
+      file,
+      `${countedWithCommas(members.length, 'spectrum')}, each a column beside the axis.`,
+    ]
+  })
   const frames = countedWithCommas(frameIds.length, 'frame')
 
   yield facts({
@@ -24,11 +31,11 @@ export function* files(snapshot: Snapshot): Generator<Content> {
       'frames/': `${frames} as OME-TIFF, at full depth, with pixel size and stage position.`,
       [FRAME_LIST_FILE]: 'A list of the frames.',
     }),
-    ...Object.fromEntries(tables),
+    ...Object.fromEntries([...tables, ...spectra]),
     ...(flowTextOf(snapshot) !== undefined && {
       [`${FLOW_FOLDER}/`]: "The flow as it was run, each task's output, and its log of decisions.",
     }),
-    [NEXUS_FILE]: 'The measurements and frames as NeXus (HDF5).',
+    [NEXUS_FILE]: 'The measurements, spectra and frames as NeXus (HDF5).',
     [RECORD_FILE]: 'Every message, call, approval and note, as JSON Lines.',
     [TRACE_FILE]: 'When each run, call and wait began and ended, as spans in JSON Lines.',
   })

@@ -12,7 +12,7 @@ type Plane<Each> = { readonly x: Each; readonly y: Each }
 /** Along each axis. Where points share a cell, the highest is drawn. */
 export const MOST_CELLS = 64
 
-const RIGHT = AREA.right - 66
+export const RIGHT = AREA.right - 66
 const KEY_STEPS = 40
 
 /** A value over two positions: a scan's grid as cells, and any other places as dots. */
@@ -113,7 +113,7 @@ function circle({ x, y }: Point, axes: Plane<Axis>, look: Content): Content {
   return markup`<circle cx="${place(axes.x, x)}" cy="${place(axes.y, y)}" ${look}/>`
 }
 
-function colourKey(scale: Span): Content {
+export function colourKey(scale: Span): Content {
   const axis = { ...scale, title: '', from: AREA.bottom, to: AREA.top }
   const height = (AREA.bottom - AREA.top) / KEY_STEPS
 

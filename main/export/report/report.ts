@@ -9,6 +9,7 @@ import { decisions } from './decisions.ts'
 import { files } from './files.ts'
 import { pictures } from './pictures.ts'
 import { plots } from './plots.ts'
+import { spectra } from './spectra.ts'
 import { STYLE } from './style.ts'
 import { goal, heading, notes, otherRuns, result } from './summary.ts'
 import { tasks } from './tasks.ts'
@@ -23,6 +24,7 @@ const SECTIONS: Readonly<Record<string, Section>> = {
   Notes: notes,
   Blackboard: blackboard,
   Plots: plots,
+  Spectra: spectra,
   Frames: pictures,
   'Related runs': otherRuns,
   Decisions: decisions,

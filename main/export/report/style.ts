@@ -45,6 +45,7 @@ svg .end { text-anchor: end; }
 .grid path { stroke: var(--line); }
 .curve { fill: none; stroke: var(--plot); stroke-width: 1.5; stroke-linejoin: round; }
 .dot { fill: var(--plot); }
+.cells { image-rendering: pixelated; }
 .cell { shape-rendering: crispEdges; }
 .spot { stroke: var(--muted); stroke-width: 0.5; }
 .hit { fill: none; stroke: var(--bad); stroke-width: 2; }

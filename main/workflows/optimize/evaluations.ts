@@ -60,12 +60,13 @@ export function recordEvaluation(
   earlier: readonly Evaluation[],
   point: { setting: Setting; measured: Measured; prediction: Prediction | undefined },
 ): void {
-  const { name, unit, value, flaw, frame } = point.measured
+  const { flaw, frame, ...quantity } = point.measured
+  const { unit, value } = quantity
   const readings = [...earlier.map((each) => each.value), flaw ? null : value]
   const trusted = readings.filter((reading) => typeof reading === 'number')
 
   const values = [
-    { name, unit, value },
+    quantity,
     {
       name: 'best so far',
       unit,

@@ -77,7 +77,7 @@ async function measureAt(run: ScanRun, index: number, position: Quantity[]): Pro
   const options = { countTime: run.input.countTime, image: imageAt(run, index) }
   const { measured, frame: image } = await takePoint(run, measuresOf(run.input), options)
 
-  const quantities = measured.map(({ name, unit, value }) => ({ name, unit, value }))
+  const quantities = measured.map(({ flaw, frame, ...quantity }) => quantity)
   const values = [...quantities, ...(image === undefined ? [] : await summaryOf(run, image))]
   const frame = image ?? measured.find((each) => each.frame)?.frame ?? null
   const flaws = [...measured.flatMap(({ flaw }) => flaw ?? []), ...(await strayed(run, position))]
