@@ -35,7 +35,6 @@ const Setting = z.custom<Value>(
 
 /** Any section may be left empty. The rest of an instrument's keys are its driver's to check. */
 export const LabSchema = z.strictObject({
-  python: z.string().min(1).nullish(),
   instruments: z.record(InstrumentName, z.looseObject({ driver: z.string() })).nullish(),
   limits: z.record(z.string(), Limits).nullish(),
   safeState: z.record(z.string(), Setting).nullish(),
@@ -51,6 +50,7 @@ export const LabSchema = z.strictObject({
   delegation: DelegationBounds.nullish(),
   webhook: WebhookAddress.nullish(),
   readOnly: z.boolean().nullish(),
+  python: z.string().min(1).nullish(),
   traces: TracesSection.nullish(),
   tools: z.array(z.string()).nullish(),
   workflows: z.array(z.string()).nullish(),

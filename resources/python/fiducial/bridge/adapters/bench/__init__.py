@@ -1,0 +1,1 @@
+"""What PyMeasure's and QCoDeS's instruments have in common: a class, a line, and named values."""
