@@ -7,23 +7,33 @@ export type Statistics = {
   readonly mean: number | null
 }
 
+/** A loop that ends and is called again gets compiled, which one over a whole frame hardly does. */
+const PIXELS_AT_A_TIME = 4096
+
 /** Of the finite values of all the arrays together. */
 export function statisticsOf(pixelArrays: readonly Pixels[]): Statistics {
-  let min = Number.POSITIVE_INFINITY
-  let max = Number.NEGATIVE_INFINITY
-  let sum = 0
-  let count = 0
+  const tally = { min: Infinity, max: -Infinity, sum: 0, count: 0 }
 
   for (const pixels of pixelArrays) {
-    for (let i = 0; i < pixels.length; i++) {
-      const value = pixels[i] ?? Number.NaN
-      if (!Number.isFinite(value)) continue
-
-      if (value < min) min = value
-      if (value > max) max = value
-      sum += value
-      count++
+    for (let start = 0; start < pixels.length; start += PIXELS_AT_A_TIME) {
+      addTo(tally, pixels.subarray(start, start + PIXELS_AT_A_TIME))
     }
   }
+  const { min, max, sum, count } = tally
   return count === 0 ? { min: null, max: null, mean: null } : { min, max, mean: sum / count }
+}
+
+function addTo(tally: Record<'min' | 'max' | 'sum' | 'count', number>, pixels: Pixels): void {
+  let { min, max, sum, count } = tally
+
+  for (let i = 0; i < pixels.length; i++) {
+    const value = pixels[i] ?? 0
+    if (!Number.isFinite(value)) continue
+
+    if (value < min) min = value
+    if (value > max) max = value
+    sum += value
+    count++
+  }
+  Object.assign(tally, { min, max, sum, count })
 }

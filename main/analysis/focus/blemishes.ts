@@ -17,18 +17,26 @@ export function planeOf({ width, height, channels }: Frame): Plane {
 }
 
 export function meanOf({ values }: Pick<Plane, 'values'>): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length
+  let sum = 0
+  for (let i = 0; i < values.length; i++) sum += values[i] ?? 0
+  return sum / values.length
 }
 
 /** Fills in hot, dead and non-finite pixels from their surroundings, and returns the same plane. */
 export function clean(plane: Plane): Plane {
+  const { values } = plane
   const gaps: number[] = []
-  plane.values.forEach((value, index) => {
-    if (!Number.isFinite(value)) gaps.push(index)
-  })
+  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) gaps.push(i)
   fillIn(plane, gaps)
+  return withoutSpikes(plane, spikesIn(plane, false))
+}
 
-  const spikes = spikesIn(plane)
+/** As `clean`, and far quicker, for a camera's counts: whole numbers of up to 24 bits. */
+export function cleanCounts(plane: Plane): Plane {
+  return withoutSpikes(plane, spikesIn(plane, true))
+}
+
+function withoutSpikes(plane: Plane, spikes: readonly number[]): Plane {
   if (spikes.length <= MOST_SPIKES * plane.values.length) fillIn(plane, spikes)
   return plane
 }
@@ -104,11 +112,15 @@ function neighboursOf({ width, height }: Plane, index: number): number[] {
   return neighbours
 }
 
-function spikesIn({ width, height, values }: Plane): number[] {
+/** With `areCounts`, most pixels are cleared by a quicker test. */
+function spikesIn({ width, height, values }: Plane, areCounts: boolean): number[] {
   const spikes: number[] = []
   if (width < 3 || height < 3) return spikes
 
-  for (let y = 0; y < height; y++) {
+  const between = Array.from({ length: width - 2 }, (_, i) => i + 1)
+  const rowAt = (start: number) => values.subarray(start, start + width)
+
+  for (let y = 0, start = 0; y < height; y++, start += width) {
     const up = y > 0 ? -width : 2 * width
     const down = y < height - 1 ? width : -2 * width
 
@@ -116,18 +128,58 @@ function spikesIn({ width, height, values }: Plane): number[] {
       return [up + left, up, up + right, left, right, down + left, down, down + right]
     }
     const [first, inner, last] = [around(2, 1), around(-1, 1), around(-1, -2)]
+    const suspects = areCounts
+      ? suspectsIn(rowAt(start), rowAt(start + up), rowAt(start + down))
+      : between
 
-    for (let x = 0; x < width; x++) {
+    for (const x of [0, ...suspects, width - 1]) {
       const offsets = x === 0 ? first : x === width - 1 ? last : inner
-      if (isSpike(values, y * width + x, offsets)) spikes.push(y * width + x)
+      if (isSpike(values, start + x, offsets)) spikes.push(start + x)
     }
   }
   return spikes
 }
 
+/**
+ * A spike among its eight neighbours is also one among any four of them. These are the columns, but
+ * for the first and last, where that holds for the four above and below it and its left neighbour.
+ */
+function suspectsIn(row: Float32Array, above: Float32Array, below: Float32Array): number[] {
+  const suspects: number[] = []
+  let lowBefore = 0
+  let highBefore = 0
+
+  for (let x = 0; x < row.length - 1; x++) {
+    const a = (above[x] ?? 0) | 0
+    const b = (below[x] ?? 0) | 0
+    const low = lesser(a, b)
+    const high = greater(a, b)
+    const lowest = lesser(low, lowBefore)
+    const second = greater(greater(low, lowBefore), lesser(high, highBefore))
+    lowBefore = low
+    highBefore = high
+
+    const value = (row[x] ?? 0) | 0
+    const reach = Math.imul(SPIKE_RATIO, second - lowest)
+    if ((value > second + reach || value < lowest - reach) && x > 0) suspects.push(x)
+  }
+  return suspects
+}
+
+/** Of two integers, with no branch. On noise, those of `Math.min` make it ten times slower. */
+function lesser(a: number, b: number): number {
+  return (b + ((a - b) & ((a - b) >> 31))) | 0
+}
+
+function greater(a: number, b: number): number {
+  return (a - ((a - b) & ((a - b) >> 31))) | 0
+}
+
 /** The highest neighbour is left out, since it may be hot too. */
 function isSpike(values: Float32Array, index: number, offsets: readonly number[]): boolean {
-  let [lowest, second, highest] = [Infinity, -Infinity, -Infinity]
+  let lowest = Infinity
+  let second = -Infinity
+  let highest = -Infinity
 
   for (const offset of offsets) {
     const neighbour = values[index + offset] ?? 0

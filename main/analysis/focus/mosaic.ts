@@ -7,46 +7,60 @@ const CLEAR = 6
 /** Odd and even lines of any sensor differ a little. Filters differ in more of the tiles than this. */
 const LEAST_LEAD = 0.25
 
+/** So many tiles tell a lead to 0.004. Of a larger frame, only some rows vote. */
+const ENOUGH_VOTES = 2 ** 16
+
+/** For a tile's pixels, row by row. */
+type Weights = readonly [number, number, number, number]
+
 /**
  * Whether a tile's diagonals differ in the same way all over the frame, as green does from red and
  * blue. Or else red from blue, whose mean may happen to be that of green.
  */
 export function isMosaic(plane: Plane): boolean {
-  const diagonal = leadOf(plane, (a, b, c, d) => a + d - b - c)
-  return diagonal > LEAST_LEAD || Math.min(leadOf(plane, byColumn), leadOf(plane, byRow)) > 0.5
+  const diagonal = leadOf(plane, [1, -1, -1, 1], 1)
+  if (diagonal > LEAST_LEAD) return true
+  return leadOf(plane, [1, -1, 1, -1], 1) > 0.5 && leadOf(plane, [1, 1, -1, -1], plane.width) > 0.5
 }
 
-const byColumn = (a: number, b: number, c: number, d: number) => a + c - b - d
-const byRow = (a: number, b: number, c: number, d: number) => a + b - c - d
+/** The mean of each tile, or with a `weight` of 1 its sum. */
+export function binned(plane: Plane, weight = 0.25): Plane {
+  const weights: Weights = [weight, weight, weight, weight]
+  const [width, height] = [plane.width >> 1, plane.height >> 1]
+  const values = new Float32Array(width * height)
 
-/** The mean of each tile. */
-export function binned(plane: Plane): Plane {
-  return mapTiles(plane, (a, b, c, d) => (a + b + c + d) / 4)
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      values[y * width + x] = weigh(plane, 2 * (y * plane.width + x), weights)
+    }
+  }
+  return { width, height, values }
 }
 
-/** Takes a tile's pixels row by row. */
-type OfTile = (a: number, b: number, c: number, d: number) => number
+/**
+ * From 0 to 1: by what share of the tiles one sign of a difference outvotes the other. A slope gives
+ * the same difference in a tile that begins a pixel further `along`, and filters the opposite.
+ */
+function leadOf(plane: Plane, difference: Weights, along: number): number {
+  const [across, down] = [plane.width >> 1, plane.height >> 1]
+  const stride = Math.max(Math.floor((across * down) / ENOUGH_VOTES), 1)
+  let votes = 0
+  let sum = 0
 
-/** From 0 to 1: by what share of the tiles one sign of a difference outvotes the other. */
-function leadOf(plane: Plane, difference: OfTile): number {
-  // A slope gives the same difference in a tile that begins a pixel on, and filters the opposite.
-  const moved = difference === byRow ? plane.width : 1
-  const here = mapTiles(plane, difference).values
-  const next = mapTiles({ ...plane, values: plane.values.subarray(moved) }, difference).values
-
-  const votes = here.map((value, index) => Math.sign(value - Number(next[index])) || 0)
-  const lead = Math.abs(votes.reduce((sum, vote) => sum + vote, 0))
-  return lead > CLEAR * Math.sqrt(votes.length) ? lead / votes.length : 0
+  for (let y = 0; y < down; y += stride) {
+    for (let x = 0; x < across; x++, votes++) {
+      const corner = 2 * (y * plane.width + x)
+      sum +=
+        Math.sign(weigh(plane, corner, difference) - weigh(plane, corner + along, difference)) || 0
+    }
+  }
+  return Math.abs(sum) > CLEAR * Math.sqrt(votes) ? Math.abs(sum) / votes : 0
 }
 
-function mapTiles({ width, height, values }: Plane, of: OfTile): Plane {
-  const [across, down] = [width >> 1, height >> 1]
-  const at = (index: number) => Number(values[index])
-  const tiles = new Float32Array(across * down).map((_, index) => {
-    const corner = 2 * (Math.floor(index / across) * width + (index % across))
-    return of(at(corner), at(corner + 1), at(corner + width), at(corner + width + 1))
-  })
-  return { width: across, height: down, values: tiles }
+function weigh({ width, values }: Plane, corner: number, weights: Weights): number {
+  const upper = weights[0] * (values[corner] ?? NaN) + weights[1] * (values[corner + 1] ?? NaN)
+  const below = corner + width
+  return upper + weights[2] * (values[below] ?? NaN) + weights[3] * (values[below + 1] ?? NaN)
 }
 
 /** A line through a mosaic has two filters in turn. Gives the mean of each pair, or null for any other line. */

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest'
+import { seededRandom } from '../../../../common/random.ts'
+import { planeOf } from '../../../../main/analysis/focus/blemishes.ts'
 import { compareFramesHere } from '../../../../main/analysis/focus/compare-frames.ts'
+import { isMosaic } from '../../../../main/analysis/focus/mosaic.ts'
 import { measureSharpness } from '../../../../main/analysis/focus/sharpness.ts'
 import { openLab } from '../../../support/open-lab.ts'
 import { opticsOf, spots } from '../../workflows/autofocus/optics.ts'
@@ -28,6 +31,37 @@ test.for([
 
 test.for([0, Number.NaN])('a frame of nothing but %d has no sharpness', (value) => {
   expect(measureSharpness(frameAt(0, () => value))).toBeNull()
+})
+
+function noisyCounts(seed, { width, height }, gainAt = (_x, _y) => 1) {
+  const random = seededRandom(seed)
+  const noise = 10 ** random.between(0, 3)
+  const pixels = new Uint16Array(width * height).map((_, index) => {
+    const [x, y] = [index % width, Math.floor(index / width)]
+    const spike = random.between(0, 1) < 0.01 ? random.between(-15, 15) : 0
+    return gainAt(x, y) * (20_000 + 500 * Math.sin(x / 9) + noise * (random.between(0, 1) + spike))
+  })
+  return { width, height, geometry: null, dtype: 'uint16', channels: [{ name: 'counts', pixels }] }
+}
+
+const bayer = (x, y) => [0.6, 1, 1, 0.4][2 * (y % 2) + (x % 2)]
+
+test("the short cut for a camera's counts gives what the same values do as floats", () => {
+  for (let seed = 1; seed <= 60; seed++) {
+    const size = { width: 2 + seed, height: 3 + ((7 * seed) % 50) }
+    const counts = noisyCounts(seed, size, seed % 3 ? undefined : bayer)
+    const channels = [{ name: 'counts', pixels: Float32Array.from(counts.channels[0].pixels) }]
+
+    expect(measureSharpness(counts)).toBe(
+      measureSharpness({ ...counts, dtype: 'float32', channels }),
+    )
+  }
+})
+
+test('a mosaic is told from some of its rows, if it is large', () => {
+  const size = { width: 1024, height: 600 }
+  const frames = [noisyCounts(1, size, bayer), noisyCounts(1, size)]
+  expect(frames.map((frame) => isMosaic(planeOf(frame)))).toEqual([true, false])
 })
 
 test('a comparison gives the added blur in pixels², whatever the shift and the gain', async () => {
