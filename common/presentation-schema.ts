@@ -34,6 +34,13 @@ const DriftSource = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('result'), subject: z.string() }),
 ])
 
+const Frames = z.strictObject({
+  /** That of each frame for which its call gives none. */
+  role: z.enum(['data', 'aid']),
+  /** The keys of its data's indices, slowest first. */
+  axes: z.array(z.string()).readonly().optional(),
+})
+
 /** It is stored with the run, so that a reader needs neither the lab nor the workflow. */
 export const Presentation = z.strictObject({
   /** For the numbers under each key of the result, at any depth. */
@@ -47,6 +54,7 @@ export const Presentation = z.strictObject({
   /** What the console fits to the first value of its points. */
   fit: Fit.optional(),
   drift: DriftSource.optional(),
+  frames: Frames.optional(),
   /** A `reply` says all that the result does. A `flow` has tasks, a log and an output. */
   shownAs: z.enum(['reply', 'flow']).optional(),
   /** The name of the agent whose turn it is. */

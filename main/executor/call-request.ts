@@ -1,11 +1,12 @@
 import { messageOf } from '../../common/errors.ts'
 import type { Json } from '../../common/json.ts'
-import type { Call, FrameRecord } from '../store/records.ts'
+import type { FrameTags } from '../store/frame-table.ts'
+import type { Call } from '../store/records.ts'
 import type { Allowance } from '../store/run-policy.ts'
 import type { Place } from '../store/table.ts'
 
-/** A call that somebody wants made, and its position in a run. */
-export interface CallRequest extends Place {
+/** A call that somebody wants made, its position in a run, and the tags of any frames. */
+export interface CallRequest extends Place, FrameTags {
   readonly key: string
   readonly tool: string
   readonly input: Json
@@ -13,8 +14,6 @@ export interface CallRequest extends Place {
   readonly needsResult?: boolean
   /** It moves nothing, and goes together with its run's other triggers of the same point. */
   readonly isTrigger?: boolean
-  /** For the frames that it makes. */
-  readonly labels?: FrameRecord['labels']
 }
 
 /** A run on whose behalf a call is made. */

@@ -1,7 +1,8 @@
 import { messageOf } from '../../common/errors.ts'
 import { unlessAborted, untilAny } from '../../common/signals.ts'
+import type { StagedFrame } from '../store/frame-table.ts'
 import { ancestryOf, withParents } from '../store/lineage.ts'
-import type { Call, FrameRecord, Values } from '../store/records.ts'
+import type { Call, Values } from '../store/records.ts'
 import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import type { Approvals, Mandate } from './approvals.ts'
@@ -192,8 +193,9 @@ export class Dispatcher {
     stopped: AbortSignal,
   ): Promise<Findings> {
     const { store, guard, onProgress, onDelay } = this.#parts
-    const { run, step, askedBy, labels = {} } = attempt.request
-    const frames: FrameRecord[] = []
+    const { run, step, askedBy, labels, role, index } = attempt.request
+    const tags = { labels, role, index }
+    const frames: StagedFrame[] = []
     const spectra: StagedSpectrum[] = []
     const readbacks: Record<string, Values[string]> = {}
     let told = ''
@@ -222,7 +224,7 @@ export class Dispatcher {
         },
         loadFrame: (id, channels) => store.frames.load(id, channels),
         async saveFrame(frame, origin) {
-          const record = await store.frames.stage(frame, { ...origin, run, step, labels })
+          const record = await store.frames.stage(frame, { ...tags, ...origin, run, step })
           frames.push(record)
           return record.id
         },

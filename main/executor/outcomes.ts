@@ -1,5 +1,6 @@
+import type { StagedFrame } from '../store/frame-table.ts'
 import { withParents } from '../store/lineage.ts'
-import type { Call, FrameRecord, Values } from '../store/records.ts'
+import type { Call, Values } from '../store/records.ts'
 import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import { askAbout, confirmSet } from './doubts.ts'
@@ -9,7 +10,7 @@ import type { Toolbox } from './toolbox.ts'
 /** How a call ended, with all that it brought back. */
 export type Findings = Ending & {
   readonly readbacks: Values
-  readonly frames: readonly FrameRecord[]
+  readonly frames: readonly StagedFrame[]
   readonly spectra?: readonly StagedSpectrum[]
   readonly spoiled?: boolean
 }

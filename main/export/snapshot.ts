@@ -1,6 +1,5 @@
-import { setImmediate as yieldThread } from 'node:timers/promises'
 import { InputError } from '../../common/errors.ts'
-import { pixelArrays } from '../../common/frames/frame.ts'
+import { planeBytesOf } from '../store/frame-table.ts'
 import { lineageOf, type Segment } from '../store/lineage.ts'
 import type { FrameRecord, Run } from '../store/records.ts'
 import { BY_HAND } from '../store/run-policy.ts'
@@ -81,15 +80,12 @@ export class Snapshot {
   }
 
   /** One channel's bytes, little-endian. They are good until the next call, which reuses them. */
-  async plane({ id, width, height, dtype }: FrameRecord, channel: number): Promise<Uint8Array> {
-    // The buffers in which SQLite hands over pixels are freed only as the event loop turns.
-    await yieldThread()
-
-    const size = width * height * pixelArrays[dtype].BYTES_PER_ELEMENT
+  async plane(frame: FrameRecord, channel: number): Promise<Uint8Array> {
+    const size = planeBytesOf(frame)
     if (size > this.#plane.length) this.#plane = new Uint8Array(size)
 
     const bytes = this.#plane.subarray(0, size)
-    await this.store.frames.readChannel(id, channel, bytes)
+    await this.store.frames.readChannel(frame.id, channel, bytes)
     return bytes
   }
 

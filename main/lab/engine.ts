@@ -16,6 +16,7 @@ import { Tracing } from '../export/traces/tracing.ts'
 import { type Experiment, nameExperiment } from '../store/experiment.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { Store } from '../store/store.ts'
+import { type UpgradeProgress, upgradeExperiment } from '../store/upgrade.ts'
 import type { Readbacks } from '../tasks/live-events.ts'
 import type { Closing, TaskManager } from '../tasks/task-manager.ts'
 import { workflows as builtInWorkflows } from '../workflows/catalogue.ts'
@@ -50,6 +51,8 @@ export interface EngineOptions {
   readonly clock?: Clock
   /** Without it, nothing is released at first, and a release ends with the engine. */
   readonly releases?: Releases
+  /** Hears how far the upgrade of a database in an earlier format has got. */
+  readonly onUpgrade?: ((progress: UpgradeProgress) => void) | undefined
 }
 
 /**
@@ -64,16 +67,18 @@ export async function openEngine(
     workflows: extraWorkflows = [],
     clock = systemClock,
     releases = new Releases(),
+    onUpgrade,
   }: EngineOptions = {},
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
   mkdirSync(dirname(database), { recursive: true })
+  await upgradeExperiment(database, onUpgrade)
   const store = new Store(database, { clock })
   let lab: ConnectedLab | undefined
   let tracing: Tracing | undefined
 
   try {
-    store.frames.sweep()
+    await store.frames.gather()
     lab = await connectLab(config, database, workflows, clock, releases)
     await recoverCalls(store, lab.toolbox)
     tracing = await Tracing.start(store, config.traces)
@@ -247,7 +252,7 @@ export class Engine {
   /** Stores an image of the operator's as a frame that belongs to no run. */
   async importImage(bytes: Uint8Array, name: string): Promise<FrameRecord> {
     const { frame } = await readImage(bytes, { name, allChannels: true })
-    const origin = { run: null, step: null, source: name, settings: {}, parameters: {}, labels: {} }
+    const origin = { run: null, step: null, source: name, settings: {}, parameters: {} }
     return this.store.frames.insert(await this.store.frames.stage(frame, origin))
   }
 
@@ -305,8 +310,8 @@ export class Engine {
     this.#closed.abort()
     await Promise.allSettled(this.#dependants.map((close) => close()))
     await Promise.all([this.#lab.close(), this.#webhook?.close(), this.#tracing.close()])
-    this.store.frames.dropUnclaimed()
     this.store.close()
+    await this.store.frames.close()
     return unsafe
   }
 }

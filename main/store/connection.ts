@@ -5,7 +5,7 @@ import { explainFault, readFailure } from './file-faults.ts'
 import { HighWaterMark } from './high-water-mark.ts'
 import { closeSnapshot, openDatabase, openSnapshot } from './open-database.ts'
 
-/** The database could not be written, so nothing of that commit exists. */
+/** The database or its frames could not be written, so nothing of that commit exists. */
 export class WriteFailure extends Error {
   override readonly name = 'WriteFailure'
 }
@@ -18,6 +18,8 @@ export class Connection {
   onFailure: (reason: string) => void = () => {}
   /** What the rows' time stamps come from. */
   readonly clock: Clock
+  /** Only a snapshot's can be an earlier one. */
+  readonly format: number
   readonly #sqlite: Sqlite.Database
   readonly #isSnapshot: boolean
   readonly #mark: HighWaterMark
@@ -33,6 +35,7 @@ export class Connection {
     this.clock = clock
     this.#isSnapshot = snapshot
     this.#sqlite = snapshot ? openSnapshot(file) : openDatabase(file)
+    this.format = Number(this.#sqlite.pragma('user_version', { simple: true }))
     this.#transaction = this.#sqlite.transaction((work: () => void) => work()).immediate
     this.#mark = new HighWaterMark(file)
     if (!snapshot) this.#mark.set(this.seq)
@@ -78,17 +81,20 @@ export class Connection {
         result = work()
       })
     } catch (error) {
-      if (!(error instanceof Sqlite.SqliteError)) throw error
-
-      const reason = `${this.file} can't be written: ${explainFault(error)}`
-      this.onFailure(reason)
-      throw new WriteFailure(reason, { cause: error })
+      throw error instanceof Sqlite.SqliteError ? this.failedToWrite(this.file, error) : error
     }
 
     this.#deferred = []
     if (this.#logged) this.#mark.set(this.#logged)
     for (const listener of this.#listeners) listener()
     return result
+  }
+
+  /** Tells `onFailure`, and returns what to throw. */
+  failedToWrite(path: string, cause: unknown): WriteFailure {
+    const reason = `${path} can't be written: ${explainFault(cause)}`
+    this.onFailure(reason)
+    return new WriteFailure(reason, { cause })
   }
 
   /** For what must not be lost, such as an outcome: tries until it works or the database closes. */

@@ -1,60 +1,89 @@
-import { setImmediate as yieldThread } from 'node:timers/promises'
 import { InputError } from '../../common/errors.ts'
-import { type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
-import { type Connection, WriteFailure } from './connection.ts'
+import { type Channel, type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
+import type { Connection } from './connection.ts'
+import { readOldPlane } from './format-1.ts'
+import { frameFolderOf, gatherPixelFiles } from './frame-folder.ts'
+import { DamagedFrame, PixelWriter, type Plane, readPlane } from './pixel-files.ts'
 import type { FrameRecord } from './records.ts'
 import { Table } from './table.ts'
+import { writeInGroups } from './write-in-groups.ts'
 
-/** Small enough that committing one never holds up Stop. */
-const CHUNK_BYTES = 1024 * 1024
+/** What a run says of a frame. Without a role, it has the one that its workflow states. */
+export type FrameTags = Partial<Pick<FrameRecord, 'labels' | 'role' | 'index'>>
 
-export type FrameOrigin = Pick<
-  FrameRecord,
-  'run' | 'step' | 'source' | 'settings' | 'parameters' | 'labels'
-> &
-  Partial<Pick<FrameRecord, 'ages' | 'units'>>
+export type FrameOrigin = FrameTags &
+  Pick<FrameRecord, 'run' | 'step' | 'source' | 'settings' | 'parameters'> &
+  Partial<Pick<FrameRecord, 'ages' | 'units' | 'at'>>
 
+export type NewFrame = { readonly frame: Frame; readonly origin: FrameOrigin }
+
+/** Its pixels are on the disk. It exists only once it is inserted. */
+export type StagedFrame = FrameRecord & { readonly planes: readonly Plane[] }
+
+export type Damage = { readonly frame: number; readonly reason: string }
+
+/** The frames' rows, and their pixels in the folder beside the database. */
 export class FrameTable extends Table<FrameRecord> {
+  readonly #writer: PixelWriter
+  /** By file, how much of it the rows that were inserted here refer to. */
+  readonly #used = new Map<string, number>()
   #lastId: number
-  /** The frames whose pixels were begun since it was opened, and that have no row. */
-  readonly #unclaimed = new Set<number>()
+  #closing: Promise<void> | undefined
 
   constructor(connection: Connection) {
     super(connection, {
       name: 'frames',
       noun: 'frame',
-      json: ['geometry', 'channels', 'settings', 'parameters', 'ages', 'units', 'labels'],
+      json: ['geometry', 'channels', 'settings', 'parameters', 'ages', 'units', 'labels', 'index'],
     })
-    const highest = connection.sql<{ id: number | null }>('SELECT max(frame) AS id FROM pixels')
-    this.#lastId = highest.get()?.id ?? 0
+    this.#writer = new PixelWriter(frameFolderOf(connection.file), connection.clock)
+    this.#lastId = connection.sql<number>('SELECT max(id) FROM frames').pluck().get() ?? 0
   }
 
-  /** Commits a frame's pixels. The frame exists only once the returned record is inserted. */
-  async stage(frame: Frame, origin: FrameOrigin): Promise<FrameRecord> {
-    const id = ++this.#lastId
-    this.#unclaimed.add(id)
-    for (const [channel, { pixels }] of frame.channels.entries()) {
-      await this.#writeChannel(id, channel, pixels)
-    }
+  /** Puts a frame's pixels on the disk, or throws WriteFailure. Frames staged together share a sync. */
+  async stage(frame: Frame, origin: FrameOrigin): Promise<StagedFrame> {
+    if (this.#closing) throw new Error(`${this.connection.file} is closed.`)
 
     const { width, height, geometry, dtype } = frame
-    const channels = frame.channels.map(({ name }) => name)
-    const at = this.connection.clock.now()
-    return { id, width, height, geometry, dtype, channels, ages: {}, units: {}, ...origin, at }
+    const { run, labels = {}, index = {}, ages = {}, units = {} } = origin
+    const { role = this.#roleIn(run), at = this.connection.clock.now() } = origin
+    const shape = { width, height, geometry, dtype, channels: frame.channels.map(nameOf) }
+    const id = ++this.#lastId
+
+    const planes = await this.#writer.append(frame.channels.map(bytesOf)).catch((error) => {
+      throw this.connection.failedToWrite(this.#writer.folder, error)
+    })
+    return { ...origin, ...shape, id, role, index, labels, ages, units, at, planes }
   }
 
-  override insert(fields: FrameRecord): FrameRecord {
-    this.#unclaimed.delete(fields.id)
-    return super.insert(fields)
+  /**
+   * Stages frames as fast as `source` and the disk allow, in bounded memory. `commit` gets each group
+   * that shared a sync, in order, and inserts it. If `source` throws, what it gave is still kept.
+   */
+  stageAll(
+    source: AsyncIterable<NewFrame>,
+    commit: (group: readonly StagedFrame[]) => unknown,
+  ): Promise<void> {
+    return writeInGroups(source, {
+      bytesOf: ({ frame }) => frame.channels.reduce((sum, it) => sum + it.pixels.byteLength, 0),
+      write: ({ frame, origin }) => this.stage(frame, origin),
+      commit,
+    })
   }
 
-  /** Removes the pixels of frames that were cut short, as by Stop. A full disk leaves them to `sweep`. */
-  dropUnclaimed(): void {
-    try {
-      if (this.#unclaimed.size > 0) this.sweep()
-    } catch (error) {
-      if (!(error instanceof WriteFailure)) throw error
+  override insert({ planes, ...row }: StagedFrame): FrameRecord {
+    for (const { file, offset, bytes } of planes) {
+      this.#used.set(file, Math.max(this.#used.get(file) ?? 0, offset + bytes))
     }
+
+    return this.connection.commit(() => {
+      const record = super.insert(row)
+      const insert = this.connection.sql(INSERT_PLANE)
+      for (const [channel, plane] of planes.entries()) {
+        insert.run({ ...plane, frame: record.id, channel })
+      }
+      return record
+    })
   }
 
   /** The frame with all its channels, or with the named ones. Workers can share its memory. */
@@ -78,47 +107,77 @@ export class FrameTable extends Table<FrameRecord> {
     }
 
     const PixelArray: PixelArrayType = pixelArrays[record.dtype]
-    const size = record.width * record.height * PixelArray.BYTES_PER_ELEMENT
-    const bytes = new Uint8Array(new SharedArrayBuffer(size))
+    const bytes = new Uint8Array(new SharedArrayBuffer(planeBytesOf(record)))
     await this.readChannel(record.id, channel, bytes)
     return new PixelArray(bytes.buffer)
   }
 
-  /** Removes the pixels of frames that a crash left without a row. */
-  sweep(): void {
-    const orphans = 'SELECT frame FROM pixels EXCEPT SELECT id FROM frames'
-    if (!this.connection.sql(orphans).get()) return
-
-    const remove = this.connection.sql(`DELETE FROM pixels WHERE frame IN (${orphans})`)
-    this.connection.commit(() => remove.run())
-  }
-
-  async #writeChannel(frame: number, channel: number, pixels: Pixels): Promise<void> {
-    const insert = this.connection.sql('INSERT INTO pixels VALUES (?, ?, ?, ?)')
-    const bytes = new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength)
-
-    for (let offset = 0; offset < bytes.length; offset += CHUNK_BYTES) {
-      const chunk = bytes.subarray(offset, offset + CHUNK_BYTES)
-      this.connection.commit(() => insert.run(frame, channel, offset, chunk))
-      await yieldThread()
-    }
-  }
-
-  /** Fills `into`, which must be the size of one channel. */
+  /** Fills `into`, which must be the size of one channel, or throws DamagedFrame. */
   async readChannel(frame: number, channel: number, into: Uint8Array): Promise<void> {
-    const select = this.connection.sql<{ bytes: Uint8Array }>(
-      'SELECT bytes FROM pixels WHERE frame = ? AND channel = ? AND offset = ?',
-    )
+    const { connection } = this
+    const plane = this.planesOf(frame)[channel]
+    if (plane) return readPlane(connection.file, frame, plane, into)
 
-    for (let offset = 0; offset < into.length; ) {
-      if (offset > 0) await yieldThread()
-      const chunk = this.connection.read(() => select.get(frame, channel, offset))
-      if (!chunk) throw new Error(`Frame ${frame} is damaged: some of its pixels are missing.`)
-
-      into.set(chunk.bytes, offset)
-      offset += chunk.bytes.length
+    if (connection.format > 1 || !(await readOldPlane(connection, frame, channel, into))) {
+      throw new DamagedFrame(`Frame ${frame} is damaged: ${connection.file} has lost its pixels.`)
     }
   }
+
+  /** Reads all of a frame, and tells what is wrong with it, if anything is. */
+  async damageIn(record: FrameRecord): Promise<Damage | undefined> {
+    const bytes = new Uint8Array(planeBytesOf(record))
+    try {
+      for (const channel of record.channels.keys())
+        await this.readChannel(record.id, channel, bytes)
+    } catch (error) {
+      if (!(error instanceof DamagedFrame)) throw error
+      return { frame: record.id, reason: error.message }
+    }
+  }
+
+  /** By channel. A snapshot of format 1 has none. */
+  planesOf(frame: number): Plane[] {
+    const select =
+      'SELECT file, offset, bytes, checksum FROM planes WHERE frame = ? ORDER BY channel'
+    return this.connection.read(() => this.connection.sql<Plane>(select).all(frame))
+  }
+
+  /** The names of the files that hold its pixels. */
+  get files(): string[] {
+    return this.connection.sql<string>('SELECT DISTINCT file FROM planes').pluck().all()
+  }
+
+  /** Fetches any files that a rename or a copy of the database has left in another's folder. */
+  gather(): Promise<void> {
+    return gatherPixelFiles(this.connection.file, this.files)
+  }
+
+  /** Comes after the database is closed. Frames that Stop cut short give back their room. */
+  close(): Promise<void> {
+    this.#closing ??= this.#writer.close((file) => this.#used.get(file) ?? 0)
+    return this.#closing
+  }
+
+  #roleIn(run: number | null): FrameRecord['role'] {
+    const select = `SELECT presentation ->> '$.frames.role' FROM runs WHERE id = ?`
+    return this.connection.sql<FrameRecord['role']>(select).pluck().get(run) ?? 'data'
+  }
+}
+
+export const INSERT_PLANE =
+  'INSERT INTO planes VALUES (@frame, @channel, @file, @offset, @bytes, @checksum)'
+
+/** The size of one of its channels. */
+export function planeBytesOf(frame: Pick<FrameRecord, 'width' | 'height' | 'dtype'>): number {
+  return frame.width * frame.height * pixelArrays[frame.dtype].BYTES_PER_ELEMENT
+}
+
+function nameOf({ name }: Channel): string {
+  return name
+}
+
+function bytesOf({ pixels }: Channel): Uint8Array {
+  return new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength)
 }
 
 type PixelArrayType = { readonly BYTES_PER_ELEMENT: number; new (buffer: ArrayBufferLike): Pixels }

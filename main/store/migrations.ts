@@ -1,4 +1,20 @@
-import { ENDING_BY_RECORD, POLICY_BY_NAME, PRESENTATION_BY_NAME } from './format-1.ts'
+import {
+  ENDING_BY_RECORD,
+  INDEX_BY_RECORD,
+  POLICY_BY_NAME,
+  PRESENTATION_BY_NAME,
+  ROLE_BY_RECORD,
+} from './format-1.ts'
+
+const PLANES = `planes (
+    frame INTEGER NOT NULL REFERENCES frames,
+    channel INTEGER NOT NULL,
+    file TEXT NOT NULL,
+    offset INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    checksum INTEGER,
+    PRIMARY KEY (frame, channel)
+  ) STRICT, WITHOUT ROWID`
 
 /**
  * The schema, as numbered steps: a database at `user_version` N has had the first N applied.
@@ -279,6 +295,14 @@ export const migrations: readonly string[] = [
   ALTER TABLE frames ADD COLUMN ages TEXT NOT NULL DEFAULT '{}';
   ALTER TABLE frames ADD COLUMN units TEXT NOT NULL DEFAULT '{}';
 
+  ALTER TABLE frames ADD COLUMN role TEXT NOT NULL DEFAULT 'data';
+  ALTER TABLE frames ADD COLUMN "index" TEXT NOT NULL DEFAULT '{}';
+  UPDATE frames SET role = ${ROLE_BY_RECORD}, "index" = ${INDEX_BY_RECORD};
+
+  -- upgrade.ts moves the pixels into files.
+  DROP TABLE pixels;
+  CREATE TABLE ${PLANES};
+
   ALTER TABLE runs ADD COLUMN policy TEXT NOT NULL DEFAULT '{}';
   UPDATE runs SET policy = ${POLICY_BY_NAME};
   ALTER TABLE runs DROP COLUMN conversational;
@@ -327,7 +351,10 @@ export const migrations: readonly string[] = [
 export const standIns: readonly string[] = [
   '',
   `
-  CREATE TEMP VIEW frames AS SELECT *, '{}' AS ages, '{}' AS units FROM main.frames;
+  CREATE TEMP TABLE ${PLANES};
+  CREATE TEMP VIEW frames AS
+    SELECT *, '{}' AS ages, '{}' AS units, ${ROLE_BY_RECORD} AS role, ${INDEX_BY_RECORD} AS "index"
+    FROM main.frames;
   CREATE TEMP VIEW runs AS
     SELECT *, ${POLICY_BY_NAME} AS policy, ${PRESENTATION_BY_NAME} AS presentation,
       ${ENDING_BY_RECORD} AS ending FROM main.runs;

@@ -15,9 +15,9 @@ export interface FileFormat {
   readonly standIns?: readonly string[]
 }
 
-const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations, standIns } // "Fidu"
+export const EXPERIMENT: FileFormat = { applicationId: 0x46696475, migrations, standIns } // "Fidu"
 
-/** To read all of a larger file would hold up the start. Of an experiment's, all but the pixels is read. */
+/** To read all of a larger notebook or index would hold up the start. */
 const MOST_CHECKED_BYTES = 16 * 2 ** 20
 
 /** Opens one of our files, or makes it, and brings its schema up to date. */
@@ -31,6 +31,8 @@ export function openDatabase(file: string, format = EXPERIMENT): Sqlite.Database
     if (!hasLog) requireWhole(sqlite, format)
 
     const version = versionOf(sqlite, format)
+    if (format === EXPERIMENT && version === 1) throw new Error('it has yet to be upgraded')
+
     sqlite.pragma('journal_mode = WAL')
     sqlite.pragma('synchronous = FULL')
     sqlite.pragma('fullfsync = ON')
@@ -39,7 +41,23 @@ export function openDatabase(file: string, format = EXPERIMENT): Sqlite.Database
     return sqlite
   } catch (error) {
     sqlite?.close()
-    throw new InputError(`${file}: the database can't be opened: ${explainFault(error)}`)
+    throw cantOpen(file, error)
+  }
+}
+
+/** Whether it is an experiment of format 1. Throws as `openDatabase` does for one that is damaged. */
+export function needsUpgrade(file: string): boolean {
+  if (!existsSync(file)) return false
+
+  try {
+    const look = (sqlite: Sqlite.Database) => {
+      const isOld = versionOf(sqlite, EXPERIMENT) === 1
+      if (isOld) requireWhole(sqlite, EXPERIMENT)
+      return isOld
+    }
+    return existsSync(`${file}-wal`) ? inspect(file, look) : lookAt(new Sqlite(file), look)
+  } catch (error) {
+    throw cantOpen(file, error)
   }
 }
 
@@ -64,7 +82,7 @@ export function openSnapshot(file: string, format = EXPERIMENT): Sqlite.Database
     return sqlite
   } catch (error) {
     sqlite?.close()
-    throw new InputError(`${file}: the database can't be opened: ${explainFault(error)}`)
+    throw cantOpen(file, error)
   }
 }
 
@@ -78,8 +96,12 @@ export function closeSnapshot(sqlite: Sqlite.Database): void {
   sqlite.close()
 }
 
+function cantOpen(file: string, error: unknown): InputError {
+  return new InputError(`${file}: the database can't be opened: ${explainFault(error)}`)
+}
+
 /** Looks at a file that has a log, which closing a writable connection would fold in and remove. */
-function inspect(file: string, look: (readOnly: Sqlite.Database) => void): void {
+function inspect<Seen>(file: string, look: (readOnly: Sqlite.Database) => Seen): Seen {
   const log = `${file}-wal`
   if (!sizeOf(file) && sizeOf(log)) {
     throw new Error(
@@ -93,9 +115,12 @@ function inspect(file: string, look: (readOnly: Sqlite.Database) => void): void 
     )
   }
 
-  const sqlite = new Sqlite(file, { readonly: true })
+  return lookAt(new Sqlite(file, { readonly: true }), look)
+}
+
+function lookAt<Seen>(sqlite: Sqlite.Database, look: (sqlite: Sqlite.Database) => Seen): Seen {
   try {
-    look(sqlite)
+    return look(sqlite)
   } finally {
     sqlite.close()
   }
@@ -103,12 +128,15 @@ function inspect(file: string, look: (readOnly: Sqlite.Database) => void): void 
 
 /** Throws for a file that must not be written to. */
 function requireWhole(sqlite: Sqlite.Database, format: FileFormat): void {
-  versionOf(sqlite, format)
+  const version = versionOf(sqlite, format)
   const size = sizeOf(sqlite.name)
 
-  if (size <= MOST_CHECKED_BYTES) check(sqlite, '1')
-  else if (format === EXPERIMENT)
+  // Damage among the pixels of format 1 costs only the frames that it has hit.
+  if (format === EXPERIMENT && version === 1) {
     for (const table of recordTables(sqlite)) check(sqlite, `"${table}"`)
+  } else if (format === EXPERIMENT || size <= MOST_CHECKED_BYTES) {
+    check(sqlite, '1')
+  }
 
   if (format === EXPERIMENT && size > 0) requireNothingLost(sqlite)
 }
@@ -120,7 +148,8 @@ function check(sqlite: Sqlite.Database, scope: string): void {
   }
 }
 
-function recordTables(sqlite: Sqlite.Database): string[] {
+/** All but the pixels of format 1. */
+export function recordTables(sqlite: Sqlite.Database): string[] {
   const stored = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0"
   return sqlite.prepare<[], string>(`${stored} AND name != 'pixels'`).pluck().all()
 }

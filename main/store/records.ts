@@ -283,6 +283,11 @@ export type FrameRecord = FrameShape & {
   readonly units: Readonly<Record<string, string>>
   /** For any of those that was read before the exposure began: how many ms before. */
   readonly ages: Readonly<Record<string, number>>
+  /** An `aid` served to focus, track, search or calibrate. */
+  readonly role: 'data' | 'aid'
+  /** Its place along its run's axes, each counted from 0, such as `{ round: 0, site: 3 }`. */
+  readonly index: Readonly<Record<string, number>>
+  /** What else its run says of it, for people: a site's name, a purpose, or why it is spoiled. */
   readonly labels: Readonly<Record<string, Value>>
   readonly at: number
 }

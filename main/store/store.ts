@@ -86,6 +86,11 @@ export class Store extends Connection {
     return experimentOf(this)
   }
 
+  override close(): void {
+    super.close()
+    void this.frames.close()
+  }
+
   /** The stored result of an effect other than a call, if it has finished. */
   effect({ run, step }: Place, key: string): { readonly result: Json } | undefined {
     const row = this.sql<{ result: string }>(

@@ -5,20 +5,21 @@ import type { Frame } from '../../common/frames/frame.ts'
 import { readImage } from '../../common/frames/read-image.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import { type ImageSource, locateImage } from '../executor/image-source.ts'
+import type { FrameTags } from '../store/frame-table.ts'
 import type { FrameRecord } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import type { Journal } from './journal.ts'
 
-export type FrameNote = Pick<FrameRecord, 'source'> & Partial<Pick<FrameRecord, 'labels'>>
+export type FrameNote = Pick<FrameRecord, 'source'> & FrameTags
 
 export async function keepFrame(
   run: ActiveRun,
   journal: Journal,
   make: () => Promise<Frame>,
-  { source, labels = {} }: FrameNote,
+  note: FrameNote,
 ): Promise<FrameRecord> {
   const { frames } = run.services.store
-  const origin = { ...journal.place, source, labels, settings: {}, parameters: {} }
+  const origin = { ...journal.place, ...note, settings: {}, parameters: {} }
 
   const id = await journal.write('frame', async () => {
     const staged = await frames.stage(await unlessAborted(make(), run.halted), origin)
@@ -42,5 +43,5 @@ export async function keepImage(
     const chosen = frame.channels.length > 1 && channel !== undefined
     return chosen ? { ...frame, channels: [channelOf(frame, channel)] } : frame
   }
-  return keepFrame(run, journal, () => read(image), { source: basename(image) })
+  return keepFrame(run, journal, () => read(image), { source: basename(image), role: 'aid' })
 }

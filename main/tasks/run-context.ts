@@ -7,6 +7,7 @@ import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import { nearestTurn, read } from '../executor/lab-parameter.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
+import type { FrameTags } from '../store/frame-table.ts'
 import { IN_SEGMENT, lineageOf } from '../store/lineage.ts'
 import type { NoticeMessage } from '../store/message-records.ts'
 import type {
@@ -27,7 +28,7 @@ import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { takeInstruments } from './take-instruments.ts'
 
 export type CallOptions = Partial<
-  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | 'labels'>
+  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | keyof FrameTags>
 >
 
 export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mark'> &
@@ -118,9 +119,10 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   async acquire(
     imager: string,
     field: Partial<Field> = {},
-    labels: CallOptions['labels'] = {},
+    labels: FrameTags['labels'] = {},
+    place: Omit<FrameTags, 'labels'> = {},
   ): Promise<FrameRecord> {
-    const { frames } = await this.call(`${imager}.acquire_image`, field, { labels })
+    const { frames } = await this.call(`${imager}.acquire_image`, field, { ...place, labels })
     return this.frame(Number(frames[0]))
   }
 

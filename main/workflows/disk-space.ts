@@ -6,7 +6,7 @@ import { usualFieldOf } from '../executor/lab-camera.ts'
 import type { LabImager } from '../executor/lab-imager.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import { fieldSizeOf } from '../executor/tools/acquire-image.ts'
-import { freeBytesFor } from '../store/free-space.ts'
+import { formatBytes, freeBytesFor } from '../store/free-space.ts'
 import type { FrameRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { FieldInput, LineInput } from './field-input.ts'
@@ -112,10 +112,4 @@ function bytesOf(frames: readonly Frames[], assumed: number): number {
     (sum, { pixels, bytesPerPixel = assumed }) => sum + pixels * bytesPerPixel,
     0,
   )
-}
-
-function formatBytes(bytes: number, digits = 2): string {
-  const units = ['B', 'kB', 'MB', 'GB', 'TB']
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1)
-  return `${Number((bytes / 1000 ** power).toPrecision(digits))} ${units[power]}`
 }

@@ -11,6 +11,7 @@ import { fitProfile } from '../analysis/profile/fit-profile.ts'
 import { AXES } from '../executor/lab-imager.ts'
 import { ChannelName } from '../executor/named-inputs.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
+import type { FrameTags } from '../store/frame-table.ts'
 import type { GrantTerm } from '../store/records.ts'
 import { callsLike } from '../tasks/grant-terms.ts'
 import type { RunContext } from '../tasks/run-context.ts'
@@ -92,9 +93,9 @@ export function quantityOfExposure(lab: Toolbox, measure: ImageMeasure) {
   return { name: 'width', unit: lab.imager(measure.width).driver.unit }
 }
 
-export async function expose(run: RunContext, measure: ImageMeasure) {
+export async function expose(run: RunContext, measure: ImageMeasure, tags: FrameTags) {
   const { tool, input } = exposureOf(measure)
-  const { frames, result } = await run.call(tool, input)
+  const { frames, result } = await run.call(tool, input, tags)
   const frame = Number(frames[0])
 
   const value = await run.analyse(async (load) => {

@@ -2,8 +2,9 @@
 import type { Field } from '../../common/frames/frame.ts'
 import { type Json, valueAt } from '../../common/json.ts'
 import { isOverload } from '../../instruments/reading.ts'
+import type { FrameTags } from '../store/frame-table.ts'
 import type { Call } from '../store/records.ts'
-import type { CallOptions, RunContext } from '../tasks/run-context.ts'
+import type { RunContext } from '../tasks/run-context.ts'
 import { expose } from './image-measure.ts'
 import {
   countsOf,
@@ -17,19 +18,23 @@ import {
 
 type Found = Omit<Measured, 'name' | 'unit'>
 
+/** For the presentation of a workflow that takes points. */
+export const FRAMES_BY_POINT = { role: 'data', axes: ['point'] } as const
+
 export interface PointOptions {
+  /** How many points came before it in its run. */
+  readonly point: number
   readonly countTime?: number
   readonly image?: {
     readonly imager: string
     readonly field: Partial<Field>
-    readonly labels: CallOptions['labels']
     /** It is taken by a camera where the stage already is, so detectors can count meanwhile. */
     readonly isStill: boolean
   }
 }
 
-export async function takeMeasure(run: RunContext, measure: Measure, countTime?: number) {
-  const { measured } = await takePoint(run, [measure], { countTime })
+export async function takeMeasure(run: RunContext, measure: Measure, options: PointOptions) {
+  const { measured } = await takePoint(run, [measure], options)
   return measured[0] as Measured
 }
 
@@ -40,10 +45,11 @@ export async function takePoint(
   options: PointOptions,
 ) {
   const found = new Map<Measure, Found>()
+  const tags: FrameTags = options.image ? { role: 'aid' } : { index: { point: options.point } }
 
   for (const measure of measures.filter((each) => typeof each !== 'string')) {
-    if (isImageMeasure(measure)) found.set(measure, await expose(run, measure))
-    else if (!onlyReads(run, measure)) found.set(measure, await callTool(run, measure))
+    if (isImageMeasure(measure)) found.set(measure, await expose(run, measure, tags))
+    else if (!onlyReads(run, measure)) found.set(measure, await callTool(run, measure, tags))
   }
 
   const { frame, counts } = await trigger(run, measures, options)
@@ -53,7 +59,7 @@ export async function takePoint(
     if (typeof measure === 'string') {
       found.set(measure, readingIn(run, detectorOf(run.lab, measure) ? counts : reads, measure))
     } else if (!isImageMeasure(measure) && onlyReads(run, measure)) {
-      found.set(measure, await callTool(run, measure))
+      found.set(measure, await callTool(run, measure, tags))
     }
   }
 
@@ -84,23 +90,28 @@ function onlyReads(run: RunContext, { tool }: ToolMeasure): boolean {
 
 /** Returns the image's frame, and the result of each instrument's count. */
 async function trigger(run: RunContext, measures: readonly Measure[], options: PointOptions) {
-  const { image, countTime } = options
-  const exposing = image && takeImage(run, image)
+  const { image, countTime, point } = options
+  const index = { point }
+  const exposing = image && takeImage(run, image, { index })
   if (!image?.isStill) await exposing
 
   const counting = countsOf(run.lab, measures, countTime).map(async (count) => {
     const { result } = await run
       .named(count.tool)
-      .call(count.tool, count.input, { isTrigger: true })
+      .call(count.tool, count.input, { index, isTrigger: true })
     return [count.instrument, result] as const
   })
   const [taken, ...counts] = await Promise.all([exposing, ...counting])
   return { frame: taken?.frames[0], counts: new Map(counts) }
 }
 
-function takeImage(run: RunContext, image: NonNullable<PointOptions['image']>): Promise<Call> {
-  const { imager, field, labels, isStill } = image
-  return run.call(`${imager}.acquire_image`, field, { labels, isTrigger: isStill })
+function takeImage(
+  run: RunContext,
+  image: NonNullable<PointOptions['image']>,
+  tags: FrameTags,
+): Promise<Call> {
+  const { imager, field, isStill } = image
+  return run.call(`${imager}.acquire_image`, field, { ...tags, isTrigger: isStill })
 }
 
 /** Returns the result of one call for each instrument. */
@@ -135,10 +146,10 @@ function judged(id: string, value: Json | undefined, quality: Json | undefined):
   return { value, ...(quality ? { flaw: `${id} was ${quality}.` } : {}) }
 }
 
-async function callTool(run: RunContext, measure: ToolMeasure): Promise<Found> {
+async function callTool(run: RunContext, measure: ToolMeasure, tags: FrameTags): Promise<Found> {
   const { tool, input, path } = measure
   const { name } = quantityOf(run.lab, measure)
-  const { result } = await run.call(tool, input, { needsResult: true })
+  const { result } = await run.call(tool, input, { ...tags, needsResult: true })
   const value = valueAt(result, path)
 
   if (isOverload(value) || valueAt(result, 'quality') === 'overload') return overloaded(name)

@@ -12,13 +12,12 @@ export function isSetback({ status, reason }) {
 
 /** All of a finished run that no fault may change. The `excused` calls are left out. */
 export function essenceOf(remains, ledger, excused) {
-  const { calls, measurements, messages, digests, strayPixels } = remains
+  const { calls, measurements, messages, digests } = remains
   const runs = remains.runs.filter(isOwnRun)
   const frames = remains.frames.filter(({ labels }) => !labels.spoiled)
 
   const { status, error, result } = runs[0]
   if (status !== 'completed') throw breach('result', `The run has ${status}: ${error}`)
-  if (strayPixels.length > 0) throw breach('intact', 'Pixels were left that belong to no frame.')
 
   // A frame that was never finished uses up its id.
   const pixelsOf = (frame) => digests.get(frame) ?? null

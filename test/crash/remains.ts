@@ -1,5 +1,5 @@
 /** Reading an engine's database from outside. */
-import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { NO_ROWS } from '../../main/store/feed.ts'
@@ -45,6 +45,8 @@ export async function remainsIn(folder) {
     if (existsSync(join(folder, name))) copyFileSync(join(folder, name), join(copy, name))
   }
 
+  symlinkSync(join(folder, 'experiment.db.frames'), join(copy, 'experiment.db.frames'), 'junction')
+
   const store = new Store(join(copy, 'experiment.db'))
   try {
     return await read(store)
@@ -67,6 +69,5 @@ async function read(store) {
     ...store.sql('PRAGMA foreign_key_check').all(),
   ].filter((row) => row.integrity_check !== 'ok')
 
-  const strayPixels = store.sql('SELECT frame FROM pixels EXCEPT SELECT id FROM frames').all()
-  return { ...rows, digests, damage, strayPixels, safeRecords: store.sql(SAFE_RECORDS).all() }
+  return { ...rows, digests, damage, safeRecords: store.sql(SAFE_RECORDS).all() }
 }

@@ -61,7 +61,7 @@ function watchWrites(): void {
     if (!this.database.name.endsWith('experiment.db')) return result
 
     if (this.database.inTransaction) {
-      hasPixels = this.source.startsWith('INSERT INTO pixels')
+      hasPixels = this.source.startsWith('INSERT INTO planes')
       reach('first-write')
       reach('write')
     } else {

@@ -2,7 +2,6 @@ import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { backUp } from '../../main/export/backup.ts'
-import { exportRun } from '../../main/export/export-run.ts'
 import { Store } from '../../main/store/store.ts'
 import { workbench } from '../main/cli/workbench.ts'
 import { openLab, sweep } from '../support/open-lab.ts'
@@ -61,7 +60,6 @@ test.for([
   ['a garbled header', garbleHeader],
   ['its second half cut off', (file) => fs.truncateSync(file, sizeOf(file) / 2)],
   ['zeroed pages among its tables', (file) => zeroPages(file, 30 * PAGE)],
-  ['zeroed pages in a frame', (file) => zeroPages(file, sizeOf(file) - 10 * PAGE)],
 ])('a database with %s is refused before any instrument is connected', async ([, damage]) => {
   const database = await closedDatabase()
   damage(database)
@@ -134,19 +132,6 @@ test('a large file with a damaged record is refused too', async () => {
   overwrite(database, enlarge(database).callsAt, Buffer.alloc(PAGE))
 
   await expectRefusedUntouched(database, /damaged\. Put a backup in its place/)
-})
-
-test("damage among a large file's pixels is named when it is met", async () => {
-  const database = await closedDatabase()
-  const damaged = sizeOf(database) - 10 * PAGE
-  enlarge(database)
-  zeroPages(database, damaged)
-
-  const { store } = await openLab({ database })
-  const message = /experiment\.db can't be read: .* The file is damaged/
-  expect((await store.frames.load(1)).channels[0].pixels[0]).toBe(101)
-  await expect(store.frames.load(2)).rejects.toThrow(message)
-  await expect(exportRun(database, 1, scratchFolder())).rejects.toThrow(message)
 })
 
 test.for([

@@ -104,7 +104,7 @@ test('a full disk sends the safe state, which is recorded once there is room', a
   const lab = await openLab({ keys: { webhook, safeState: { 'rig.shutter': 'closed' } } })
   once(lab.rig, 'expose', disk.fill)
   await lab.approved('scan', sweep(2, { imager: 'rig' }))
-  await expect.poll(() => posts.join()).toContain("experiment.db can't be written")
+  await expect.poll(() => posts.join()).toContain("experiment.db.frames can't be written")
 
   await lab.sent('shutter=closed')
 
@@ -177,7 +177,7 @@ test('a served lab outlives a disk that fills in mid-frame, and exports nothing 
   await expect.poll(statusOf).toBe('waiting')
 
   const { questions, frames } = await api.overview()
-  expect(questions[0].text).toMatch(/a\.db can't be written: .* Free some space/)
+  expect(questions[0].text).toMatch(/a\.db\.frames can't be written: .* Free some space/)
   expect(frames).toEqual([])
 
   rmSync(ballast)

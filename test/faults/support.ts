@@ -20,7 +20,9 @@ export function expectRefusal({ code, stderr }, expectedCode, ...parts) {
 
 /** A digest of each file in a folder, but for SQLite's index of a log, which holds no data. */
 export function digestsIn(folder) {
-  const names = readdirSync(folder).filter((name) => !name.endsWith('-shm'))
+  const names = readdirSync(folder, { recursive: true }).filter(
+    (name) => !/(-shm|\.frames)$/.test(name),
+  )
   const digestOf = (name) => createHash('sha256').update(readFileSync(join(folder, name)))
   return Object.fromEntries(names.map((name) => [name, digestOf(name).digest('hex')]))
 }

@@ -38,7 +38,12 @@ export const cropImageTool = defineTool({
 
         // A picture with no scale gains none, or a search would take its pixels for lengths.
         const frame = { ...part, geometry: whole.geometry && part.geometry }
-        const origin = { source: 'image.crop', settings: sent, parameters: {} }
+        const origin = {
+          source: 'image.crop',
+          role: 'aid',
+          settings: sent,
+          parameters: {},
+        } as const
         const { width, height } = frame
         return { frame: await context.saveFrame(frame, origin), width, height }
       },

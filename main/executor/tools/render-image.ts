@@ -41,6 +41,7 @@ export const renderImageTool = defineTool({
         const settings = { rendering: { image: located, channel, ...view, ...contrast } }
         const id = await context.saveFrame(frame, {
           source: 'image.render',
+          role: 'aid',
           settings,
           parameters: {},
         })

@@ -13,7 +13,7 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { RangeInput } from '../field-input.ts'
 import { choicesOf, grantToMeasure, Measure, quantityOf } from '../measure.ts'
-import { markDropouts, takeMeasure } from '../point.ts'
+import { FRAMES_BY_POINT, markDropouts, takeMeasure } from '../point.ts'
 import { exposuresOf, goBack, grantToAimBack } from '../way-back.ts'
 
 const SERIES = 'spectrum'
@@ -76,13 +76,14 @@ export const adaptiveScan = defineWorkflow({
       y: { unit: quantityOf(lab, measure).unit, tolerance: 0 },
     },
     fit: { kind: 'curve' },
+    frames: FRAMES_BY_POINT,
   }),
 
   async step(state, run) {
     const [target, ...pass] = state.pass.length > 0 ? state.pass : await nextPass(state, run)
     if (target === undefined) return finish(state, run)
 
-    const { value, label } = await measureAt(run, target)
+    const { value, label } = await measureAt(run, target, state.taken)
     const taken = state.taken + 1
     const largestMiss = Math.max(state.largestMiss, Math.abs(value - target))
     const progress = taken / run.input.budget
@@ -114,11 +115,11 @@ async function laterPass(state: State, run: AdaptiveRun): Promise<number[]> {
   return [...again, ...fresh].slice(0, budget - taken)
 }
 
-async function measureAt(run: AdaptiveRun, target: number) {
+async function measureAt(run: AdaptiveRun, target: number, point: number) {
   const { id, unit } = run.lab.parameter(run.input.parameter)
   const value = Number(await run.set(id, target))
   const { measure, countTime } = run.input
-  const { flaw, frame, ...measured } = await takeMeasure(run, measure, countTime)
+  const { flaw, frame, ...measured } = await takeMeasure(run, measure, { point, countTime })
 
   run.record({
     series: SERIES,

@@ -53,6 +53,7 @@ export const autofocus = defineWorkflow({
     return {
       units: { value: lab.parameter(parameter), x: place, y: place },
       summary: `Left ${parameter} at {value} ({outcome})`,
+      frames: { role: 'aid' },
     }
   },
 

@@ -55,6 +55,7 @@ export const calibrate = defineWorkflow({
     return {
       units: { pixelSize: unit, matrix: unit, backlash: unit, rotation: '°', residual: 'px' },
       summary: 'A pixel is {pixelSize.x} by {pixelSize.y}, turned by {rotation}',
+      frames: { role: 'aid' },
     }
   },
 

@@ -10,7 +10,7 @@ import type { RunContext } from '../../tasks/run-context.ts'
 import { done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { grantToMeasure, type Measured, quantityOf } from '../measure.ts'
-import { takeMeasure } from '../point.ts'
+import { FRAMES_BY_POINT, takeMeasure } from '../point.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
 import { checkThresholds, MonitorInput, tempoOf } from './monitor-input.ts'
 import { describeResponse, handOver, respond, SERIES } from './respond.ts'
@@ -63,6 +63,7 @@ export const monitor = defineAssisted({
   presentation: ({ measure, min, max }, lab) => ({
     units: { last: { unit: quantityOf(lab, measure).unit, tolerance: 0 } },
     thresholds: { ...(min !== undefined && { min }), ...(max !== undefined && { max }) },
+    frames: FRAMES_BY_POINT,
   }),
 
   async step(watch, run) {
@@ -76,7 +77,7 @@ export const monitor = defineAssisted({
     const rhythm = isCounted ? null : await awaitBeat(run, watch.rhythm, tempo)
     if (!rhythm) return finish(watch)
 
-    const reading = await read(run)
+    const reading = await read(run, watch.readings)
     const elapsedMs = (await run.now()) - rhythm.began
     record(run, reading, elapsedMs)
 
@@ -89,10 +90,10 @@ export const monitor = defineAssisted({
 })
 
 /** An instrument that doesn't answer is what a monitor is for, so that is a reading too. */
-async function read(run: MonitorRun): Promise<Measured> {
+async function read(run: MonitorRun, point: number): Promise<Measured> {
   const quantity = quantityOf(run.lab, run.input.measure)
   try {
-    return await takeMeasure(run, run.input.measure, run.input.countTime)
+    return await takeMeasure(run, run.input.measure, { point, countTime: run.input.countTime })
   } catch (error) {
     if (error instanceof Halt) throw error
     return { ...quantity, value: null, flaw: messageOf(error) }

@@ -30,8 +30,8 @@ const Tracked = z.discriminatedUnion('found', [
 
 export async function takeReference(run: OptimizeRun, tracking: Tracking): Promise<Feature> {
   const { imager, field = {} } = tracking
-  const labels = { purpose: 'reference' }
-  const { frames, result } = await run.call(`${imager}.acquire_image`, field, { labels })
+  const tags = { role: 'aid', labels: { purpose: 'reference' } } as const
+  const { frames, result } = await run.call(`${imager}.acquire_image`, field, tags)
   const home = z.object({ field: Point }).parse(result).field
   return { reference: Number(frames[0]), home, at: home, lost: null }
 }

@@ -3,7 +3,7 @@ import { formatValue } from '../../../common/frames/units.ts'
 import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { type Measured, quantityOf } from '../measure.ts'
-import { markDropouts, takeMeasure } from '../point.ts'
+import { FRAMES_BY_POINT, markDropouts, takeMeasure } from '../point.ts'
 import { chooseBest, chooseNext, type SoFar, Verdict } from './decisions.ts'
 import { evaluationsOf, recordEvaluation, reviewed, SERIES } from './evaluations.ts'
 import { Feature, findAgain, measureFollowing, takeReference } from './following.ts'
@@ -54,6 +54,7 @@ export const optimize = defineWorkflow({
       units: { value: unit, estimate: unit, uncertainty: unit, ...tracked },
       summary: `${name} read {value} at the best of {evaluations} points`,
       fit: { kind: 'surface', goal, ranges: parameters },
+      frames: FRAMES_BY_POINT,
     }
   },
 
@@ -98,7 +99,7 @@ export const optimize = defineWorkflow({
 async function evaluateNext(state: State, run: OptimizeRun, soFar: SoFar) {
   const { setting, model } = await chooseNext(run, soFar)
   const feature = await travel(state, run, soFar.knobs, setting)
-  const measured = await measureAt(run, feature)
+  const measured = await measureAt(run, feature, soFar.evaluations.length)
   recordEvaluation(run, soFar.review.trusted, { setting, measured, prediction: model?.prediction })
 
   const count = soFar.evaluations.length + 1
@@ -125,8 +126,13 @@ async function travel({ feature }: State, run: OptimizeRun, knobs: readonly Knob
 }
 
 /** With the feature lost, a reading would be of something else. */
-async function measureAt(run: OptimizeRun, feature: Feature | null): Promise<Measured> {
-  if (!feature?.lost) return takeMeasure(run, measureFollowing(run, feature), run.input.countTime)
+async function measureAt(
+  run: OptimizeRun,
+  feature: Feature | null,
+  point: number,
+): Promise<Measured> {
+  const options = { point, countTime: run.input.countTime }
+  if (!feature?.lost) return takeMeasure(run, measureFollowing(run, feature), options)
   return { ...quantityOf(run.lab, run.input.measure), value: null, flaw: feature.lost }
 }
 

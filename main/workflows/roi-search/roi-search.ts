@@ -34,6 +34,7 @@ export const roiSearch = defineAssisted({
     return {
       units: { x: place, y: place, sites: place, score: '', coverage: 'share' },
       summary: 'Best match at {x}, {y}',
+      frames: { role: 'aid' },
     }
   },
 

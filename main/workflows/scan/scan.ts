@@ -6,7 +6,7 @@ import type { Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
-import { type PointOptions, takePoint } from '../point.ts'
+import { FRAMES_BY_POINT, type PointOptions, takePoint } from '../point.ts'
 import { goBack } from '../way-back.ts'
 import { exposuresIn, fieldAt, scanGrant } from './scan-grant.ts'
 import { type Axis, countPoints, measuresOf, ScanInput } from './scan-input.ts'
@@ -25,7 +25,7 @@ export const scan = defineWorkflow({
   title: ({ axes }) => `Scan ${axes.map(describeAxis).join(' × ')}`,
   grant: scanGrant,
   estimate: estimateScan,
-  presentation: ({ axes }) => ({ grid: axes }),
+  presentation: ({ axes }) => ({ grid: axes, frames: FRAMES_BY_POINT }),
   start: () => ({ index: 0 }),
 
   async step({ index }, run) {
@@ -74,7 +74,7 @@ async function moveTo(run: ScanRun, index: number): Promise<Quantity[]> {
 }
 
 async function measureAt(run: ScanRun, index: number, position: Quantity[]): Promise<void> {
-  const options = { countTime: run.input.countTime, image: imageAt(run, index) }
+  const options = { point: index, countTime: run.input.countTime, image: imageAt(run, index) }
   const { measured, frame: image } = await takePoint(run, measuresOf(run.input), options)
 
   const quantities = measured.map(({ flaw, frame, ...quantity }) => quantity)
@@ -103,7 +103,7 @@ function imageAt({ input, lab }: ScanRun, index: number): PointOptions['image'] 
   const field = fieldAt(input, imager, snakePoint(input.axes, index))
   const isAimed = input.field?.x !== undefined || input.field?.y !== undefined
   const isStill = imager.driver.isCamera === true && !isAimed
-  return { imager: imager.name, field, labels: { point: index }, isStill }
+  return { imager: imager.name, field, isStill }
 }
 
 async function summaryOf(run: ScanRun, frame: number): Promise<Quantity[]> {

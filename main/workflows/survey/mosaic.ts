@@ -49,7 +49,7 @@ async function mosaicOf(run: SurveyRun, tiles: readonly number[], round: number)
     })
     const { id } = await run.keep(
       async (load) => stitchOffThread(await loadAll(load), fit.corrections),
-      { source: 'stitch', labels: { round } },
+      { source: 'stitch', labels: { round }, index: { round: round - 1 } },
     )
     const { overlaps, matched } = fit
     return { stitched: id, overlaps, matched, ...warningOf(fit, run.input.imager) }

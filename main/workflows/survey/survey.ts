@@ -47,7 +47,10 @@ export const survey = defineWorkflow({
   fillIn: (input, { toolbox }) => withPositions(input, toolbox),
   grant: surveyGrant,
   estimate: estimateSurvey,
-  presentation: () => ({ drift: { kind: 'sites' } }),
+  presentation: () => ({
+    drift: { kind: 'sites' },
+    frames: { role: 'data', axes: ['round', 'site'] },
+  }),
   start: () => {
     const tally = { images: 0, marked: 0, failuresInARow: 0, lastFailure: '' }
     return { cover: null, round: 1, done: 0, due: 0, ...tally }
@@ -92,9 +95,10 @@ async function openRound(state: Planned, run: SurveyRun): Step {
 async function visitNext(state: Planned, run: SurveyRun, sites: number): Step {
   const site = siteAt(run.input, state.cover, state.done - 1)
   const labels = { site: site.name ?? state.done, round: state.round }
+  const index = { round: state.round - 1, site: state.done - 1 }
   const last = run.recorded(SERIES, sites + STEPS_BESIDE_SITES)
 
-  const visited = await visit(run, site, labels, memoryOf(last))
+  const visited = await visit(run, site, { labels, index }, memoryOf(last))
   const { image, mark } = visited
   if (image && state.images === 0) {
     checkCover(run.input, run.lab.imager(run.input.imager), state.cover, run.frame(image.frame))

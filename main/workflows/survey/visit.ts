@@ -1,9 +1,10 @@
 import type { Point } from '../../../common/frames/frame.ts'
 import { describeFrame } from '../../analysis/frame-summary.ts'
+import type { FrameTags } from '../../store/frame-table.ts'
 import { CallFailed } from '../../tasks/calls.ts'
 import { ensure, findAgain, refocus, type Trouble } from './align.ts'
 import type { Site } from './survey-input.ts'
-import type { Labels, SiteMemory, SurveyRun, Visit } from './visit-log.ts'
+import type { SiteMemory, SurveyRun, Visit } from './visit-log.ts'
 
 /**
  * Sets, tracks, focuses and acquires at one site. Only a call that the instrument tried and failed
@@ -12,7 +13,7 @@ import type { Labels, SiteMemory, SurveyRun, Visit } from './visit-log.ts'
 export async function visit(
   run: SurveyRun,
   site: Site,
-  labels: Labels,
+  { labels, index }: Required<Pick<FrameTags, 'labels' | 'index'>>,
   remembered: SiteMemory,
 ): Promise<Visit> {
   const { imager, field, track, focus, area, channel } = run.input
@@ -51,9 +52,10 @@ export async function visit(
     if (!goesOn()) return ended(null)
 
     // A camera that lags still holds the last frames of the search.
-    for (let stale = 0; stale < lag; stale++) await run.acquire(imager, { ...field, ...centre })
+    const aimed = { ...field, ...centre }
+    for (let stale = 0; stale < lag; stale++) await run.acquire(imager, aimed, {}, { role: 'aid' })
 
-    const { id } = await run.acquire(imager, { ...field, ...centre }, labels)
+    const { id } = await run.acquire(imager, aimed, labels, { index })
     if (track && troubles.length === 0) memory = { ...memory, reference: reference ?? id }
     if (doubt) troubles.push(doubt)
 

@@ -62,6 +62,7 @@ export const track = defineWorkflow({
       units: { x: place, y: place, drift: place, confidence: '' },
       summary: 'Drifted by {drift.x}, {drift.y}',
       drift: { kind: 'result', subject: `${imager} ${reference}` },
+      frames: { role: 'aid' },
     }
   },
 

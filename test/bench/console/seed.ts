@@ -15,17 +15,14 @@ export function lengthen(database, run, { rounds, frames, otherRuns }) {
   const frame = copyOf(store.frames, 'true')
   const checkpoint = copyOf(store.checkpoints, 'step = 1')
   const first = store.checkpoints.first('run = ? ORDER BY step DESC', run).step
-  const copyPixels = store.sql(
-    'INSERT INTO pixels SELECT ?, channel, offset, bytes FROM pixels WHERE frame = ?',
-  )
+  const planes = store.frames.planesOf(call.frames[0])
 
   store.commit(() => {
     for (let round = 0; round < rounds; round++) {
       const place = { run, step: first + round }
       const hasFrame =
         Math.floor(((round + 1) * frames) / rounds) > Math.floor((round * frames) / rounds)
-      const taken = hasFrame ? [store.frames.insert({ ...frame, ...place }).id] : []
-      for (const id of taken) copyPixels.run(id, call.frames[0])
+      const taken = hasFrame ? [store.frames.insert({ ...frame, ...place, planes }).id] : []
 
       store.messages.append(place, { body: { ...reply.body, text: replyText(round) } })
       store.calls.append(place, { ...call, frames: taken })

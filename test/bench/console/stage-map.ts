@@ -70,15 +70,13 @@ async function seed(database) {
 
   const { store } = engine
   const { id: first, ...frame } = store.frames.get(1)
-  const copyPixels = store.sql(
-    'INSERT INTO pixels SELECT ?, channel, offset, bytes FROM pixels WHERE frame = ?',
-  )
+  const planes = store.frames.planesOf(first)
 
   store.commit(() => {
     for (let index = 1; index < COLUMNS * ROWS; index++) {
       const place = { x: (index % COLUMNS) * 3, y: Math.floor(index / COLUMNS) * 3 }
       const { geometry } = shapeOfField({ ...place, ...FIELD }, 'um')
-      copyPixels.run(store.frames.insert({ ...frame, geometry }).id, first)
+      store.frames.insert({ ...frame, geometry, planes })
     }
   })
   await engine.close()

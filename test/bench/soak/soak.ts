@@ -1,8 +1,9 @@
 /** A night's conversation on the built engine, with the console open on it in real Chromium. */
-import { statSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { clientFor } from '../../../main/server/reach.ts'
+import { bytesOfExperiment } from '../../../main/store/frame-folder.ts'
 import { launchChromium } from '../console/chromium.ts'
 import { startServe } from '../engine/serve.ts'
 import { median, megabytes, ms } from '../report.ts'
@@ -96,10 +97,10 @@ function flat(name, format, early, late) {
 }
 
 function sizeRow(file) {
-  const bytes = statSync(file).size
+  const bytes = bytesOfExperiment(file)
   const database = new Database(file, { readonly: true })
   const frames = database.prepare('SELECT count(*) FROM frames').pluck().get()
-  const raw = database.prepare('SELECT sum(length(bytes)) FROM pixels').pluck().get()
+  const raw = database.prepare('SELECT sum(bytes) FROM planes').pluck().get()
   database.close()
 
   const allowed = 1.1 * raw + 4000 * ROUNDS

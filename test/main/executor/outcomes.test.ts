@@ -1,6 +1,7 @@
+import { statSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { ContactLost } from '../../../common/errors.ts'
-import { Store } from '../../../main/store/store.ts'
+import { bytesOfExperiment } from '../../../main/store/frame-folder.ts'
 import { moves, openLab, resultsIn, sweep } from '../../support/open-lab.ts'
 import { makeRig, once, untilAborted } from '../../support/rig.ts'
 
@@ -140,10 +141,10 @@ test('the pixels of a frame that never got its row are gone once the lab has clo
   const lab = await openLab()
   await lab.call('rig.acquire_image', {})
   const origin = { run: 1, step: 0, source: 'rig', settings: {}, parameters: {}, labels: {} }
-  await lab.store.frames.stage(await lab.store.frames.load(1), origin)
+  const frame = await lab.store.frames.load(1)
+  await lab.store.frames.stage(frame, origin)
   await lab.engine.close()
 
-  const store = new Store(lab.database, { snapshot: true })
-  expect(store.sql('SELECT DISTINCT frame FROM pixels').pluck().all()).toEqual([1])
-  store.close()
+  const inFiles = bytesOfExperiment(lab.database) - statSync(lab.database).size
+  expect(inFiles).toBe(frame.channels[0].pixels.byteLength)
 })

@@ -23,7 +23,11 @@ test('a copy made in mid-run can be opened, and has its notebook', async () => {
   await lab.api.stop()
   notebook.close()
 
-  expect(readdirSync(folder).sort()).toEqual(['monday.db', 'monday.notebook.sqlite'])
+  expect(readdirSync(folder).sort()).toEqual([
+    'monday.db',
+    'monday.db.frames',
+    'monday.notebook.sqlite',
+  ])
   const kept = openDatabase(made.notebook, NOTEBOOK)
   expect(kept.prepare('SELECT measured FROM calibrations').pluck().get()).toContain('0.25')
   kept.close()
@@ -70,5 +74,5 @@ test('the commands need only the database, and no instrument', async () => {
 
   const missing = await fiducial('export', '1', '--db', 'typo.db', '--out', 'other')
   expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining('no database at') })
-  expect(readdirSync(folder).sort()).toEqual(['copy.db', 'home', 'lab.yaml'])
+  expect(readdirSync(folder).sort()).toEqual(['copy.db', 'copy.db.frames', 'home', 'lab.yaml'])
 })

@@ -143,7 +143,7 @@ test('a failed export leaves no folder, and a refused one changes nothing', asyn
   await expect(exportRun(lab.database, run.id, file)).rejects.toThrow("can't be used as a folder")
   await expect(exportRun(lab.database, 9, fresh)).rejects.toThrow('There is no run 9.')
 
-  lab.store.sql('DELETE FROM pixels').run()
+  lab.store.sql('DELETE FROM planes').run()
   await expect(exportRun(lab.database, run.id, fresh)).rejects.toThrow('Frame 1 is damaged')
 
   expect(readdirSync(parent)).toEqual(['thesis.txt'])

@@ -66,7 +66,8 @@ test('a scanned stage carries the field with it, and frames know where they were
     height: 2,
     geometry: { unit: 'um', origin: { x: 0.5, y: 4.5 } },
     parameters: { 'rig.x': 2, 'rig.shutter': 'open' },
-    labels: { point: 1 },
+    role: 'data',
+    index: { point: 1 },
   })
 })
 

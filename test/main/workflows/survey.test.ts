@@ -32,6 +32,9 @@ test('visits each site in each round with its own values, labels the frames, and
     [{ site: 'edge', round: 2 }, 3],
     [{ site: 2, round: 2 }, 6],
   ])
+  expect(lab.store.frames.where(`role = 'data'`).map(({ index }) => index)).toEqual(
+    [0, 1].flatMap((round) => [0, 1].map((site) => ({ round, site }))),
+  )
   expect(lab.rig.ledger.slice(0, 5)).toEqual([
     'z=3',
     'image@1,2',

@@ -81,5 +81,5 @@ async function open(skill: Skill, file: string, context: ToolContext) {
 
   const { frame } = await readImage(path)
   const origin = { source: `${skill.name}/${file}`, settings: {}, parameters: {} }
-  return { file, frame: await context.saveFrame(frame, origin) }
+  return { file, frame: await context.saveFrame(frame, { ...origin, role: 'aid' }) }
 }
