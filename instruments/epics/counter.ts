@@ -1,11 +1,15 @@
-import type { Detector, Operation, Reading } from '../contract.ts'
-import { beforeSending, type Channel } from './channel-access/channel.ts'
+import { InputError } from '../../common/errors.ts'
+import type { Count, Detector, Operation } from '../contract.ts'
+import type { Channel } from './channel-access/channel.ts'
 import type { Client } from './channel-access/client.ts'
-import type { DetectorOptions } from './options.ts'
+import { beforeSending } from './channel-access/pv.ts'
+import { ResultChannel } from './channel-access/result-channel.ts'
+import type { Command, DetectorOptions } from './options.ts'
 import { type Part, stopBy } from './part.ts'
-import { readNumber } from './reading.ts'
+import { readPv } from './reading.ts'
 import { unitOf } from './scale.ts'
 import { putAndFollow, writeSetpoint } from './setpoint.ts'
+import { readSpectrum, type SpectrumSource } from './spectrum.ts'
 
 const POLL_MS = 20
 
@@ -52,27 +56,30 @@ class Counter {
     const trigger = members[0]?.trigger
     const countTime = members.find((each) => each.countTime)?.countTime
 
-    // A scaler record stops when its CNT is set back to Done.
-    const usualStop = trigger?.pv.endsWith('.CNT') ? { pv: trigger.pv, value: 0 } : undefined
-
     this.#client = client
     this.#trigger = trigger && { channel: client.channel(trigger.pv), value: trigger.value }
     this.#countTime = countTime === undefined ? undefined : client.channel(countTime)
-    this.#stop = stopBy(client, members.find((each) => each.stop)?.stop ?? usualStop)
-    this.#values = members.map(({ read }) => client.channel(read))
+    this.#stop = stopBy(client, members.find((each) => each.stop)?.stop ?? usualStop(trigger?.pv))
+    this.#values = members.map(({ read }) => client.open(ResultChannel, read, 'arrays'))
     this.#unannouncedMs = Math.min(UNANNOUNCED_MS, ...members.map((each) => each.timeoutMs / 2))
   }
 
   partFor(id: string, options: DetectorOptions): Part<Detector> {
-    const channel = this.#client.channel(options.read)
-    const describe = (): Detector => ({
-      description: options.description ?? options.read,
-      unit: unitOf(id, options.unit, [channel]),
-      timeoutMs: options.timeoutMs,
-      setCountTime: this.#countTime && this.#setCountTime,
-      trigger: this.#count,
-      read: () => this.#read(channel),
-    })
+    const { read, axis = {} } = options
+    const array = this.#client.open(ResultChannel, read, 'arrays')
+    const places = axis.pv === undefined ? undefined : this.#client.channel(axis.pv, 'arrays')
+
+    const describe = (): Detector => {
+      checkAxis(id, options, array)
+      return {
+        description: options.description ?? read,
+        unit: unitOfCounts(id, options, array),
+        timeoutMs: options.timeoutMs,
+        setCountTime: this.#countTime && this.#setCountTime,
+        trigger: this.#count,
+        read: () => this.#read({ array, places, options: axis }),
+      }
+    }
     return { describe, stop: async () => (this.#isCounting ? this.#stop?.() : undefined) }
   }
 
@@ -110,7 +117,10 @@ class Counter {
    * A scaler or a busy record completes the put when its count ends. Others do at once, and then
    * only the count time, the trigger's falling back and the values' time stamps tell the end.
    */
-  async #awaitEnd({ before, began, countMs, wasIdle }: Count, signal: AbortSignal): Promise<void> {
+  async #awaitEnd(
+    { before, began, countMs, wasIdle }: Counting,
+    signal: AbortSignal,
+  ): Promise<void> {
     const trigger = this.#trigger
     const tookItsTime = countMs > 0 && performance.now() - began >= countMs
     const expectedEnd = began + (countMs || this.#unannouncedMs)
@@ -149,9 +159,10 @@ class Counter {
     }
   }
 
-  async #read(channel: Channel): Promise<Reading> {
-    const reading = await readNumber(channel)
-    return this.#unchanged.includes(channel) ? { ...reading, quality: 'stale' } : reading
+  async #read(source: SpectrumSource): Promise<Count> {
+    const { array } = source
+    const count = await (array.isArray ? readSpectrum(source) : readPv(array))
+    return this.#unchanged.includes(array) ? { ...count, quality: 'stale' } : count
   }
 
   #stamps(): Promise<number[]> {
@@ -165,7 +176,7 @@ class Counter {
   }
 }
 
-interface Count {
+interface Counting {
   /** The values' time stamps before it. */
   readonly before: readonly number[]
   readonly began: number
@@ -174,7 +185,29 @@ interface Count {
   readonly wasIdle: boolean
 }
 
-function perSecond({ last }: Channel): number {
+/** A scaler record stops when its CNT is set back to Done, and an mca record by its STOP. */
+function usualStop(trigger = ''): Command | undefined {
+  if (trigger.endsWith('.CNT')) return { pv: trigger, value: 0 }
+  const record = /^(.+)\.(ERST|STRT)$/.exec(trigger)?.[1]
+  return record ? { pv: `${record}.STOP`, value: 1 } : undefined
+}
+
+function checkAxis(id: string, { axis }: DetectorOptions, result: ResultChannel): void {
+  if (!axis || !result.last) return
+  if (!result.isArray) throw new InputError(`${id}: ${result.name} is no array, so it has no axis.`)
+  if (axis.pv || axis.slope || result.isMca) return
+  throw new InputError(`${id}: ${result.name} is no mca record, so its axis needs a slope or a pv.`)
+}
+
+/** An mca record gives its calibration's unit for each of its fields, also for a region's sum. */
+function unitOfCounts(id: string, { unit }: DetectorOptions, result: ResultChannel): string {
+  const isOfMca = result.isMca || /\.R\d+N?$/.test(result.name)
+  return isOfMca ? (unit ?? 'counts') : unitOf(id, unit, [result])
+}
+
+/** An mca record's presets are in seconds, whatever unit it gives for them. */
+function perSecond({ name, last }: Channel): number {
+  if (/\.P[RL]TM$/.test(name)) return 1
   if (/^(ms|msec)/i.test(last?.unit ?? '')) return 1e3
   return /^[uµμ]s/i.test(last?.unit ?? '') ? 1e6 : 1
 }

@@ -9,14 +9,14 @@ import type {
   Parameter,
 } from '../contract.ts'
 import { camera } from './camera.ts'
-import type { Channel } from './channel-access/channel.ts'
 import { Client } from './channel-access/client.ts'
+import type { Pv } from './channel-access/pv.ts'
 import { formatAddress, readSettings, type Settings } from './channel-access/settings.ts'
 import { detectorParts } from './counter.ts'
 import { motorParameter } from './motor-parameter.ts'
 import type { EpicsOptions } from './options.ts'
 import type { Part } from './part.ts'
-import { pvParameter } from './pv-parameter.ts'
+import { pvParameter, textParameter } from './pv-parameter.ts'
 import { readWaveformTool, waveformSource } from './waveform.ts'
 
 const FIRST_TRY_MS = 3000
@@ -44,7 +44,7 @@ export class EpicsInstrument implements Instrument {
   #isOpen = false
   #timer: NodeJS.Timeout | undefined
   #reported = ''
-  #away: readonly Channel[] = []
+  #away: readonly Pv[] = []
 
   constructor(options: EpicsOptions, context: DriverContext) {
     this.#context = context
@@ -55,7 +55,8 @@ export class EpicsInstrument implements Instrument {
     for (const [name, keys] of Object.entries(options.parameters)) {
       const id = `${context.name}.${name}`
       if (keys.motor) this.#parts.set(name, motorParameter(client, id, keys.motor, keys))
-      if (keys.pv) this.#parts.set(name, pvParameter(client, id, keys.pv, keys))
+      if (keys.pv && keys.text) this.#parts.set(name, textParameter(client, keys.pv, keys))
+      else if (keys.pv) this.#parts.set(name, pvParameter(client, id, keys.pv, keys))
     }
     this.#detectors = detectorParts(client, context.name, options.detectors)
     this.#camera = options.imager && camera(client, options.imager)
@@ -81,7 +82,7 @@ export class EpicsInstrument implements Instrument {
     if (this.#isOpen) this.#review()
   }
 
-  async #waitWhileAny(isSought: (channel: Channel) => boolean): Promise<void> {
+  async #waitWhileAny(isSought: (channel: Pv) => boolean): Promise<void> {
     const deadline = performance.now() + FIRST_TRY_MS
     while (this.#client.channels.some(isSought) && performance.now() < deadline) await sleep(10)
   }
@@ -152,7 +153,7 @@ function describeEach<Description>(parts: ReadonlyMap<string, Part<Description>>
  * An instrument is online once each of its PVs has been seen, and while any is connected: the loss
  * of one IOC must not keep a shutter on another from being closed.
  */
-function whyOffline(channels: readonly Channel[], settings: Settings): string | undefined {
+function whyOffline(channels: readonly Pv[], settings: Settings): string | undefined {
   const unseen = channels.filter(({ last }) => !last)
   if (unseen.length === 0) {
     return channels.some(({ isConnected }) => isConnected) ? undefined : channels[0]?.problem
@@ -169,8 +170,9 @@ function whyOffline(channels: readonly Channel[], settings: Settings): string | 
   return `No server answers for ${listNames(unseen)}. ${advice}`
 }
 
-function listNames(channels: readonly Channel[]): string {
-  const named = channels.slice(0, MOST_NAMED).map(({ name }) => name)
-  const more = channels.length - named.length
+function listNames(channels: readonly Pv[]): string {
+  const names = [...new Set(channels.map(({ name }) => name))]
+  const named = names.slice(0, MOST_NAMED)
+  const more = names.length - named.length
   return named.join(', ') + (more > 0 ? ` and ${more} more` : '')
 }

@@ -1,6 +1,6 @@
 import { formatValue } from '../../common/frames/units.ts'
 import type { Operation } from '../contract.ts'
-import { beforeSending } from './channel-access/channel.ts'
+import { beforeSending } from './channel-access/pv.ts'
 import { type MotorRecord, type MotorState, softLimitsOf, stateOf } from './motor-record.ts'
 import { formatLimits } from './scale.ts'
 

@@ -4,7 +4,7 @@ import { moveMotor } from './motor-move.ts'
 import { faultsIn, motorRecord, softLimitsOf, toleranceOf } from './motor-record.ts'
 import type { ParameterOptions } from './options.ts'
 import type { Part } from './part.ts'
-import { readNumber } from './reading.ts'
+import { readPv } from './reading.ts'
 import { limitsOf, unitOf } from './scale.ts'
 
 const MOVE_TIMEOUT_MS = 600_000
@@ -22,10 +22,7 @@ export function motorParameter(
   const tolerance = () => options.tolerance ?? toleranceOf(motor)
 
   async function read(): Promise<Reading> {
-    const [reading, status] = await Promise.all([
-      readNumber(motor.readback),
-      readNumber(motor.status),
-    ])
+    const [reading, status] = await Promise.all([readPv(motor.readback), readPv(motor.status)])
     const isUnknown = faultsIn(status.value).some(({ hidesPosition }) => hidesPosition)
     return isUnknown ? { ...reading, quality: 'stale' } : reading
   }

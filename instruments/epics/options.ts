@@ -25,6 +25,7 @@ const ParameterKeys = z.strictObject({
   tolerance: z.number().positive().optional(),
   wraps: z.number().positive().optional(),
   values: z.array(z.string().min(1)).min(1).optional(),
+  text: z.boolean().optional(),
   readOnly: z.boolean().optional(),
   settleMs: z.int().nonnegative().optional(),
   timeoutMs: z.int().positive().optional(),
@@ -38,6 +39,7 @@ type Key = keyof ParameterOptions
 /** Each key, and those that would mean nothing beside it. */
 const EXCLUSIONS: readonly (readonly [Key, readonly Key[]])[] = [
   ['motor', ['pv', 'readback', 'values', 'stop']],
+  ['text', ['motor', 'values', 'unit', 'limits', 'tolerance', 'wraps', 'stop']],
   ['values', ['unit', 'limits', 'tolerance', 'wraps']],
   ['readOnly', ['readback', 'limits', 'settleMs', 'timeoutMs', 'stop']],
 ]
@@ -59,6 +61,21 @@ const ParameterOptions = ParameterKeys.superRefine((options, context) => {
   if (new Set(values).size < values.length) refuse('each name may appear only once', 'values')
 })
 
+const AxisOptions = z
+  .strictObject({
+    name: z.string().min(1).optional(),
+    unit: z.string().min(1).optional(),
+    pv: PvName.optional(),
+    offset: z.number().optional(),
+    slope: z.number().refine(Boolean, "the slope can't be 0").optional(),
+    quadratic: z.number().optional(),
+  })
+  .refine(({ pv, slope }) => !pv || !slope, 'give either pv or slope')
+  .refine(
+    ({ offset, slope, quadratic }) => slope || (offset ?? quadratic) === undefined,
+    'offset and quadratic need a slope',
+  )
+
 const DetectorOptions = z.strictObject({
   read: PvName,
   trigger: z
@@ -67,6 +84,7 @@ const DetectorOptions = z.strictObject({
     })
     .optional(),
   countTime: PvName.optional(),
+  axis: AxisOptions.optional(),
   stop: Command.optional(),
   description: z.string().min(1).optional(),
   unit: z.string().min(1).optional(),
@@ -122,6 +140,7 @@ export const EpicsOptions = z
   )
 
 export type EpicsOptions = z.infer<typeof EpicsOptions>
+export type AxisOptions = z.infer<typeof AxisOptions>
 export type Command = z.infer<typeof Command>
 export type WaveformOptions = z.infer<typeof WaveformOptions>
 export type ImagerOptions = z.infer<typeof ImagerOptions>

@@ -1,19 +1,28 @@
 import { InputError } from '../../common/errors.ts'
 import { formatNumber } from '../../common/frames/units.ts'
-import type { ChoiceParameter, NumberParameter, Operation, Parameter, Range } from '../contract.ts'
+import type {
+  ChoiceParameter,
+  NumberParameter,
+  Operation,
+  Parameter,
+  Range,
+  TextParameter,
+} from '../contract.ts'
 import type { Channel } from './channel-access/channel.ts'
 import type { Client } from './channel-access/client.ts'
+import type { Pv } from './channel-access/pv.ts'
+import { TextChannel } from './channel-access/text-channel.ts'
 import type { NumericType } from './channel-access/values.ts'
 import type { ParameterOptions } from './options.ts'
 import { type Part, stopBy } from './part.ts'
-import { readNumber } from './reading.ts'
+import { readPv } from './reading.ts'
 import { formatLimits, limitsOf, unitOf } from './scale.ts'
 import { type Setpoint, writeSetpoint } from './setpoint.ts'
 
 interface Source {
   readonly id: string
   readonly options: ParameterOptions
-  readonly setpoint: Setpoint
+  readonly setpoint: Setpoint<Channel>
   /** The readback, or else the PV itself. */
   readonly measured: Channel
 }
@@ -26,7 +35,7 @@ const INTEGER_RANGES: Partial<Record<NumericType, Range>> = {
   long: [-(2 ** 31), 2 ** 31 - 1],
 }
 
-const CHOICE_TIMEOUT_MS = 60_000
+const WORD_TIMEOUT_MS = 60_000
 const NUMBER_TIMEOUT_MS = 600_000
 
 /** A PV, with or without a readback, as a number or a choice. */
@@ -52,6 +61,27 @@ export function pvParameter(
   }
 
   return { describe, stop }
+}
+
+/** A PV that holds text, with or without a readback. */
+export function textParameter(
+  client: Client,
+  name: string,
+  options: ParameterOptions,
+): Part<TextParameter> {
+  const pv = client.open(TextChannel, name)
+  const readback = options.readback ? client.open(TextChannel, options.readback) : undefined
+  const setpoint = { pv, readback, canStop: false }
+  const write = (text: string, operation: Operation) => writeSetpoint(setpoint, text, operation)
+
+  const describe = (): TextParameter => ({
+    kind: 'text',
+    ...commonTo({ options, setpoint }, WORD_TIMEOUT_MS),
+    maxBytes: pv.maxBytes,
+    read: () => readPv(readback ?? pv),
+    ...(options.readOnly ? {} : { write }),
+  })
+  return { describe }
 }
 
 function numberParameter(source: Source): NumberParameter {
@@ -81,7 +111,7 @@ function numberParameter(source: Source): NumberParameter {
     unit: unitOf(id, options.unit, [pv, measured]),
     ...precisionOf(source),
     wraps: options.wraps,
-    read: () => readNumber(measured),
+    read: () => readPv(measured),
     updatedAt: () => measured.updatedAt(),
     ...(options.readOnly ? {} : { limits: limits(), asSent, write }),
   }
@@ -107,17 +137,20 @@ function choiceParameter(source: Source, choices: readonly string[]): ChoicePara
 
   return {
     kind: 'choice',
-    ...commonTo(source, CHOICE_TIMEOUT_MS),
+    ...commonTo(source, WORD_TIMEOUT_MS),
     choices,
     async read() {
-      const reading = await readNumber(measured)
+      const reading = await readPv(measured)
       return { ...reading, value: nameOf(reading.value) }
     },
     ...(options.readOnly ? {} : { write }),
   }
 }
 
-function commonTo({ options, setpoint }: Source, usualTimeoutMs: number) {
+function commonTo(
+  { options, setpoint }: { options: ParameterOptions; setpoint: Setpoint<Pv> },
+  usualTimeoutMs: number,
+) {
   const { description = setpoint.pv.name, timeoutMs = usualTimeoutMs, settleMs } = options
   const { readback, canStop } = setpoint
   return { description, timeoutMs, settleMs, follows: readback && { canStop } }

@@ -1,10 +1,20 @@
 import { ContactLost } from '../../common/errors.ts'
-import type { Operation } from '../contract.ts'
-import { beforeSending, type Channel } from './channel-access/channel.ts'
+import type { Operation, Value } from '../contract.ts'
+import { beforeSending } from './channel-access/pv.ts'
 
-export interface Setpoint {
-  readonly pv: Channel
-  readonly readback: Channel | undefined
+/** A PV of numbers or of text. */
+export interface Holder<V extends Value> {
+  readonly name: string
+  readonly last: Held<V> | undefined
+  get(timeoutMs?: number): Promise<Held<V>>
+  put(value: V, signal: AbortSignal, onSent: () => void): Promise<void>
+}
+
+type Held<V> = { readonly value: V; readonly at: number; readonly isValid: boolean }
+
+export interface Setpoint<Kind> {
+  readonly pv: Kind
+  readonly readback: Kind | undefined
   readonly canStop: boolean
 }
 
@@ -12,7 +22,11 @@ export interface Setpoint {
 const GRACE_MS = 1000
 
 /** Writes a setpoint once, unless its readback is away. The lab waits for that to follow. */
-export async function writeSetpoint(setpoint: Setpoint, value: number, { signal }: Operation) {
+export async function writeSetpoint<V extends Value>(
+  setpoint: Setpoint<Holder<V>>,
+  value: V,
+  { signal }: Operation,
+) {
   const { pv, readback, canStop } = setpoint
   await beforeSending(async () => readback?.get())
 
@@ -26,9 +40,9 @@ export async function writeSetpoint(setpoint: Setpoint, value: number, { signal 
  * Puts with completion, and then follows what that began. Where Stop has no PV to write, the
  * hardware goes on, so a put that doesn't soon end by itself is in doubt, and not stopped.
  */
-export async function putAndFollow(
-  channel: Channel,
-  value: number,
+export async function putAndFollow<V extends Value>(
+  channel: Holder<V>,
+  value: V,
   canStop: boolean,
   stopped: AbortSignal,
   follow: (signal: AbortSignal) => Promise<void>,

@@ -42,12 +42,17 @@ export function waveformSource(
   }
 }
 
+/** As many elements as the array now holds. */
+export async function readArray(array: Channel, signal: AbortSignal, isUnsigned = false) {
+  const { type, data, isValid } = await array.getWaveform(signal)
+  const dtype = (isUnsigned && DTYPES[type].unsigned) || DTYPES[type].usual
+  return { dtype, values: new pixelArrays[dtype](data), isValid }
+}
+
 /** What the array holds now, row by row, as a frame with no scale. */
 export async function readFrame(source: WaveformSource, signal: AbortSignal): Promise<Frame> {
   const { name, array, isUnsigned } = source
-  const { type, data, isValid } = await array.getWaveform(signal)
-  const dtype = (isUnsigned && DTYPES[type].unsigned) || DTYPES[type].usual
-  const pixels = new pixelArrays[dtype](data)
+  const { dtype, values: pixels, isValid } = await readArray(array, signal, isUnsigned)
 
   if (pixels.length === 0) throw new Error(`${array.name} is empty.`)
   if (!isValid) throw new Error(`${array.name} is in INVALID alarm, so its data can't be trusted.`)

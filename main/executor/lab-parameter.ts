@@ -100,7 +100,7 @@ export function isWritable(parameter: LabParameter): boolean {
 export function whyTooLong({ maxBytes }: TextParameter, text: string): string | undefined {
   const { length } = new TextEncoder().encode(text)
   if (maxBytes === undefined || length <= maxBytes) return undefined
-  return `it holds at most ${maxBytes} bytes, and this text has ${length}`
+  return `holds at most ${maxBytes} bytes, and this text has ${length}`
 }
 
 /** Whether two values are the same, as far as the hardware can tell. */

@@ -67,9 +67,11 @@ export function checkSettable(parameter: LabParameter, value: Value): void {
     throw new InputError(`${id} has no choice "${value}". It has ${driver.choices.join(', ')}.`)
   }
   if (driver.kind === 'text') {
-    const problem = typeof value === 'string' ? whyTooLong(driver, value) : 'put it in quotes'
-    if (!problem) return
-    throw new InputError(`${id} can't take the text ${value}: ${problem}.`)
+    if (typeof value !== 'string')
+      throw new InputError(`${id} is a text, so put ${value} in quotes.`)
+    const problem = whyTooLong(driver, value)
+    if (problem) throw new InputError(`${id} ${problem}.`)
+    return
   }
   if (typeof value !== 'number') throw new InputError(`${id} takes a number, not "${value}".`)
   checkLimit(parameter, value)

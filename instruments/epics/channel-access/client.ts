@@ -1,14 +1,17 @@
 import { Channel } from './channel.ts'
 import { Circuit } from './circuit.ts'
+import type { Owner, Pv } from './pv.ts'
 import { Search } from './search.ts'
 import { type Address, formatAddress, type Settings } from './settings.ts'
 
 /** Arrays have circuits of their own, so that Stop never waits behind an image. */
 export type Lane = 'control' | 'arrays'
 
+type PvClass<Kind> = new (name: string, owner: Owner) => Kind
+
 /** A Channel Access client. `onChange` is called when a PV comes, goes or changes. */
 export class Client {
-  readonly #channels = new Map<string, Channel>()
+  readonly #channels = new Map<string, Pv>()
   readonly #circuits = new Map<string, Circuit>()
   readonly #closed = new AbortController()
   readonly #settings: Settings
@@ -24,24 +27,26 @@ export class Client {
   }
 
   /** All but the optional ones. */
-  get channels(): Channel[] {
+  get channels(): Pv[] {
     return [...this.#channels.values()]
   }
 
   channel(name: string, lane: Lane = 'control'): Channel {
-    const key = `${lane} ${name}`
-    const channel = this.#channels.get(key) ?? this.optional(name, lane)
+    return this.open(Channel, name, lane)
+  }
+
+  /** Those who ask for the same PV in the same way share it. */
+  open<Kind extends Pv>(Kind: PvClass<Kind>, name: string, lane: Lane = 'control'): Kind {
+    const key = `${Kind.name} ${lane} ${name}`
+    const known = this.#channels.get(key)
+    const channel = known instanceof Kind ? known : new Kind(name, this.#ownerOf(name, lane))
     this.#channels.set(key, channel)
     return channel
   }
 
   /** A PV that may well not exist. Nothing waits for it. */
   optional(name: string, lane: Lane = 'control'): Channel {
-    return new Channel(name, {
-      closed: this.#closed.signal,
-      findCircuit: async () => this.#circuitTo(await this.#search.find(name), lane),
-      onChange: this.#onChange,
-    })
+    return new Channel(name, this.#ownerOf(name, lane))
   }
 
   searchNow(): void {
@@ -54,6 +59,14 @@ export class Client {
     this.#closed.abort()
     for (const circuit of this.#circuits.values()) circuit.close()
     await this.#search.close()
+  }
+
+  #ownerOf(name: string, lane: Lane): Owner {
+    return {
+      closed: this.#closed.signal,
+      findCircuit: async () => this.#circuitTo(await this.#search.find(name), lane),
+      onChange: this.#onChange,
+    }
   }
 
   #circuitTo(server: Address, lane: Lane): Circuit {

@@ -9,6 +9,8 @@ export const FIELD_TYPES = ['string', 'short', 'float', 'enum', 'char', 'long', 
 export type FieldType = (typeof FIELD_TYPES)[number]
 export type NumericType = Exclude<FieldType, 'string'>
 
+export type TextType = 'string' | 'char'
+
 /** A PV's value, with what its record says about it. */
 export interface Sample {
   readonly type: NumericType
@@ -26,6 +28,8 @@ export interface Sample {
   readonly at: number
 }
 
+export type TextSample = Pick<Sample, 'isValid' | 'at'> & { readonly value: string }
+
 export interface Waveform {
   readonly type: NumericType
   readonly isValid: boolean
@@ -37,16 +41,21 @@ export interface Waveform {
 
 export const UNIT_BYTES = 7
 
+/** MAX_STRING_SIZE, which counts the closing NUL. */
+export const STRING_BYTES = 40
+
 /** EPICS counts time from the start of 1990. */
 export const EPOCH_MS = Date.UTC(1990, 0)
 
 const TIME = 14
 const CONTROL = 28
 const INVALID_SEVERITY = 3
+const UDF_STATUS = 17
 const STATE_BYTES = 26
 const MAX_STATES = 16
 
 const TIME_LAYOUTS = {
+  string: { start: 12, size: STRING_BYTES },
   char: { start: 15, size: 1 },
   short: { start: 14, size: 2 },
   enum: { start: 14, size: 2 },
@@ -60,7 +69,7 @@ export function sampleCode(type: NumericType): number {
   return CONTROL + FIELD_TYPES.indexOf(type === 'enum' ? 'enum' : 'double')
 }
 
-export function waveformCode(type: NumericType): number {
+export function waveformCode(type: FieldType): number {
   return TIME + FIELD_TYPES.indexOf(type)
 }
 
@@ -99,6 +108,20 @@ export function decodeWaveform(type: NumericType, { payload, count }: Message): 
 
   const stamp = BigInt(payload.readUInt32BE(4)) * 1_000_000_000n + BigInt(payload.readUInt32BE(8))
   return { type, isValid: payload.readInt16BE(2) < INVALID_SEVERITY, stamp, data }
+}
+
+/** A record that has never been given a text is in alarm, but its text is simply empty. */
+export function decodeText(type: TextType, { payload, count }: Message): TextSample {
+  const { start, size } = TIME_LAYOUTS[type]
+  const isValid = payload.readInt16BE(2) < INVALID_SEVERITY || payload.readInt16BE(0) === UDF_STATUS
+  return { value: textIn(payload.subarray(start, start + count * size)), isValid, at: Date.now() }
+}
+
+/** Chars are sent with their closing NUL, so that nothing of a longer text is left. */
+export function encodeText(type: TextType, text: string) {
+  const payload = Buffer.alloc(type === 'string' ? STRING_BYTES : Buffer.byteLength(text) + 1)
+  payload.write(text)
+  return { type: FIELD_TYPES.indexOf(type), count: type === 'string' ? 1 : payload.length, payload }
 }
 
 /** The part of a write that carries one value. The server converts it to the field's type. */

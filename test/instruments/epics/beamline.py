@@ -49,7 +49,49 @@ class Counter(PVGroup):
         await self.start.write(0)
 
 
+class Mca(PVGroup):
+    """As the mca record: a put to ERST ends with the count, and EGU is the calibration's unit."""
+
+    data = pvproperty(name="mca1", value=[0], dtype=ChannelType.LONG, max_length=2048)
+    length = pvproperty(name="mca1.NORD", value=0)
+    used = pvproperty(name="mca1.NUSE", value=4)
+    offset = pvproperty(name="mca1.CALO", value=1.0)
+    slope = pvproperty(name="mca1.CALS", value=0.5)
+    quadratic = pvproperty(name="mca1.CALQ", value=0.25)
+    unit = pvproperty(name="mca1.EGU", value="keV", dtype=ChannelType.STRING)
+    seconds = pvproperty(name="mca1.PRTM", value=0.05, units="ms")
+    start = pvproperty(name="mca1.ERST", value=0)
+    stop = pvproperty(name="mca1.STOP", value=0)
+    acquiring = pvproperty(name="mca1.ACQG", value=0)
+
+    @start.putter
+    async def start(self, instance, value):
+        await self.acquiring.write(1)
+        await asyncio.sleep(self.seconds.value)
+        await self.length.write(self.used.value)
+        await self.data.write([10 * n for n in range(self.used.value)] or [99])
+        await self.acquiring.write(0)
+        return 0
+
+
+class Table(PVGroup):
+    rotation = SubGroup(FakeMotor, prefix="rot", **{**MOTOR, "user_limits": (-720, 720)})
+    file = pvproperty(name="name", value="", dtype=ChannelType.STRING)
+    path = pvproperty(value="", dtype=ChannelType.CHAR, max_length=256, string_encoding="utf-8")
+    seconds = pvproperty(name="scaler.TP", value=1.0)
+    counts = pvproperty(name="scaler.S2", value=0.0)
+    count = pvproperty(name="scaler.CNT", value=0)
+
+    @count.putter
+    async def count(self, instance, value):
+        await asyncio.sleep(self.seconds.value)
+        await self.counts.write(1000 * self.seconds.value)
+        return 0
+
+
 class Beamline(PVGroup):
+    mca = SubGroup(Mca, prefix="")
+    table = SubGroup(Table, prefix="T:")
     camera = SubGroup(AreaDetector, prefix="AD:")
     counter = SubGroup(Counter, prefix="counter:")
     x = SubGroup(FakeMotor, prefix="x", **MOTOR)

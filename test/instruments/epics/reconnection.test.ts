@@ -76,5 +76,5 @@ test('describes what the lab file tells while its IOC is yet to start', async (c
 
 test('says that a PV of text is no parameter', async (context) => {
   const { reports } = await connect(await softIoc(context), { parameters: { p: { pv: 'TEXT' } } })
-  expect(reports.offline).toBe('TEXT holds text, not a number or an enum.')
+  expect(reports.offline).toMatch(/^TEXT holds text, not a number or an enum\. .* text: true/)
 })
