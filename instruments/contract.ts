@@ -51,6 +51,16 @@ interface ParameterBase<V extends Value> {
   readonly timeoutMs?: number
   /** `read` measures nothing: it gives what was last written, or a stale reading before that. */
   readonly noReadback?: boolean
+  /**
+   * Another of the instrument's parameters that, while it is `on`, works this one by itself, as an
+   * autoshutter does. A safe state that has this one first sets that to `safe`.
+   */
+  readonly servo?: { readonly parameter: string; readonly on: string; readonly safe: string }
+  /**
+   * Others of the instrument's parameters that a write may change, as a preset does, each with
+   * where any choice is known to put it. They are held to their limits, and read back.
+   */
+  readonly alsoChanges?: Readonly<Record<string, Readonly<Record<string, Value>>>>
   /** May be called at any time, also during a write. */
   read(): Promise<Reading>
   /**
@@ -136,6 +146,8 @@ export interface Imager {
   readonly defaultField: Pick<Field, 'width' | 'height' | 'step'>
   /** The bits that its pixels use now, such as 12 of a uint16. Live view warns of saturation by it. */
   readonly bitDepth?: number
+  /** Why it must take no image now, with the remedy. */
+  readonly refusal?: string
   /** Further inputs of its tools, such as an exposure. */
   readonly settings?: z.ZodRawShape
   /** How long an acquisition may take before it is in doubt. The default is an hour. */

@@ -24,6 +24,7 @@ export function imagerOf(instrument: string, told: CameraDescription, current: C
     unit,
     isCamera: true,
     bitDepth: told.bitDepth ?? undefined,
+    refusal: told.refusal ?? undefined,
     isSizeGuessed: !matrix,
     defaultField: matrix ? viewOf({ width, height }, matrix) : { width, height, step: 1 },
     ...(axes && { axes: { x: `${instrument}.${axes[0]}`, y: `${instrument}.${axes[1]}` } }),

@@ -48,6 +48,8 @@ export function parameterOf(
   const common = {
     description: tuning.description ?? told.description,
     noReadback: told.noReadback,
+    servo: told.servo ?? undefined,
+    alsoChanges: told.alsoChanges,
     settleMs: tuning.settleMs,
     timeoutMs: tuning.timeoutMs ?? told.timeoutMs ?? undefined,
     read: async () => readingOf((await current().request<SentReading>('read', { name })).result),

@@ -8,7 +8,7 @@ import {
 } from '../../common/frames/frame.ts'
 import { geometryAround, type Matrix } from '../../common/frames/matrix.ts'
 import type { JsonObject } from '../../common/json.ts'
-import type { Count, Reading, Spectrum, Value } from '../contract.ts'
+import type { Count, Parameter, Reading, Spectrum, Value } from '../contract.ts'
 
 export type Failure =
   | { readonly kind: 'input' | 'lost' | 'failed'; readonly text: string }
@@ -46,6 +46,8 @@ export interface ParameterDescription {
   readonly timeoutMs: number | null
   readonly isWritable: boolean
   readonly updatesItself: boolean
+  readonly servo: Parameter['servo'] | null
+  readonly alsoChanges: Parameter['alsoChanges']
 }
 
 export interface DetectorDescription {
@@ -62,6 +64,7 @@ export interface CameraDescription {
   readonly streams: boolean
   readonly view: View | null
   readonly bitDepth: number | null
+  readonly refusal: string | null
 }
 
 export interface ToolDescription {

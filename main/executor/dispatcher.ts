@@ -12,6 +12,7 @@ import { type CallRequest, NotSent, refusing, type Sender } from './call-request
 import { doubtOn } from './doubts.ts'
 import type { Grants } from './grants.ts'
 import type { Guard } from './guard/guard.ts'
+import { instrumentOf } from './lab-parameter.ts'
 import { Lines } from './lines.ts'
 import { commitOutcome, type Findings, outcomeOf, reconsider, spoil } from './outcomes.ts'
 import { checkSteps, isRemedy, Tripped } from './restrictions.ts'
@@ -118,6 +119,8 @@ export class Dispatcher {
     const payer = withParents(store, run).at(-1)?.id ?? run
 
     this.#refuseWhileInDoubt(attempt.request, tool)
+    const { refusal } = toolbox.instruments.get(instrumentOf(tool.name))?.imager ?? {}
+    if (refusal && tool.kind === 'acquisition') throw new NotSent('refused', refusal)
     if (isAcquisition || (tool.exposes && askedBy !== 'operator')) budgets.check(payer, exposureMs)
     if (tool.instruments.length > 0) arm(guard)
 

@@ -103,6 +103,12 @@ export function whyTooLong({ maxBytes }: TextParameter, text: string): string | 
   return `holds at most ${maxBytes} bytes, and this text has ${length}`
 }
 
+/** Not every reading can be set again: a group may match no preset, or have no readback. */
+export function isTarget({ driver }: LabParameter, value: Value): boolean {
+  if (driver.kind === 'choice') return driver.choices.includes(String(value))
+  return typeof value === (driver.kind === 'text' ? 'string' : 'number')
+}
+
 /** Whether two values are the same, as far as the hardware can tell. */
 export function agrees(parameter: LabParameter, a: Value, b: Value): boolean {
   if (typeof a === 'string' || typeof b === 'string') return a === b

@@ -17,11 +17,15 @@ export class Tripped extends NotSent {
   }
 }
 
+export function withEntailed(moves: readonly Move[]): Move[] {
+  return moves.flatMap((move) => [move, ...(move.entails ?? [])])
+}
+
 export function checkSteps(
   maxStep: Readonly<Record<string, number>>,
   moves: readonly Move[],
 ): void {
-  for (const { parameter, unit, from, to, by } of moves) {
+  for (const { parameter, unit, from, to, by } of withEntailed(moves)) {
     const most = maxStep[parameter]
     const start = by === undefined ? Number(from) : Number(to) - by
     if (most === undefined || isWithin(Number(to), [start - most, start + most])) continue

@@ -1,6 +1,8 @@
+import { ContactLost } from '../../common/errors.ts'
 import type { Value } from '../../instruments/contract.ts'
 import type { Values } from '../store/records.ts'
 import { type LabParameter, read } from './lab-parameter.ts'
+import { checkStayedWithin } from './limits.ts'
 
 /** The present values of these parameters, leaving out any that gives no good reading. */
 export async function snapshotOf(parameters: readonly LabParameter[]): Promise<Values> {
@@ -12,6 +14,31 @@ export async function snapshotOf(parameters: readonly LabParameter[]): Promise<V
     if (isUsable) values[parameter.id] = reading.value
   }
   return values
+}
+
+/** Throws LimitBroken if `work` leaves a parameter further outside its limits than it found it. */
+export async function keepingLimits<Result>(
+  parameters: readonly LabParameter[],
+  signal: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  if (parameters.length === 0) return work()
+
+  const before = await snapshotOf(parameters)
+  signal.throwIfAborted()
+
+  async function check(): Promise<void> {
+    const after = await snapshotOf(parameters)
+    for (const each of parameters) checkStayedWithin(each, before[each.id], after[each.id])
+  }
+
+  // A tool that reports a failure may have moved something all the same.
+  const result = await work().catch(async (error: unknown) => {
+    if (!signal.aborted && !(error instanceof ContactLost)) await check()
+    throw error
+  })
+  await check()
+  return result
 }
 
 /** As `snapshotOf`, from the last readings. It asks no instrument. */

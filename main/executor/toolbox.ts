@@ -1,7 +1,7 @@
 import type { Clock } from '../../common/clock.ts'
 import { InputError } from '../../common/errors.ts'
 import { lookUp } from '../../common/nearest-name.ts'
-import type { Instrument, Range } from '../../instruments/contract.ts'
+import type { Instrument, Parameter, Range } from '../../instruments/contract.ts'
 import type { NamedPositions } from '../store/named-positions.ts'
 import type { Calibrations } from '../store/notebook.ts'
 import type { Values } from '../store/records.ts'
@@ -119,8 +119,24 @@ export class Toolbox {
     const { instruments, safeState } = this.#sources
     const standIns = [...instruments.values()].flatMap(({ stopBy }) => stopBy ?? [])
     const values = standIns.map(({ parameter, value }) => [parameter, value])
-    const all: Values = { ...Object.fromEntries(values), ...safeState }
+    const stated = Object.entries(safeState).flatMap((entry) => {
+      const servo = this.servoOf(entry[0])
+      return servo && !(servo.id in safeState) ? [[servo.id, servo.safe], entry] : [entry]
+    })
+    const all: Values = Object.fromEntries([...values, ...stated])
     return Object.fromEntries(Object.entries(all).filter(([id]) => !this.isReleased(id)))
+  }
+
+  /** What may be working this parameter by itself. */
+  servoOf(id: string): (Parameter['servo'] & { readonly id: string }) | undefined {
+    const { instrument, driver } = this.parameters.find((each) => each.id === id) ?? {}
+    return driver?.servo && { ...driver.servo, id: `${instrument}.${driver.servo.parameter}` }
+  }
+
+  /** Whether the safe state has it only as another's servo. To leave that on is no risk. */
+  isOnlyServo(id: string): boolean {
+    const { safeState } = this.#sources
+    return !(id in safeState) && Object.keys(safeState).some((it) => this.servoOf(it)?.id === id)
   }
 
   /** Whether the instrument of this name, parameter or tool is with its own software. */

@@ -122,6 +122,8 @@ export type Move = {
   readonly reach?: Range
   /** How far it turns, on an axis that wraps. */
   readonly by?: number
+  /** What it is known to move besides, as a preset may. */
+  readonly entails?: readonly Move[]
 }
 
 /** On whose word a call was sent. `approval` is a yes to this very call. */

@@ -166,7 +166,9 @@ export class LeftAlone {
   }
 
   #onLeave(parameter: string, act: Act): void {
-    const { store } = this.#services
+    const { store, toolbox } = this.#services
+    if (toolbox.isOnlyServo(parameter)) return
+
     const wasRuns = this.#exposures.get(parameter)?.isByHand === false
     const isByHand = act.askedBy === 'operator' && !wasRuns && !hasSet(store, act.run, parameter)
     this.#exposures.set(parameter, { since: this.#clock.elapsed(), isByHand })

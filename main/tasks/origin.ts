@@ -1,5 +1,5 @@
 import type { Value } from '../../instruments/contract.ts'
-import { agrees, type LabParameter } from '../executor/lab-parameter.ts'
+import { agrees, isTarget } from '../executor/lab-parameter.ts'
 import { withChildren } from '../store/lineage.ts'
 import { IN_STEPS, stepsOf } from '../store/outline.ts'
 import type { Call, Values } from '../store/records.ts'
@@ -48,10 +48,4 @@ function changesBy({ toolbox }: Services, call: Call): { parameter: string; from
   })
   const disturbed = toolbox.tools.find(({ name }) => name === call.tool)?.disturbs ?? []
   return [...moves, ...disturbed.map((parameter) => ({ parameter }))]
-}
-
-/** A parameter with no readback is `unknown` until it is first set. */
-function isTarget({ driver }: LabParameter, value: Value): boolean {
-  if (driver.kind === 'choice') return driver.choices.includes(String(value))
-  return typeof value === (driver.kind === 'text' ? 'string' : 'number')
 }

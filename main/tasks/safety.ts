@@ -116,11 +116,11 @@ export class Safety {
 
   /** A run that began while the value was on its way found the parameter as it was before. */
   #onTry(attempt: SafeTry): void {
-    const { store, lab, guard } = this.#services
+    const { store, lab, guard, toolbox } = this.#services
     const { parameter, from } = attempt
     void this.#record(() => recordSafeTry(store, lab, attempt))
     if (from === undefined || guard.safeState.isSafe(parameter, from)) return
-    if (guard.interlocks.wouldTrip(parameter, from)) return
+    if (guard.interlocks.wouldTrip(parameter, from) || toolbox.servoOf(parameter)) return
 
     const changes = { [parameter]: from }
     const noting = this.#record(() => store.safeStateChanges.noteForUnfinished(changes))

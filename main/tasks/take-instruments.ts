@@ -1,6 +1,6 @@
 /** A run takes its instruments before it acts, and deals with whatever has changed without it. */
 import { NotSent } from '../executor/call-request.ts'
-import { agrees } from '../executor/lab-parameter.ts'
+import { agrees, isTarget } from '../executor/lab-parameter.ts'
 import type { Need } from '../executor/pending-call.ts'
 import type { Difference, Question, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
@@ -167,7 +167,9 @@ async function restore(
   takeAgain: () => Promise<void>,
 ): Promise<void> {
   const isChoice = ({ was }: Difference) => Number(typeof was === 'string')
-  const known = differences.filter(({ was }) => was !== UNKNOWN)
+  const known = differences.filter(({ parameter, was }) => {
+    return was !== UNKNOWN && isTarget(run.services.toolbox.parameter(parameter), was)
+  })
 
   for (const { parameter, was } of known.toSorted((a, b) => isChoice(a) - isChoice(b))) {
     const { instrument, name } = run.services.toolbox.parameter(parameter)

@@ -4,7 +4,7 @@ import type { Call, Values } from '../../store/records.ts'
 import type { SafeChanges } from '../../store/safe-state-changes.ts'
 import type { SafeTry } from '../../store/safe-state-record.ts'
 import { instrumentOf } from '../lab-parameter.ts'
-import { READ_ONLY } from '../restrictions.ts'
+import { READ_ONLY, withEntailed } from '../restrictions.ts'
 import type { Toolbox } from '../toolbox.ts'
 import { Brakes } from './brakes.ts'
 import { type Interlock, Interlocks } from './interlocks.ts'
@@ -98,6 +98,7 @@ export class Guard extends EventEmitter<GuardEvents> {
 
     const changes = Object.keys(this.safeValues)
       .filter((id) => !safeState.isSeenSafe(id) && !this.#toolbox.whyOffline(id))
+      .filter((id) => !this.#isOpenedByServo(id))
       .map((id) => [id, safeState.unsafeValueOf(id) ?? null] as const)
       .filter(([id, was]) => was === null || !interlocks.wouldTrip(id, was))
     return Object.fromEntries(changes)
@@ -191,9 +192,16 @@ export class Guard extends EventEmitter<GuardEvents> {
     return ids.filter((id) => this.safeState.unsafeValueOf(id) !== undefined)
   }
 
+  /** To restore a shutter that was open only for an exposure would leave it open. */
+  #isOpenedByServo(id: string): boolean {
+    const servo = this.#toolbox.servoOf(id)
+    if (!servo || this.#toolbox.parameter(id).driver.kind !== 'choice') return false
+    return this.#toolbox.parameter(servo.id).last.good?.value === servo.on
+  }
+
   /** The parameters that an act takes away from their safe values. */
   #leftBy({ moves }: Act): string[] {
-    return moves
+    return withEntailed(moves)
       .filter(({ parameter }) => parameter in this.safeValues)
       .filter(({ parameter, to }) => !this.safeState.isSafe(parameter, to))
       .map(({ parameter }) => parameter)
@@ -205,7 +213,7 @@ export class Guard extends EventEmitter<GuardEvents> {
     this.#acts.add(act)
     for (const name of act.instruments) this.#disturbed.add(name)
 
-    for (const { parameter } of act.moves) {
+    for (const { parameter } of withEntailed(act.moves)) {
       const isLeaving = left.includes(parameter)
       if (isLeaving || act.askedBy === 'operator') this.safeState.release(parameter)
       if (isLeaving) this.emit('leave', parameter, act)

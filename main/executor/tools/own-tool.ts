@@ -1,10 +1,8 @@
-import { ContactLost } from '../../../common/errors.ts'
 import type { Frame } from '../../../common/frames/frame.ts'
 import { checkDepth, type Json, type JsonObject } from '../../../common/json.ts'
 import type { InstrumentTool } from '../../../instruments/contract.ts'
 import type { LabParameter } from '../lab-parameter.ts'
-import { checkStayedWithin } from '../limits.ts'
-import { metadataOf, snapshotOf } from '../snapshot.ts'
+import { keepingLimits, metadataOf, snapshotOf } from '../snapshot.ts'
 import { HOUR_MS, type Tool } from '../tool.ts'
 
 /** Nothing but its name, after any prefix, tells that a server's tool exposes the sample. */
@@ -84,31 +82,6 @@ function exposureOf(name: string, reachesHardware: boolean): Tool['exposes'] {
   if (/(^|\.)acquire[^.]*$/i.test(name)) return 'surely'
   if (!reachesHardware) return undefined
   return ACQUIRES.test(name) && !PREPARES.test(name) ? 'surely' : 'perhaps'
-}
-
-/** Throws LimitBroken if `work` leaves a parameter further outside its limits than it found it. */
-async function keepingLimits(
-  parameters: readonly LabParameter[],
-  signal: AbortSignal,
-  work: () => Promise<Json>,
-): Promise<Json> {
-  if (parameters.length === 0) return work()
-
-  const before = await snapshotOf(parameters)
-  signal.throwIfAborted()
-
-  async function check(): Promise<void> {
-    const after = await snapshotOf(parameters)
-    for (const each of parameters) checkStayedWithin(each, before[each.id], after[each.id])
-  }
-
-  // A tool that reports a failure may have moved something all the same.
-  const result = await work().catch(async (error: unknown) => {
-    if (!signal.aborted && !(error instanceof ContactLost)) await check()
-    throw error
-  })
-  await check()
-  return result
 }
 
 function summarise(name: string, input: JsonObject, moved: readonly LabParameter[]): string {

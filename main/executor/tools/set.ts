@@ -7,6 +7,7 @@ import type { Move } from '../../store/records.ts'
 import { drive, timeAllowedMs, unwrapped, waysRound } from '../arrival.ts'
 import { asSent, type LabParameter, legsOf, read, whyTooLong } from '../lab-parameter.ts'
 import { checkLimit, formatRange, isWithin } from '../limits.ts'
+import { keepingLimits, snapshotOf } from '../snapshot.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
 
 type Target = Value | { readonly by: number } | { readonly exactly: number }
@@ -19,6 +20,8 @@ interface PlannedMove {
   readonly legs: readonly Value[]
   /** The target, with nothing left to resolve. */
   readonly sent: Target
+  /** What else its write may change. */
+  readonly others?: readonly LabParameter[]
 }
 
 export function setTool(instrument: string, parameters: readonly LabParameter[]): Tool {
@@ -42,7 +45,8 @@ export function setTool(instrument: string, parameters: readonly LabParameter[])
       const planned: PlannedMove[] = []
       for (const parameter of parameters) {
         const target = targets[parameter.name]
-        if (target !== undefined) planned.push(await planMove(parameter, target))
+        if (target === undefined) continue
+        planned.push(await withOthers(await planMove(parameter, target), parameters))
       }
 
       return {
@@ -117,6 +121,19 @@ export async function planMove(parameter: LabParameter, target: Target): Promise
   }
 }
 
+/** What a preset is known to move is planned as a move of its own, and so held to its limits. */
+async function withOthers(planned: PlannedMove, all: readonly LabParameter[]) {
+  const { alsoChanges = {} } = planned.parameter.driver
+  const others = all.filter(({ name }) => Object.hasOwn(alsoChanges, name))
+  const entails: Move[] = []
+
+  for (const other of others) {
+    const target = alsoChanges[other.name]?.[planned.move.to]
+    if (target !== undefined) entails.push((await planMove(other, target)).move)
+  }
+  return { ...planned, others, move: { ...planned.move, ...(entails.length > 0 && { entails }) } }
+}
+
 function planTravel(parameter: LabParameter, from: Value, target: Exclude<Target, string>) {
   const { id, unit, driver } = parameter
   const start = unwrapped(parameter, Number(from))
@@ -148,15 +165,19 @@ function absolute(target: Exclude<Target, string>, start: number): number {
 /** Each is confirmed before the next moves: a focus that stuck must not be followed by a slide. */
 async function driveInTurn(planned: readonly PlannedMove[], context: ToolContext) {
   const measured: Record<string, Value> = {}
-  for (const { parameter, legs } of planned) {
-    const value = await drive(parameter, legs, context)
-    context.readBack({ [parameter.id]: value })
+  for (const { parameter, legs, others = [] } of planned) {
+    const limited = others.filter(({ limits }) => limits)
+    const value = await keepingLimits(limited, context.signal, () =>
+      drive(parameter, legs, context),
+    )
+    context.readBack({ [parameter.id]: value, ...(await snapshotOf(others)) })
     measured[parameter.name] = value
   }
   return measured
 }
 
-function describeMove({ parameter, unit, from, to, by }: Move): string {
+function describeMove({ parameter, unit, from, to, by, entails }: Move): string {
+  const besides = entails ? ` (with ${entails.map(describeMove).join(', ')})` : ''
   const turning = by === undefined ? '' : ` (turning by ${formatValue(by, unit)})`
-  return `${parameter} ${formatValue(from)} → ${formatValue(to, unit)}${turning}`
+  return `${parameter} ${formatValue(from)} → ${formatValue(to, unit)}${turning}${besides}`
 }

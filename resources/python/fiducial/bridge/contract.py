@@ -59,6 +59,16 @@ class Reading:
     quality: Quality = "good"
 
 
+@dataclass(frozen=True)
+class Servo:
+    """A parameter that, while it is `on`, works another by itself, as an autoshutter does."""
+
+    parameter: str
+    on: str
+    #: The safe state sets it to this, just before it sets the other.
+    safe: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
     description: str
@@ -79,6 +89,9 @@ class Parameter:
     timeout_s: float | None = None
     #: For a value that updates at its own pace: the time of its last update, in s since 1970.
     updated_at: Callable[[], float] | None = None
+    servo: Servo | None = None
+    #: Other parameters that a write may change, each with where any choice is known to put it.
+    also_changes: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -127,6 +140,8 @@ class View:
     matrix: Matrix | None
     #: The bits that its pixels use, such as 12 of a uint16. Live view warns of saturation by it.
     bit_depth: int | None = None
+    #: Why it must take no image now, with the remedy.
+    refusal: str | None = None
 
 
 #: Given `count`, yields every frame in order, or raises once it has yielded those that it has. With

@@ -66,6 +66,7 @@ def _camera(camera: Camera, view: View | None) -> Message:
         "streams": camera.stream is not None,
         "view": plain(asdict(view)) if view else None,
         "bitDepth": view.bit_depth if view else None,
+        "refusal": view.refusal if view else None,
     }
 
 
@@ -82,6 +83,8 @@ def _parameter(parameter: Parameter) -> Message:
         "timeoutMs": parameter.timeout_s and parameter.timeout_s * 1000,
         "isWritable": parameter.write is not None,
         "updatesItself": parameter.updated_at is not None,
+        "servo": asdict(parameter.servo) if parameter.servo else None,
+        "alsoChanges": parameter.also_changes,
     }
 
 

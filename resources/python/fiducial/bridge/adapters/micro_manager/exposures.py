@@ -1,0 +1,233 @@
+"""Who has the camera: one image, a series or live view, and the settings that must wait for it."""
+
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+
+import pymmcore
+
+from ...contract import Image, InputError, Operation
+from .devices import Devices
+from .images import ImageFormat
+from .light import Light
+from .sequence import POLL_S, Sequence, bytes_per_frame, frames_that_fit
+
+#: A snap can't be ended, and locks all devices of the camera's adapter. So a longer exposure is
+#: taken as a sequence of one.
+LONGEST_SNAP_S = 0.5
+
+#: How far behind its time a frame of a timed series may fall, if that is more than one interval.
+MOST_DELAY_S = 0.5
+CHECK_S = 0.02
+ENDING_S = 0.3
+
+Images = Generator[Image, None, None]
+
+
+class Exposures:
+    def __init__(self, devices: Devices, light: Light) -> None:
+        self._devices = devices
+        self._core = devices.core
+        self._light = light
+        self._camera = threading.Lock()
+        #: The last to be started. It may be running, ending or over.
+        self._sequence: Sequence | None = None
+        self._live: Sequence | None = None
+
+    def acquire(self, operation: Operation) -> Image:
+        with self.idle(operation):
+            return self._expose(operation)
+
+    def stream(self, count: int | None, interval_s: float | None, operation: Operation) -> Images:
+        exposure_s = self._core.getExposure() / 1000
+        gap_s = interval_s if interval_s and interval_s > exposure_s else None
+
+        if count is None:
+            yield from self._slow_view(gap_s, operation) if gap_s else self._view(operation)
+            return
+        if interval_s and interval_s < exposure_s:
+            interval, exposure = (f"{each * 1000:g} ms" for each in (interval_s, exposure_s))
+            raise InputError(f"An interval of {interval} is shorter than the exposure, {exposure}.")
+
+        with self.idle(operation):
+            yield from (
+                self._timed(count, gap_s, operation) if gap_s else self._burst(count, operation)
+            )
+
+    @contextmanager
+    def idle(self, operation: Operation) -> Iterator[None]:
+        """Has the camera at rest. Live view begins again when it is next asked for a frame."""
+        with self._having_camera(operation):
+            self._end_live()
+            self._await_end(operation)
+            yield
+
+    @contextmanager
+    def between_live_frames(self, operation: Operation) -> Iterator[None]:
+        """For a change that needs nothing of the camera, but alters what its frames show."""
+        if self._live is None:
+            yield
+            return
+        with self._having_camera(operation):
+            self._end_live()
+            yield
+
+    def stop(self) -> None:
+        """A stream whose reader is busy would not notice Stop until it was next asked."""
+        if sequence := self._sequence:
+            self._end(sequence)
+
+    def close(self) -> None:
+        self.stop()
+        self._await_end(Operation())
+
+    def _expose(self, operation: Operation) -> Image:
+        core = self._core
+        form = ImageFormat(core)
+        if form.exposure_s > LONGEST_SNAP_S:
+            [image] = self._burst(1, operation)
+            return image
+
+        self._light.arm(operation)
+        at = time.time()
+        try:
+            core.snapImage()
+        except RuntimeError:
+            self._light.end_exposure()
+            raise
+
+        several = range(len(form.cameras))
+        buffers = [core.getImage(it) for it in several] if len(several) > 1 else [core.getImage()]
+        operation.check()  # Stop may have closed the shutter on it.
+        return form.image(buffers, at)
+
+    def _burst(self, count: int, operation: Operation) -> Images:
+        sequence = self._start(count, operation)
+        try:
+            for _ in range(count):
+                yield sequence.next_image(operation)
+        finally:
+            self._end(sequence)
+            if sequence.ended.wait(ENDING_S):
+                sequence.free()
+
+    def _timed(self, count: int, interval_s: float, operation: Operation) -> Images:
+        """The core ignores an interval. A thread keeps it, however slowly frames are stored."""
+        taken: queue.SimpleQueue[Image | Exception] = queue.SimpleQueue()
+        room = frames_that_fit(bytes_per_frame(self._core))
+
+        def take_all() -> None:
+            try:
+                for _ in _on_time(count, interval_s, operation):
+                    if taken.qsize() >= room:
+                        raise RuntimeError("Frames came faster than they could be stored.")
+                    taken.put(self._expose(operation))
+            except Exception as error:
+                taken.put(error)
+
+        thread = threading.Thread(target=take_all, daemon=True)
+        thread.start()
+        try:
+            for _ in range(count):
+                if isinstance(image := taken.get(), Exception):
+                    raise image
+                yield image
+        finally:
+            operation.stopped.set()
+            thread.join()
+
+    def _view(self, operation: Operation) -> Images:
+        try:
+            while True:
+                yield self._newest(operation)
+        finally:
+            self._end_live()
+
+    def _newest(self, operation: Operation) -> Image:
+        since = time.monotonic()
+        while True:
+            with self._having_camera(operation):
+                live = self._live
+                if live is None:
+                    self._await_end(operation)
+                    live = self._live = self._start(None, operation)
+                    since = time.monotonic()
+                if image := live.newest_image():
+                    return image
+                live.check_alive(since)
+            operation.stopped.wait(POLL_S)
+
+    def _slow_view(self, interval_s: float, operation: Operation) -> Images:
+        while True:
+            due = time.monotonic() + interval_s
+            yield self.acquire(operation)
+            operation.stopped.wait(max(due - time.monotonic(), 0))
+
+    def _start(self, count: int | None, operation: Operation) -> Sequence:
+        sequence = Sequence(self._core, count)
+        self._light.arm(operation)
+        try:
+            sequence.start()
+        except RuntimeError:
+            self._light.end_exposure()
+            raise
+
+        self._sequence = sequence
+        if operation.stopped.is_set():
+            self._end(sequence)
+        return sequence
+
+    def _end_live(self) -> None:
+        live, self._live = self._live, None
+        if live:
+            self._end(live)
+
+    def _end(self, sequence: Sequence) -> None:
+        if sequence.ended.is_set():
+            return
+        try:
+            self._light.end_exposure()
+        finally:
+            sequence.end(may_linger=self._shares_adapter())
+
+    def _shares_adapter(self) -> bool:
+        """With what the safe state may need at once."""
+        core = self._core
+        kinds = (pymmcore.ShutterDevice, pymmcore.StageDevice, pymmcore.XYStageDevice)
+        others = itertools.chain.from_iterable(map(self._devices.of_type, kinds))
+        return core.getDeviceLibrary(core.getCameraDevice()) in map(core.getDeviceLibrary, others)
+
+    def _await_end(self, operation: Operation) -> None:
+        if sequence := self._sequence:
+            sequence.hurry()
+            while not sequence.ended.wait(CHECK_S):
+                operation.check()
+
+    @contextmanager
+    def _having_camera(self, operation: Operation) -> Iterator[None]:
+        while not self._camera.acquire(timeout=CHECK_S):
+            operation.check()
+        try:
+            operation.check()
+            yield
+        finally:
+            self._camera.release()
+
+
+def _on_time(count: int, interval_s: float, operation: Operation) -> Iterator[None]:
+    """Yields as each frame is due, counting from the first, so that delays don't add up."""
+    began = time.monotonic()
+    for index in range(count):
+        early = began + index * interval_s - time.monotonic()
+        if -early > max(interval_s, MOST_DELAY_S):
+            took = (time.monotonic() - began) / index
+            raise RuntimeError(
+                f"An interval of {interval_s * 1000:g} ms can't be kept: a frame has taken "
+                f"{took * 1000:.0f} ms. Lengthen it, or leave it out for the camera's own rate."
+            )
+        operation.stopped.wait(max(early, 0))
+        operation.check()
+        yield
