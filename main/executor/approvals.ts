@@ -53,6 +53,9 @@ export class Approvals {
   async questionFor(attempt: Attempt, tool: Tool, sender: Sender, plan: () => Promise<Plan>) {
     const verdict = this.verdictOn(tool, sender.sponsors)
     if (verdict === 'deny') throw new NotSent('denied', `The lab file denies ${tool.name}.`)
+    if (tool.repeats && this.ruleFor(tool.repeats) === 'deny') {
+      throw new NotSent('denied', `The lab file denies ${tool.repeats}.`)
+    }
     if (attempt.row) return this.#ask(attempt.row)
 
     const isConfined = tool.effect === 'act' && sender.sponsors.some(({ confined }) => confined)

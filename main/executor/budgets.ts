@@ -48,17 +48,26 @@ export class Budgets {
     return ms >= 0 ? ms : undefined
   }
 
-  /** Refuses an acquisition that would overspend. One of unknown exposure needs only some left. */
-  check(run: number, exposureMs: number | undefined): void {
-    const { acquisitions = Infinity, exposureMs: mostMs = Infinity } = this.#budget
-    const spent = this.#spentBy(run)
+  /**
+   * Refuses an acquisition that would overspend. One of unknown exposure needs only some left.
+   * `uncharged` has been spent besides.
+   */
+  check(run: number, exposureMs: number | undefined, uncharged: Budget = {}): void {
+    const { acquisitions = Infinity } = this.#budget
 
-    if (spent.acquisitions >= acquisitions) {
+    if (this.#spentBy(run, uncharged).acquisitions >= acquisitions) {
       throw new NotSent(
         'refused',
         `Run ${run} has spent its budget of ${acquisitions} acquisitions.`,
       )
     }
+    this.checkExposure(run, exposureMs, uncharged)
+  }
+
+  checkExposure(run: number, exposureMs: number | undefined, uncharged: Budget): void {
+    const { exposureMs: mostMs = Infinity } = this.#budget
+    const spent = this.#spentBy(run, uncharged)
+
     if (spent.exposureMs >= mostMs || spent.exposureMs + (exposureMs ?? 0) > mostMs) {
       const [used, most] = [spent.exposureMs, mostMs].map((ms) => formatNumber(ms / 1000))
       const needed = exposureMs ? `, and this needs ${formatNumber(exposureMs / 1000)} s` : ''
@@ -81,8 +90,12 @@ export class Budgets {
     this.#store.commit(() => upsert.run(run, acquisitions, exposureMs))
   }
 
-  #spentBy(run: number): Spent {
+  #spentBy(run: number, { acquisitions = 0, exposureMs = 0 }: Budget = {}): Spent {
     const source = 'SELECT acquisitions, exposureMs FROM spending WHERE run = ?'
-    return this.#store.sql<Spent>(source).get(run) ?? { acquisitions: 0, exposureMs: 0 }
+    const charged = this.#store.sql<Spent>(source).get(run)
+    return {
+      acquisitions: acquisitions + (charged?.acquisitions ?? 0),
+      exposureMs: exposureMs + (charged?.exposureMs ?? 0),
+    }
   }
 }

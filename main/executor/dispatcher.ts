@@ -1,4 +1,5 @@
 import { messageOf } from '../../common/errors.ts'
+import type { Json } from '../../common/json.ts'
 import { unlessAborted, untilAny } from '../../common/signals.ts'
 import type { StagedFrame } from '../store/frame-table.ts'
 import { ancestryOf, withParents } from '../store/lineage.ts'
@@ -14,10 +15,11 @@ import type { Grants } from './grants.ts'
 import type { Guard } from './guard/guard.ts'
 import { instrumentOf } from './lab-parameter.ts'
 import { Lines } from './lines.ts'
+import { LiveView } from './live/live-view.ts'
 import { commitOutcome, type Findings, outcomeOf, reconsider, spoil } from './outcomes.ts'
 import { checkSteps, isRemedy, Tripped } from './restrictions.ts'
 import { superviseAct, superviseRead } from './supervise.ts'
-import type { Plan, Tool } from './tool.ts'
+import type { LiveRequest, Plan, Tool } from './tool.ts'
 import type { Toolbox } from './toolbox.ts'
 
 export interface ExecutorParts {
@@ -44,6 +46,10 @@ export interface Dispatch {
 
 /** The executor's second half: the last checks, the commit, the run and the outcome. */
 export class Dispatcher {
+  /** The lab has one at a time. */
+  liveView: LiveView | undefined
+  onLiveView: (live: LiveView) => void = () => {}
+
   readonly #parts: ExecutorParts
   readonly #lines = new Lines()
   readonly #sending = new Set<Dispatch>()
@@ -65,7 +71,10 @@ export class Dispatcher {
       return this.#send(dispatch, interruption).finally(() => this.#sending.delete(dispatch))
     }
 
-    if (tool.instruments.length === 0) return send()
+    if (tool.instruments.length === 0 || tool.kind === 'live') return send()
+
+    // Live view may be ahead in the line.
+    void this.#clearLiveView(dispatch)
 
     const { run, askedBy, isTrigger } = attempt.request
     return tool.effect === 'act' && askedBy !== 'operator'
@@ -92,6 +101,7 @@ export class Dispatcher {
     const { store, approvals, guard, budgets } = this.#parts
     const { attempt, tool, sender, isGuarded } = dispatch
     if (isGuarded) {
+      if (this.liveView) await unlessAborted(this.#clearLiveView(dispatch), sender.halted)
       await unlessAborted(guard.interlocks.check(), sender.halted)
       await unlessAborted(guard.hasSent(tool.instruments), sender.halted)
     }
@@ -120,7 +130,11 @@ export class Dispatcher {
 
     this.#refuseWhileInDoubt(attempt.request, tool)
     const { refusal } = toolbox.instruments.get(instrumentOf(tool.name))?.imager ?? {}
-    if (refusal && tool.kind === 'acquisition') throw new NotSent('refused', refusal)
+    if (refusal && (tool.kind === 'acquisition' || tool.kind === 'live'))
+      throw new NotSent('refused', refusal)
+    if (tool.kind === 'live' && this.liveView) {
+      throw new NotSent('refused', `Live view is on already, as run ${this.liveView.call.run}.`)
+    }
     if (isAcquisition || (tool.exposes && askedBy !== 'operator')) budgets.check(payer, exposureMs)
     if (tool.instruments.length > 0) arm(guard)
 
@@ -176,7 +190,7 @@ export class Dispatcher {
     const { interlocks, brakes, nextInterruption: interruption } = guard
     const { attempt, tool, sender, isGuarded } = dispatch
     const isWatched = (guard.hasSafeState || !interlocks.areNone) && tool.instruments.length > 0
-    if (!isWatched) return this.#run(dispatch, plan, sender.stopped)
+    if (!isWatched || tool.kind === 'live') return this.#run(dispatch, plan, sender.stopped)
 
     const isInterruptible = isGuarded && brakes.canStop(tool.instruments)
     const run = (stopped: AbortSignal) =>
@@ -225,6 +239,7 @@ export class Dispatcher {
           spectra.push(staged)
           return staged.id
         },
+        showLive: (request) => this.#showLive(attempt, sender, request),
         loadFrame: (id, channels) => store.frames.load(id, channels),
         async saveFrame(frame, origin) {
           const record = await store.frames.stage(frame, { ...tags, ...origin, run, step })
@@ -235,6 +250,19 @@ export class Dispatcher {
     })
     if (told) onDelay(run, '')
     return { ...ending, frames, spectra, readbacks }
+  }
+
+  async #showLive({ row }: Attempt, sender: Sender, request: LiveRequest): Promise<Json> {
+    if (!row) throw new Error('Live view must be recorded before it begins.')
+
+    const live = new LiveView({ ...this.#parts, lines: this.#lines }, row, request)
+    this.liveView = live
+    this.onLiveView(live)
+    return live.run(sender.stopped, sender.halted).finally(() => (this.liveView = undefined))
+  }
+
+  async #clearLiveView({ attempt, tool, isGuarded }: Dispatch): Promise<void> {
+    if (isGuarded && tool.kind !== 'live') await this.liveView?.makeWayFor(attempt.request, tool)
   }
 }
 

@@ -4,6 +4,7 @@ import type { Call } from '../store/records.ts'
 import { Attempt } from './attempt.ts'
 import { type CallRequest, NotSent, type Sender } from './call-request.ts'
 import { Dispatcher, type ExecutorParts } from './dispatcher.ts'
+import type { LiveView } from './live/live-view.ts'
 import { PendingCall } from './pending-call.ts'
 import type { Tool } from './tool.ts'
 
@@ -21,6 +22,16 @@ export class Executor {
   constructor(parts: ExecutorParts) {
     this.#parts = parts
     this.#dispatcher = new Dispatcher(parts)
+  }
+
+  /** Until it has let go of its imager. */
+  get liveView(): LiveView | undefined {
+    return this.#dispatcher.liveView
+  }
+
+  /** For the one listener, which hears of each live view as it begins. */
+  onLiveView(listener: (live: LiveView) => void): void {
+    this.#dispatcher.onLiveView = listener
   }
 
   /** Begins one attempt at a call. It takes up `earlier` if that is waiting, or else repeats it. */

@@ -1,9 +1,11 @@
+import { isLiveView } from '../../common/text/live-text.ts'
 import type { StagedFrame } from '../store/frame-table.ts'
 import { withParents } from '../store/lineage.ts'
 import type { Call, Values } from '../store/records.ts'
 import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import { askAbout, confirmSet } from './doubts.ts'
+import { closeAfterCrash } from './live/live-record.ts'
 import { type Ending, ended } from './supervise.ts'
 import type { Toolbox } from './toolbox.ts'
 
@@ -66,6 +68,10 @@ export async function recoverCalls(store: Store, toolbox: Toolbox): Promise<void
   const lost = ended('in-doubt', 'Fiducial went down while this was running.')
 
   for (const call of store.calls.where(`endedAt IS NULL AND status = 'started'`)) {
+    if (isLiveView(call)) {
+      closeAfterCrash(store, call)
+      continue
+    }
     const found = await reconsider(toolbox, call, { ...lost, readbacks: {}, frames: [] })
     commitOutcome(store, toolbox, call, found)
   }

@@ -30,7 +30,8 @@ export class PendingCall {
     if (!isGuarded) return undefined
 
     const { isApproved } = this.#attempt
-    return { instruments: tool.instruments, isApproved, isSet: tool.kind === 'set' }
+    const { instruments, kind } = tool
+    return { instruments, isApproved, isSet: kind === 'set', isShared: kind === 'live' }
   }
 
   /** Resolves with the question that the operator must answer first, if any. May throw NotSent. */
@@ -120,6 +121,8 @@ export type Need = {
   readonly instruments: readonly string[]
   readonly isApproved?: boolean
   readonly isSet?: boolean
+  /** It needs them to be free when it begins, and keeps them from nobody. */
+  readonly isShared?: boolean
 }
 
 function actsOnLab({ effect, isClerical }: Tool): boolean {

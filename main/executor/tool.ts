@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Clock } from '../../common/clock.ts'
-import type { Frame } from '../../common/frames/frame.ts'
+import type { Field, Frame } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
 import type { Operation, Spectrum } from '../../instruments/contract.ts'
 import type { FrameOrigin } from '../store/frame-table.ts'
@@ -29,6 +29,15 @@ export interface ToolContext extends Operation {
   tell(text: string): void
   /** Reports where parameters were measured to be. */
   readBack(values: Values): void
+  /** For a `live` tool. Resolves when live view has ended. */
+  showLive(request: LiveRequest): Promise<Json>
+}
+
+export type LiveRequest = {
+  readonly imager: string
+  /** Only an imager with no axes is given a centre. */
+  readonly wanted: Partial<Field>
+  readonly settings: JsonObject
 }
 
 /** One call, worked out but not sent. Making a plan may read an instrument, and nothing more. */
@@ -47,8 +56,13 @@ export interface Tool<Input extends JsonObject = JsonObject> {
   readonly description: string
   /** `read` changes nothing. `act` moves, exposes, writes or runs code. */
   readonly effect: 'read' | 'act'
-  /** A `set` can be confirmed by reading back, and an `acquisition` can be retaken. */
-  readonly kind?: 'set' | 'acquisition'
+  /**
+   * A `set` can be confirmed by reading back, and an `acquisition` can be retaken. A `live` view
+   * shares its instruments with other calls.
+   */
+  readonly kind?: 'set' | 'acquisition' | 'live'
+  /** The tool whose work it does over and over. What denies or limits that holds for this too. */
+  readonly repeats?: string
   /**
    * For an instrument's own act, which is never retaken. `surely` counts against the budget as an
    * acquisition does. `perhaps` counts if it brings a frame, and needs some budget to be left.

@@ -24,6 +24,7 @@ import { countTool, type LabDetector } from './tools/count.ts'
 import { generalTools } from './tools/general-tools.ts'
 import { inspectSpectrumTool } from './tools/inspect-spectrum.ts'
 import { lineScanTool } from './tools/line-scan.ts'
+import { liveViewTool } from './tools/live-view.ts'
 import { type LabTool, ownTool } from './tools/own-tool.ts'
 import { positionTools } from './tools/position-tools.ts'
 import { readTool } from './tools/read.ts'
@@ -211,7 +212,7 @@ export class Toolbox {
     const plan = await tool.plan(parseInput(name, tool.input, input), folder)
 
     for (const limit of this.#argumentLimits) {
-      if (limit.tool === name) checkArgument(limit, plan.sent)
+      if (limit.tool === name || limit.tool === tool.repeats) checkArgument(limit, plan.sent)
     }
     return plan
   }
@@ -304,6 +305,8 @@ export class Toolbox {
       const watched = this.#withinReachOf(name)
       tools.push(ownTool(name, tool, { moved, watched, all: this.parameters }))
     }
+    const live = imager && liveViewTool(imager)
+    if (live && !tools.some((tool) => tool.name === live.name)) tools.push(live)
     return tools.map((tool) => ({ ...tool, instruments: this.withReached(tool.instruments) }))
   }
 }

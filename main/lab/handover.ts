@@ -68,6 +68,7 @@ export class Handover {
     const { instruments } = plan
 
     await this.#transit(instruments, async () => {
+      await this.#parts.tasks.endLiveView(`${name} was released.`, instruments)
       this.#checkUnused(name, instruments)
       if (!asIs) await this.#makeSafe(name, instruments)
       // A run may have begun meanwhile.

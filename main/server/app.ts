@@ -6,6 +6,7 @@ import { exportRoutes } from './exports.ts'
 import { frameRoutes } from './frame-routes.ts'
 import type { Guests } from './guests.ts'
 import { MAX_REQUEST_BYTES } from './limits.ts'
+import { liveFrames } from './live-frames.ts'
 import { refuse, refuseForError, sizeLimit } from './refusal.ts'
 import { createRouter, type Served } from './router.ts'
 import { contentPolicy, neverCached, type Site, sameSiteOnly, tokenOnly } from './trust.ts'
@@ -42,6 +43,7 @@ export function createApp(
   })
 
   app.route('/frames', frameRoutes(engine))
+  app.get('/live', liveFrames(engine, 'operator'))
   app.route('/exports', exportRoutes())
   app.get('*', consoleFiles(CONSOLE_FOLDER))
 

@@ -6,6 +6,7 @@
  *                         &stride=N        only every Nth column and row
  *   GET  /frames/:id/preview               a picture with labelled ticks, as a model sees it
  *   GET  /frames/reduced?ids=1,2&side=32   those frames made small, as float32, one after another
+ *   GET  /live?run=N&seen=N&...            the newest frame of live view: see `live-frames.ts`
  *   POST /frames?name=FILE                 an image file's bytes; answers with its FrameRecord
  */
 
@@ -24,6 +25,7 @@ import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
 import type { SpectrumRecord } from '../store/spectra.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
+import { DEPARTURES, type Departure } from '../tasks/audience.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
 import { memoryContract } from './memory-contract.ts'
@@ -104,6 +106,16 @@ const viewOnlyContract = {
 
   /** Cuts off whoever is watching. */
   close: oc.output(type<void>()),
+}
+
+/** It is started as any call is, with the tool `NAME.live_view`. */
+const liveContract = {
+  end: oc.output(type<void>()),
+
+  /** A window no longer shows it. It ends unless another does. */
+  leave: oc
+    .input(z.object({ window: z.string(), why: z.enum(Object.keys(DEPARTURES) as Departure[]) }))
+    .output(type<void>()),
 }
 
 /**
@@ -201,6 +213,8 @@ export const contract = {
   canOperate: watchable.output(type<boolean>()),
 
   viewOnly: viewOnlyContract,
+
+  live: liveContract,
 
   memory: memoryContract,
   skills: skillContract,

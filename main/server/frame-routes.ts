@@ -32,7 +32,7 @@ function idOf(context: Context): number {
 }
 
 /** As a stream, because a Response would copy an array, and a frame may be a gigabyte. */
-function bytesOf(bytes: Uint8Array, mediaType: string): Response {
+export function bytesOf(bytes: Uint8Array, mediaType: string): Response {
   const headers = { 'Content-Type': mediaType, 'Content-Length': String(bytes.byteLength) }
   return new Response(ReadableStream.from([bytes]), { headers })
 }

@@ -1,5 +1,6 @@
 import { implement, ORPCError } from '@orpc/server'
 import { InputError, messageOf } from '../../common/errors.ts'
+import { ENDED_BY_OPERATOR } from '../../common/text/live-text.ts'
 import { chat } from '../assistant/conversation/chat.ts'
 import { TypedMessage } from '../assistant/conversation/message-text.ts'
 import { draftSkill } from '../assistant/knowledge/skills/draft-skill.ts'
@@ -50,6 +51,7 @@ const api = implement(contract).use(async ({ next }) => {
 
 export function createRouter(engine: Engine, served?: Served) {
   const { store } = engine
+  const { audience } = engine.tasks
   const fitModel = modelFitter(store)
 
   return api.router({
@@ -82,6 +84,10 @@ export function createRouter(engine: Engine, served?: Served) {
     a2a: api.a2a.handler(() => accessTo(engine)),
     mcp: api.mcp.handler(() => served?.mcp ?? null),
     canOperate: api.canOperate.handler(() => true),
+    live: {
+      end: api.live.end.handler(() => engine.tasks.endLiveView(ENDED_BY_OPERATOR)),
+      leave: api.live.leave.handler(({ input }) => audience.leave(input.window, input.why)),
+    },
     memory: memoryRoutes(engine),
     skills: skillRoutes(engine),
     viewOnly: {

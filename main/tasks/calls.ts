@@ -56,6 +56,7 @@ async function attempt(run: ActiveRun, call: PendingCall, take: TakeInstruments)
     // Taken first, so that a safe state which comes while the run looks around isn't missed.
     const interruption = interruptionOf(run)
     if (call.needs) await take(call.needs)
+    if (call.needs?.isShared) run.lease.release()
 
     const news = question && (await unlessAborted(whyOutdated(run.services, question), run.halted))
     if (news) call.voidApproval(news)

@@ -49,7 +49,7 @@ export class LeftAlone {
     this.#active = active
     this.#clock = active.services.clock
     this.#touchedAt = this.#attendedAt = this.#busyAt = this.#clock.elapsed()
-    this.#stopReviewing = this.#clock.every(REVIEW_MS, () => this.#review())
+    this.#stopReviewing = this.#clock.every(REVIEW_MS, () => this.review())
 
     active.services.guard.on('arm', () => this.#arm())
     active.services.guard.on('leave', (parameter, act) => this.#onLeave(parameter, act))
@@ -61,7 +61,7 @@ export class LeftAlone {
 
   /** Why the lab can't be left as it is by an engine that closes, if it can't. */
   get whyDueAtClose(): string | undefined {
-    this.#review()
+    this.review()
     const [waiting] = this.#waits[0] ?? []
     if (waiting !== undefined) return `Fiducial closed while run ${waiting} was waiting.`
 
@@ -72,6 +72,11 @@ export class LeftAlone {
   /** Whether the safe state will become due if nothing more happens. */
   get isCountingDown(): boolean {
     return this.#waits.length > 0 || this.#exposed.length > 0
+  }
+
+  /** Whether the operator has done nothing for `safeAfter`. */
+  get isOperatorIdle(): boolean {
+    return this.#isOverdue(this.#touchedAt)
   }
 
   /** The operator has done something. */
@@ -89,10 +94,26 @@ export class LeftAlone {
     }
   }
 
+  /** Has the guard send the safe state if it is due. */
+  review(): void {
+    const { guard, store, isAttended } = this.#services
+    if (!guard.hasSafeState || !store.isOpen || this.#isClosed) return
+    if (isAttended()) this.#attendedAt = this.#clock.elapsed()
+
+    try {
+      const underWay = this.#active.underWay
+      this.#reviewWaits()
+      this.#reviewExposures(underWay)
+      this.#tellIfPossible(this.#riskWith(underWay))
+    } catch {
+      guard.ensureSafe("The database can't be read.")
+    }
+  }
+
   /** A command has left its run waiting, and wants to know what becomes of the lab. */
   reviewNow(): void {
     this.#attendedAt = Number.NEGATIVE_INFINITY
-    this.#review()
+    this.review()
   }
 
   /** `isHandedOver` leaves the count to the engine that follows at once. */
@@ -135,14 +156,14 @@ export class LeftAlone {
     for (const id of this.#exposures.keys())
       if (!(id in guard.safeValues)) this.#exposures.delete(id)
 
-    if (guard.hasSafeState) this.#review()
+    if (guard.hasSafeState) this.review()
     else this.#tellIfPossible(null)
   }
 
   #afterLaunch(run: ActiveRun): void {
     if (run.id === run.root && run.policy.ledBy !== 'operator') this.#watched.set(run.id, undefined)
     this.#spent.delete(run.id)
-    this.#review()
+    this.review()
   }
 
   #afterEnd(run: ActiveRun): void {
@@ -153,7 +174,7 @@ export class LeftAlone {
     const lack = run.ranOutOf ?? (isOver && budgets.isSpent(run.root) ? 'its budget' : undefined)
     if (lack && run.policy.attended) this.#spent.add(run.id)
     else if (lack) this.#afterMishap(run, `ran out of ${lack}`)
-    this.#review()
+    this.review()
   }
 
   /** A child's end is its parent's to deal with, unless that is only a loop or a monitor. */
@@ -175,21 +196,6 @@ export class LeftAlone {
 
     // A watchdog must know what it will be changing before the act is sent.
     this.#tellIfPossible({ when: 'now', changes: this.#changes })
-  }
-
-  #review(): void {
-    const { guard, store, isAttended } = this.#services
-    if (!guard.hasSafeState || !store.isOpen || this.#isClosed) return
-    if (isAttended()) this.#attendedAt = this.#clock.elapsed()
-
-    try {
-      const underWay = this.#active.underWay
-      this.#reviewWaits()
-      this.#reviewExposures(underWay)
-      this.#tellIfPossible(this.#riskWith(underWay))
-    } catch {
-      guard.ensureSafe("The database can't be read.")
-    }
   }
 
   #reviewWaits(): void {
@@ -230,11 +236,13 @@ export class LeftAlone {
   }
 
   #reviewExposures(underWay: readonly ActiveRun[]): void {
-    const { guard, lab } = this.#services
+    const { guard, lab, executor } = this.#services
     const since = Math.max(...[...this.#exposures.values()].map((each) => each.since))
 
     // A monitor that only reads, and that was there first, can't be what the shutter is open for.
-    const isUsing = (run: ActiveRun) => !run.onlyWatches || run.launchedAt > since
+    // Live view keeps it open only through the operator's input.
+    const isUsing = (run: ActiveRun) =>
+      run.id !== executor.liveView?.call.run && (!run.onlyWatches || run.launchedAt > since)
     if (underWay.some(isUsing)) this.#busyAt = this.#clock.elapsed()
     if (underWay.some(isUsing) || this.#exposures.size === 0) return
 

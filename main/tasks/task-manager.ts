@@ -8,6 +8,7 @@ import type { Answer, Grant, Run, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { ActiveRuns, type Repertoire } from './active-runs.ts'
 import { openQuestion, recordAnswer } from './answers.ts'
+import { Audience } from './audience.ts'
 import { Cards } from './cards.ts'
 import type { NewRun } from './declaration.ts'
 import { Halt } from './halt.ts'
@@ -59,6 +60,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
   readonly queue: Queue
   readonly halting: Halting
   readonly leftAlone: LeftAlone
+  readonly audience: Audience
   readonly cards: Cards
   readonly #services: Services
   readonly #repertoire: Repertoire
@@ -77,6 +79,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     this.#safety = new Safety(services, () => this.active.underWay.some(isOwedLight))
     this.active = new ActiveRuns(services, repertoire, this.#safety, stop)
     this.leftAlone = new LeftAlone(this.active)
+    this.audience = new Audience(services, this.leftAlone)
     this.queue = new Queue(services, (run) => this.#launch(run))
     this.halting = new Halting(this.active, this.queue)
     this.cards = new Cards(services)
@@ -232,6 +235,17 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     }
     this.queue.advance()
     return store.runs.get(id)
+  }
+
+  /** Ends a live view that uses one of these instruments, if any, and resolves when it is over. */
+  endLiveView(reason: string, instruments?: readonly string[]): Promise<void> | undefined {
+    const live = this.#services.executor.liveView
+    const run = live && this.active.get(live.call.run)
+    const isAffected = live?.call.instruments.some((name) => instruments?.includes(name) ?? true)
+    if (!run || !isAffected) return undefined
+
+    live.end(reason)
+    return this.active.ended([run])
   }
 
   /** The operator's Stop, which also holds outside agents. Returns what it couldn't make safe. */

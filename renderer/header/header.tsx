@@ -8,6 +8,7 @@ import { PaletteButtons } from '../palette/palette.tsx'
 import { ExperimentName } from '../setup/experiment-name.tsx'
 import { SetupButton } from '../setup/setup-button.tsx'
 import { Problem } from '../ui/problem.tsx'
+import { LiveKey } from '../viewer/live/live-controls.tsx'
 import { Activity } from './activity.tsx'
 import { Brakes } from './brakes.tsx'
 import { ShareButton } from './share.tsx'
@@ -48,6 +49,7 @@ export function Header() {
           {canOperate && <ShareButton />}
           {canOperate && <SetupButton />}
         </div>
+        {canOperate && <LiveKey />}
         {canOperate && <Brakes stopping={stopping} pausing={pausing} />}
       </div>
 

@@ -4,7 +4,7 @@ import { api } from '../engine/api.ts'
 import { endOf } from '../engine/move-to.ts'
 import { useEngine } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
-import { isManual, isUnderWay } from '../runs/run-kinds.ts'
+import { isLiveRun, isManual, isUnderWay } from '../runs/run-kinds.ts'
 
 /** How long a jog may wait behind another call. Any later, it would take the operator by surprise. */
 const PATIENCE_MS = 2000
@@ -16,7 +16,10 @@ export function useJog(instrument: string, parameter: string) {
 
   function jog(by: number): void {
     const runs = [...useEngine.getState().rows.runs.values()]
-    if (request.pending || runs.some((run) => isManual(run) && isUnderWay(run))) {
+    if (
+      request.pending ||
+      runs.some((run) => isManual(run) && isUnderWay(run) && !isLiveRun(run))
+    ) {
       setIgnored((count) => count + 1)
       return
     }

@@ -1,3 +1,5 @@
+import { valueAt } from '../../common/json.ts'
+import { liveToolOf } from '../../common/text/live-text.ts'
 import type { Run } from '../../main/store/records.ts'
 
 type Runs = { get(id: number): Run | undefined }
@@ -5,6 +7,11 @@ type Runs = { get(id: number): Run | undefined }
 /** One tool call by the operator. */
 export function isManual(run: Run): boolean {
   return run.policy.ledBy === 'operator'
+}
+
+/** A spell of live view. It keeps no other call waiting. */
+export function isLiveRun(run: Run): boolean {
+  return isManual(run) && String(valueAt(run.input, 'tool')).endsWith(liveToolOf(''))
 }
 
 /** The calls of an outside agent. */

@@ -7,6 +7,8 @@ const CLOSABLE = ':is([role=dialog], [role=menu])[data-state=open], :is(select:o
 export function useShortcut(key: string, action: () => void): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.key !== key || event.repeat || event.isComposing) return
+    // Alt+F4 and Ctrl+F4 close a window.
+    if (key === 'F4' && (event.altKey || event.ctrlKey)) return
     if (key === 'Escape' && document.querySelector(CLOSABLE)) return
 
     event.preventDefault()

@@ -3,7 +3,7 @@ import { pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
 import { displayUnit, formatNumber } from '../../common/frames/units.ts'
 import { clamp } from '../../common/numbers.ts'
 import { moment } from '../ui/wording.ts'
-import type { Shown } from './layers.ts'
+import { indexOf, type Shown } from './layers.ts'
 
 const BETWEEN = '  ·  '
 
@@ -22,16 +22,18 @@ export function describe({ title, frame, layers }: Shown): string {
 }
 
 /** The place and the stored values of the pixel that holds a point. Nothing, off the frame. */
-export function valuesAt({ frame, layers }: Shown, point: Point): string | undefined {
-  const { width, height, geometry } = frame
+export function valuesAt(shown: Shown, point: Point): string | undefined {
+  const { geometry } = shown.frame
   const pixel = { x: Math.round(point.x), y: Math.round(point.y) }
-  if (pixel.x < 0 || pixel.y < 0 || pixel.x >= width || pixel.y >= height) return undefined
+  const index = indexOf(shown, pixel)
+  if (index === undefined) return undefined
 
   const { x, y } = geometry ? pixelToStage(geometry, pixel) : pixel
   const unit = geometry?.unit ?? 'px'
   const step = geometry ? Math.min(...Object.values(pixelSizeOf(geometry))) : 1
-  const values = layers.map(({ name, pixels }) => {
-    return `${name} ${storedText(pixels, pixel.y * width + pixel.x)}`
+  const about = (shown.patch?.stride ?? 1) > 1 ? '≈' : ''
+  const values = shown.layers.map(({ name, pixels }) => {
+    return `${name} ${about}${storedText(pixels, index)}`
   })
   return [`x ${placeText(x, step, unit)}`, `y ${placeText(y, step, unit)}`, ...values].join(BETWEEN)
 }

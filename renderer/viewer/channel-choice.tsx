@@ -1,11 +1,10 @@
-import type { FrameRecord } from '../../main/store/records.ts'
 import { useDisplay } from './display.ts'
-import { chooseChannels, isInColour } from './layers.ts'
+import { chooseChannels, type FrameFacts, isInColour } from './layers.ts'
 
 /** No channel has an empty name. */
 const ALL = ''
 
-export function ChannelChoice({ frame }: { frame: FrameRecord }) {
+export function ChannelChoice({ frame }: { frame: FrameFacts }) {
   const { mix, names } = chooseChannels(frame, useDisplay())
   if (frame.channels.length < 2) return null
 

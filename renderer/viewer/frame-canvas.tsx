@@ -9,17 +9,18 @@ import type { Placement } from './placement.ts'
 export function FrameCanvas({ shown, placement }: { shown: Shown; placement: Placement }) {
   const canvas = useRef<HTMLCanvasElement>(null)
   const { frame, layers } = shown
-  const { whole, patch } = placement
-  const { x, y, width, height, stride } = patch
+  const { whole } = placement
+  const { x, y, width, height, stride } = shown.patch ?? placement.patch
+  const isCut = shown.patch !== undefined
 
   useLayoutEffect(() => {
     const patch = { x, y, width, height, stride }
     const parts = layers.map((layer) => ({
       ...layer,
-      pixels: thin(layer.pixels, frame.width, patch),
+      pixels: isCut ? layer.pixels : thin(layer.pixels, frame.width, patch),
     }))
     showOn(canvas.current, new ImageData(paint(parts), thinnedSizeOf(patch).width))
-  }, [frame, layers, x, y, width, height, stride])
+  }, [frame, layers, isCut, x, y, width, height, stride])
 
   const pixel = { width: whole.width / frame.width, height: whole.height / frame.height }
   const style = {

@@ -1,19 +1,26 @@
-import { useEffect, useState } from 'react'
-import type { Point } from '../../common/frames/frame.ts'
+import { type ReactNode, useEffect, useState } from 'react'
+import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { Problem } from '../ui/problem.tsx'
 import { type Size, useSize } from '../ui/use-size.ts'
 import { ContrastPanel } from './contrast-panel.tsx'
 import type { Shown } from './layers.ts'
 import { nearestPixel, type Segment } from './line-profile.ts'
-import { place } from './placement.ts'
+import { place, type Sight, sightOf } from './placement.ts'
 import { LineScan, ProfilePanel } from './profile-plots.tsx'
 import { useShown } from './use-shown.ts'
 import { ViewTools } from './view-tools.tsx'
 import { setView, shapeKey, useViewer } from './viewer-state.ts'
 import { MARGIN, Viewport } from './viewport.tsx'
 
-type Props = { shown: Shown; other: Shown | undefined }
+type Props = {
+  shown: Shown
+  other?: Shown | undefined
+  /** Live view's own panel. The histogram is always shown with it. */
+  meters?: ReactNode
+  onSight?(sight: Sight): void
+  onCentre?: ((pixel: Point) => void) | undefined
+}
 
 const BLINK_MS = 600
 
@@ -28,8 +35,9 @@ export function FrameView({ frame }: { frame: FrameRecord }) {
   return <View shown={shown} other={other} />
 }
 
-function ImageView({ shown, other }: Props) {
-  const { views, lines, showsContrast, showsProfile, comparison } = useViewer()
+export function ImageView({ shown, other, meters, onSight, onCentre }: Props) {
+  const { views, lines, showsProfile, comparison, ...viewer } = useViewer()
+  const showsContrast = viewer.showsContrast || Boolean(meters)
   const [ref, size] = useSize()
   const [pointer, setPointer] = useState<Point | null>(null)
   const isBlinked = useBlink(other !== undefined && comparison === 'blink')
@@ -42,6 +50,10 @@ function ImageView({ shown, other }: Props) {
   const key = shapeKey(frame)
   const view = views[key] ?? null
   const line = showsProfile ? (lines[key] ?? lineAcross(frame)) : undefined
+  const placement = place(frame, view, room)
+  useEffect(() => {
+    if (size.width > 0) onSight?.(sightOf(placement, devicePixelRatio))
+  })
 
   return (
     <div className="image-view">
@@ -50,7 +62,7 @@ function ImageView({ shown, other }: Props) {
           {onScreen.map((each, side) => (
             <Viewport
               key={side === 0 ? 'left' : 'right'}
-              {...{ room, view, pointer }}
+              {...{ room, view, pointer, onCentre }}
               shown={each}
               line={shapeKey(each.frame) === key ? line : undefined}
               onView={(next) => setView(frame, next)}
@@ -58,11 +70,12 @@ function ImageView({ shown, other }: Props) {
             />
           ))}
         </div>
-        <ViewTools frame={frame} placement={place(frame, view, room)} />
+        <ViewTools frame={frame} placement={placement} isLive={Boolean(meters)} />
       </div>
 
       {(showsContrast || line) && (
         <div className="view-panels">
+          {meters}
           {showsContrast && <ContrastPanel shown={shown} />}
           {line && <ProfilePanel shown={shown} other={other} line={line} />}
         </div>
@@ -78,7 +91,7 @@ function roomIn({ width, height }: Size, viewports: number): Size {
   }
 }
 
-function lineAcross(frame: FrameRecord): Segment {
+function lineAcross(frame: FrameShape): Segment {
   const at = (share: number) => nearestPixel(frame, { x: share * frame.width, y: frame.height / 2 })
   return { from: at(0.1), to: at(0.9) }
 }

@@ -6,7 +6,9 @@ import {
   fixedContrastOf,
   sharedContrast,
 } from '../../common/frames/contrast.ts'
-import type { Channel } from '../../common/frames/frame.ts'
+import type { Channel, FrameShape, Pixels, Point } from '../../common/frames/frame.ts'
+import type { LivePicture } from '../../common/frames/live-picture.ts'
+import { type Patch, thinnedSizeOf, wholeOf } from '../../common/frames/thin.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { COLOUR_MAPS, DIVERGING, PRIMARIES, TINTS } from './colour-maps.ts'
 import type { Display } from './display.ts'
@@ -14,9 +16,12 @@ import type { Layer } from './paint.ts'
 
 export type Mix = 'single' | 'colour' | 'overlay' | 'difference'
 
+/** What a stored frame and one of live view have in common. */
+export type FrameFacts = LivePicture['frame']
+
 /** Pixels together with the frame that they are of, so that axes never label another's image. */
-export type Planes = {
-  readonly frame: FrameRecord
+export type Planes<Facts extends FrameFacts = FrameRecord> = {
+  readonly frame: Facts
   readonly mix: Mix
   readonly channels: readonly Channel[]
 }
@@ -26,21 +31,35 @@ export type NamedLayer = Layer & {
   readonly name: string
   readonly lock: string
   readonly isLocked: boolean
+  /** For its histogram, if `pixels` are not the whole frame's. */
+  readonly sample?: Pixels
 }
 
 export type Shown = {
   readonly title: string
-  readonly frame: FrameRecord
+  readonly frame: FrameFacts
   readonly mix: Mix
   readonly layers: readonly NamedLayer[]
+  /** Live view's layers hold only this part of the frame, averaged over squares of its stride. */
+  readonly patch?: Patch
 }
 
-export function isInColour({ channels }: FrameRecord): boolean {
+/** Where a pixel's value is in each layer. Undefined if they don't hold it. */
+export function indexOf(
+  { frame, patch = wholeOf(frame) }: { frame: FrameShape; patch?: Patch },
+  pixel: Point,
+) {
+  const [x, y] = [pixel.x - patch.x, pixel.y - patch.y]
+  if (x < 0 || y < 0 || x >= patch.width || y >= patch.height) return undefined
+  return Math.floor(y / patch.stride) * thinnedSizeOf(patch).width + Math.floor(x / patch.stride)
+}
+
+export function isInColour({ channels }: FrameFacts): boolean {
   return channels.join() === COLOUR_CHANNELS.join()
 }
 
 export function chooseChannels(
-  frame: FrameRecord,
+  frame: FrameFacts,
   { channel, overlay, hidden }: Display,
 ): { mix: Mix; names: readonly string[] } {
   const chosen = frame.channels.filter((name) => name === channel)
@@ -54,7 +73,7 @@ export function chooseChannels(
   return { mix: 'single', names: frame.channels.slice(0, 1) }
 }
 
-export function layersOf(planes: Planes, display: Display): NamedLayer[] {
+export function layersOf(planes: Planes<FrameFacts>, display: Display): NamedLayer[] {
   const { frame, mix, channels } = planes
 
   return channels.map((channel) => {
@@ -97,17 +116,17 @@ export function differenceOf({ frame, channels: [channel] }: Planes, reference: 
   return { frame, mix: 'difference', channels: [{ name: `Δ ${channel.name}`, pixels }] }
 }
 
-export function tintOf(frame: FrameRecord, channel: string) {
+export function tintOf(frame: FrameFacts, channel: string) {
   const tints = isInColour(frame) ? PRIMARIES : TINTS
   return tints[frame.channels.indexOf(channel) % tints.length] ?? COLOUR_MAPS.grey
 }
 
-function coloursOf({ frame, mix }: Planes, { name }: Channel, { colourMap }: Display) {
+function coloursOf({ frame, mix }: Planes<FrameFacts>, { name }: Channel, { colourMap }: Display) {
   if (mix === 'single') return COLOUR_MAPS[colourMap]
   return mix === 'difference' ? DIVERGING : tintOf(frame, name)
 }
 
-function automatic({ frame, mix, channels }: Planes, { pixels }: Channel): Contrast {
+function automatic({ frame, mix, channels }: Planes<FrameFacts>, { pixels }: Channel): Contrast {
   if (mix === 'colour') return sharedContrast(channels.map((channel) => channel.pixels))
   if (mix !== 'difference') return fixedContrastOf(frame) ?? autoContrast(pixels)
 

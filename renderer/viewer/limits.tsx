@@ -22,7 +22,8 @@ const SLIDER_STEPS = 200
 
 /** A layer's histogram and limits. Changing a limit locks both. */
 export function Limits({ layer }: { layer: NamedLayer }) {
-  const { name, lock, isLocked, contrast, pixels } = layer
+  const { name, lock, isLocked, contrast } = layer
+  const pixels = layer.sample ?? layer.pixels
   const [problem, setProblem] = useState<string>()
 
   function change(limits: Contrast | undefined) {
@@ -55,7 +56,7 @@ export function Limits({ layer }: { layer: NamedLayer }) {
           onChange={(mode) => change(mode === 'locked' ? contrast : undefined)}
         />
       </div>
-      <HistogramSlider layer={layer} onChange={change} />
+      <HistogramSlider layer={{ ...layer, pixels }} onChange={change} />
 
       <div className="row">
         {ENDS.map(([end, label]) => (

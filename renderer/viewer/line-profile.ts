@@ -1,6 +1,8 @@
 import type { FrameShape, Pixels, Point } from '../../common/frames/frame.ts'
 import { pixelToStage } from '../../common/frames/geometry.ts'
+import type { Patch } from '../../common/frames/thin.ts'
 import { clamp } from '../../common/numbers.ts'
+import { indexOf } from './layers.ts'
 
 /** Between two pixels' centres. */
 export type Segment = { readonly from: Point; readonly to: Point }
@@ -17,7 +19,7 @@ export function lengthOf({ geometry }: FrameShape, { from, to }: Segment): numbe
 }
 
 /** The stored value of each pixel that a line steps through, against distance along it. */
-export function profileOf(frame: FrameShape, pixels: Pixels, line: Segment) {
+export function profileOf(frame: FrameShape, pixels: Pixels, line: Segment, patch?: Patch) {
   const { from, to } = line
   const steps = Math.max(Math.abs(to.x - from.x), Math.abs(to.y - from.y))
   const length = lengthOf(frame, line)
@@ -26,7 +28,7 @@ export function profileOf(frame: FrameShape, pixels: Pixels, line: Segment) {
     const share = step / (steps || 1)
     const column = Math.round(from.x + share * (to.x - from.x))
     const row = Math.round(from.y + share * (to.y - from.y))
-    const value = pixels[row * frame.width + column] ?? Number.NaN
+    const value = pixels[indexOf({ frame, patch }, { x: column, y: row }) ?? -1] ?? Number.NaN
     return { x: share * length, y: Number.isFinite(value) ? value : null }
   })
 }

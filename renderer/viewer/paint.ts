@@ -8,10 +8,14 @@ export type Layer = {
   readonly contrast: Contrast
   readonly log: boolean
   readonly colours: Colours
+  /** Values from this one up are shown as saturated. */
+  readonly marksFrom?: number | null
 }
 
 /** What a log scale spans when its lower limit is zero or less, and so has no logarithm. */
 const LOG_SPAN = 1000
+
+const [SATURATED = 0] = new Uint32Array(Uint8Array.of(255, 32, 32, 255).buffer)
 
 /** RGBA bytes. Layers add up, as light does. A pixel that is NaN in all of them stays clear. */
 export function paint(layers: readonly Layer[]): Uint8ClampedArray<ArrayBuffer> {
@@ -23,7 +27,7 @@ export function paint(layers: readonly Layer[]): Uint8ClampedArray<ArrayBuffer> 
   return sum
 }
 
-function paintOne({ pixels, contrast: { low, high }, log, colours }: Layer) {
+function paintOne({ pixels, contrast: { low, high }, log, colours, marksFrom }: Layer) {
   const rgba = new Uint32Array(pixels.length)
   const span = high - low
   const knee = low > 0 ? low : span / LOG_SPAN
@@ -36,5 +40,11 @@ function paintOne({ pixels, contrast: { low, high }, log, colours }: Layer) {
     const level = gain * (log ? Math.log(1 + above / knee) : above)
     rgba[i] = colours[(level + 0.5) | 0] ?? 0
   }
+
+  if (typeof marksFrom === 'number') mark(rgba, pixels, marksFrom)
   return new Uint8ClampedArray(rgba.buffer)
+}
+
+function mark(rgba: Uint32Array, pixels: Pixels, from: number): void {
+  for (let i = 0; i < pixels.length; i++) if ((pixels[i] ?? 0) >= from) rgba[i] = SATURATED
 }

@@ -28,7 +28,8 @@ export async function fetchPicture(
 export function showOn(canvas: HTMLCanvasElement | null, picture: ImageData): void {
   if (!canvas) return
 
-  canvas.width = picture.width
-  canvas.height = picture.height
+  // To set a size, even the same, makes a new surface.
+  if (canvas.width !== picture.width) canvas.width = picture.width
+  if (canvas.height !== picture.height) canvas.height = picture.height
   canvas.getContext('2d')?.putImageData(picture, 0, 0)
 }

@@ -14,6 +14,9 @@ import { fitView, fromScreen, type Rectangle, toScreen, type View } from './view
 
 export type Placement = ReturnType<typeof place>
 
+/** The part of a frame that is in view, in shares of it, and the screen's pixels along that. */
+export type Sight = Readonly<Record<'left' | 'right' | 'top' | 'bottom' | 'side', number>>
+
 /** The widest that one pixel is drawn, in screen pixels. */
 const LARGEST_PIXEL = 128
 
@@ -61,6 +64,15 @@ export function place(frame: FrameShape, wanted: View | null, room: Size) {
       y: whole.y + ((pixel.y + 0.5) / frame.height) * whole.height,
     }),
   }
+}
+
+export function sightOf({ visible, whole }: Placement, pixelRatio: number): Sight {
+  const [[left, right], [top, bottom]] = [
+    sharesOf(visible, whole, 'x', 'width'),
+    sharesOf(visible, whole, 'y', 'height'),
+  ]
+  const side = Math.max(Math.round(Math.max(visible.width, visible.height) * pixelRatio), 1)
+  return { left, right: Math.min(right, 1), top, bottom: Math.min(bottom, 1), side }
 }
 
 function within({ x, y, width, height }: Rectangle, room: Size): Rectangle {

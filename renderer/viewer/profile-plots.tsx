@@ -44,10 +44,10 @@ function Profiles({ shown, other, line, xTitle, zero = 0 }: ProfilesProps) {
   const shift = ({ x, y }: PlotPoint) => ({ x: x - zero, y })
 
   const [first, ...others] = (isComparable ? [shown, other] : [shown]).flatMap(
-    ({ frame, layers }): Curve[] =>
+    ({ title, frame, layers, patch }): Curve[] =>
       layers.map(({ name, pixels }) => ({
-        name: isComparable ? `${name}, frame ${frame.id}` : name,
-        points: profileOf(frame, pixels, line).map(shift),
+        name: isComparable ? `${name}, ${title.toLowerCase()}` : name,
+        points: profileOf(frame, pixels, line, patch).map(shift),
       })),
   )
   const yTitle = shown.layers.length > 1 ? 'value' : (shown.layers[0]?.name ?? '')

@@ -1,12 +1,14 @@
 import { ChartSpline, Contrast, Maximize, ZoomIn, ZoomOut } from 'lucide-react'
+import type { FrameShape } from '../../common/frames/frame.ts'
 import { clamp } from '../../common/numbers.ts'
-import type { FrameRecord } from '../../main/store/records.ts'
 import { useCommands } from '../palette/commands.ts'
 import type { Placement } from './placement.ts'
 import { ZOOM_STEP } from './use-pan-zoom.ts'
 import { setView, useViewer } from './viewer-state.ts'
 
-export function ViewTools({ frame, placement }: { frame: FrameRecord; placement: Placement }) {
+type Props = { frame: FrameShape; placement: Placement; isLive: boolean }
+
+export function ViewTools({ frame, placement, isLive }: Props) {
   const { showsContrast, showsProfile } = useViewer()
   const { view, scales } = placement
   const zoomTo = (scale: number) => setView(frame, { ...view, scale: clamp(scale, ...scales) })
@@ -20,6 +22,7 @@ export function ViewTools({ frame, placement }: { frame: FrameRecord; placement:
       title: 'Contrast and colours',
       icon: <Contrast />,
       pressed: showsContrast,
+      isHidden: isLive,
       run: () => useViewer.setState({ showsContrast: !showsContrast }),
     },
     {
@@ -28,7 +31,7 @@ export function ViewTools({ frame, placement }: { frame: FrameRecord; placement:
       pressed: showsProfile,
       run: () => useViewer.setState({ showsProfile: !showsProfile }),
     },
-  ]
+  ].filter(({ isHidden }) => !isHidden)
   useCommands(
     tools.map(({ title, run }) => ({ id: `viewer ${title}`, group: 'Viewer', title, run })),
   )

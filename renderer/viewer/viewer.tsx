@@ -1,6 +1,6 @@
 import './viewer.css'
 import { Scan, SkipForward } from 'lucide-react'
-import { useEffect } from 'react'
+import { useEffect, useEffectEvent } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { useFrame } from '../engine/use-frame.ts'
@@ -12,6 +12,9 @@ import { ChannelChoice } from './channel-choice.tsx'
 import { CompareBar, CompareButton } from './compare.tsx'
 import { FilmStrip } from './film-strip.tsx'
 import { FrameView } from './frame-view.tsx'
+import { LiveNews } from './live/live-controls.tsx'
+import { LiveChannelChoice, LiveImage } from './live/live-image.tsx'
+import { useLive, useLiveCall } from './live/live-state.ts'
 import { ReelChoice } from './reel-choice.tsx'
 import { useFilm } from './use-film.ts'
 import { useViewer } from './viewer-state.ts'
@@ -19,7 +22,9 @@ import { useViewer } from './viewer-state.ts'
 export function Viewer({ run }: { run: Run | undefined }) {
   const { film, current, isLoading, isBare, problem: filmProblem, ...reels } = useFilm(run)
   const pinned = useScreen((screen) => screen.frame)
-  const { frame, problem } = useFrame(current)
+  const { frame: stored, problem } = useFrame(current)
+  const { call, showsLive } = useLiveOnScreen(pinned, `${run?.id} ${current}`)
+  const frame = showsLive ? undefined : stored
   const acquisition = useManualCall()
   const canOperate = useCanOperate()
 
@@ -46,13 +51,18 @@ export function Viewer({ run }: { run: Run | undefined }) {
         )}
         {frame && <CompareButton frame={frame} film={film} />}
         {frame && <ChannelChoice frame={frame} />}
+        {showsLive && <LiveChannelChoice />}
       </div>
+      <LiveNews />
       <Problem text={acquisition.problem} onDismiss={acquisition.dismiss} />
       <Problem text={problem ?? filmProblem} />
 
       {frame && <CompareBar frame={frame} />}
       {frame && <FrameView frame={frame} />}
-      {!frame && (isLoading || current ? <div className="no-frame" /> : <NoFrame run={run} />)}
+      {showsLive && <LiveImage call={call} />}
+      {!frame &&
+        !showsLive &&
+        (isLoading || current ? <div className="no-frame" /> : <NoFrame run={run} />)}
       <div className="film-bar">
         {reels.takenByHand > 0 && <ReelChoice run={isBare ? undefined : run?.id} {...reels} />}
         {film.length > 1 && <FilmStrip film={film} current={current} />}
@@ -61,10 +71,22 @@ export function Viewer({ run }: { run: Run | undefined }) {
   )
 }
 
+/** Live view's last frame stays until a stored one is picked, or the `subject` changes. */
+function useLiveOnScreen(pinned: number | null, subject: string) {
+  const call = useLiveCall()
+  const hasPicture = useLive(({ picture }) => picture !== undefined)
+  const forget = useEffectEvent((_subject: string, isPicked: boolean) => {
+    if (!call || isPicked) useLive.setState({ picture: undefined })
+  })
+
+  useEffect(() => forget(subject, pinned !== null), [subject, pinned])
+  return { call, showsLive: pinned === null && (call !== undefined || hasPicture) }
+}
+
 function NoFrame({ run }: { run: Run | undefined }) {
   const canImage = useLab().instruments.some(({ imager }) => imager)
   const next = useCanOperate()
-    ? 'Acquire takes one where the stage is now.'
+    ? 'Acquire takes one where the stage is now. Live shows what is there, and stores nothing.'
     : 'The next one that the operator takes is shown here.'
 
   return (

@@ -1,11 +1,12 @@
 import './viewport.css'
+import type { MouseEvent } from 'react'
 import type { Point } from '../../common/frames/frame.ts'
-import type { FrameRecord } from '../../main/store/records.ts'
+import { centrePixelOf } from '../../common/frames/geometry.ts'
 import { Axes } from '../plots/figure.tsx'
 import type { Size } from '../ui/use-size.ts'
 import { describe, valuesAt } from './caption.ts'
 import { FrameCanvas } from './frame-canvas.tsx'
-import type { Shown } from './layers.ts'
+import { type FrameFacts, indexOf, type Shown } from './layers.ts'
 import type { Segment } from './line-profile.ts'
 import { place } from './placement.ts'
 import { ProfileLine } from './profile-line.tsx'
@@ -22,20 +23,30 @@ type Props = {
   pointer: Point | null
   onPointer(point: Point | null): void
   line: Segment | undefined
+  /** Takes the pixel of a double click, which then doesn't fit the frame. */
+  onCentre?(pixel: Point): void
 }
 
 /** Around the room, for the axes and the caption. */
 export const MARGIN = { left: 62, right: 14, top: 6, bottom: 64 }
 
 /** One frame with its axes, which can be zoomed and panned. */
-export function Viewport({ shown, room, view, onView, pointer, onPointer, line }: Props) {
+export function Viewport(props: Props) {
+  const { shown, room, view, onView, pointer, onPointer, line, onCentre } = props
   const placement = place(shown.frame, view, room)
   const { visible, axes } = placement
   const panZoom = usePanZoom({ ...placement, room, onChange: onView })
   const values = pointer && valuesAt(shown, placement.pixelAt(pointer))
 
   const { x, y, ...size } = visible
+  const middle = placement.spotOf(centrePixelOf(shown.frame))
   const span = Math.abs(axes.x.to - axes.x.from)
+
+  function centre(event: MouseEvent) {
+    const pixel = placement.pixelAt(placement.pointAt(spotIn(event.currentTarget, event)))
+    const isOnFrame = indexOf(shown, { x: pixel.x + 0.5, y: pixel.y + 0.5 }) !== undefined
+    if (isOnFrame) onCentre?.(pixel)
+  }
 
   return (
     <figure className="viewport" aria-label={shown.title}>
@@ -50,11 +61,13 @@ export function Viewport({ shown, room, view, onView, pointer, onPointer, line }
           if (event.currentTarget.hasPointerCapture(event.pointerId)) return
           onPointer(placement.pointAt(spotIn(event.currentTarget, event)))
         }}
+        onDoubleClick={onCentre ? centre : panZoom.onDoubleClick}
         onPointerLeave={() => onPointer(null)}
         onKeyUp={({ key }) => key.startsWith('Arrow') && onPointer(placement.view.centre)}
         onBlur={() => onPointer(null)}
       >
         <FrameCanvas shown={shown} placement={placement} />
+        {onCentre && <div className="centre-mark" style={{ left: middle.x, top: middle.y }} />}
         {line && <ProfileLine frame={shown.frame} line={line} placement={placement} />}
       </div>
 
@@ -73,6 +86,6 @@ export function Viewport({ shown, room, view, onView, pointer, onPointer, line }
 }
 
 /** A picture that code drew has its own axes, which a scale bar would cover. */
-function isPlot({ geometry, settings }: FrameRecord): boolean {
+function isPlot({ geometry, settings }: FrameFacts): boolean {
   return geometry === null && 'rendering' in settings
 }

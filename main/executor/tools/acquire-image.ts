@@ -119,7 +119,7 @@ function describeTool({ name, driver, axes }: LabImager): string {
     : `${opening} x grows to the right and y downward. It has round(width / step) columns.`
 }
 
-function sizeShape(imager: LabImager) {
+export function sizeShape(imager: LabImager) {
   const { isCamera, defaultField } = imager.driver
   const length = (size: keyof FieldSize, what: string, usual: string) =>
     lengthSchema(

@@ -77,7 +77,7 @@ function coordinate(imager: LabImager, axis: Axis) {
     .describe(description)
 }
 
-function checkFrame(source: string, { width, height, channels }: Frame): void {
+export function checkFrame(source: string, { width, height, channels }: Frame): void {
   const isWhole = channels.every(({ pixels }) => pixels.length === width * height)
   if (!isWhole || channels.length === 0 || width * height === 0) {
     throw new Error(`${source}: the pixels that came back don't fill ${width} x ${height}.`)

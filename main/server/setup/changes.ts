@@ -61,6 +61,8 @@ export class Changes {
   /** From within a request. If the lab is at rest, it waits for the outcome, and throws a failure. */
   async request(change: Change): Promise<Outcome> {
     const { slot } = this.#hostedLab
+    const ending = slot.engine.tasks.endLiveView('The setup was changed.')
+    if (ending) await ending
     this.checkRoomFor(change.kind)
     this.#waiting = [...this.#waiting, change]
     this.#announce('change-failed', '')

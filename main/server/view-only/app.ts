@@ -6,6 +6,7 @@ import { CONSOLE_FOLDER, consoleFiles } from '../console-files.ts'
 import { contract } from '../contract.ts'
 import { frameRoutes } from '../frame-routes.ts'
 import { MAX_REQUEST_BYTES } from '../limits.ts'
+import { liveFrames } from '../live-frames.ts'
 import { refuse, refuseForError, sizeLimit } from '../refusal.ts'
 import { createRouter } from '../router.ts'
 import { contentPolicy, neverCached, type Site, sameSiteOnly, tokenOnly } from '../trust.ts'
@@ -28,6 +29,7 @@ export function createViewOnlyApp(engine: Engine, { host, port, token }: Site): 
   app.on(['POST', 'PUT', 'PATCH', 'DELETE'], '*', (context) => refuse(context, 403, VIEW_ONLY))
 
   app.route('/frames', frameRoutes(engine))
+  app.get('/live', liveFrames(engine, 'watcher'))
   app.get('*', consoleFiles(CONSOLE_FOLDER))
 
   app.notFound((context) => refuse(context, 404, 'There is nothing at this address.'))
