@@ -6,7 +6,7 @@ const EVERY_TEST = 'test/**/*.test.ts'
 
 /** These mostly wait on other processes, and are the longest, so they begin first. */
 const SLOW = [
-  'test/{install,crash,faults,trust,bin,electron,scripts,main/cli,instruments/epics}/*.test.ts',
+  'test/{install,crash,faults,trust,bin,electron,scripts,main/cli,instruments/epics,instruments/bridge/ophyd}/*.test.ts',
   'test/{trust/limits,main/server/watchdog}/*.test.ts',
 ]
 

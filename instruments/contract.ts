@@ -111,6 +111,8 @@ export interface Detector {
   readonly unit: string
   /** How long a count may take before it is in doubt. The default is an hour. */
   readonly timeoutMs?: number
+  /** Readies it for a count, if it isn't ready. All of a call's are staged before any counts. */
+  stage?(operation: Operation): Promise<void>
   /** Absent if its count time can't be set. */
   setCountTime?(seconds: number, operation: Operation): Promise<void>
   /**
@@ -220,6 +222,8 @@ export interface Instrument {
   entrust?(entrusted: Entrusted): void
   /** Tries at once to connect afresh, and resolves when that try has ended. It moves nothing. */
   reconnect?(): Promise<void>
+  /** A run has let go of it, so its detectors needn't be kept ready. It returns at once. */
+  unstage?(): void
   close?(): Promise<void>
 }
 

@@ -77,6 +77,7 @@ class Bridge implements Instrument {
   imager: Instrument['imager']
   tools: Instrument['tools']
   stop: Instrument['stop']
+  unstage: Instrument['unstage']
 
   readonly #setting: Setting
   readonly #context: DriverContext
@@ -211,5 +212,6 @@ class Bridge implements Instrument {
     this.imager = told.camera ? imagerOf(name, told.camera, current) : undefined
     this.tools = told.tools.map((tool) => toolOf(name, tool, current))
     this.stop = told.canStop ? async () => void (await current().request('stop')) : undefined
+    this.unstage = told.stages ? () => void this.#process?.send('unstage', {}) : undefined
   }
 }

@@ -54,10 +54,11 @@ export function parameterOf(
     timeoutMs: tuning.timeoutMs ?? told.timeoutMs ?? undefined,
     read: async () => readingOf((await current().request<SentReading>('read', { name })).result),
     ...(told.isWritable && !tuning.readOnly && { write }),
+    ...(told.follows && { follows: { canStop: false } }),
     ...(told.updatesItself && { updatedAt }),
   }
   if (told.kind === 'choice') return { ...common, kind: 'choice', choices: told.choices }
-  if (told.kind === 'text') return { ...common, kind: 'text' }
+  if (told.kind === 'text') return { ...common, kind: 'text', maxBytes: told.maxBytes ?? undefined }
 
   return {
     ...common,
@@ -67,6 +68,7 @@ export function parameterOf(
     tolerance: tuning.tolerance ?? told.tolerance ?? undefined,
     resolution: told.resolution ?? undefined,
     wraps: tuning.wraps,
+    ...(told.isWhole && { asSent: Math.round }),
   }
 }
 
@@ -83,7 +85,7 @@ export function detectorsOf(
   current: Current,
 ): Record<string, Detector> {
   const names = Object.keys(told)
-  const triggers = new Map(names.map((name) => [name, triggerOf(name, current)]))
+  const triggers = new Map(names.map((name) => [name, actOf('trigger', name, current)]))
   const timers = new Map(names.map((name) => [name, timerOf(name, current)]))
 
   const detectors = Object.entries(told).map(([name, each]): [string, Detector] => [
@@ -91,7 +93,8 @@ export function detectorsOf(
     {
       description: each.description,
       unit: each.unit,
-      trigger: triggers.get(each.triggeredAs) ?? triggerOf(name, current),
+      ...(each.stages && { stage: actOf('stage', name, current) }),
+      trigger: triggers.get(each.triggeredAs) ?? actOf('trigger', name, current),
       ...(each.timedAs !== null && { setCountTime: timers.get(each.timedAs) }),
       async read() {
         const { result, arrays } = await current().request<SentCount>('readCount', { name })
@@ -102,8 +105,8 @@ export function detectorsOf(
   return Object.fromEntries(detectors)
 }
 
-function triggerOf(name: string, current: Current): Detector['trigger'] {
-  return async (operation) => void (await current().request('trigger', { name }, operation))
+function actOf(method: 'stage' | 'trigger', name: string, current: Current): Detector['trigger'] {
+  return async (operation) => void (await current().request(method, { name }, operation))
 }
 
 function timerOf(name: string, current: Current): NonNullable<Detector['setCountTime']> {

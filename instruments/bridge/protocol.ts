@@ -27,6 +27,7 @@ export interface Description {
   readonly readsDuringCalls: boolean
   readonly connectingMayMove: boolean
   readonly canStop: boolean
+  readonly stages: boolean
   readonly parameters: Readonly<Record<string, ParameterDescription>>
   readonly detectors: Readonly<Record<string, DetectorDescription>>
   readonly camera: CameraDescription | null
@@ -42,6 +43,9 @@ export interface ParameterDescription {
   readonly limits: readonly [number | null, number | null] | null
   readonly tolerance: number | null
   readonly resolution: number | null
+  readonly isWhole: boolean
+  readonly maxBytes: number | null
+  readonly follows: boolean
   readonly noReadback: boolean
   readonly timeoutMs: number | null
   readonly isWritable: boolean
@@ -53,6 +57,7 @@ export interface ParameterDescription {
 export interface DetectorDescription {
   readonly description: string
   readonly unit: string
+  readonly stages: boolean
   /** The first detector that has the same trigger, and the first that has the same count time. */
   readonly triggeredAs: string
   readonly timedAs: string | null

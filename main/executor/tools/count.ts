@@ -86,6 +86,8 @@ async function trigger(
   seconds: number | undefined,
   operation: Operation,
 ): Promise<void> {
+  await allEnded(distinct(detectors, 'trigger').map(async (each) => each.stage?.(operation)))
+
   if (seconds !== undefined) {
     for (const each of distinct(detectors, 'setCountTime')) {
       operation.signal.throwIfAborted()
@@ -93,11 +95,14 @@ async function trigger(
     }
   }
 
-  // One that fails must not leave the others counting into the next call.
   operation.signal.throwIfAborted()
-  const counts = distinct(detectors, 'trigger').map(async (each) => each.trigger(operation))
-  await Promise.allSettled(counts)
-  await Promise.all(counts)
+  await allEnded(distinct(detectors, 'trigger').map(async (each) => each.trigger(operation)))
+}
+
+/** One that fails must not leave the others going on into the next call. */
+async function allEnded(acts: readonly Promise<void>[]): Promise<void> {
+  await Promise.allSettled(acts)
+  await Promise.all(acts)
 }
 
 /** An array is stored beside the result, which has its sum and its id. */

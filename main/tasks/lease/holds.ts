@@ -35,7 +35,7 @@ export class Holds {
   /** Waits for these instruments as well as those it has, holding none meanwhile. */
   take(holder: Holder, wanted: readonly string[], signal: AbortSignal): Promise<void> {
     signal.throwIfAborted()
-    const held = [...this.#holders.keys()].filter((name) => this.has(holder, [name]))
+    const held = this.#heldBy(holder)
 
     return new Promise((resolve, reject) => {
       const giveUp = () => {
@@ -58,14 +58,16 @@ export class Holds {
     })
   }
 
-  /** Returns whether it held anything. */
-  release(holder: Holder): boolean {
-    const hasHeld = [...this.#holders.values()].includes(holder)
-    for (const [name, each] of this.#holders) {
-      if (each === holder) this.#holders.delete(name)
-    }
+  /** Returns what it held. */
+  release(holder: Holder): string[] {
+    const held = this.#heldBy(holder)
+    for (const name of held) this.#holders.delete(name)
     this.#serve()
-    return hasHeld
+    return held
+  }
+
+  #heldBy(holder: Holder): string[] {
+    return [...this.#holders.keys()].filter((name) => this.has(holder, [name]))
   }
 
   #serve(): void {

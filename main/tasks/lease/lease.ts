@@ -100,9 +100,11 @@ export class Lease implements Holder {
   }
 
   release(): void {
-    const hasHeld = this.#holds.release(this)
+    const held = this.#holds.release(this)
     this.doubt()
-    if (!hasHeld || this.#lender) return
+    if (held.length === 0 || this.#lender) return
+
+    for (const name of held) this.#run.services.toolbox.instruments.get(name)?.unstage?.()
 
     // A model that is thinking, or next in line, may have chosen its calls from an older state.
     for (const other of this.#leases.all) if (other.#run.policy.lease !== 'run') other.doubt()

@@ -83,6 +83,12 @@ class Parameter:
     tolerance: float | None = None
     #: The readback's last digit.
     resolution: float | None = None
+    #: It holds only integers. The engine rounds a target, and holds that to the limits.
+    is_whole: bool = False
+    #: The longest text that it holds, in UTF-8.
+    max_bytes: int | None = None
+    #: `write` only gives a setpoint, which the readback follows in its own time, even after Stop.
+    follows: bool = False
     #: `read` measures nothing: it gives what was last written, or a stale reading before that.
     no_readback: bool = False
     #: How long a write may take before it is in doubt. The engine's default is a minute.
@@ -129,6 +135,8 @@ class Detector:
     read: Callable[[], float | Reading | Spectrum | Image]
     unit: str = ""
     set_count_time: Callable[[float, Operation], None] | None = None
+    #: Readies it for a count, if it isn't ready. All of a call's are staged before any counts.
+    stage: Callable[[Operation], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -190,5 +198,7 @@ class Instrument:
     connecting_may_move: bool = False
     #: Halts all motion and exposure at once. None if the hardware can't be stopped.
     stop: Callable[[], None] | None = None
+    #: A run has let go of it, so its detectors needn't be kept ready. It must not block.
+    unstage: Callable[[], None] | None = None
     #: Lets go of the hardware, and moves nothing.
     close: Callable[[], None] | None = None

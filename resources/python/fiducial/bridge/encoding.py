@@ -42,6 +42,7 @@ def describe(instrument: Instrument, view: View | None) -> Message:
         "readsDuringCalls": instrument.reads_during_calls,
         "connectingMayMove": instrument.connecting_may_move,
         "canStop": instrument.stop is not None,
+        "stages": instrument.unstage is not None,
         "parameters": {name: _parameter(each) for name, each in instrument.parameters.items()},
         "detectors": {name: _detector(each, detectors) for name, each in detectors.items()},
         "camera": _camera(camera, view) if camera else None,
@@ -79,6 +80,9 @@ def _parameter(parameter: Parameter) -> Message:
         "limits": plain(parameter.limits),
         "tolerance": plain(parameter.tolerance),
         "resolution": plain(parameter.resolution),
+        "isWhole": parameter.is_whole,
+        "maxBytes": parameter.max_bytes,
+        "follows": parameter.follows,
         "noReadback": parameter.no_readback,
         "timeoutMs": parameter.timeout_s and parameter.timeout_s * 1000,
         "isWritable": parameter.write is not None,
@@ -99,6 +103,7 @@ def _detector(detector: Detector, detectors: Mapping[str, Detector]) -> Message:
     return {
         "description": detector.description,
         "unit": detector.unit,
+        "stages": detector.stage is not None,
         "triggeredAs": first_sharing(lambda each: each.trigger),
         "timedAs": first_sharing(lambda each: each.set_count_time),
     }

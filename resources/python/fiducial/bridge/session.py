@@ -56,6 +56,8 @@ class Session:
             threading.Thread(target=self._answer, args=(number, self._stop), daemon=True).start()
         elif method == "cancel":
             self._cancel(request["operation"])
+        elif method == "unstage":
+            _offered(self._instrument.unstage)()
         elif method == "entrust":
             self._handover = Handover.from_request(request)
         elif method in ("openStream", "nextFrame", "endStream"):
@@ -111,6 +113,8 @@ class Session:
         if method == "write":
             write = _offered(_named(instrument.parameters, request).write)
             write(cast(Value, request["target"]), operation)
+        elif method == "stage":
+            _offered(_named(instrument.detectors, request).stage)(operation)
         elif method == "setCountTime":
             set_count_time = _offered(_named(instrument.detectors, request).set_count_time)
             set_count_time(cast(float, request["seconds"]), operation)
