@@ -142,6 +142,8 @@ export interface Imager {
   readonly isCamera?: boolean
   /** A camera's `defaultField` is a stand-in, for want of a first picture or of a scale. */
   readonly isSizeGuessed?: boolean
+  /** A camera's size in pixels, if it can tell that without taking a picture. */
+  readonly sensor?: { readonly width: number; readonly height: number }
   /** Where the edges of a field must stay, beyond the limits of its axes. */
   readonly limits?: { readonly x?: Range; readonly y?: Range }
   /** The size of a field for which none is given. */

@@ -26,6 +26,7 @@ export function imagerOf(instrument: string, told: CameraDescription, current: C
     bitDepth: told.bitDepth ?? undefined,
     refusal: told.refusal ?? undefined,
     isSizeGuessed: !matrix,
+    ...(view && { sensor: { width, height } }),
     defaultField: matrix ? viewOf({ width, height }, matrix) : { width, height, step: 1 },
     ...(axes && { axes: { x: `${instrument}.${axes[0]}`, y: `${instrument}.${axes[1]}` } }),
     ...(told.streams && { stream }),

@@ -47,11 +47,15 @@ const Imager = z
 const Options = z.strictObject({
   module: Name.describe('A Python file, or the name of a module such as ophyd.sim'),
   devices: z.array(Name).min(1).optional().describe('The default is every one that it defines'),
-  parameters: z.record(z.string(), Tuning).optional(),
+  parameters: z
+    .record(z.string(), Tuning)
+    .optional()
+    .describe('Limits, tolerances and the like, by name'),
   detectors: z
     .record(z.string(), z.strictObject({ axis: Axis.optional(), fields: z.array(Name).optional() }))
-    .optional(),
-  imager: Imager.optional(),
+    .optional()
+    .describe("A spectrum's axis, or fields that come only with a count, by detector"),
+  imager: Imager.optional().describe('Makes one of its detectors a camera'),
 })
 
 const bridged = bridgedDriver({

@@ -80,7 +80,7 @@ export const cameraOnStage = defineDriver({
     }
 
     function mount(inner: Imager, unit: string): Imager {
-      const last = shape.last()
+      const last = shape.last() ?? (inner.sensor && { ...inner.sensor, geometry: null })
       const known = matrixOf(options, last, unit)
       const guessed = scaling(convertLength(1, 'um', unit))
 

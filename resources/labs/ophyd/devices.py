@@ -58,7 +58,9 @@ def fluorescence():
     """Iron's K lines, in 1024 channels of 10 eV."""
     energy = 0.01 * np.arange(1024)
     lines = ((6.40, 1), (7.06, 0.14))
-    return 1e-5 + sum(0.01 * size * np.exp(-(((energy - at) / 0.07) ** 2) / 2) for at, size in lines)
+    return 1e-5 + sum(
+        0.01 * size * np.exp(-(((energy - at) / 0.07) ** 2) / 2) for at, size in lines
+    )
 
 
 GRAINS = np.random.default_rng(1).uniform(-900, 900, (1500, 2))

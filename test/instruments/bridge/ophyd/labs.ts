@@ -17,13 +17,13 @@ export async function labWith(context, keys, { instruments, hasFaults, ...labKey
 
   /** The record of one call, once it has ended. */
   const attempt = async (tool, input = {}) => lab.calls(await lab.call(tool, input))[0]
-  const instrument = () => lab.engine.toolbox.instruments.get('bl')
+  const instrument = () => lab.engine.description.instruments.find(({ name }) => name === 'bl')
 
   return {
     ...lab,
     attempt,
     instrument,
-    parameter: (name) => instrument().parameters[name],
+    parameter: (name) => instrument().parameters.find(({ id }) => id === `bl.${name}`),
     set: (targets) => attempt('bl.set', targets),
     read: async (...parameters) => (await lab.call('bl.read', { parameters })).result,
     count: (detectors, more = {}) => attempt('bl.count', { detectors, ...more }),

@@ -54,7 +54,7 @@ test('the example lab scans, takes a spectrum, focuses and surveys', async (cont
   expect(-0.2 + 0.02 * curve.indexOf(Math.max(...curve))).toBeCloseTo(0.12, 1)
 
   const { result } = await lab.count(['mca'], { countTime: 0.1 })
-  const { axis, values } = await lab.api.spectrum({ id: result.spectrumIds.mca })
+  const { axis, values } = lab.store.spectra.load(result.spectrumIds.mca)
   expect(axis).toMatchObject({ name: 'energy', unit: 'keV' })
   expect(axis.values[values.indexOf(Math.max(...values))]).toBeCloseTo(6.4, 0.8)
 

@@ -24,6 +24,7 @@ from .fields import (
     name_of,
     own_axis,
     picture_in,
+    sensor_of,
     squeezed,
 )
 from .link import Link
@@ -213,11 +214,13 @@ class Counter:
         fields: dict[str, Mapping[str, object]] = {}
         if self._halts_when_unstaged:
             fields = {each: {} for each in hints_of(self.device)}
+            if self.device["name"] in fields:
+                fields[str(self.device["name"])] = {"shape": sensor_of(self.device)}
         else:
             fields = dict(self.device.fields("describe"))
 
         if self.device.is_a("ophyd.SingleTrigger") or self._plugin:
-            fields.setdefault(self._picture_field, {"shape": [0, 0]})
+            fields.setdefault(self._picture_field, {"shape": sensor_of(self.device) or [0, 0]})
         return fields
 
     @property

@@ -89,6 +89,13 @@ def axis_from(signal: Device) -> Axis:
     return Axis(signal.path[-1], unit, np.asarray(readback.read().value))
 
 
+def sensor_of(detector: Device) -> list[object]:
+    """An areaDetector's rows and columns. Empty for any other detector."""
+    holder = detector.child("cam.array_size", "driver")
+    sizes = [holder and holder.child(f"array_size_{axis}") for axis in "yx"]
+    return [Readback(each).read().value for each in sizes if each]
+
+
 def array_plugin(detector: Device) -> Device | None:
     """An areaDetector's StdArrays plugin. ophyd's `read` leaves its picture out."""
     return next((each for each in detector.children() if each.is_a("ophyd.ImagePlugin")), None)
