@@ -152,6 +152,8 @@ export interface Imager {
   readonly bitDepth?: number
   /** Why it must take no image now, with the remedy. */
   readonly refusal?: string
+  /** What a pixel takes in all its channels, so that a series which can't fit is refused at once. */
+  readonly bytesPerPixel?: number
   /** Further inputs of its tools, such as an exposure. */
   readonly settings?: z.ZodRawShape
   /** How long an acquisition may take before it is in doubt. The default is an hour. */

@@ -65,14 +65,16 @@ export function termInWords(term: Term, unitOf: (parameter: string) => string): 
     : bounds.join(' and ')
   const clauses = [
     describeAction(tool, where),
-    times === undefined ? '' : describeTimes(times),
+    times === undefined ? '' : describeTimes(tool, times),
     retakes ? `retaking up to ${retakes} if in doubt` : '',
     returns ? 'and back to where it began' : '',
   ]
   return `${clauses.filter(Boolean).join(', ')}.`
 }
 
-function describeTimes(times: number): string {
+function describeTimes(tool: string, times: number): string {
+  if (tool.endsWith('.acquire_series'))
+    return `up to ${times} frame${times === 1 ? '' : 's'} in all`
   return times === 1 ? 'once' : `up to ${times} times`
 }
 
@@ -81,6 +83,7 @@ function describeAction(tool: string, where: string): string {
 
   const action = tool
     .replace(/^(.+)\.acquire_image$/, 'Acquire with $1')
+    .replace(/^(.+)\.acquire_series$/, 'Acquire series with $1')
     .replace(/^(.+)\.count$/, 'Count with $1')
     .replace(/^(.+)\.line_scan$/, 'Scan a line with $1')
   const sentence = action === tool ? `Call ${tool}` : action

@@ -110,6 +110,7 @@ export const cameraOnStage = defineDriver({
         isSizeGuessed: !last || !known,
         defaultField: viewOf(last ?? USUAL_SENSOR, known ?? guessed),
         bitDepth: inner.bitDepth,
+        bytesPerPixel: inner.bytesPerPixel,
         settings: inner.settings,
         timeoutMs: inner.timeoutMs,
         ...(inner.stream && { stream }),

@@ -144,6 +144,7 @@ function imagerOf(camera: Camera, name: string): Imager {
     unit: 'um',
     axes: { x: `${name}.x`, y: `${name}.y` },
     defaultField: defaultFieldOf(sample),
+    bytesPerPixel: 4,
     acquire: (field, _settings, operation) => scan(field, shapeOfField(field, 'um'), operation),
     lineScan: (line, _settings, operation) => scan(line, shapeOfLine(line, 'um'), operation),
     async *stream(field, _settings, request, operation) {

@@ -53,7 +53,7 @@ export class Attempt {
   }
 
   noteTool({ effect, instruments, kind }: Tool): void {
-    const needsResult = kind === 'acquisition' || this.#fields.needsResult
+    const needsResult = kind === 'acquisition' || kind === 'series' || this.#fields.needsResult
     this.note({ effect, instruments, needsResult })
   }
 

@@ -29,9 +29,10 @@ export class Budgets {
     this.#toolbox = toolbox
   }
 
-  /** The exposure of an acquisition, if it is capped and a count time or `exposure` tells it. */
+  /** The exposure of one frame or count, if it is capped and a count time or `exposure` tells it. */
   async exposureOf({ name, kind, instruments }: Tool, input: Json): Promise<number | undefined> {
-    if (kind !== 'acquisition' || this.#budget.exposureMs === undefined) return undefined
+    const isTimed = kind === 'acquisition' || kind === 'series'
+    if (!isTimed || this.#budget.exposureMs === undefined) return undefined
 
     if (name.endsWith('.count')) return 1000 * Number(valueAt(input, 'countTime')) || undefined
 
@@ -74,6 +75,16 @@ export class Budgets {
       const reason = `Run ${run} has spent ${used} s of its ${most} s of exposure${needed}.`
       throw new NotSent('refused', reason)
     }
+  }
+
+  /** Refuses a series that the budget has no room for as a whole. */
+  checkSeries(run: number, count: number): void {
+    const { acquisitions = Infinity } = this.#budget
+    const left = acquisitions - this.#spentBy(run).acquisitions
+    if (count <= left) return
+
+    const reason = `Run ${run} has ${Math.max(left, 0)} of its ${acquisitions} acquisitions left, and this needs ${count}.`
+    throw new NotSent('refused', reason)
   }
 
   isSpent(run: number): boolean {

@@ -10,14 +10,16 @@ import type { Approvals, Mandate } from './approvals.ts'
 import type { Attempt } from './attempt.ts'
 import type { Budgets } from './budgets.ts'
 import { type CallRequest, NotSent, refusing, type Sender } from './call-request.ts'
+import { checkRoom } from './disk-room.ts'
 import { doubtOn } from './doubts.ts'
-import type { Grants } from './grants.ts'
+import { type Grants, usesOf } from './grants.ts'
 import type { Guard } from './guard/guard.ts'
 import { instrumentOf } from './lab-parameter.ts'
 import { Lines } from './lines.ts'
 import { LiveView } from './live/live-view.ts'
 import { commitOutcome, type Findings, outcomeOf, reconsider, spoil } from './outcomes.ts'
 import { checkSteps, isRemedy, Tripped } from './restrictions.ts'
+import { keepSeries, NONE_KEPT } from './series.ts'
 import { superviseAct, superviseRead } from './supervise.ts'
 import type { LiveRequest, Plan, Tool } from './tool.ts'
 import type { Toolbox } from './toolbox.ts'
@@ -90,6 +92,8 @@ export class Dispatcher {
     attempt.notePlan(plan)
 
     if (isGuarded) checkSteps(maxStep, plan.moves)
+    const { series } = plan
+    if (series) await refusing(() => checkRoom(this.#parts.store, series))
     return plan
   }
 
@@ -105,7 +109,7 @@ export class Dispatcher {
       await unlessAborted(guard.interlocks.check(), sender.halted)
       await unlessAborted(guard.hasSent(tool.instruments), sender.halted)
     }
-    const exposureMs = await unlessAborted(budgets.exposureOf(tool, attempt.input), sender.halted)
+    const eachMs = await unlessAborted(budgets.exposureOf(tool, attempt.input), sender.halted)
     const plan = await this.plan(dispatch)
 
     sender.halted.throwIfAborted()
@@ -114,7 +118,8 @@ export class Dispatcher {
     const mandate = approvals.mandateFor(attempt, tool, sender, plan)
     if (!mandate) throw new NotSent('refused', 'Its grant no longer covered it when its turn came.')
     attempt.note({ authority: mandate.authority })
-    if (tool.effect === 'act') return this.#act(dispatch, plan, mandate, exposureMs)
+    if (tool.effect === 'act')
+      return this.#act(dispatch, plan, mandate, eachMs && eachMs * usesOf(plan))
 
     const startedAt = store.clock.now()
     const found = await this.#runWatched(dispatch, plan)
@@ -125,22 +130,24 @@ export class Dispatcher {
     const { store, toolbox, grants, budgets, guard, onDelay } = this.#parts
     const { attempt, tool } = dispatch
     const { run, askedBy } = attempt.request
-    const isAcquisition = tool.kind === 'acquisition' || tool.exposes === 'surely'
+    const isAcquisition =
+      tool.kind === 'acquisition' || tool.kind === 'series' || tool.exposes === 'surely'
     const payer = withParents(store, run).at(-1)?.id ?? run
 
     this.#refuseWhileInDoubt(attempt.request, tool)
     const { refusal } = toolbox.instruments.get(instrumentOf(tool.name))?.imager ?? {}
-    if (refusal && (tool.kind === 'acquisition' || tool.kind === 'live'))
-      throw new NotSent('refused', refusal)
+    if (refusal && tool.kind && tool.kind !== 'set') throw new NotSent('refused', refusal)
     if (tool.kind === 'live' && this.liveView) {
       throw new NotSent('refused', `Live view is on already, as run ${this.liveView.call.run}.`)
     }
+    if (plan.series) budgets.checkSeries(payer, plan.series.count)
     if (isAcquisition || (tool.exposes && askedBy !== 'operator')) budgets.check(payer, exposureMs)
     if (tool.instruments.length > 0) arm(guard)
 
-    const call = attempt.save({ status: 'started', startedAt: store.clock.now() }, () => {
-      grants.use(mandate.grants)
-      if (isAcquisition) budgets.charge(payer, { acquisitions: 1, exposureMs })
+    const result = plan.series ? NONE_KEPT : null
+    const call = attempt.save({ status: 'started', startedAt: store.clock.now(), result }, () => {
+      grants.use(mandate.grants, plan)
+      if (isAcquisition) budgets.charge(payer, { acquisitions: usesOf(plan), exposureMs })
     })
     const began = store.clock.elapsed()
     const guarded: Plan = { ...plan, run: (context) => guard.during(call, () => plan.run(context)) }
@@ -215,6 +222,7 @@ export class Dispatcher {
     const frames: StagedFrame[] = []
     const spectra: StagedSpectrum[] = []
     const readbacks: Record<string, Values[string]> = {}
+    const progress = (fraction: number) => attempt.row && onProgress(attempt.row.id, fraction)
     let told = ''
 
     const supervise = tool.effect === 'act' ? superviseAct : superviseRead
@@ -227,7 +235,7 @@ export class Dispatcher {
         uses: sender.uses ?? [],
         actedAt: askedBy === 'operator' ? undefined : this.#actedAt,
         ancestry: () => ancestryOf(store, run),
-        progress: (fraction) => attempt.row && onProgress(attempt.row.id, fraction),
+        progress,
         tell(text) {
           if (text !== told) onDelay(run, text)
           told = text
@@ -241,6 +249,7 @@ export class Dispatcher {
         },
         showLive: (request) => this.#showLive(attempt, sender, request),
         loadFrame: (id, channels) => store.frames.load(id, channels),
+        saveSeries: (series) => keepSeries(store, attempt.row as Call, tags, series, progress),
         async saveFrame(frame, origin) {
           const record = await store.frames.stage(frame, { ...tags, ...origin, run, step })
           frames.push(record)

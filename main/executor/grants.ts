@@ -22,6 +22,11 @@ export function allows(allowed: Allowed | undefined, value: Value): boolean {
   return typeof value === 'string' && allowed.includes(value)
 }
 
+/** Each frame of a series uses a grant once. */
+export function usesOf({ series }: Plan): number {
+  return series?.count ?? 1
+}
+
 /** What runs have been granted, and how much of it they have used. */
 export class Grants {
   readonly #store: Store
@@ -57,7 +62,7 @@ export class Grants {
   /** The grants that a call would use, at most one a sponsor. Refuses a call outside a confining one. */
   covering(sponsors: readonly Sponsor[], tool: string, plan: Plan): Grant[] {
     return sponsors.flatMap(({ run, confined }) => {
-      const fitting = this.of(run).filter((each) => this.#covers(each, tool, plan.moves))
+      const fitting = this.of(run).filter((each) => this.#covers(each, tool, plan))
 
       // A move that goes nowhere fits any term for its tool, and must not use up another's.
       // A set is sent even so, and needs a term that names what it sets.
@@ -70,8 +75,8 @@ export class Grants {
     })
   }
 
-  use(grants: readonly Grant[]): void {
-    for (const { id, used } of grants) this.#store.grants.update(id, { used: used + 1 })
+  use(grants: readonly Grant[], plan: Plan): void {
+    for (const { id, used } of grants) this.#store.grants.update(id, { used: used + usesOf(plan) })
   }
 
   /** Spends a retake on an acquisition in doubt, if a grant has one left. */
@@ -86,12 +91,12 @@ export class Grants {
     return grant !== undefined
   }
 
-  #covers(grant: Grant, tool: string, moves: readonly Move[]): boolean {
+  #covers(grant: Grant, tool: string, plan: Plan): boolean {
     const { term, used } = grant
-    const hasUsesLeft = used < (term.times ?? Number.POSITIVE_INFINITY)
+    const hasUsesLeft = used + usesOf(plan) <= (term.times ?? Number.POSITIVE_INFINITY)
     if (!hasUsesLeft || !matchesPattern(term.tool, tool)) return false
 
-    return moves.every((move) => this.#permits(grant, move))
+    return plan.moves.every((move) => this.#permits(grant, move))
   }
 
   #permits({ run, term }: Grant, { parameter: id, from, to }: Move): boolean {

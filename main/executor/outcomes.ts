@@ -6,6 +6,7 @@ import type { StagedSpectrum } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import { askAbout, confirmSet } from './doubts.ts'
 import { closeAfterCrash } from './live/live-record.ts'
+import { outcomeOfSeries } from './series.ts'
 import { type Ending, ended } from './supervise.ts'
 import type { Toolbox } from './toolbox.ts'
 
@@ -48,7 +49,8 @@ export function commitOutcome(store: Store, toolbox: Toolbox, call: Call, found:
     if (status !== 'succeeded') store.positions.forget(runs, parametersMovedBy(toolbox, call))
     store.positions.update(runs, readbacks)
 
-    const row = store.calls.update(call.id, outcomeOf(store, found))
+    const ofSeries = call.result !== null && outcomeOfSeries(store.calls.get(call.id), found)
+    const row = store.calls.update(call.id, { ...outcomeOf(store, found), ...ofSeries })
     if (status === 'in-doubt') askAbout(store, row)
     return row
   })

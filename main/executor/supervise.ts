@@ -38,7 +38,8 @@ export async function superviseAct(plan: Plan, supervision: Supervision): Promis
     return succeeded(await outcome)
   } catch (error) {
     abandon()
-    if (braking) return await endAfterStop(running, await braking, supervision.context.clock)
+    const { clock } = supervision.context
+    if (braking) return await endAfterStop(running, await braking, clock, plan.graceMs)
     if (error instanceof WriteFailure) return ended('in-doubt', error.message)
     if (error instanceof LimitBroken)
       return { ...ended('failed', error.message), hasBrokenLimit: true }
@@ -90,9 +91,10 @@ async function endAfterStop(
   running: Promise<Json>,
   problems: string[],
   clock: Clock,
+  graceMs = STOP_GRACE_MS,
 ): Promise<Ending> {
   try {
-    return succeeded(await clock.deadline(running, STOP_GRACE_MS, 'The stopped call'))
+    return succeeded(await clock.deadline(running, graceMs, 'The stopped call'))
   } catch (error) {
     if (problems.length > 0) return ended('in-doubt', problems.join(' '))
     if (error instanceof ContactLost) return ended('in-doubt', error.message)

@@ -9,6 +9,11 @@ import type { Move, Values } from '../store/records.ts'
 import type { SpectrumOrigin, StoredSpectrum } from '../store/spectra.ts'
 import type { Place } from '../store/table.ts'
 
+/** What a tool says of a frame. Its call tells the rest. */
+export type ToolsOrigin = Omit<FrameOrigin, 'run' | 'step' | 'labels'>
+
+export type SeriesFrame = { readonly frame: Frame; readonly origin: ToolsOrigin }
+
 /** What the executor gives a tool while it runs. */
 export interface ToolContext extends Operation {
   /** The run and the step that made the call. */
@@ -20,7 +25,9 @@ export interface ToolContext extends Operation {
   /** When the lab's last act ended, by the clock's `elapsed`. The operator's call isn't told. */
   readonly actedAt?: number
   /** Stores a frame with the call's outcome, and returns its id. */
-  saveFrame(frame: Frame, origin: Omit<FrameOrigin, 'run' | 'step' | 'labels'>): Promise<number>
+  saveFrame(frame: Frame, origin: ToolsOrigin): Promise<number>
+  /** For a `series`. Stores frames as they come, and keeps them however the call ends. */
+  saveSeries(frames: AsyncIterable<SeriesFrame>): Promise<JsonObject>
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
   /** Stores a spectrum with the call's outcome, and returns its id. */
   saveSpectrum(spectrum: Spectrum, origin: Omit<SpectrumOrigin, keyof Place>): number
@@ -48,7 +55,18 @@ export interface Plan {
   readonly moves: readonly Move[]
   /** After this long, an act is in doubt and a read has failed. */
   readonly timeoutMs: number
+  /** How long it has to end after Stop, if it needs longer than most. */
+  readonly graceMs?: number
+  readonly series?: SeriesPlan
   run(context: ToolContext): Promise<Json>
+}
+
+/** Each frame counts as an acquisition. What isn't known of their size is undefined. */
+export type SeriesPlan = {
+  readonly count: number
+  readonly source: string
+  readonly pixels: number | undefined
+  readonly bytesPerPixel: number | undefined
 }
 
 export interface Tool<Input extends JsonObject = JsonObject> {
@@ -57,10 +75,10 @@ export interface Tool<Input extends JsonObject = JsonObject> {
   /** `read` changes nothing. `act` moves, exposes, writes or runs code. */
   readonly effect: 'read' | 'act'
   /**
-   * A `set` can be confirmed by reading back, and an `acquisition` can be retaken. A `live` view
-   * shares its instruments with other calls.
+   * A `set` can be confirmed by reading back. An `acquisition` can be retaken, and a `series` of
+   * them can't. A `live` view shares its instruments with other calls.
    */
-  readonly kind?: 'set' | 'acquisition' | 'live'
+  readonly kind?: 'set' | 'acquisition' | 'series' | 'live'
   /** The tool whose work it does over and over. What denies or limits that holds for this too. */
   readonly repeats?: string
   /**

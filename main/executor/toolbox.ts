@@ -19,6 +19,7 @@ import { type ArgumentLimit, checkArgument } from './limits.ts'
 import { parseInput } from './parse-input.ts'
 import type { Plan, Tool } from './tool.ts'
 import { acquireImageTool } from './tools/acquire-image.ts'
+import { acquireSeriesTool } from './tools/acquire-series.ts'
 import { calibrationTools } from './tools/calibration-tools.ts'
 import { countTool, type LabDetector } from './tools/count.ts'
 import { generalTools } from './tools/general-tools.ts'
@@ -291,12 +292,14 @@ export class Toolbox {
     const detectors = this.detectors.filter((each) => each.instrument === name)
     const imager = this.imagers.find((each) => each.name === name)
     const lineScan = imager?.driver.lineScan?.bind(imager.driver)
+    const stream = imager?.driver.stream?.bind(imager.driver)
     const tools: Tool[] = []
 
     if (writable.length > 0) tools.push(setTool(name, writable))
     if (parameters.length > 0) tools.push(readTool(name, parameters))
     if (detectors.length > 0) tools.push(countTool(name, detectors, this))
     if (imager) tools.push(acquireImageTool(imager))
+    if (imager && stream) tools.push(acquireSeriesTool(imager, stream))
     if (imager && lineScan) tools.push(lineScanTool(imager, lineScan))
 
     for (const tool of instrument.tools ?? []) {

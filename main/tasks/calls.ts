@@ -140,7 +140,9 @@ async function isToBeRetaken(run: ActiveRun, call: Call): Promise<boolean> {
   const condition = 'run = ? AND step = ? AND key = ? AND spoiled'
   const spoiled = store.calls.where(condition, call.run, call.step, call.key)
 
-  const isPoint = kindOf(run, call) === 'set' || call.effect === 'read' || call.needsResult
+  const kind = kindOf(run, call)
+  const isPoint =
+    kind === 'set' || call.effect === 'read' || (call.needsResult && kind !== 'series')
   return (isPoint && spoiled.length < MOST_SPOILED) || operatorRepeats(run, call)
 }
 

@@ -5,6 +5,7 @@ import type { Field } from '../../common/frames/frame.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { termInWords } from '../../common/text/grant-text.ts'
 import type { Range } from '../../instruments/contract.ts'
+import { usesOf } from '../executor/grants.ts'
 import { AXES, type Axis, type LabImager, limitsAlong } from '../executor/lab-imager.ts'
 import { isWritable, type LabParameter, legsOf } from '../executor/lab-parameter.ts'
 import { checkLimit } from '../executor/limits.ts'
@@ -72,11 +73,12 @@ export async function callsLike(
   call: { readonly tool: string; readonly input: JsonObject; readonly folder: string },
   options: TermOptions = {},
 ): Promise<GrantTerm> {
-  const { moves } = await lab.plan(call.tool, call.input, call.folder)
-  const ranges = moves.map(({ parameter, to }) => {
+  const plan = await lab.plan(call.tool, call.input, call.folder)
+  const ranges = plan.moves.map(({ parameter, to }) => {
     return [parameter, typeof to === 'number' ? [to, to] : [to]]
   })
-  const term = { tool: call.tool, ranges: Object.fromEntries(ranges), ...options }
+  const uses = options.times === undefined ? {} : { times: options.times * usesOf(plan) }
+  const term = { tool: call.tool, ranges: Object.fromEntries(ranges), ...options, ...uses }
   const follows = axesLeftOut(lab, call).filter((id) => id in term.ranges)
   return follows.length > 0 ? { ...term, follows } : term
 }
@@ -84,7 +86,7 @@ export async function callsLike(
 /** The stage axes along which an exposure is given no place. */
 function axesLeftOut(lab: Toolbox, { tool, input }: { tool: string; input: JsonObject }) {
   const { axes } = lab.imagers.find(({ name }) => tool.startsWith(`${name}.`)) ?? {}
-  if (!axes || !/\.(acquire_image|line_scan)$/.test(tool)) return []
+  if (!axes || !/\.(acquire_image|acquire_series|line_scan)$/.test(tool)) return []
   return AXES.filter((axis) => input[axis] === undefined).map((axis) => axes[axis].id)
 }
 

@@ -1,7 +1,7 @@
 /** Whether the frames that a run is certain to store can fit on the database's disk. */
 import { InputError } from '../../common/errors.ts'
-import { pixelArrays } from '../../common/frames/frame.ts'
 import type { JsonObject } from '../../common/json.ts'
+import { bytesPerPixelOf, describeShortage, lastFrameOf } from '../executor/disk-room.ts'
 import { usualFieldOf } from '../executor/lab-camera.ts'
 import type { LabImager } from '../executor/lab-imager.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
@@ -21,7 +21,7 @@ export type Frames = { readonly pixels: number; readonly bytesPerPixel: number |
 /** A call that a run makes again and again. */
 export type Repeated = { readonly tool: string; readonly input: object }
 
-const FRAMES_SEARCHED = 10_000
+const IMAGING_TOOLS = ['acquire_image', 'acquire_series', 'line_scan']
 
 /** A branch, or a run whose approval has lapsed, is asked about with some of its frames stored. */
 const BEGUN = `id IN (SELECT (SELECT max(id) FROM checkpoints WHERE run = runs.id) FROM runs
@@ -41,10 +41,8 @@ export async function describeDisk(
 
   const least = left * bytesOf(certain, 1)
   if (least > free) {
-    throw new InputError(
-      `The ${run.name} needs at least ${formatBytes(least, 3)}, and the disk of ${store.file} ` +
-        `has ${formatBytes(free, 3)} free. Nothing was sent.`,
-    )
+    const shortage = describeShortage(store, `The ${run.name}`, least, free)
+    throw new InputError(`${shortage} Nothing was sent.`)
   }
 
   const expected = left * bytesOf(likely, 2)
@@ -66,29 +64,16 @@ export function callsFor(measure: Measure): Repeated[] {
 export function framesOf({ toolbox, store }: Lab, calls: readonly Repeated[], times: number) {
   return calls.flatMap(({ tool, input }): Frames[] => {
     const imager = toolbox.imagers.find(({ name }) => {
-      return tool === `${name}.acquire_image` || tool === `${name}.line_scan`
+      return IMAGING_TOOLS.some((each) => tool === `${name}.${each}`)
     })
     if (!imager) return []
 
     const isLine = tool.endsWith('.line_scan')
-    const last = lastFrameOf(store, imager, isLine)
+    const last = lastFrameOf(store, imager.name, isLine)
     const each = isLine ? pixelsOfLine(imager, input) : pixelsOfImage(imager, input, last)
-    return each > 0 ? [{ pixels: times * each, bytesPerPixel: last && bytesPerPixelOf(last) }] : []
+    const frames = times * ('count' in input ? Number(input.count) : 1)
+    return each > 0 ? [{ pixels: frames * each, bytesPerPixel: last && bytesPerPixelOf(last) }] : []
   })
-}
-
-export function bytesPerPixelOf({ channels, dtype }: FrameRecord): number {
-  return channels.length * pixelArrays[dtype].BYTES_PER_ELEMENT
-}
-
-function lastFrameOf(store: Store, { name }: LabImager, isLine: boolean) {
-  return store.frames.first(
-    `id > (SELECT max(id) FROM frames) - ? AND source = ? AND run IS NOT NULL AND (height = 1) = ?
-     ORDER BY id DESC`,
-    FRAMES_SEARCHED,
-    name,
-    Number(isLine),
-  )
 }
 
 /** A camera's frames have their own size, whatever is asked. 0 if nobody knows it yet. */

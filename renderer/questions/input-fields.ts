@@ -18,7 +18,7 @@ const IMAGER_LENGTHS = ['x', 'y', 'width', 'height', 'step', 'length']
 
 export function fieldsOf(call: Pick<Call, 'tool' | 'sent'>, lab: LabDescription): InputField[] {
   const instrument = lab.instruments.find(({ name }) => call.tool.startsWith(`${name}.`))
-  const images = /\.(acquire_image|line_scan)$/.test(call.tool)
+  const images = /\.(acquire_image|acquire_series|line_scan)$/.test(call.tool)
 
   // Whether code is sandboxed is not the operator's to edit.
   const entries = Object.entries(asObject(call.sent))

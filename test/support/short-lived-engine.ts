@@ -1,13 +1,16 @@
-/** Runs a workflow, approving it, and kills its own process once `acts` acts have succeeded. */
+/** Runs a workflow, approving it, and kills its own process after so many `acts` or `frames`. */
 import { openEngine } from '../../main/lab/engine.ts'
 import { parseLab } from '../../main/lab/file/read-lab.ts'
 
-const { database, lab, workflow, input, acts } = JSON.parse(process.argv[2])
+const { database, lab, workflow, input, acts, frames } = JSON.parse(process.argv[2])
 const engine = await openEngine(await parseLab(JSON.stringify(lab)), database)
 
 engine.store.onCommit(() => {
   const succeeded = engine.store.calls.where(`effect = 'act' AND status = 'succeeded'`)
-  if (succeeded.length >= acts) process.kill(process.pid, 'SIGKILL')
+  const isDue = frames
+    ? engine.store.frames.where('true').length >= frames
+    : succeeded.length >= acts
+  if (isDue) process.kill(process.pid, 'SIGKILL')
 })
 
 await engine.tasks.start(workflow, input)

@@ -7,7 +7,7 @@ import { withoutOverloads } from '../../../instruments/reading.ts'
 import { calibrated } from '../calibration.ts'
 import { planApproach, usualFieldOf } from '../lab-camera.ts'
 import type { LabImager } from '../lab-imager.ts'
-import { defineTool, HOUR_MS, type Tool } from '../tool.ts'
+import { defineTool, HOUR_MS, type Tool, type ToolContext } from '../tool.ts'
 import { centreShape, describeCentre, frameKeeper, lengthSchema } from './acquisition.ts'
 
 type FieldSize = Pick<Field, 'width' | 'height' | 'step'>
@@ -27,32 +27,21 @@ export function acquireImageTool(imager: LabImager): Tool {
       ...sizeShape(imager),
     }),
 
-    async plan({ x, y, width, height, step, ...settings }) {
-      const size = sizeTakenBy(imager, { width, height, step })
-      const extent = { x: size?.width ?? 0, y: size?.height ?? 0 }
-      const approach = await planApproach(imager, { x, y }, extent)
-      const field = { ...approach.centre, ...size }
-      const calibration = imager.calibrations.current()
-      const across = size
-        ? `${formatNumber(size.width)} × ${formatValue(size.height, driver.unit)}`
-        : 'an image'
+    async plan(input) {
+      const field = await planField(imager, input)
 
       return {
-        sent: { ...field, ...settings },
-        summary: `Acquire ${across} at ${describeCentre(field)} with ${name}`,
-        moves: approach.moves,
-        timeoutMs: approach.timeoutMs + (driver.timeoutMs ?? HOUR_MS),
+        sent: field.sent,
+        summary: `Acquire ${field.size || 'an image'} at ${field.place}`,
+        moves: field.moves,
+        timeoutMs: field.timeoutMs + (driver.timeoutMs ?? HOUR_MS),
         async run(context) {
-          const centre = await approach.run(context)
-          context.signal.throwIfAborted()
-
-          const aimed = { ...centre, ...(size ?? driver.defaultField) }
+          const { aimed, describe } = await field.reach(context)
           const keep = frameKeeper(imager, context)
-          const taken = withoutOverloads(await driver.acquire(aimed, settings, context))
-          const { frame, note } = calibrated(taken, centre, calibration)
-          const covered = { ...field, ...(driver.isCamera && viewOfFrame(frame)) }
+          const taken = await driver.acquire(aimed, field.settings, context)
+          const { frame, covered, settings } = describe(taken)
           return {
-            frame: await keep(frame, { ...covered, ...settings, ...note }),
+            frame: await keep(frame, settings),
             width: frame.width,
             height: frame.height,
             channels: frame.channels.map((channel) => channel.name),
@@ -63,6 +52,43 @@ export function acquireImageTool(imager: LabImager): Tool {
       }
     },
   })
+}
+
+/** The way to the field of an image or a series. `size` and `place` are in words. */
+export async function planField(imager: LabImager, input: Partial<Field>) {
+  const { name, driver } = imager
+  const { x, y, width, height, step, ...settings } = input
+  const size = sizeTakenBy(imager, { width, height, step })
+  const extent = { x: size?.width ?? 0, y: size?.height ?? 0 }
+  const approach = await planApproach(imager, { x, y }, extent)
+  const field = { ...approach.centre, ...size }
+  const calibration = imager.calibrations.current()
+
+  async function reach(context: ToolContext) {
+    const centre = await approach.run(context)
+    context.signal.throwIfAborted()
+
+    /** The frame as it is stored, and the settings that are stored with it. */
+    function describe(taken: Frame) {
+      const { frame, note } = calibrated(withoutOverloads(taken), centre, calibration)
+      const covered = { ...field, ...(driver.isCamera && viewOfFrame(frame)) }
+      return { frame, covered, settings: { ...covered, ...settings, ...note } }
+    }
+    return { aimed: { ...centre, ...(size ?? driver.defaultField) }, describe }
+  }
+
+  // A camera takes all that it sees, whatever was asked.
+  const seen = driver.isCamera ? usualFieldOf(imager) : size
+  return {
+    sent: { ...field, ...settings },
+    settings,
+    size: size ? `${formatNumber(size.width)} × ${formatValue(size.height, driver.unit)}` : '',
+    place: `${describeCentre(field)} with ${name}`,
+    pixels: seen && Math.round(seen.width / seen.step) * Math.round(seen.height / seen.step),
+    moves: approach.moves,
+    timeoutMs: approach.timeoutMs,
+    reach,
+  }
 }
 
 /** Fills in what is left out, keeping the default field's shape and number of pixels. */

@@ -1,4 +1,4 @@
-/** What `acquire_image` and `line_scan` have in common. */
+/** What `acquire_image`, `acquire_series` and `line_scan` have in common. */
 import { z } from 'zod'
 import { form, type ImagerQuantity } from '../../../common/form-hints.ts'
 import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../common/frames/frame.ts'
@@ -9,7 +9,7 @@ import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
 import type { LabParameter } from '../lab-parameter.ts'
 import { formatRange } from '../limits.ts'
 import { metadataOf, snapshotOf } from '../snapshot.ts'
-import type { ToolContext } from '../tool.ts'
+import type { ToolContext, ToolsOrigin } from '../tool.ts'
 
 export function centreShape(imager: LabImager) {
   return { x: coordinate(imager, 'x'), y: coordinate(imager, 'y') }
@@ -37,11 +37,17 @@ type FrameSource = Pick<LabImager, 'name' | 'axes' | 'parameters' | 'surrounding
 /** Stores a frame with the parameters of that moment, and returns its id. */
 type KeepFrame = (frame: Frame, settings: JsonObject) => Promise<number>
 
-/**
- * Call it as an acquisition begins. The frame waits for its position and for what its run sets. The
- * other parameters are read meanwhile, and any that is from before the call has its age.
- */
+/** Call it as an acquisition begins. */
 export function frameKeeper(imager: FrameSource, context: ToolContext): KeepFrame {
+  const record = frameRecorder(imager, context)
+  return async (frame, settings) => context.saveFrame(frame, await record(frame, settings))
+}
+
+/**
+ * Gives what is stored with each frame of an acquisition that is beginning. The first waits for its
+ * position and for what its run sets. All else is read meanwhile, and has its age if it is older.
+ */
+export function frameRecorder(imager: FrameSource, context: ToolContext) {
   const { clock } = context
   const began = clock.elapsed()
   const axes = Object.values(imager.axes ?? {})
@@ -53,16 +59,25 @@ export function frameKeeper(imager: FrameSource, context: ToolContext): KeepFram
   const asked = others.filter((each) => isDue(each) || imager.parameters.includes(each))
   const isWorthWaiting = asked.some(isDue)
   const refreshing = imager.reader.refreshBriefly(asked)
+  let isFirst = true
 
-  return async (frame, settings) => {
-    checkFrame(imager.name, frame)
+  async function awaitReadings(): Promise<void> {
     const needed = await snapshotOf(all.filter(isNeeded))
     await (isWorthWaiting ? refreshing : clock.waitAtMost(refreshing, 0))
 
     for (const { id } of axes) {
       if (needed[id] !== undefined) context.readBack({ [id]: needed[id] })
     }
-    return context.saveFrame(frame, { source: imager.name, settings, ...metadataOf(all, began) })
+  }
+
+  return async (frame: Frame, settings: JsonObject): Promise<ToolsOrigin> => {
+    checkFrame(imager.name, frame)
+    const since = isFirst ? began : clock.elapsed()
+
+    if (isFirst) await awaitReadings()
+    else void imager.reader.refresh(all.filter(isDue))
+    isFirst = false
+    return { source: imager.name, settings, ...metadataOf(all, since) }
   }
 }
 

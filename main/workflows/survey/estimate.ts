@@ -1,14 +1,16 @@
 /** What a survey will cost, going by the images that this database already holds. */
+
 import { isJsonObject, type Json } from '../../../common/json.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import { counted } from '../../../common/text/counted.ts'
 import { checkMosaicSize } from '../../analysis/stitch/stitch.ts'
+import { bytesPerPixelOf } from '../../executor/disk-room.ts'
 import type { LabImager } from '../../executor/lab-imager.ts'
 import { MINUTE_MS } from '../../executor/tool.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Call } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
-import { bytesPerPixelOf, describeDisk, type Lab } from '../disk-space.ts'
+import { describeDisk, type Lab } from '../disk-space.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
 import type { SurveyInput } from './survey-input.ts'
 

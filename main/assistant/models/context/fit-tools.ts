@@ -59,7 +59,7 @@ function leanest(all: readonly ToolOffer[], tokens: number): ToolOffer[] {
 
   let left = tokens - toolTokens(offered())
   for (const tool of all.filter(({ origin }) => origin === 'instrument')) {
-    left -= toolTokens([tool])
+    left -= toolTokens([tool]) - textTokens(tool.name)
     if (left < 0 || full.length + 1 >= MOST_TOOLS) break
     full.push(tool)
   }
