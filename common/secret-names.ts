@@ -1,5 +1,5 @@
 /** The one rule for whether a setting is a secret by its name: a key, a variable, a header or a flag. */
-import type { Json } from './json.ts'
+import { asObject, isJsonObject, type Json } from './json.ts'
 
 /** What stands in for a secret in Setup, and in the record of a lab. */
 export const MASK = '••••••'
@@ -35,6 +35,19 @@ export function isSecret(name: string, value: Json | undefined): boolean {
   const words = wordsOf(name)
   if (PASS_OR_PIN.test(words)) return !FILTER.test(words) && isCode(words, String(value))
   return SECRET_WORD.test(words) && !ABOUT_A_SECRET.test(words) && LIKE_A_KEY.test(String(value))
+}
+
+/** The texts of all the secrets within a value, going by their names. */
+export function secretsNamedIn(value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap(secretsNamedIn)
+  return Object.entries(asObject(value)).flatMap(([key, item]) => {
+    return isSecret(key, item) ? textsIn(item) : secretsNamedIn(item)
+  })
+}
+
+export function textsIn(value: Json | undefined): string[] {
+  if (Array.isArray(value) || isJsonObject(value)) return Object.values(value).flatMap(textsIn)
+  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : []
 }
 
 /** Neither the second pass of a scan, nor a pin of a board. */

@@ -61,6 +61,8 @@ interface ParameterBase<V extends Value> {
    * where any choice is known to put it. They are held to their limits, and read back.
    */
   readonly alsoChanges?: Readonly<Record<string, Readonly<Record<string, Value>>>>
+  /** `read` makes a measurement, which may switch a source on. Nothing reads it in passing. */
+  readonly measuresWhenRead?: boolean
   /** May be called at any time, also during a write. */
   read(): Promise<Reading>
   /**
@@ -197,7 +199,7 @@ export interface InstrumentTool<Input extends JsonObject = JsonObject> {
 
 /** What to set, in order, if the engine dies, and the file in which to say how that went. */
 export type Entrusted = {
-  readonly values: readonly { name: string; value: Value; tolerance: number }[]
+  readonly values: readonly { name: string; value: Value; unit: string; tolerance: number }[]
   readonly reportFile: string
 }
 

@@ -5,7 +5,7 @@ import { findNode } from '../bin/find-node.js'
 import { exitCodeOf, runScript } from '../bin/run-script.js'
 import { exitWith, SetupError } from '../bin/setup.js'
 import { ensureBuilt, ensureInstalled, removeBuild } from './checkout.js'
-import { toolOptions, toolScript } from './tool.js'
+import { NO_PYTHON, testPython, toolOptions, toolScript } from './tool.js'
 
 const TYPESCRIPT_PROJECTS = ['.', 'electron', 'renderer', 'scripts', 'resources']
 
@@ -47,6 +47,8 @@ const tasks = {
     await ensureInstalled()
     await run([toolScript('@biomejs/biome', 'biome'), 'check', '--error-on-warnings', ...args])
     await run(['scripts/check-imports.js'])
+    await runPython(['ruff', 'check'])
+    await runPython(['ruff', 'format', '--check'])
   },
 
   async typecheck() {
@@ -54,6 +56,7 @@ const tasks = {
     for (const project of TYPESCRIPT_PROJECTS) {
       await run([toolScript('typescript', 'tsc'), '--noEmit', '--project', project])
     }
+    await runPython(['mypy'], 'resources/python')
   },
 }
 
@@ -67,16 +70,26 @@ try {
   exitWith(error)
 }
 
+/** @param {string[]} args */
+async function run(args) {
+  const node = await findNode()
+  await follow(spawn(node, args, { ...toolOptions(node), stdio: 'inherit' }))
+}
+
+/** @param {string[]} args A module, and its arguments. */
+async function runPython(args, folder = '.') {
+  if (!testPython) return console.log(`Skipped ${args.join(' ')}: ${NO_PYTHON}.`)
+
+  const cwd = new URL(`../${folder}`, import.meta.url)
+  await follow(spawn(testPython, ['-m', ...args], { cwd, stdio: 'inherit' }))
+}
+
 /**
  * A failure sets the exit code, and lets the task go on to report the rest.
  *
- * @param {string[]} args
+ * @param {import('node:child_process').ChildProcess} child
  */
-async function run(args) {
-  const node = await findNode()
-  const [code, signal] = await once(
-    spawn(node, args, { ...toolOptions(node), stdio: 'inherit' }),
-    'exit',
-  )
+async function follow(child) {
+  const [code, signal] = await once(child, 'exit')
   process.exitCode ||= exitCodeOf(code, signal)
 }

@@ -29,3 +29,8 @@ export function toolOptions(node) {
 export function readJson(file) {
   return JSON.parse(readFileSync(file, 'utf8'))
 }
+
+/** The interpreter that has Python's linter, type checker and test runner, and the bridge's libraries. */
+export const testPython = process.env.FIDUCIAL_TEST_PYTHON
+
+export const NO_PYTHON = 'FIDUCIAL_TEST_PYTHON names no Python with the libraries of the bridge'

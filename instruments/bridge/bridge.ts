@@ -1,8 +1,11 @@
 /** An instrument that a Python library drives, in a process of its own. */
+import { isDeepStrictEqual } from 'node:util'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { suggestName } from '../../common/nearest-name.ts'
+import { secretsNamedIn } from '../../common/secret-names.ts'
+import { secretHider } from '../../common/secrets.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import type { Driver, DriverContext, Entrusted, Instrument } from '../contract.ts'
 import { imagerOf } from './camera.ts'
@@ -101,6 +104,7 @@ class Bridge implements Instrument {
     const started = new BridgeProcess({
       python: python.path,
       folder: resolvePath('.'),
+      hide: secretHider(secretsNamedIn(options).map((secret) => ['secret', secret])),
       onLog: log,
       onDescribed,
     })
@@ -124,6 +128,7 @@ class Bridge implements Instrument {
   }
 
   entrust(entrusted: Entrusted): void {
+    if (isDeepStrictEqual(entrusted, this.#entrusted)) return
     this.#entrusted = entrusted
     if (!this.#whyOffline) this.#process?.send('entrust', entrusted)
   }

@@ -25,8 +25,9 @@ const IS_NEW_ENOUGH = 'import sys; sys.exit(sys.version_info < (3, 10))'
 const UNFINISHED = 'unfinished-'
 const DAY_MS = 24 * 3_600_000
 
-/** The lines of pip's and of uv's that tell how far it has got. */
-const PROGRESS = /^\s*(Collecting|Downloading|Installing|Resolved|Prepared|Installed) [^(:]*/
+/** The lines of pip's and of uv's that tell how far it has got, without any version. */
+const PROGRESS = /^(Collecting [\w.-]+|Downloading [\w.-]+(?= )|Installing collected packages)/
+const PROGRESS_MS = 2000
 
 export interface Interpreter {
   readonly path: string
@@ -145,16 +146,20 @@ async function run([program = '', ...args]: string[], folder: string, tell: Tell
   const child = spawn(program, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'], ...OWN_FAMILY })
   const spare = endWithUs(child)
   const said: string[] = []
+  let progress: string | undefined
+  const telling = setInterval(() => progress && tell(progress), PROGRESS_MS)
 
   for (const output of [child.stdout, child.stderr]) {
     onCutLines(output, (line) => {
-      const [progress] = PROGRESS.exec(line) ?? []
-      if (progress) tell(progress.trim())
-      else if (line.trim()) said.push(line.trim())
+      progress = PROGRESS.exec(line)?.[0] ?? progress
+      if (line.trim()) said.push(line.trim())
     })
   }
 
-  const [code] = await once(child, 'close').finally(spare)
+  const [code] = await once(child, 'close').finally(() => {
+    clearInterval(telling)
+    spare()
+  })
   if (code === 0) return
   throw new InputError(
     `Its Python packages could not be installed: ${said.slice(-6).join(' ').slice(-600)} ` +

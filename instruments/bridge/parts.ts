@@ -50,6 +50,7 @@ export function parameterOf(
     noReadback: told.noReadback,
     servo: told.servo ?? undefined,
     alsoChanges: told.alsoChanges,
+    measuresWhenRead: told.measuresWhenRead,
     settleMs: tuning.settleMs,
     timeoutMs: tuning.timeoutMs ?? told.timeoutMs ?? undefined,
     read: async () => readingOf((await current().request<SentReading>('read', { name })).result),

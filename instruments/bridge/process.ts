@@ -5,6 +5,7 @@ import { ContactLost, errorCode, InputError } from '../../common/errors.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { packagePath } from '../../common/own-package.ts'
 import { signalFamily } from '../../common/process-family.ts'
+import type { Hide } from '../../common/secrets.ts'
 import type { Operation } from '../contract.ts'
 import { encodeMessage, MessageReader } from './messages.ts'
 import type { Description, Failure, Incoming } from './protocol.ts'
@@ -18,6 +19,8 @@ const DRAIN_MS = 200
 export interface Launch {
   readonly python: string
   readonly folder: string
+  /** A library may say back a password that it was given. */
+  readonly hide: Hide
   onLog(text: string): void
   onDescribed(description: Description): void
 }
@@ -65,7 +68,7 @@ export class BridgeProcess {
     })
     this.#child.stdin.on('error', () => {})
     this.#child.stdout.on('data', (chunk: Buffer) => this.#reader.take(chunk))
-    onCutLines(this.#child.stderr, (line) => this.#hear(line))
+    onCutLines(this.#child.stderr, (line) => this.#hear(launch.hide(line)))
     this.ended = this.#awaitEnd()
   }
 
@@ -111,11 +114,14 @@ export class BridgeProcess {
   }
 
   #take(message: Incoming, arrays: ArrayBufferLike): void {
-    if ('log' in message) this.#launch.onLog(message.log)
-    else if ('described' in message) this.#launch.onDescribed(message.described)
-    else if ('progress' in message) this.#pending.get(message.id)?.progress?.(message.progress)
-    else if ('failure' in message) this.#pending.get(message.id)?.reject(errorOf(message.failure))
-    else this.#pending.get(message.id)?.resolve({ result: message.result, arrays })
+    const { onLog, onDescribed, hide } = this.#launch
+    const pending = 'id' in message ? this.#pending.get(message.id) : undefined
+
+    if ('log' in message) onLog(hide(message.log))
+    else if ('described' in message) onDescribed(message.described)
+    else if ('progress' in message) pending?.progress?.(message.progress)
+    else if ('failure' in message) pending?.reject(errorOf(message.failure, hide))
+    else pending?.resolve({ result: message.result, arrays })
   }
 
   /** A fatal error is followed by a stack, which tells less than it does. */
@@ -155,8 +161,9 @@ export class BridgeProcess {
   }
 }
 
-function errorOf(failure: Failure): Error {
-  if (failure.kind === 'missing') return new MissingModule(failure.module, failure.text)
+function errorOf(failure: Failure, hide: Hide): Error {
+  const text = hide(failure.text)
+  if (failure.kind === 'missing') return new MissingModule(failure.module, text)
   const Failed = { input: InputError, lost: ContactLost, failed: Error }[failure.kind]
-  return new Failed(failure.text)
+  return new Failed(text)
 }

@@ -1,5 +1,5 @@
 import type { Clock } from '../../common/clock.ts'
-import { type LabParameter, read } from './lab-parameter.ts'
+import { isReadInPassing, type LabParameter, read } from './lab-parameter.ts'
 
 /** How long one reading may keep the next of its instrument waiting. */
 const PATIENCE_MS = 250
@@ -23,7 +23,10 @@ export class BackgroundReader {
 
   /** Resolves when each has been asked for. An instrument's sweep that is under way is joined. */
   async refresh(parameters: readonly LabParameter[]): Promise<void> {
-    const byInstrument = Map.groupBy(parameters, ({ instrument }) => instrument)
+    const byInstrument = Map.groupBy(
+      parameters.filter(isReadInPassing),
+      ({ instrument }) => instrument,
+    )
     await Promise.all([...byInstrument].map(([name, own]) => this.#sweepOnce(name, own)))
   }
 
@@ -53,8 +56,9 @@ export class BackgroundReader {
 }
 
 /** Whether a sweep is worth a short wait: it is about to bring a value that is missing or old. */
-export function isDue({ last, clock }: LabParameter): boolean {
-  if (last.isBeingRead) return false
+export function isDue(parameter: LabParameter): boolean {
+  const { last, clock } = parameter
+  if (last.isBeingRead || !isReadInPassing(parameter)) return false
   if (last.quality !== 'good') return last.quality === undefined
   return clock.elapsed() - (last.good?.askedAt ?? 0) > FRESH_MS
 }

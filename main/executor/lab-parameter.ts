@@ -109,6 +109,11 @@ export function isTarget({ driver }: LabParameter, value: Value): boolean {
   return typeof value === (driver.kind === 'text' ? 'string' : 'number')
 }
 
+/** Whether it may be read for a display or a record, with nobody having asked for it. */
+export function isReadInPassing({ driver }: LabParameter): boolean {
+  return !driver.measuresWhenRead
+}
+
 /** Whether two values are the same, as far as the hardware can tell. */
 export function agrees(parameter: LabParameter, a: Value, b: Value): boolean {
   if (typeof a === 'string' || typeof b === 'string') return a === b

@@ -1,14 +1,14 @@
 import { ContactLost } from '../../common/errors.ts'
 import type { Value } from '../../instruments/contract.ts'
 import type { Values } from '../store/records.ts'
-import { type LabParameter, read } from './lab-parameter.ts'
+import { isReadInPassing, type LabParameter, read } from './lab-parameter.ts'
 import { checkStayedWithin } from './limits.ts'
 
 /** The present values of these parameters, leaving out any that gives no good reading. */
 export async function snapshotOf(parameters: readonly LabParameter[]): Promise<Values> {
   const values: Record<string, Value> = {}
 
-  for (const parameter of parameters) {
+  for (const parameter of parameters.filter(isReadInPassing)) {
     const reading = await read(parameter).catch(() => undefined)
     const isUsable = reading?.quality === 'good' && !Number.isNaN(reading.value)
     if (isUsable) values[parameter.id] = reading.value

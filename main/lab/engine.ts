@@ -12,6 +12,7 @@ import { Agents } from '../assistant/outside-agents/agents.ts'
 import { Guard } from '../executor/guard/guard.ts'
 import { type ListedPosition, listPositions } from '../executor/named-position.ts'
 import { recoverCalls } from '../executor/outcomes.ts'
+import type { Toolbox } from '../executor/toolbox.ts'
 import { Tracing } from '../export/traces/tracing.ts'
 import { type Experiment, nameExperiment } from '../store/experiment.ts'
 import type { FrameRecord } from '../store/records.ts'
@@ -205,6 +206,15 @@ export class Engine {
   /** How many consoles are following events. */
   get consoles(): number {
     return this.#count('console')
+  }
+
+  get toolbox(): Toolbox {
+    return this.#lab.toolbox
+  }
+
+  /** Hears when an instrument has come online, gone offline or described itself anew. */
+  onLabChange(listener: () => void): void {
+    this.#lab.events.on('change', listener)
   }
 
   /** The instruments that must be connected to reach these. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import { NO_PYTHON, testPython } from '../../scripts/tool.js'
 
 /** A program from the environment that FIDUCIAL_TEST_PEERS names, or else from PATH. */
 export function findPeer(program) {
@@ -18,7 +19,6 @@ export function peer(context, program) {
 
 /** The Python that has the bridge's libraries. Skips the test, and says why, where there is none. */
 export function bridgePython(context) {
-  const python = process.env.FIDUCIAL_TEST_PYTHON
-  context.skip(!python, 'FIDUCIAL_TEST_PYTHON names no Python with the libraries of the bridge')
-  return python
+  context.skip(!testPython, NO_PYTHON)
+  return testPython
 }

@@ -1,14 +1,14 @@
 /** A device may say a password back, and a user's driver may pass that on, in any of its words. */
 
-import { asObject, isJsonObject, type Json } from '../../../common/json.ts'
-import { isSecret } from '../../../common/secret-names.ts'
+import type { Json } from '../../../common/json.ts'
+import { secretsNamedIn, textsIn } from '../../../common/secret-names.ts'
 import { type Hide, hideIn, secretHider } from '../../../common/secrets.ts'
 import type { Driver, DriverContext, Instrument } from '../../../instruments/contract.ts'
 import { replaceIn } from './secret-options.ts'
 
 /** The driver, with the secrets among its options taken out of its errors, logs and tools' results. */
 export function hidingSecrets(driver: Driver, parsed: Json): Driver {
-  const secrets = namedIn(parsed)
+  const secrets = secretsNamedIn(parsed)
   replaceIn(parsed, [driver.options], (secret) => {
     secrets.push(...textsIn(secret))
     return secret
@@ -26,18 +26,6 @@ export function hidingSecrets(driver: Driver, parsed: Json): Driver {
       return instrument && hiding<Instrument>(instrument, hide)
     },
   }
-}
-
-function namedIn(value: Json | undefined): string[] {
-  if (Array.isArray(value)) return value.flatMap(namedIn)
-  return Object.entries(asObject(value)).flatMap(([key, item]) => {
-    return isSecret(key, item) ? textsIn(item) : namedIn(item)
-  })
-}
-
-function textsIn(value: Json | undefined): string[] {
-  if (Array.isArray(value) || isJsonObject(value)) return Object.values(value).flatMap(textsIn)
-  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : []
 }
 
 function quiet(context: DriverContext, hide: Hide): DriverContext {
@@ -70,6 +58,8 @@ function memberOf(part: object, key: string | symbol, hide: Hide): unknown {
     return Object.fromEntries(entries.map(([name, each]) => [name, hiding(each, hide)]))
   }
   if (typeof member !== 'function') return member
+  if (key === 'stream')
+    return (...args: unknown[]) => hidingInStream(member.apply(part, args), hide)
 
   return async (...args: unknown[]) => {
     const result = await hidingErrors<Json>(() => member.apply(part, args), hide)
@@ -77,12 +67,24 @@ function memberOf(part: object, key: string | symbol, hide: Hide): unknown {
   }
 }
 
-/** The error stays the same object, since its class says whether the call is in doubt. */
 async function hidingErrors<Result>(action: () => Promise<Result>, hide: Hide): Promise<Result> {
   try {
     return await action()
   } catch (error) {
-    if (!(error instanceof Error)) throw hide(String(error))
-    throw Object.defineProperty(error, 'message', { value: hide(error.message) })
+    throw hidden(error, hide)
   }
+}
+
+async function* hidingInStream<Item>(stream: AsyncIterable<Item>, hide: Hide) {
+  try {
+    yield* stream
+  } catch (error) {
+    throw hidden(error, hide)
+  }
+}
+
+/** The error stays the same object, since its class says whether the call is in doubt. */
+function hidden(error: unknown, hide: Hide): unknown {
+  if (!(error instanceof Error)) return hide(String(error))
+  return Object.defineProperty(error, 'message', { value: hide(error.message) })
 }

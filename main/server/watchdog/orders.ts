@@ -6,6 +6,8 @@ import { enginesFolder, labelOf } from '../../lab/locations.ts'
 import { replaceFile } from '../../lab/replace-file.ts'
 import type { RecordedLab } from '../../store/fresh-run.ts'
 import type { Values } from '../../store/records.ts'
+import { recordSafeTry, type SafeTry } from '../../store/safe-state-record.ts'
+import type { Store } from '../../store/store.ts'
 
 /** These go down the pipe, as a line of JSON, since the lab file may hold secrets. */
 export type Orders = {
@@ -19,6 +21,8 @@ export type Orders = {
   readonly safeAfterMs: number
   /** Those that the safe state names, and those that they are made of. */
   readonly instruments: readonly string[]
+  /** Those whose bridges set their own safe values. The watchdog never connects to them. */
+  readonly entrusted: readonly string[]
   readonly lab: RecordedLab
   readonly webhook: string | undefined
 }
@@ -55,6 +59,21 @@ export function writeDebt(lab: string, debt: Debt): void {
 
 export function clearDebt(lab: string): void {
   rmSync(fileOf(lab), { force: true })
+}
+
+/** Records what was sent for a dead engine, with the changes that its runs must be asked about. */
+export function recordTries(
+  store: Store,
+  lab: RecordedLab,
+  { changes }: Debt,
+  tries: readonly SafeTry[],
+): void {
+  store.commit(() => {
+    store.safeStateChanges.noteForUnfinished(changes)
+    for (const attempt of tries) {
+      recordSafeTry(store, lab, { ...attempt, from: changes[attempt.parameter] ?? undefined })
+    }
+  })
 }
 
 function fileOf(lab: string): string {

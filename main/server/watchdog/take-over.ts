@@ -13,10 +13,11 @@ import { parseInstruments } from '../../lab/file/read-lab.ts'
 import { Releases } from '../../lab/releases.ts'
 import { post } from '../../lab/webhook/post.ts'
 import { slackMessage } from '../../lab/webhook/slack-message.ts'
-import { recordSafeTry, type SafeTry } from '../../store/safe-state-record.ts'
+import type { SafeTry } from '../../store/safe-state-record.ts'
 import { Store } from '../../store/store.ts'
 import { Claim, InUse } from '../claim.ts'
-import { clearDebt, type Debt, type Orders, readDebt } from './orders.ts'
+import { removeReports, reportsOf } from './entrusted.ts'
+import { clearDebt, type Debt, type Orders, readDebt, recordTries } from './orders.ts'
 
 const LOOK_MS = 100
 
@@ -32,9 +33,17 @@ export async function takeOver(orders: Orders): Promise<void> {
   const vacancy = await awaitVacancy(orders)
   if (!vacancy) return
 
+  const owed = withoutReleased(orders)
   const tries: SafeTry[] = []
-  const problems = await makeSafe(orders, tries).catch((error: unknown) => [messageOf(error)])
-  const isRecorded = record(orders, vacancy.debt, tries)
+  const [own, bridged] = await Promise.all([
+    makeSafe(owed, tries).catch((error: unknown) => [messageOf(error)]),
+    awaitBridges(owed),
+  ])
+  const problems = [...own, ...bridged.problems]
+
+  const reported = bridged.reports.flatMap((report) => report.tries)
+  const isRecorded = record(orders, vacancy.debt, [...reported, ...tries])
+  if (isRecorded) removeReports(orders.owner, bridged.reports)
 
   // What is left undone stays owed, and the next start does it.
   if (isRecorded && problems.length === 0) clearDebt(orders.file)
@@ -64,17 +73,38 @@ function claimIfFree(lab: string, database: string): Claim | undefined {
   }
 }
 
-/** Resolves with what is not safe. */
-async function makeSafe(given: Orders, tries: SafeTry[]): Promise<string[]> {
-  // An instrument may have been released since the orders were written.
-  const released = Releases.of(given.file).names
-  const kept = Object.entries(given.safeValues).filter(
-    ([id]) => !released.includes(instrumentOf(id)),
-  )
-  const orders = { ...given, safeValues: Object.fromEntries(kept) }
+/** An instrument may have been released since the orders were written. */
+function withoutReleased(orders: Orders): Orders {
+  const released = Releases.of(orders.file).names
+  const kept = Object.entries(orders.safeValues).filter(([id]) => {
+    return !released.includes(instrumentOf(id))
+  })
+  return { ...orders, safeValues: Object.fromEntries(kept) }
+}
 
+/** Resolves with the reports that are complete, and with what none of them shows to be safe. */
+async function awaitBridges({ owner, safeValues, entrusted }: Orders) {
+  const ids = Object.keys(safeValues).filter((id) => entrusted.includes(instrumentOf(id)))
+  const complete = () => reportsOf(owner).filter(({ isOver }) => isOver)
+  const until = performance.now() + CONNECT_MS + TRIES_MS
+
+  const bridges = new Set(ids.map(instrumentOf)).size
+  while (complete().length < bridges && performance.now() < until) await sleep(LOOK_MS)
+
+  const tries = reportsOf(owner).flatMap((report) => report.tries)
+  const problems = ids.flatMap((id) => {
+    const last = tries.findLast(({ parameter }) => parameter === id)
+    const why = last?.problem || 'Its bridge has not confirmed it.'
+    return last?.status === 'succeeded' ? [] : `The safe state of ${id} was not reached: ${why}`
+  })
+  return { reports: complete(), problems }
+}
+
+/** Resolves with what is not safe. */
+async function makeSafe(orders: Orders, tries: SafeTry[]): Promise<string[]> {
+  const leftAlone = [...Releases.of(orders.file).names, ...orders.entrusted]
   const wiring = await parseInstruments(orders.text, orders.file, orders.instruments)
-  const connections = new Connections(wiring, orders.database, clock, UNHEARD, released)
+  const connections = new Connections(wiring, orders.database, clock, UNHEARD, leftAlone)
   const safeState = new SafeState(guardedLab(orders, connections), {
     onTry: (attempt) => tries.push(attempt),
     onLate() {},
@@ -91,7 +121,8 @@ async function makeSafe(given: Orders, tries: SafeTry[]): Promise<string[]> {
     await safeState.send(name, OCCASION, stopping)
   }
 
-  await Promise.all([...new Set(Object.keys(orders.safeValues).map(instrumentOf))].map(secure))
+  const named = new Set(Object.keys(orders.safeValues).map(instrumentOf))
+  await Promise.all([...named].filter((name) => !leftAlone.includes(name)).map(secure))
   await safeState.settle(TRIES_MS)
 
   const { problems } = safeState
@@ -121,19 +152,12 @@ function guardedLab({ safeValues }: Orders, connections: Connections): GuardedLa
 }
 
 /** Returns whether it could. */
-function record({ database, lab }: Orders, { changes }: Debt, tries: readonly SafeTry[]): boolean {
+function record({ database, lab }: Orders, debt: Debt, tries: readonly SafeTry[]): boolean {
   if (!existsSync(database)) return false
-
-  function write(store: Store): void {
-    store.safeStateChanges.noteForUnfinished(changes)
-    for (const attempt of tries) {
-      recordSafeTry(store, lab, { ...attempt, from: changes[attempt.parameter] ?? undefined })
-    }
-  }
 
   try {
     const store = new Store(database)
-    store.commit(() => write(store))
+    recordTries(store, lab, debt, tries)
     store.close()
     return true
   } catch {

@@ -7,7 +7,8 @@ import type { Location } from '../../lab/locations.ts'
 import { withEarlier } from '../../store/safe-state-changes.ts'
 import type { Risk } from '../../tasks/left-alone.ts'
 import { Claim, InUse } from '../claim.ts'
-import { clearDebt, type Debt, type Orders, readDebt, writeDebt } from './orders.ts'
+import { entrust, removeReports, reportsOf } from './entrusted.ts'
+import { clearDebt, type Debt, type Orders, readDebt, recordTries, writeDebt } from './orders.ts'
 import { spawnWatchdog } from './spawn.ts'
 
 const LOOK_MS = 50
@@ -55,6 +56,7 @@ export class Watchdog {
     if (debt) watchdog.#takeOn(debt)
 
     engine.tasks.leftAlone.onRisk = (risk) => watchdog.#follow(risk)
+    engine.onLabChange(() => watchdog.#isArmed && watchdog.#brief())
     engine.onClose(async () => watchdog.#dismiss())
   }
 
@@ -73,14 +75,27 @@ export class Watchdog {
       void guard.secure({ kind: 'stop', text }, withEarlier(guard.changes, debt.changes))
     }
     try {
+      this.#recordReports(debt)
       this.#follow(debt)
     } catch {
       // The disk is full. The next act is refused until the watchdog can be armed.
     }
   }
 
+  /** Those that no watchdog has recorded. A run must hear of them before it goes on. */
+  #recordReports(debt: Debt): void {
+    const { store, tasks } = this.#engine
+    const reports = reportsOf(debt.owner)
+    if (reports.length === 0) return
+
+    const tries = reports.flatMap((report) => report.tries)
+    recordTries(store, tasks.lab, debt, tries)
+    removeReports(debt.owner, reports)
+  }
+
   #follow(risk: Risk | null): void {
     if (risk === null) {
+      entrust(this.#engine.toolbox, {}, this.#owner)
       clearDebt(this.#file)
       this.#isArmed = false
       return
@@ -96,8 +111,10 @@ export class Watchdog {
   #brief(): void {
     if (!this.#engine.guard.hasSafeState || this.#isDismissed) return
 
+    const given = this.#orders
+    const entrusted = entrust(this.#engine.toolbox, given.safeValues, this.#owner)
     const child = this.#child ?? this.#start()
-    const orders = JSON.stringify(this.#orders)
+    const orders = JSON.stringify({ ...given, entrusted } satisfies Orders)
     if (orders !== this.#ordersSent) child.stdin.write(`${orders}\n`)
     this.#ordersSent = orders
   }
@@ -116,7 +133,7 @@ export class Watchdog {
     return child
   }
 
-  get #orders(): Orders {
+  get #orders(): Omit<Orders, 'entrusted'> {
     const { text, name, safeAfterMs, webhook } = this.#config
     const { store, guard, tasks, description } = this.#engine
     const wrong = description.faults.map(({ safeValueOf }) => safeValueOf)

@@ -91,6 +91,8 @@ class Parameter:
     follows: bool = False
     #: `read` measures nothing: it gives what was last written, or a stale reading before that.
     no_readback: bool = False
+    #: `read` makes a measurement, which may switch a source on. Nothing reads it in passing.
+    measures_when_read: bool = False
     #: How long a write may take before it is in doubt. The engine's default is a minute.
     timeout_s: float | None = None
     #: For a value that updates at its own pace: the time of its last update, in s since 1970.

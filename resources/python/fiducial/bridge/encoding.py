@@ -84,6 +84,7 @@ def _parameter(parameter: Parameter) -> Message:
         "maxBytes": parameter.max_bytes,
         "follows": parameter.follows,
         "noReadback": parameter.no_readback,
+        "measuresWhenRead": parameter.measures_when_read,
         "timeoutMs": parameter.timeout_s and parameter.timeout_s * 1000,
         "isWritable": parameter.write is not None,
         "updatesItself": parameter.updated_at is not None,

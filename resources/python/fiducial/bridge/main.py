@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .session import Session
 
 #: How long an earlier bridge may go on making the same instrument safe and letting go of it.
-PREDECESSOR_S = 60
+PREDECESSOR_S = 25
 
 
 class Bridge:
@@ -68,8 +68,12 @@ class Bridge:
 def _wait_for_predecessor(lock_file: str) -> sqlite3.Connection:
     """SQLite's lock is the same on every system, and ends with its process."""
     lock = sqlite3.connect(lock_file, timeout=PREDECESSOR_S)
-    lock.execute("PRAGMA journal_mode = OFF")
-    lock.execute("BEGIN EXCLUSIVE")
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        still = "An earlier Fiducial is still making it safe. Press Reconnect in a while."
+        raise RuntimeError(still) from error
     return lock
 
 

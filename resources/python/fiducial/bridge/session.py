@@ -10,13 +10,14 @@ from typing import TypeVar, cast
 from .contract import Camera, Context, Image, Instrument, Operation, Value, View
 from .encoding import Reply, describe, encode_count, encode_image, encode_reading, plain
 from .failures import InputError, failure_of
-from .handover import Handover, let_go
 from .pipe import Json, Message, Pipe
+from .watchdog import Watchdog, let_go
 
 Connect = Callable[[Mapping[str, Json], Context], Instrument]
 Part = TypeVar("Part")
 
-MOST_THREADS = 32
+#: A console asks for every parameter at once, and a run's reading must not queue behind those.
+MOST_THREADS = 256
 
 
 class OpenStream:
@@ -34,7 +35,7 @@ class Session:
         self._acts = ThreadPoolExecutor(MOST_THREADS)
         self._operations: dict[Json, Operation] = {}
         self._streams: dict[Json, OpenStream] = {}
-        self._handover = Handover()
+        self._watchdog = Watchdog()
         self._view: View | None = None
 
         context = Context(str(request["name"]), self._log, self._redescribe)
@@ -59,7 +60,7 @@ class Session:
         elif method == "unstage":
             _offered(self._instrument.unstage)()
         elif method == "entrust":
-            self._handover = Handover.from_request(request)
+            self._watchdog = Watchdog.from_request(request)
         elif method in ("openStream", "nextFrame", "endStream"):
             self._take_for_stream(request)
         else:
@@ -70,7 +71,7 @@ class Session:
         """For when the engine has gone. An idle instrument that is owed nothing is left alone."""
         is_busy = bool(self._operations)
         self._cancel_all()
-        self._handover.carry_out(self._instrument, is_busy)
+        self._watchdog.carry_out(self._instrument, is_busy)
 
     def close(self) -> None:
         self._cancel_all()

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import cast
 
 import pymeasure.instruments
@@ -19,13 +18,14 @@ from ..contract import Context, InputError, Instrument, Operation
 from .bench.classes import build, find_class
 from .bench.instrument import Bench, Options, instrument_of
 from .bench.line import Line
-from .bench.quantity import Quantity, is_number, kind_of
+from .bench.quantity import MEASURING, Quantity, is_number, with_allowed
 
 #: Reading one of these changes the instrument's state, or tells nothing of an experiment.
 HOUSEKEEPING = {"complete", "status", "options", "id", "next_error", "error"}
 
 RANGES = (validators.strict_range, validators.truncated_range)
 SETS = (validators.strict_discrete_set, validators.truncated_discrete_set)
+SOURCE_SWITCH = "source_enabled"
 MOST_CHOICES = 200
 MOST_ERRORS = 32
 UNDECLARED = object()
@@ -120,6 +120,26 @@ class Control:
     def can_set(self) -> bool:
         return self.declared.fset is not None and self.argument("set_command") is not None
 
+    @property
+    def starts_measurement(self) -> bool:
+        return not self.can_set and bool(MEASURING.search(str(self.argument("get_command"))))
+
+    def get(self) -> object:
+        """A source meter that is asked to measure switches its output on, and would leave it so."""
+        was_off = self.starts_measurement and self._is_source_on() is False
+        try:
+            return getattr(self.owner, self.name)
+        finally:
+            if was_off:
+                setattr(self.owner, SOURCE_SWITCH, False)
+
+    def _is_source_on(self) -> object:
+        switch = getattr(type(self.owner), SOURCE_SWITCH, None)
+        if isinstance(switch, property) and Control(self.owner, SOURCE_SWITCH, switch).can_set:
+            with suppress(Exception):
+                return getattr(self.owner, SOURCE_SWITCH)
+        return None
+
     def check(self, value: object) -> None:
         """Some validators put another value in its place, and `%d` drops a fraction."""
         validator, process = self.argument("validator"), self.argument("set_process")
@@ -172,10 +192,11 @@ def _quantity_of(control: Control, line: Line, errors: ErrorQueue) -> Quantity:
     first_paragraph = (inspect.getdoc(control.declared) or control.name).partition("\n\n")[0]
     quantity = Quantity(
         description=" ".join(first_paragraph.removesuffix("(dynamic)").split())[:200],
-        get=partial(getattr, control.owner, control.name) if control.can_get else None,
+        get=control.get if control.can_get else None,
         set=set_value if control.can_set else None,
         resolution=_last_digit(control),
         measures=not control.can_set,
+        disturbs=control.starts_measurement,
     )
     return _with_values(quantity, control)
 
@@ -189,7 +210,7 @@ def _with_values(quantity: Quantity, control: Control) -> Quantity:
         ends = [float(each) for each in values if is_number(each)]
         return replace(quantity, kind="number", limits=(min(ends), max(ends)) if ends else None)
     if (validator in SETS or control.argument("map_values") is True) and len(values) < MOST_CHOICES:
-        return replace(quantity, kind=kind_of(list(values)), allowed=list(values))
+        return with_allowed(quantity, list(values))
     return quantity
 
 

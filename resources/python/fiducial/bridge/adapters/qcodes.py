@@ -33,7 +33,7 @@ from ..contract import Axis, Context, InputError, Instrument, Json, Operation, S
 from .bench.classes import build, find_class
 from .bench.instrument import Bench, Options, instrument_of
 from .bench.line import Line
-from .bench.quantity import SWITCH, Quantity, kind_of
+from .bench.quantity import MEASURING, SWITCH, Quantity, with_allowed
 
 Native: TypeAlias = "ParameterBase[object, InstrumentBase | None]"
 
@@ -156,21 +156,27 @@ def _quantities_of(name: str, parameter: Native, line: Line) -> Iterator[tuple[s
     elif isinstance(parameter, ArrayParameter | ParameterWithSetpoints):
         yield name, replace(quantity, get=partial(_get_array, parameter), measures=True)
     elif not isinstance(parameter.vals, validators.ComplexNumbers):
-        # QCoDeS leaves out of a snapshot what must not be read in passing.
-        is_costly = not getattr(parameter, "_snapshot_get", True) and not parameter.settable
-        measures = is_costly or isinstance(parameter.vals, validators.Arrays)
-        yield name, _with_validator(replace(quantity, measures=measures), parameter)
+        measures = _starts_measurement(parameter) or isinstance(parameter.vals, validators.Arrays)
+        scalar = replace(quantity, measures=measures, disturbs=measures)
+        yield name, _with_validator(scalar, parameter)
+
+
+def _starts_measurement(parameter: Native) -> bool:
+    """QCoDeS leaves out of a snapshot what must not be read in passing."""
+    command = getattr(getattr(parameter, "get_raw", None), "cmd_str", "")
+    is_left_out = not getattr(parameter, "_snapshot_get", True)
+    return not parameter.settable and (is_left_out or bool(MEASURING.search(command)))
 
 
 def _with_validator(quantity: Quantity, parameter: Native) -> Quantity:
     validator = parameter.vals
-    mapped = list(parameter.val_mapping or ())
 
-    if isinstance(validator, validators.Bool) or set(SWITCH) <= _switches_in(mapped):
-        return replace(quantity, kind="choice", allowed=SWITCH)
-    if mapped or isinstance(validator, validators.Enum | validators.OnOff):
-        allowed = mapped or sorted(validator.valid_values if validator else (), key=str)
-        return replace(quantity, kind=kind_of(allowed), allowed=allowed)
+    if isinstance(validator, validators.Bool):
+        return with_allowed(quantity, SWITCH)
+    if parameter.val_mapping:
+        return with_allowed(quantity, list(parameter.val_mapping))
+    if isinstance(validator, validators.Enum | validators.OnOff):
+        return with_allowed(quantity, sorted(validator.valid_values, key=str))
     if isinstance(validator, validators.Numbers | validators.Ints):
         limits = (_end(validator.min_value), _end(validator.max_value))
         is_whole = isinstance(validator, validators.Ints)
@@ -178,10 +184,6 @@ def _with_validator(quantity: Quantity, parameter: Native) -> Quantity:
     if isinstance(validator, validators.Strings):
         return replace(quantity, kind="text")
     return replace(quantity, kind="number") if quantity.unit else quantity
-
-
-def _switches_in(values: Sequence[object]) -> set[bool]:
-    return {each for each in values if isinstance(each, bool)}
 
 
 def _end(given: SupportsFloat) -> float:

@@ -24,7 +24,10 @@ class Busy(ContactLost):
 
 
 class Line:
-    """One exchange at a time. An act goes before any reading that is waiting."""
+    """One exchange at a time. An act goes before any reading that is waiting.
+
+    Of readings the newest goes first, so that a run's doesn't wait for a console's whole sweep.
+    """
 
     def __init__(self, discard_input: Callable[[], None]) -> None:
         self._discard_input = discard_input
@@ -32,18 +35,13 @@ class Line:
         self._is_reading = False
         self._acts: list[Operation] = []
         self._acts_waiting = 0
+        self._readers: list[object] = []
         self._lost_at = -float("inf")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        def is_free() -> bool:
-            return not (self._is_reading or self._acts or self._acts_waiting)
-
         with self._changed:
-            until = time.monotonic() + BEHIND_READS_S
-            while not self._changed.wait_for(is_free, BEHIND_ACT_S):
-                if self._acts or time.monotonic() > until:
-                    raise Busy("Its line is busy.")
+            self._wait_to_read()
             self._is_reading = True
 
         try:
@@ -78,6 +76,22 @@ class Line:
         """Whether every act has ended by then."""
         with self._changed:
             return self._changed.wait_for(lambda: not self._acts, seconds)
+
+    def _wait_to_read(self) -> None:
+        ticket = object()
+        until = time.monotonic() + BEHIND_READS_S
+
+        def is_next() -> bool:
+            return self._is_idle() and not self._acts_waiting and self._readers[-1] is ticket
+
+        self._readers.append(ticket)
+        try:
+            while not self._changed.wait_for(is_next, BEHIND_ACT_S):
+                if self._acts or time.monotonic() > until:
+                    raise Busy("Its line is busy.")
+        finally:
+            self._readers.remove(ticket)
+            self._changed.notify_all()
 
     def _is_idle(self) -> bool:
         return not (self._is_reading or self._acts)

@@ -1,8 +1,9 @@
 """One value of a bench instrument, as its library tells it, and the parameter that it becomes."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal
 
@@ -14,6 +15,10 @@ from .line import Busy, Line
 Kind = Literal["number", "choice", "text"]
 
 SWITCH = (False, True)
+SWITCH_WORDS = {"false", "true", "off", "on", "0", "1"}
+
+#: In SCPI, these queries start a measurement. The first also configures the instrument for it.
+MEASURING = re.compile(r"\b(MEAS(URE)?|READ|INIT(IATE)?)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +36,10 @@ class Quantity:
     is_whole: bool = False
     resolution: float | None = None
     timeout_s: float | None = None
-    #: Reading it makes a measurement, which nobody may ask for in passing.
+    #: It is a detector, unless the lab file lists it among the parameters.
     measures: bool = False
+    #: Reading it changes the instrument, so that nobody may do so in passing.
+    disturbs: bool = False
     #: Which it is of several values that one reading gives.
     field: int | None = None
 
@@ -41,8 +48,14 @@ class Quantity:
         return self.measures and self.get is not None and self.kind in (None, "number")
 
 
-def kind_of(values: Sequence[object]) -> Kind:
-    return "number" if all(is_number(each) for each in values) else "choice"
+def with_allowed(quantity: Quantity, values: Sequence[object]) -> Quantity:
+    """A switch may take many spellings, such as True, "ON" and 1. Two are enough."""
+    if {each for each in values if isinstance(each, bool)} == set(SWITCH):
+        others = [each for each in values if str(each).lower() not in SWITCH_WORDS]
+        return replace(quantity, kind="choice", allowed=[*SWITCH, *others])
+    return replace(
+        quantity, kind="number" if all(map(is_number, values)) else "choice", allowed=values
+    )
 
 
 def is_number(value: object) -> bool:
@@ -79,6 +92,7 @@ class BenchParameter:
             resolution=it.resolution,
             timeout_s=it.timeout_s,
             no_readback=it.get is None,
+            measures_when_read=it.disturbs,
             read=self.read,
             write=self.write if it.set else None,
         )

@@ -4,13 +4,13 @@ import json
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent import futures
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TypedDict, cast
 
 from .contract import ContactLost, Instrument, Operation, Parameter, Reading, Value
 from .failures import text_of
@@ -18,17 +18,25 @@ from .pipe import Json, Message
 
 #: How long a value waits for the stop, and for the value before it, as in the engine.
 PATIENCE_S = 0.9
-#: How long a value is tried again. A write that is still moving is given until `LONGEST_S`.
+#: How long a value is tried again, and how long a write may take if its parameter doesn't say.
 TRIES_S = 10
-LONGEST_S = 45
+WRITE_S = 60
 PAUSE_S = 0.25
 CLOSING_S = 10
+
+
+class Entry(TypedDict):
+    name: str
+    value: Value
+    unit: str
+    tolerance: float
 
 
 @dataclass
 class SafeValue:
     name: str
     value: Value
+    unit: str
     tolerance: float
     #: Each as the engine will record it. One that is under way is in doubt until it ends.
     tries: list[dict[str, Json]] = field(default_factory=list)
@@ -41,8 +49,16 @@ class SafeValue:
 
     def _try(self, parameter: Parameter, report: Callable[[], None]) -> bool:
         now = time.time() * 1000
-        attempt: dict[str, Json] = {"startedAt": now, "endedAt": now, "status": "in-doubt"}
-        attempt["problem"] = "It had not ended when the bridge did."
+        attempt: dict[str, Json] = {
+            "name": self.name,
+            "to": self.value,
+            "unit": self.unit,
+            "isFirst": not self.tries,
+            "startedAt": now,
+            "endedAt": now,
+            "status": "in-doubt",
+            "problem": "It had not ended when the bridge did.",
+        }
         self.tries.append(attempt)
 
         try:
@@ -86,7 +102,7 @@ class SafeValue:
         return abs(reading.value - self.value) <= self.tolerance
 
 
-class Handover:
+class Watchdog:
     """The safe values that the engine left with the bridge, and the file that tells their fate."""
 
     def __init__(self, values: Iterable[SafeValue] = (), report_file: str = "") -> None:
@@ -95,28 +111,28 @@ class Handover:
         self._reporting = threading.Lock()
 
     @classmethod
-    def from_request(cls, request: Message) -> "Handover":
-        values = [
-            SafeValue(str(each["name"]), cast(Value, each["value"]), cast(float, each["tolerance"]))
-            for each in cast(list[Mapping[str, Json]], request["values"])
-        ]
+    def from_request(cls, request: Message) -> "Watchdog":
+        entries = cast(list[Entry], request["values"])
+        values = [SafeValue(**each) for each in entries]
         return cls(values, str(request["reportFile"]))
 
     def carry_out(self, instrument: Instrument, is_busy: bool) -> None:
-        until = time.monotonic() + LONGEST_S
-        threads = []
+        allowed: list[tuple[threading.Thread, float]] = []
 
         if instrument.stop and (is_busy or self._values):
-            threads.append(_begin(instrument.stop))
-            threads[-1].join(PATIENCE_S)
+            stopping = _begin(instrument.stop)
+            allowed.append((stopping, TRIES_S))
+            stopping.join(PATIENCE_S)
 
         for each in self._values:
             if parameter := instrument.parameters.get(each.name):
-                threads.append(_begin(partial(each.pursue, parameter, self._report)))
+                setting = _begin(partial(each.pursue, parameter, self._report))
+                allowed.append((setting, TRIES_S + (parameter.timeout_s or WRITE_S)))
                 each.written.wait(PATIENCE_S)
 
-        for thread in threads:
-            thread.join(max(until - time.monotonic(), 0))
+        began = time.monotonic()
+        for thread, seconds in allowed:
+            thread.join(max(began + seconds - time.monotonic(), 0))
         self._report(is_over=True)
 
     def _report(self, is_over: bool = False) -> None:
@@ -126,7 +142,7 @@ class Handover:
 
         # A full disk must not end the tries.
         with self._reporting, suppress(OSError):
-            tries = {each.name: [dict(it) for it in each.tries] for each in self._values}
+            tries = [dict(attempt) for each in self._values for attempt in each.tries]
             draft.write_text(json.dumps({"isOver": is_over, "tries": tries}))
             os.replace(draft, self._report_file)
 
