@@ -24,6 +24,8 @@ SPREAD_UM_PER_MM = 0.6
 BACKGROUND_PER_MS = 200
 MOST_POINTS = 512 * 512
 
+Numbers = np.ndarray[tuple[int, ...], np.dtype[np.float64]]
+Mask = np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
 Length = Annotated[float, Field(gt=0, description="In um")]
 
 random = np.random.default_rng(1)
@@ -38,7 +40,7 @@ class Beamline:
     shutter: str = "open"
     dwell_ms: float = 0.05
     aborts: int = 0
-    image_k: np.ndarray | None = None
+    image_k: Numbers | None = None
 
 
 beamline = Beamline()
@@ -46,7 +48,7 @@ mcp = FastMCP("Simulated microprobe")
 
 
 @mcp.tool(annotations={"readOnlyHint": True})
-def get_state() -> dict:
+def get_state() -> dict[str, object]:
     """Returns the zone plate's position, the shutter, the dwell time and the ring current."""
     return {
         "zone_plate_z": beamline.zone_plate_z,
@@ -85,7 +87,7 @@ async def acquire_image(
     size_y: Length,
     scan_step: Length,
     context: Context,
-) -> dict:
+) -> dict[str, object]:
     """Maps the fluorescence of a rectangle. get_attribute_payload("image_k") returns the map."""
     if size_x * size_y / scan_step**2 > MOST_POINTS:
         raise ToolError(f"A map holds at most {MOST_POINTS} points.")
@@ -103,7 +105,7 @@ async def acquire_line_scan(
     scan_step: Length,
     context: Context,
     angle: float = 0,
-) -> dict:
+) -> dict[str, object]:
     """Counts fluorescence along a line. The angle is in degrees, from +x toward +y."""
     along = offsets(length, scan_step)[np.newaxis]
     x = x_center + along * np.cos(np.radians(angle))
@@ -113,7 +115,7 @@ async def acquire_line_scan(
 
 
 @mcp.tool(annotations={"readOnlyHint": True})
-def get_attribute_payload(name: Literal["image_k"]) -> dict:
+def get_attribute_payload(name: Literal["image_k"]) -> dict[str, object]:
     """Returns the latest map."""
     image = beamline.image_k
     if image is None:
@@ -130,17 +132,17 @@ def abort() -> str:
     return "Aborted."
 
 
-def offsets(length, step):
+def offsets(length: float, step: float) -> Numbers:
     count = max(1, round(length / step))
     return (np.arange(count) - (count - 1) / 2) * step
 
 
-async def scan(x, y, context):
+async def scan(x: Numbers, y: Numbers, context: Context) -> Numbers:
     """Counts at each point, a row at a time, and takes as long as the dwell time says."""
     aborts = beamline.aborts
     rows = []
 
-    for row_x, row_y in zip(x, y):
+    for row_x, row_y in zip(x, y, strict=True):
         await asyncio.sleep(len(row_x) * beamline.dwell_ms / 1000)
         if beamline.aborts != aborts:
             raise ToolError("The scan was aborted.")
@@ -150,7 +152,7 @@ async def scan(x, y, context):
     return np.array(rows)
 
 
-def count_rate(x, y):
+def count_rate(x: Numbers, y: Numbers) -> Numbers:
     """Each grain is a Gaussian, which the beam widens without changing its total."""
     if beamline.shutter == "closed":
         return np.zeros_like(x)
@@ -162,10 +164,11 @@ def count_rate(x, y):
 
     squared = (x[:, None] - grain_x[near]) ** 2 + (y[:, None] - grain_y[near]) ** 2
     peaks = (grain_counts_per_ms * grain_size**2 / variance)[near]
-    return BACKGROUND_PER_MS + np.exp(-squared / (2 * variance[near])) @ peaks
+    fluorescence: Numbers = np.exp(-squared / (2 * variance[near])) @ peaks
+    return BACKGROUND_PER_MS + fluorescence
 
 
-def is_near(grains, points, reach):
+def is_near(grains: Numbers, points: Numbers, reach: Numbers) -> Mask:
     return (grains > points.min() - reach) & (grains < points.max() + reach)
 
 

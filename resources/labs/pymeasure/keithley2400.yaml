@@ -25,10 +25,10 @@ devices:
       voltage:
         default: 0
         getter: { q: ":SOURCE:VOLTAGE?", r: "{:+.6E}" }
-        setter: { q: ":SOURCE:VOLTAGE {:g}" }
+        setter: { q: ":SOURCE:VOLTAGE {}" }
         specs: { type: float }
       compliance:
         default: 1.05e-4
         getter: { q: ":SENSE:CURRENT:PROTECTION?", r: "{:+.6E}" }
-        setter: { q: ":SENSE:CURRENT:PROTECTION {:g}" }
+        setter: { q: ":SENSE:CURRENT:PROTECTION {}" }
         specs: { type: float }

@@ -1,6 +1,6 @@
 # A Keithley 2400 source meter through PyMeasure, on a simulated GPIB bus.
 #
-#   fiducial call smu.set '{ source_enabled: "on", source_voltage: 1.5 }' --lab lab.yaml
+#   fiducial call smu.set --lab lab.yaml --input '{ source_enabled: "on", source_voltage: 1.5 }'
 #
 # For a real one, give its address in args, and remove kwargs.
 instruments:

@@ -1,4 +1,5 @@
 """Registers each pair of float64 squares on standard input, and prints a line of JSON for it."""
+
 import json
 import sys
 import time

@@ -44,12 +44,19 @@ def png16(name, array, colour_type):
     """Pillow writes 16 bits only in plain grey."""
 
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
 
     header = struct.pack(">IIBBBBB", array.shape[1], array.shape[0], 16, colour_type, 0, 0, 0)
     rows = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in array))
     with open(name, "wb") as file:
-        file.write(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b""))
+        file.write(
+            b"\x89PNG\r\n\x1a\n"
+            + chunk(b"IHDR", header)
+            + chunk(b"IDAT", rows)
+            + chunk(b"IEND", b"")
+        )
 
 
 predicted = {"byteorder": ">", "compression": "zlib", "predictor": True}
@@ -62,10 +69,20 @@ tiff("float16.tif", grey8.astype("f2") / 7, "float32")
 tiff("one-bit.tif", grey > 30000, "uint8")
 tiff("palette.tif", grey8, colormap=random.integers(0, 65536, (3, 256), dtype="u2"))
 tiff("300-dpi.tif", grey, resolution=(300, 300), resolutionunit="inch")
-tiff("imagej-nm.tif", grey, pixel_size=(0.065, 0.13), imagej=True,
-     resolution=((1, 65), (1, 130)), metadata={"unit": "nm"})
-tiff("nm.ome.tif", grey, pixel_size=(0.065, 0.5),
-     metadata={"PhysicalSizeX": 65, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 0.5})
+tiff(
+    "imagej-nm.tif",
+    grey,
+    pixel_size=(0.065, 0.13),
+    imagej=True,
+    resolution=((1, 65), (1, 130)),
+    metadata={"unit": "nm"},
+)
+tiff(
+    "nm.ome.tif",
+    grey,
+    pixel_size=(0.065, 0.5),
+    metadata={"PhysicalSizeX": 65, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 0.5},
+)
 tiff("tiff-named.png", grey)
 tifffile.imwrite("planar.tif", np.moveaxis(rgb, 2, 0), photometric="rgb", planarconfig="separate")
 expect("planar.tif", rgb)
@@ -73,7 +90,9 @@ tifffile.imwrite("alpha.tif", np.dstack([rgb8, grey8]), photometric="rgb")
 expect("alpha.tif", rgb8)
 with tifffile.TiffWriter("two-scales.ome.tif") as writer:
     for scale in (2, 0.25):
-        writer.write(stack, metadata={"axes": "ZYX", "PhysicalSizeX": scale, "PhysicalSizeY": scale})
+        writer.write(
+            stack, metadata={"axes": "ZYX", "PhysicalSizeX": scale, "PhysicalSizeY": scale}
+        )
 expect("two-scales.ome.tif", stack[1], page=6, pages=10, pixel_size=(0.25, 0.25))
 Image.fromarray(grey > 30000).save("one-bit-pillow.tif")
 expect("one-bit-pillow.tif", grey > 30000, "uint8")
@@ -128,6 +147,8 @@ with open("huge.png", "r+b") as file:
     file.seek(12)
     file.write(header + struct.pack(">I", zlib.crc32(header)))
 with open("huge.npy", "wb") as file:
-    np.lib.format.write_array_header_1_0(file, {"descr": "<u2", "fortran_order": False, "shape": (60000, 60000)})
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": "<u2", "fortran_order": False, "shape": (60000, 60000)}
+    )
 
 print(json.dumps(expected))

@@ -1,4 +1,5 @@
 """Prints an export as JSON, as tifffile, h5py and Python's own parsers read it."""
+
 import csv
 import hashlib
 import json
@@ -77,7 +78,9 @@ everything = {
     "tiff": [read_tiff(path) for path in sorted(folder.glob("frames/*"))],
     "csv": {path.relative_to(folder).as_posix(): read_csv(path) for path in folder.rglob("*.csv")},
     "nexus": read_hdf5(h5py.File(folder / "run.nxs")),
-    "record": [json.loads(line) for line in (folder / "record.jsonl").read_text("utf-8").splitlines()],
+    "record": [
+        json.loads(line) for line in (folder / "record.jsonl").read_text("utf-8").splitlines()
+    ],
     "report": Page((folder / "report.html").read_text("utf-8")).found,
 }
 print(json.dumps(json.loads(json.dumps(everything), parse_constant=str)))

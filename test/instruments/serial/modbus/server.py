@@ -46,7 +46,9 @@ def unit(word_order):
 
 async def serve():
     units = ModbusServerContext({1: unit(Endian.Big), 2: unit(Endian.Little)}, single=False)
-    server = ModbusSerialServer(units, ModbusRtuFramer, port=sys.argv[1], ignore_missing_slaves=True)
+    server = ModbusSerialServer(
+        units, ModbusRtuFramer, port=sys.argv[1], ignore_missing_slaves=True
+    )
     await server.start()
     print("ready", flush=True)
     await asyncio.Event().wait()

@@ -1,4 +1,5 @@
 """Uses the server that a client's settings (the first argument) name, and prints what it saw."""
+
 import asyncio
 import json
 import sys

@@ -72,8 +72,10 @@ class ErrorQueue(logging.Handler):
 
     @contextmanager
     def checking(self, name: str) -> Iterator[None]:
-        for earlier in self._take():
-            self._log(f"An earlier error: {earlier}")
+        # An instrument that doesn't answer may still listen, and this may be its safe value.
+        with suppress(Exception):
+            for earlier in self._take():
+                self._log(f"An earlier error: {earlier}")
         yield
         if errors := self._take():
             raise RuntimeError(f"{name}: the instrument reports {errors[0]}")
