@@ -89,6 +89,9 @@ def test_the_demo_configuration_works_before_and_after_its_startup(connect):
         assert scope.read(group) == "FITC"
         assert scope.snap().matrix == ((0.25, 0), (0, 0.25))
 
+    assert scope.core.getProperty("LED Shutter", "State Device") == "LED"
+    assert scope.read("shutter") == "closed"
+
     scope.set(System="Startup")
     assert (scope.read("Objective"), scope.read("System")) == ("10X", "Startup")
     assert (scope.snap().matrix, scope.read("shutter")) == (((1, 0), (0, 1)), "closed")
@@ -206,7 +209,11 @@ def test_further_devices_and_groups_get_their_own_names(connect):
         "ConfigGroup,Gain,NewPreset,Camera,Gain,0",
         "ConfigGroup,Gone,Left,Removed,State,0",
         "ConfigGroup,Empty",
-        properties={"mode": "Camera.Mode", "cold": "Camera.CCDTemperature RO"},
+        properties={
+            "mode": "Camera.Mode",
+            "cold": "Camera.CCDTemperature RO",
+            "binning": "Camera.Binning",
+        },
     )
     scope.set(**{"Piezo Z": 3}, Arm_y=30, ND="10%", exposure_group="Long", Gain=2, mode="Noise")
 
@@ -216,6 +223,9 @@ def test_further_devices_and_groups_get_their_own_names(connect):
     assert scope.parameters["Gain"].limits == (-5, 8)
     assert scope.parameters["cold"].write is None
     assert "Filters" not in scope.parameters
+
+    with pytest.raises(InputError, match=r"Camera\.Binning can be 1, 2, 4, 8"):
+        scope.set(binning=3)
 
     scope.set(exposure=5)
     assert scope.read("exposure_group") == "Short"
@@ -388,6 +398,20 @@ def test_a_full_buffer_fails_the_series_after_the_frames_that_it_has(connect, mo
     assert (scope.read("shutter"), len(list(scope.stream(2)))) == ("closed", 2)
 
 
+def test_a_series_ends_before_the_camera_can_write_over_a_frame_being_read(connect, monkeypatch):
+    monkeypatch.setattr(sequence, "frames_that_fit", lambda _bytes: 20)
+    scope = connect(BEADS, "Property,Camera,FastImage,1")
+    series = scope.stream(500)
+    next(series)
+    until(lambda: scope.core.getBufferFreeCapacity() <= 2)
+    next(series)
+
+    assert not scope.core.isSequenceRunning()
+    with pytest.raises(RuntimeError, match="faster than they could be stored"):
+        list(series)
+    until(lambda: scope.core.getBufferTotalCapacity() < 20)
+
+
 def test_a_missing_frame_or_a_stall_fails_the_series(connect):
     scope = connect(SMALL)
     series = scope.stream(20)
@@ -493,6 +517,15 @@ def test_no_image_is_silently_dark_after_stop(connect):
     scope.set(Laser="open")
     scope.snap()
     assert scope.read("shutter") == "open"
+
+
+def test_closing_shuts_only_a_shutter_that_was_opened_here(connect):
+    for is_ours in (False, True):
+        scope, sent = connect(SMALL), []
+        scope.set(**{"shutter": "open"} if is_ours else {})
+        scope.core.setShutterOpen = sent.append
+        scope.instrument.close()
+        assert sent == [False] * is_ours
 
 
 def test_a_preset_does_not_lift_the_block(connect):

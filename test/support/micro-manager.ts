@@ -38,7 +38,9 @@ export async function openScope(context, text, { scope = {}, keys = {}, ...optio
   writeFileSync(config, text)
 
   const instruments = { scope: { driver: 'micro-manager', config, ...scope }, ...keys.instruments }
-  const drivers = { 'micro-manager': async () => microManager }
+  let instrument
+  const connect = async (...given) => (instrument = await microManager.connect(...given))
+  const drivers = { 'micro-manager': async () => ({ ...microManager, connect }) }
   const lab = await openLab({ ...options, drivers, keys: { python, ...keys, instruments } })
 
   async function ended({ id }) {
@@ -66,7 +68,10 @@ export async function openScope(context, text, { scope = {}, keys = {}, ...optio
     set: (targets) => call('set', targets),
     read: (...parameters) => call('read', parameters.length > 0 ? { parameters } : {}),
     snap: async (field) => lab.store.frames.load((await call('acquire_image', field)).frame),
-    imager: () => lab.engine.toolbox.imager('scope').driver,
+    /** Asks the driver, which a call that is under way doesn't hold up. */
+    async peek(name) {
+      return (await instrument.parameters[name].read()).value
+    },
 
     async run(workflow, input) {
       const { status, error, result } = await ended(await lab.approved(workflow, input))

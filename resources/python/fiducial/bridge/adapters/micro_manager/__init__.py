@@ -6,13 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-import pymmcore
-
 from ...contract import Camera, Context, Instrument, Json
 from . import config_file, installation
 from .camera import CameraSettings
 from .config_file import STARTUP, SYSTEM, Groups
-from .devices import CORE, Devices
+from .devices import CORE, STAGES, Devices
 from .exposures import Exposures
 from .images import view_of
 from .light import Light
@@ -98,9 +96,8 @@ class Microscope:
 
     def _stop(self) -> None:
         """Side by side, since each waits for whatever its own adapter is doing."""
-        stages = [*map(self._devices.of_type, (pymmcore.XYStageDevice, pymmcore.StageDevice))]
         steps: list[Callable[[], None]] = [self._light.shut_off]
-        steps += [partial(halt, self._devices, label) for labels in stages for label in labels]
+        steps += [partial(halt, self._devices, label) for label in self._devices.of_type(*STAGES)]
 
         with ThreadPoolExecutor(len(steps)) as threads:
             results = [threads.submit(step) for step in steps]

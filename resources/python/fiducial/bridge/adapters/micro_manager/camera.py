@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+import pymmcore
+
 from ...contract import InputError, Operation, Parameter, Value
 from .devices import Devices
 from .exposures import Exposures
@@ -24,11 +26,12 @@ class CameraSettings:
 
     def parameters(self) -> dict[str, Parameter]:
         core, camera = self._core, self._core.getCameraDevice()
+        is_only_one = len(self._devices.of_type(pymmcore.CameraDevice)) == 1
         parameters = {
             "exposure": Parameter(
                 description="The camera's exposure",
                 unit="ms",
-                limits=self._devices.limits_of((camera, "Exposure")),
+                limits=self._devices.limits_of((camera, "Exposure")) if is_only_one else None,
                 tolerance=EXPOSURE_TOLERANCE_MS,
                 read=core.getExposure,
                 write=self._when_idle(self._set_exposure),

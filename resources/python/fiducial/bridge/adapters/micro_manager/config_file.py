@@ -1,7 +1,7 @@
 """Loads a .cfg line by line, since the core's own loader would also send System/Startup."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,16 +103,22 @@ class _Loader:
         self._core = devices.core
         self._groups: Groups = {}
         self._held_back: list[Setting] = []
-        self._orientation: list[Line] = []
+        self._conventions: list[Line] = []
         self._is_initialised = False
 
     def take(self, line: Line) -> None:
-        _blaming(line, lambda: self._carry_out(line))
+        try:
+            self._carry_out(line)
+        except ValueError:
+            raise line.mistake("A number in it is not one. Write it like 0.5.") from None
+        except RuntimeError as error:
+            remedy = "Mend the line, or run Micro-Manager's Hardware Configuration Wizard again."
+            raise line.mistake(f"{_sentence(error)} {remedy}") from None
 
     def finish(self) -> Groups:
         if not self._is_initialised:
             raise InputError("The configuration lacks the line Property,Core,Initialize,1.")
-        for line in self._orientation:
+        for line in self._conventions:
             self.take(line)
         if self._held_back:
             startup = self._groups.setdefault(SYSTEM, {}).setdefault(STARTUP, [])
@@ -149,27 +155,35 @@ class _Loader:
         try:
             self._core.setProperty(CORE, "Initialize", "1")
         except RuntimeError as error:
-            raise RuntimeError(
+            raise InputError(
                 f"{_sentence(error)} See that the device is on and plugged in, and that no other "
                 "program has it, such as Micro-Manager itself."
             ) from None
         self._is_initialised = True
 
     def _set(self, setting: Setting) -> None:
-        if not self._is_initialised or self._moves_nothing(setting):
-            self._devices.send(setting)
-        else:
+        if self._is_initialised and not self._moves_nothing(setting):
             self._held_back.append(setting)
+            return
+
+        # If the shutter that had the role was open, the core would open this one.
+        if setting.key == (CORE, "Shutter") and setting.value != self._core.getShutterDevice():
+            self._core.setShutterDevice("")
+        self._devices.send(setting)
 
     def _moves_nothing(self, setting: Setting) -> bool:
         label, name = setting.key
-        if label == CORE or ORIENTATION.fullmatch(name):
+        if label == CORE or self._is_convention(setting):
             return True
         if self._devices.is_stage(label):
             return PACE.search(name) is not None
+        return self._core.getDeviceType(label) == pymmcore.CameraDevice
 
-        is_wiring = self._core.getDeviceName(label) == "Multi Shutter" and name != "State"
-        return is_wiring or self._core.getDeviceType(label) == pymmcore.CameraDevice
+    def _is_convention(self, setting: Setting) -> bool:
+        """Which device plays which part, or which way an axis runs."""
+        label, name = setting.key
+        is_role = label == CORE and name not in ("Initialize", "ChannelGroup")
+        return is_role or bool(ORIENTATION.fullmatch(name)) or self._devices.is_wiring(setting)
 
     def _define(self, line: Line, group: str, preset: str, setting: Setting) -> None:
         settings = self._groups.setdefault(group, {}).setdefault(preset, [])
@@ -178,26 +192,8 @@ class _Loader:
         # The core would send System/Shutdown by itself as it ends.
         if group != SYSTEM:
             self._core.defineConfig(group, preset, *setting)
-        elif preset == STARTUP and _is_convention(setting):
-            self._orientation.append(Line(line.place, line.text, "Property", setting))
-
-
-def _is_convention(setting: Setting) -> bool:
-    """Which device has which role, or which way an axis runs. Neither reaches any hardware."""
-    is_role = setting.label == CORE and setting.name not in ("Initialize", "ChannelGroup")
-    return is_role or ORIENTATION.fullmatch(setting.name) is not None
-
-
-def _blaming(line: Line, work: Callable[[], None]) -> None:
-    try:
-        work()
-    except ValueError:
-        raise line.mistake("A number in it is not one. Write it like 0.5.") from None
-    except RuntimeError as error:
-        if "Initialize" in line.fields:
-            raise
-        remedy = "Mend the line, or run Micro-Manager's Hardware Configuration Wizard again."
-        raise line.mistake(f"{_sentence(error)} {remedy}") from None
+        elif preset == STARTUP and self._is_convention(setting):
+            self._conventions.append(Line(line.place, line.text, "Property", setting))
 
 
 def _sentence(error: Exception) -> str:

@@ -8,6 +8,7 @@ import pymmcore
 from ...contract import InputError, Operation, Parameter, Value
 
 CORE = "Core"
+STAGES = (pymmcore.XYStageDevice, pymmcore.StageDevice)
 
 #: The adapter whose devices are made of other devices.
 VIRTUAL = "Utilities"
@@ -35,15 +36,15 @@ class Devices:
     def __init__(self) -> None:
         self.core = pymmcore.CMMCore()
 
-    def of_type(self, kind: int) -> list[str]:
-        return list(self.core.getLoadedDevicesOfType(kind))
+    def of_type(self, *kinds: int) -> list[str]:
+        return [label for kind in kinds for label in self.core.getLoadedDevicesOfType(kind)]
 
     def type_of(self, label: str) -> int | None:
         is_loaded = label in self.core.getLoadedDevices()
         return self.core.getDeviceType(label) if is_loaded else None
 
     def is_stage(self, label: str) -> bool:
-        return self.type_of(label) in (pymmcore.StageDevice, pymmcore.XYStageDevice)
+        return self.type_of(label) in STAGES
 
     def has(self, key: Key) -> bool:
         return self.type_of(key[0]) is not None and self.core.hasProperty(*key)
@@ -56,8 +57,15 @@ class Devices:
         values = [core.getProperty(label, name) for name in core.getDevicePropertyNames(label)]
         return [each for each in values if each != label and self.type_of(each) is not None]
 
+    def is_wiring(self, setting: Setting) -> bool:
+        """Whether it tells a virtual device what it is made of."""
+        is_loaded = None not in map(self.type_of, (setting.label, setting.value))
+        return is_loaded and self.core.getDeviceLibrary(setting.label) == VIRTUAL
+
     def send(self, setting: Setting) -> None:
-        self.core.setProperty(*setting)
+        """A virtual shutter opens its old part as it is wired, even to the same one."""
+        if not self.is_wiring(setting) or self.core.getProperty(*setting.key) != setting.value:
+            self.core.setProperty(*setting)
 
     def wait(self, labels: Iterable[str], operation: Operation) -> None:
         """The core's own wait gives up after 5 s, and can't be interrupted."""

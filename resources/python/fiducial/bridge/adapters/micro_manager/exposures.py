@@ -1,6 +1,5 @@
 """Who has the camera: one image, a series or live view, and the settings that must wait for it."""
 
-import itertools
 import queue
 import threading
 import time
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 import pymmcore
 
 from ...contract import Image, InputError, Operation
-from .devices import Devices
+from .devices import STAGES, Devices
 from .images import ImageFormat
 from .light import Light
 from .sequence import POLL_S, Sequence, bytes_per_frame, frames_that_fit
@@ -22,14 +21,14 @@ LONGEST_SNAP_S = 0.5
 #: How far behind its time a frame of a timed series may fall, if that is more than one interval.
 MOST_DELAY_S = 0.5
 CHECK_S = 0.02
-ENDING_S = 0.3
+CLOSING_S = 2
 
 Images = Generator[Image, None, None]
 
 
 class Exposures:
     def __init__(self, devices: Devices, light: Light) -> None:
-        self._devices = devices
+        self._sharing = _cameras_sharing_an_adapter(devices)
         self._core = devices.core
         self._light = light
         self._camera = threading.Lock()
@@ -83,6 +82,9 @@ class Exposures:
     def close(self) -> None:
         self.stop()
         self._await_end(Operation())
+        if self._camera.acquire(timeout=CLOSING_S):
+            self._sequence = None
+            self._camera.release()
 
     def _expose(self, operation: Operation) -> Image:
         core = self._core
@@ -111,7 +113,13 @@ class Exposures:
                 yield sequence.next_image(operation)
         finally:
             self._end(sequence)
-            if sequence.ended.wait(ENDING_S):
+            if count > 1:
+                threading.Thread(target=self._free, args=(sequence,), daemon=True).start()
+
+    def _free(self, sequence: Sequence) -> None:
+        sequence.ended.wait()
+        with self._camera:
+            if self._sequence is sequence:
                 sequence.free()
 
     def _timed(self, count: int, interval_s: float, operation: Operation) -> Images:
@@ -152,7 +160,6 @@ class Exposures:
             with self._having_camera(operation):
                 live = self._live
                 if live is None:
-                    self._await_end(operation)
                     live = self._live = self._start(None, operation)
                     since = time.monotonic()
                 if image := live.newest_image():
@@ -167,6 +174,7 @@ class Exposures:
             operation.stopped.wait(max(due - time.monotonic(), 0))
 
     def _start(self, count: int | None, operation: Operation) -> Sequence:
+        self._await_end(operation)
         sequence = Sequence(self._core, count)
         self._light.arm(operation)
         try:
@@ -191,14 +199,7 @@ class Exposures:
         try:
             self._light.end_exposure()
         finally:
-            sequence.end(may_linger=self._shares_adapter())
-
-    def _shares_adapter(self) -> bool:
-        """With what the safe state may need at once."""
-        core = self._core
-        kinds = (pymmcore.ShutterDevice, pymmcore.StageDevice, pymmcore.XYStageDevice)
-        others = itertools.chain.from_iterable(map(self._devices.of_type, kinds))
-        return core.getDeviceLibrary(core.getCameraDevice()) in map(core.getDeviceLibrary, others)
+            sequence.end(may_linger=self._core.getCameraDevice() in self._sharing)
 
     def _await_end(self, operation: Operation) -> None:
         if sequence := self._sequence:
@@ -215,6 +216,14 @@ class Exposures:
             yield
         finally:
             self._camera.release()
+
+
+def _cameras_sharing_an_adapter(devices: Devices) -> list[str]:
+    """With a shutter or a stage, which the safe state may need at once."""
+    adapter_of = devices.core.getDeviceLibrary
+    others = devices.of_type(pymmcore.ShutterDevice, *STAGES)
+    taken = {adapter_of(label) for label in others}
+    return [it for it in devices.of_type(pymmcore.CameraDevice) if adapter_of(it) in taken]
 
 
 def _on_time(count: int, interval_s: float, operation: Operation) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """Shutters, and the autoshutter that opens one for each exposure."""
 
-import threading
 from collections.abc import Collection
 
 import pymmcore
@@ -28,7 +27,6 @@ class Light:
         self.mode = "on" if core.getAutoShutter() else "off"
         self._is_held_open = False
         self._closed_by_stop: set[str] = set()
-        self._arming = threading.Lock()
 
     @property
     def is_blocked(self) -> bool:
@@ -52,11 +50,10 @@ class Light:
         """Call it just before an exposure. A shutter that was opened on purpose stays open."""
         if self._is_held_open and not self._core.getShutterOpen():
             self._is_held_open = False
-        with self._arming:
-            operation.check()
-            if why := self.why_dark():
-                raise InputError(why)
-            self._core.setAutoShutter(self.mode == "on" and not self._is_held_open)
+        if why := self.why_dark():
+            raise InputError(why)
+        self._core.setAutoShutter(self.mode == "on" and not self._is_held_open)
+        operation.check()
 
     def end_exposure(self) -> None:
         """For a camera that failed, or that doesn't tell the core when its sequence has ended."""
@@ -77,7 +74,7 @@ class Light:
             self._note(setting.label, self._core.getShutterOpen(setting.label))
 
     def shut_off(self) -> None:
-        """Closes the present shutter, unread, and then any other that is open."""
+        """Closes the present shutter, and then any other that is open."""
         try:
             self._close_present()
         finally:
@@ -104,8 +101,9 @@ class Light:
                     core.setShutterOpen(which, False)
                 self._devices.wait([which], operation)
 
+        usual = "The shutter. While autoshutter is on, leave it closed: each exposure opens it"
         return Parameter(
-            description=f"The shutter {label}" if label else "The shutter of the present channel",
+            description=f"The shutter {label}" if label else usual,
             kind="choice",
             choices=STATES,
             read=lambda: STATES[core.getShutterOpen(label) if label else core.getShutterOpen()],
@@ -114,11 +112,12 @@ class Light:
         )
 
     def _close_present(self) -> None:
-        with self._arming:
-            if self._is_held_open and self.mode == "off":
+        try:
+            if self.mode == "off" and self._core.getShutterOpen():
                 self.mode = "blocked"
+        finally:
             self._is_held_open = False
-        self._core.setShutterOpen(False)
+            self._core.setShutterOpen(False)
 
     def _note(self, label: str, is_open: bool) -> None:
         self._closed_by_stop.discard(label)

@@ -16,6 +16,12 @@ from .stages import XYStage, autofocus_parameters, focus_label, linear_stage
 #: Stands for all that is known of a device's position, whichever property sets it.
 POSITION = ""
 
+#: Kept for their roles, also where no device has the role.
+RESERVED = ("x", "y", "z", "exposure", "shutter")
+
+#: A group or a property of one of these names takes the place of ours.
+REPLACEABLE = ("binning", "region", "focusOffset", "focusLock")
+
 
 class Parameters:
     def __init__(self, settings: Settings, context: Context) -> None:
@@ -38,9 +44,8 @@ class Parameters:
 
         cameras = devices.of_type(pymmcore.CameraDevice)
         for name, parameter in camera.items():
-            changing = ["Binning", "Region"] if name == "binning" else [name.title()]
-            keys = [(label, each) for label in cameras for each in changing]
-            self._add(name, parameter, [*keys, (CORE, "Camera")] if len(cameras) > 1 else keys)
+            changing = "Exposure" if name == "exposure" else "Binning"  # A region is in its pixels.
+            self._add(name, parameter, [(label, changing) for label in cameras])
 
         if light.in_role:
             self._add("shutter", light.shutter(), [(label, POSITION) for label in light.in_role])
@@ -52,15 +57,18 @@ class Parameters:
     def add_groups(self, groups: Groups) -> None:
         for name, presets in groups.items():
             group = Group(self._settings, name, presets)
-            given = self._add(self._free(name, "group"), group.parameter(), group.keys)
+            given = name if name in REPLACEABLE else self._free(name, "group")
+            self._add(given, group.parameter(), group.keys)
             if not group.is_slider:
                 self._presets[given] = presets
 
     def add_properties(self, properties: Mapping[str, str]) -> None:
         for name, text in properties.items():
-            if name in self._all:
-                raise InputError(f"properties: the name {name} is taken. Choose another.")
             key = self._key_in(text)
+            if (name, key) == ("autoshutter", AUTOSHUTTER) and name in self._all:
+                continue
+            if name in self._all and name not in REPLACEABLE:
+                raise InputError(f"properties: the name {name} is taken. Choose another.")
             if key[1] == "Position" and key[0] in self._linear:
                 raise InputError(f"properties: {text} is the parameter {self._linear[key[0]]}.")
             self._add(name, self._settings.property(key), [key])
@@ -123,8 +131,7 @@ class Parameters:
         return {(stage, part) for stage in stages for part in (POSITION, "x", "y")}
 
     def _free(self, name: str, kind: str) -> str:
-        """Our own names are kept for their roles, also where no device has the role."""
-        is_reserved = kind != "stage" and name in ("x", "y", "z", "exposure", "shutter")
+        is_reserved = kind != "stage" and name in RESERVED
         given = name
         while given in self._all or (is_reserved and given == name):
             given = f"{given}_{kind}"
@@ -141,10 +148,9 @@ class Parameters:
     def _changed_by(self, name: str) -> dict[str, dict[str, Value]]:
         keys = self._keys[name]
         keys = keys | {(label, axis) for label, part in keys if part == POSITION for axis in "xy"}
-        is_follower = name in ("exposure", "region")
+        if (CORE, "Camera") in keys:
+            keys |= {key for each in ("exposure", "region") for key in self._keys.get(each, ())}
         others = [it for it, theirs in self._keys.items() if it != name and keys & theirs]
-        if is_follower:
-            others = [it for it in others if it not in ("exposure", "binning", "region")]
         return {other: self._targets(self._presets.get(name, {}), other) for other in others}
 
     def _targets(self, presets: Presets, other: str) -> dict[str, Value]:

@@ -18,6 +18,7 @@ LAST_MOMENT_S = 0.25
 
 #: Live view wants only the newest frame, which must not be overwritten while it is copied.
 LIVE_FRAMES = 16
+SPARE_FRAMES = 3
 
 
 def frames_that_fit(frame_bytes: int) -> int:
@@ -44,13 +45,14 @@ class Sequence:
         self._popped = dict.fromkeys(self.format.cameras, 0)
         self._started = self._first_elapsed = math.nan
         self._last_remaining = 0
+        self._is_cut_short = False
         self._is_ending = threading.Lock()
         self._is_hurried = threading.Event()
         self.ended = threading.Event()
 
         self._frame_bytes = bytes_per_frame(core)
-        wanted = (count or LIVE_FRAMES) * len(self.format.cameras)
-        self._reserve(min(wanted, frames_that_fit(self._frame_bytes)))
+        self._total = (count or LIVE_FRAMES) * len(self.format.cameras)
+        self._reserve(min(self._total, frames_that_fit(self._frame_bytes)))
 
     def start(self) -> None:
         if self.count is None:
@@ -83,7 +85,7 @@ class Sequence:
         since = time.monotonic()
         while not all(self._waiting.values()):
             operation.check()
-            has_overflowed = self._core.isBufferOverflowed()
+            has_overflowed = self._core.isBufferOverflowed() or self._stop_if_nearly_full()
             if self._core.getRemainingImageCount() > 0:
                 self._pop()
             elif has_overflowed:
@@ -118,6 +120,20 @@ class Sequence:
                 f"{self._camera} has given no frame for {self._patience_s:.3g} s. If it waits for "
                 "a trigger, raise Core,TimeoutMs in the configuration."
             )
+
+    def _stop_if_nearly_full(self) -> bool:
+        """The core gives a frame's place back to the camera before the frame has been copied."""
+        free = self._core.getBufferFreeCapacity()
+        taken = sum(self._popped.values()) + self._core.getRemainingImageCount()
+        is_to_wrap = (
+            self._total > self._core.getBufferTotalCapacity() and self._total - taken > free
+        )
+
+        if is_to_wrap and free <= SPARE_FRAMES:
+            self._is_cut_short = True
+            self.end(may_linger=False)
+            self.ended.wait(self._patience_s)
+        return self._is_cut_short
 
     def _stop_after(self, seconds: float) -> None:
         try:

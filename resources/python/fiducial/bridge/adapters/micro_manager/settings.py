@@ -90,15 +90,16 @@ class Group:
         self._name = name
         self._presets = presets
         self.keys = {setting.key for each in presets.values() for setting in each}
+        self._missing = {key for key in self.keys if not settings.devices.has(key)}
         self._last_set: list[str] = []
         #: What a device made of a fraction that it was sent, as by rounding.
         self._rounded: dict[Setting, str] = {}
 
     @property
     def is_slider(self) -> bool:
-        """Micro-Manager's own rule. Its one preset is then only a place holder."""
+        """Micro-Manager shows it so, and gives it one preset that nobody ever names."""
         devices, [key, *more] = self._settings.devices, self.keys
-        if more or len(self._presets) > 1 or self._name == "System":
+        if more or list(self._presets) != ["NewPreset"]:
             return False
         return devices.limits_of(key) is not None and not devices.is_stage(key[0])
 
@@ -132,7 +133,7 @@ class Group:
         def holds(setting: Setting) -> bool:
             if setting.key == AUTOSHUTTER and self._settings.light.is_blocked:
                 return True
-            if not self._settings.devices.has(setting.key):
+            if setting.key in self._missing:
                 return False
             if setting.key not in state:
                 state[setting.key] = self._settings.get(setting.key)
