@@ -385,16 +385,16 @@ def test_a_series_has_every_frame_and_the_cameras_times(connect):
 
 
 def test_a_full_buffer_fails_the_series_after_the_frames_that_it_has(connect, monkeypatch):
-    monkeypatch.setattr(sequence, "frames_that_fit", lambda _bytes: 4)
+    monkeypatch.setattr(sequence, "frames_that_fit", lambda _bytes: 30)
     scope = connect(BEADS, "Property,Camera,FastImage,1")
-    series = scope.stream(50)
+    series = scope.stream(200)
     kept = [next(series)]
     until(scope.core.isBufferOverflowed)
 
     with pytest.raises(RuntimeError, match="faster than they could be stored"):
         for image in series:
             kept.append(image)
-    assert 4 <= len(kept) <= 5
+    assert 30 <= len(kept) <= 31
     assert (scope.read("shutter"), len(list(scope.stream(2)))) == ("closed", 2)
 
 
