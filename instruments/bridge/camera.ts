@@ -24,6 +24,7 @@ export function imagerOf(instrument: string, told: CameraDescription, current: C
     unit,
     isCamera: true,
     bitDepth: told.bitDepth ?? undefined,
+    bytesPerPixel: told.bytesPerPixel ?? undefined,
     refusal: told.refusal ?? undefined,
     isSizeGuessed: !matrix,
     ...(view && { sensor: { width, height } }),

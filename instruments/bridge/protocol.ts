@@ -70,6 +70,7 @@ export interface CameraDescription {
   readonly streams: boolean
   readonly view: View | null
   readonly bitDepth: number | null
+  readonly bytesPerPixel: number | null
   readonly refusal: string | null
 }
 

@@ -443,12 +443,27 @@ def test_an_interval_is_kept_in_the_dark_however_slow_the_reader(connect):
     assert first.at + times[-1] < asked
 
 
-def test_an_interval_that_cant_be_kept_is_an_error(connect):
-    scope = connect(SMALL, "Property,Camera,ReadoutTime,150")
+def test_an_interval_must_hold_the_exposure_however_long(connect):
+    scope = connect(SMALL)
     with pytest.raises(InputError, match="shorter than the exposure, 10 ms"):
         next(scope.stream(5, 0.005))
-    with pytest.raises(RuntimeError, match="20 ms can't be kept"):
-        list(scope.stream(20, 0.02))
+
+    scope.set(exposure=510)
+    assert len(list(scope.stream(2, 0.52))) == 2
+
+
+def test_stop_keeps_the_frames_that_were_waiting(connect):
+    scope, operation = connect(SMALL), Operation()
+    series = scope.camera.stream(5000, None, operation)
+    kept = [next(series)]
+    until(lambda: scope.core.getRemainingImageCount() >= 10)
+    operation.stopped.set()
+    scope.instrument.stop()
+
+    with pytest.raises(Stopped):
+        for image in series:
+            kept.append(image)
+    assert 11 <= len(kept) < 5000
 
 
 def test_live_view_gives_the_newest_frame_and_follows_every_setting(connect):

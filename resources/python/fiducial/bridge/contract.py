@@ -150,6 +150,8 @@ class View:
     matrix: Matrix | None
     #: The bits that its pixels use, such as 12 of a uint16. Live view warns of saturation by it.
     bit_depth: int | None = None
+    #: Of all its channels together. A series is checked against the free disk by it.
+    bytes_per_pixel: int | None = None
     #: Why it must take no image now, with the remedy.
     refusal: str | None = None
 

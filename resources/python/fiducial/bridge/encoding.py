@@ -67,6 +67,7 @@ def _camera(camera: Camera, view: View | None) -> Message:
         "streams": camera.stream is not None,
         "view": plain(asdict(view)) if view else None,
         "bitDepth": view.bit_depth if view else None,
+        "bytesPerPixel": view.bytes_per_pixel if view else None,
         "refusal": view.refusal if view else None,
     }
 

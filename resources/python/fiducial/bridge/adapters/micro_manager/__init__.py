@@ -99,6 +99,7 @@ class Microscope:
         steps: list[Callable[[], None]] = [self._light.shut_off]
         steps += [partial(halt, self._devices, label) for label in self._devices.of_type(*STAGES)]
 
+        self._exposures.cut_off()
         with ThreadPoolExecutor(len(steps)) as threads:
             results = [threads.submit(step) for step in steps]
         try:

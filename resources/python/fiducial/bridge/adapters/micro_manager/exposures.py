@@ -18,8 +18,6 @@ from .sequence import POLL_S, Sequence, bytes_per_frame, frames_that_fit
 #: taken as a sequence of one.
 LONGEST_SNAP_S = 0.5
 
-#: How far behind its time a frame of a timed series may fall, if that is more than one interval.
-MOST_DELAY_S = 0.5
 CHECK_S = 0.02
 CLOSING_S = 2
 
@@ -74,6 +72,11 @@ class Exposures:
             self._end_live()
             yield
 
+    def cut_off(self) -> None:
+        """Call it before the light goes. No frame that comes later is given."""
+        if sequence := self._sequence:
+            sequence.cut_off()
+
     def stop(self) -> None:
         """A stream whose reader is busy would not notice Stop until it was next asked."""
         if sequence := self._sequence:
@@ -110,6 +113,8 @@ class Exposures:
         sequence = self._start(count, operation)
         try:
             for _ in range(count):
+                if operation.stopped.is_set():
+                    self._end(sequence)
                 yield sequence.next_image(operation)
         finally:
             self._end(sequence)
@@ -128,8 +133,11 @@ class Exposures:
         room = frames_that_fit(bytes_per_frame(self._core))
 
         def take_all() -> None:
+            began = time.monotonic()
             try:
-                for _ in _on_time(count, interval_s, operation):
+                for index in range(count):
+                    operation.stopped.wait(max(began + index * interval_s - time.monotonic(), 0))
+                    operation.check()
                     if taken.qsize() >= room:
                         raise RuntimeError("Frames came faster than they could be stored.")
                     taken.put(self._expose(operation))
@@ -196,6 +204,7 @@ class Exposures:
     def _end(self, sequence: Sequence) -> None:
         if sequence.ended.is_set():
             return
+        sequence.cut_off()
         try:
             self._light.end_exposure()
         finally:
@@ -224,19 +233,3 @@ def _cameras_sharing_an_adapter(devices: Devices) -> list[str]:
     others = devices.of_type(pymmcore.ShutterDevice, *STAGES)
     taken = {adapter_of(label) for label in others}
     return [it for it in devices.of_type(pymmcore.CameraDevice) if adapter_of(it) in taken]
-
-
-def _on_time(count: int, interval_s: float, operation: Operation) -> Iterator[None]:
-    """Yields as each frame is due, counting from the first, so that delays don't add up."""
-    began = time.monotonic()
-    for index in range(count):
-        early = began + index * interval_s - time.monotonic()
-        if -early > max(interval_s, MOST_DELAY_S):
-            took = (time.monotonic() - began) / index
-            raise RuntimeError(
-                f"An interval of {interval_s * 1000:g} ms can't be kept: a frame has taken "
-                f"{took * 1000:.0f} ms. Lengthen it, or leave it out for the camera's own rate."
-            )
-        operation.stopped.wait(max(early, 0))
-        operation.check()
-        yield

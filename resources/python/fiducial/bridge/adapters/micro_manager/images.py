@@ -50,9 +50,16 @@ def view_of(core: pymmcore.CMMCore, refusal: str | None) -> View | None:
     if width * height == 0:
         return None
 
-    is_float = core.getBytesPerPixel() == 4 and core.getNumberOfComponents() == 1
-    bit_depth = None if is_float else core.getImageBitDepth() or None
-    return View(width, height, matrix_of(core), bit_depth, refusal)
+    size, is_colour = core.getBytesPerPixel(), core.getNumberOfComponents() == 4
+    is_float = size == 4 and not is_colour
+    return View(
+        width,
+        height,
+        matrix_of(core),
+        bit_depth=None if is_float else core.getImageBitDepth() or None,
+        bytes_per_pixel=(size // 4 * 3 if is_colour else size) * core.getNumberOfCameraChannels(),
+        refusal=refusal,
+    )
 
 
 def matrix_of(core: pymmcore.CMMCore) -> Matrix | None:

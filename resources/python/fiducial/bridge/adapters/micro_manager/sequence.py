@@ -46,6 +46,8 @@ class Sequence:
         self._started = self._first_elapsed = math.nan
         self._last_remaining = 0
         self._is_cut_short = False
+        #: How many frames there were when it was told to end.
+        self._last = math.inf
         self._is_ending = threading.Lock()
         self._is_hurried = threading.Event()
         self.ended = threading.Event()
@@ -73,6 +75,9 @@ class Sequence:
         if self._is_ending.acquire(blocking=False):
             threading.Thread(target=self._stop_after, args=(linger,), daemon=True).start()
 
+    def cut_off(self) -> None:
+        self._last = min(self._last, self._taken)
+
     def hurry(self) -> None:
         self._is_hurried.set()
 
@@ -81,21 +86,22 @@ class Sequence:
         self._reserve(1)
 
     def next_image(self, operation: Operation) -> Image:
-        """Each in order. Raises rather than pass over one."""
+        """Each in order, also those that were waiting at Stop. Raises rather than pass one over."""
         since = time.monotonic()
         while not all(self._waiting.values()):
-            operation.check()
             has_overflowed = self._core.isBufferOverflowed() or self._stop_if_nearly_full()
-            if self._core.getRemainingImageCount() > 0:
+            if sum(self._popped.values()) < min(self._taken, self._last):
                 self._pop()
-            elif has_overflowed:
+                continue
+
+            operation.check()
+            if has_overflowed:
                 raise RuntimeError(
                     "The camera's frames came faster than they could be stored, and filled the "
                     "memory. Take fewer at once, bin them, or use a smaller region."
                 )
-            else:
-                self.check_alive(since)
-                operation.stopped.wait(POLL_S)
+            self.check_alive(since)
+            operation.stopped.wait(POLL_S)
         return self._assemble()
 
     def newest_image(self) -> Image | None:
@@ -124,12 +130,9 @@ class Sequence:
     def _stop_if_nearly_full(self) -> bool:
         """The core gives a frame's place back to the camera before the frame has been copied."""
         free = self._core.getBufferFreeCapacity()
-        taken = sum(self._popped.values()) + self._core.getRemainingImageCount()
-        is_to_wrap = (
-            self._total > self._core.getBufferTotalCapacity() and self._total - taken > free
-        )
+        is_too_small = self._total > self._core.getBufferTotalCapacity()
 
-        if is_to_wrap and free <= SPARE_FRAMES:
+        if is_too_small and free <= SPARE_FRAMES and self._total - self._taken > free:
             self._is_cut_short = True
             self.end(may_linger=False)
             self.ended.wait(self._patience_s)
@@ -141,6 +144,10 @@ class Sequence:
             self._core.stopSequenceAcquisition(self._camera)
         finally:
             self.ended.set()
+
+    @property
+    def _taken(self) -> int:
+        return sum(self._popped.values()) + self._core.getRemainingImageCount()
 
     def _reserve(self, frames: int) -> None:
         megabytes = math.ceil(frames * self._frame_bytes / MB)
