@@ -27,9 +27,13 @@ export function withoutNoise(value: number, scale: number): number {
   return decimals >= 0 && decimals <= 100 ? Number(value.toFixed(decimals)) + 0 : value
 }
 
-/** "12.5 um", or a choice as it is. */
+/** A text that could not be told from the sentence around it. */
+const NEEDS_QUOTES = /^$|^\s|\s$|\s\s|\p{Cc}/u
+
+/** "12.5 um", or a choice or a text as it is. */
 export function formatValue(value: number | string, unit = ''): string {
-  return typeof value === 'string' ? value : `${formatNumber(value)} ${unit}`.trimEnd()
+  if (typeof value === 'string') return NEEDS_QUOTES.test(value) ? JSON.stringify(value) : value
+  return `${formatNumber(value)} ${unit}`.trimEnd()
 }
 
 /** A unit as it is printed for people: "um" reads "µm". */

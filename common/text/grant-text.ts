@@ -50,7 +50,7 @@ export function termInWords(term: Term, unitOf: (parameter: string) => string): 
   const bounds = Object.entries(ranges).map(([id, allowed]) => {
     const [low, high] = allowed
     if (typeof low !== 'number' || typeof high !== 'number') {
-      return `${id} to ${allowed.join(' or ')}`
+      return `${id} to ${allowed.map((value) => formatValue(value)).join(' or ')}`
     }
 
     if (follows?.includes(id)) return `${id} wherever it then is`

@@ -1,11 +1,11 @@
 /** Writes a parameter, and decides whether it has arrived: one rule for every driver. */
 import { ContactLost, messageOf } from '../../common/errors.ts'
-import { formatValue } from '../../common/frames/units.ts'
 import { clamp } from '../../common/numbers.ts'
 import type { Operation, Reading, Value } from '../../instruments/contract.ts'
 import {
   agrees,
   distance,
+  formatReading,
   isScaleKnown,
   type LabParameter,
   nearestTurn,
@@ -77,7 +77,7 @@ export async function write(
 /** Returns the readback once it has stayed on target. Throws if it comes to rest elsewhere. */
 export async function confirm(settling: Settling, operation: Operation): Promise<Value> {
   const { parameter, target } = settling
-  const { id, unit, driver, clock } = parameter
+  const { id, driver, clock } = parameter
   const until = clock.elapsed() + timeAllowedMs(parameter, [target])
 
   for (;;) {
@@ -86,7 +86,7 @@ export async function confirm(settling: Settling, operation: Operation): Promise
 
     if (!driver.follows && settling.hasStalled) {
       if (reading.quality !== 'good') throw unseen(parameter, reading)
-      const [sent, reads] = [target, reading.value].map((each) => formatValue(each, unit))
+      const [sent, reads] = [target, reading.value].map((each) => formatReading(parameter, each))
       throw new Error(`${id}: was sent to ${sent}, but reads ${reads}.`)
     }
     if (clock.elapsed() > until) throw new ContactLost(`${id} was set, but does not settle.`)

@@ -1,5 +1,5 @@
 import type { Clock } from '../../common/clock.ts'
-import { withoutNoise } from '../../common/frames/units.ts'
+import { formatValue, withoutNoise } from '../../common/frames/units.ts'
 import type {
   Instrument,
   NumberParameter,
@@ -97,6 +97,11 @@ export function isWritable(parameter: LabParameter): boolean {
   return parameter.driver.write !== undefined
 }
 
+/** For a sentence. A text is in quotes, so that "007" is not taken for a number. */
+export function formatReading({ driver, unit }: LabParameter, value: Value): string {
+  return driver.kind === 'text' ? JSON.stringify(value) : formatValue(value, unit)
+}
+
 export function whyTooLong({ maxBytes }: TextParameter, text: string): string | undefined {
   const { length } = new TextEncoder().encode(text)
   if (maxBytes === undefined || length <= maxBytes) return undefined
@@ -106,7 +111,8 @@ export function whyTooLong({ maxBytes }: TextParameter, text: string): string | 
 /** Not every reading can be set again: a group may match no preset, or have no readback. */
 export function isTarget({ driver }: LabParameter, value: Value): boolean {
   if (driver.kind === 'choice') return driver.choices.includes(String(value))
-  return typeof value === (driver.kind === 'text' ? 'string' : 'number')
+  if (driver.kind === 'text') return !driver.noReadback || value !== 'unknown'
+  return typeof value === 'number'
 }
 
 /** Whether it may be read for a display or a record, with nobody having asked for it. */

@@ -37,6 +37,7 @@ export interface ToolboxSources {
   /** The lab file's, by parameter or by `tool.argument`. */
   readonly limits: Readonly<Record<string, Range>>
   readonly safeState: Values
+  readonly safeTexts: Values
   readonly labTools: readonly LabTool[]
   /** Tools that belong to no instrument, but need more of the lab than a toolbox has. */
   readonly assistantTools: readonly Tool[]
@@ -118,14 +119,18 @@ export class Toolbox {
    * a released instrument is among it.
    */
   get safeValues(): Values {
-    const { instruments, safeState } = this.#sources
+    const { instruments, safeState, safeTexts } = this.#sources
     const standIns = [...instruments.values()].flatMap(({ stopBy }) => stopBy ?? [])
     const values = standIns.map(({ parameter, value }) => [parameter, value])
     const stated = Object.entries(safeState).flatMap((entry) => {
       const servo = this.servoOf(entry[0])
       return servo && !(servo.id in safeState) ? [[servo.id, servo.safe], entry] : [entry]
     })
-    const all: Values = Object.fromEntries([...values, ...stated])
+    const texts = this.parameters.filter(
+      ({ id, driver }) => driver.kind === 'text' && id in safeTexts,
+    )
+    const typed = texts.map(({ id }) => [id, safeTexts[id]])
+    const all: Values = Object.fromEntries([...values, ...stated, ...typed])
     return Object.fromEntries(Object.entries(all).filter(([id]) => !this.isReleased(id)))
   }
 

@@ -109,6 +109,7 @@ export async function connectLab(
       instruments: connections.instruments,
       limits: config.limits,
       safeState: config.safeState,
+      safeTexts: config.safeTexts,
       labTools: config.tools,
       assistantTools: [
         ...knowledge.tools,

@@ -37,6 +37,8 @@ export interface LabConfig {
   /** The largest move that each of these parameters may make at once. */
   readonly maxStep: Readonly<Record<string, number>>
   readonly safeState: Values
+  /** The same as they were typed, for a parameter that turns out to be a text: 007, and not 7. */
+  readonly safeTexts: Values
   /** How long the lab may be left to itself before the safe state is sent. */
   readonly safeAfterMs: number
   readonly interlocks: readonly Interlock[]

@@ -5,7 +5,7 @@ import { isRange } from '../executor/grants.ts'
 import { matchesPattern } from '../executor/policy.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { Answer, GrantTerm, Question } from '../store/records.ts'
-import { UNKNOWN } from './lease/safe-state-changes.ts'
+import { isRestorable } from './lease/safe-state-changes.ts'
 import { presentFolder } from './moved-folder.ts'
 import { shareHalt } from './run-rows.ts'
 import type { Services } from './services.ts'
@@ -67,7 +67,7 @@ async function checkAnswer(
 
 function checkRestorable({ body }: Question): void {
   const differences = body.kind === 'moved' ? body.differences : []
-  if (differences.length === 0 || differences.some(({ was }) => was !== UNKNOWN)) return
+  if (differences.length === 0 || differences.some(isRestorable)) return
 
   const names = differences.map(({ parameter }) => parameter).join(' and ')
   throw new InputError(`Nothing tells what ${names} was. Set it by hand, and then answer "keep".`)
@@ -101,7 +101,9 @@ function checkTerm(toolbox: Toolbox, { tool, ranges }: GrantTerm): void {
   for (const [id, allowed] of Object.entries(ranges)) {
     const isNumber = toolbox.parameter(id).driver.kind === 'number'
     if (isNumber !== isRange(allowed)) {
-      throw new InputError(`A grant for ${id} takes ${isNumber ? '[low, high]' : 'its choices'}.`)
+      throw new InputError(
+        `A grant for ${id} takes ${isNumber ? '[low, high]' : 'a list of its values'}.`,
+      )
     }
   }
 }

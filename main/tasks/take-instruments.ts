@@ -6,7 +6,7 @@ import type { Difference, Question, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { CallFailed, completeCall } from './calls.ts'
 import { type Changed, describeChanges } from './lease/readbacks.ts'
-import { UNKNOWN } from './lease/safe-state-changes.ts'
+import { isRestorable } from './lease/safe-state-changes.ts'
 import { takeAfterRelatives } from './relatives.ts'
 import { latestCheckpoint } from './run-rows.ts'
 
@@ -167,8 +167,8 @@ async function restore(
   takeAgain: () => Promise<void>,
 ): Promise<void> {
   const isChoice = ({ was }: Difference) => Number(typeof was === 'string')
-  const known = differences.filter(({ parameter, was }) => {
-    return was !== UNKNOWN && isTarget(run.services.toolbox.parameter(parameter), was)
+  const known = differences.filter(isRestorable).filter(({ parameter, was }) => {
+    return isTarget(run.services.toolbox.parameter(parameter), was)
   })
 
   for (const { parameter, was } of known.toSorted((a, b) => isChoice(a) - isChoice(b))) {

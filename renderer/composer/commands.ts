@@ -1,3 +1,5 @@
+import type { Recipient } from '../../common/yaml/typed-input.ts'
+
 export type Command =
   | { readonly kind: 'help' }
   | { readonly kind: 'call' | 'run'; readonly name: string; readonly input: unknown }
@@ -7,7 +9,7 @@ export function isCommand(text: string): boolean {
   return /^\/\w*(\s|$)/.test(text.trimStart())
 }
 
-export async function parseCommand(text: string): Promise<Command> {
+export async function parseCommand(text: string, lab?: Recipient['lab']): Promise<Command> {
   const [, word = '', name = '', input = ''] = /^\/(\w*)\s*([^\s{]*)(.*)$/s.exec(text.trim()) ?? []
   const kind = word.toLowerCase()
 
@@ -18,12 +20,12 @@ export async function parseCommand(text: string): Promise<Command> {
   if (!name) {
     throw new Error(`/${kind} needs a ${kind === 'call' ? 'tool' : 'workflow'}. /help lists them.`)
   }
-  return { kind, name, input: await parseInput(input) }
+  return { kind, name, input: await parseInput(input, lab && { name, lab }) }
 }
 
-async function parseInput(text: string): Promise<unknown> {
+async function parseInput(text: string, recipient: Recipient | undefined): Promise<unknown> {
   if (text.trim() === '') return {}
 
   const { parseTypedInput } = await import('../../common/yaml/typed-input.ts')
-  return parseTypedInput(text, 'The input')
+  return parseTypedInput(text, 'The input', recipient)
 }

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { noteAskedFor } from '../../common/text/note-request.ts'
+import type { LabDescription } from '../../main/lab/description.ts'
 import type { Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
@@ -22,7 +23,8 @@ export type Output = 'help' | Run
 
 /** Sends what was typed. `onSent` is called only once the engine has it, so nothing is lost. */
 export function useSubmit() {
-  const { models } = useLab()
+  const lab = useLab()
+  const { models } = lab
   const { attempt, ...request } = useRequest()
   const [output, setOutput] = useState<Output>()
 
@@ -32,7 +34,7 @@ export function useSubmit() {
     return attempt(async () => {
       const isForModel = models.length > 0 && (await namesSkill(draft.text))
       if (isCommand(draft.text) && !isForModel) {
-        setOutput(await runCommand(draft.text))
+        setOutput(await runCommand(draft.text, lab))
         return onSent([])
       }
       if (models.length === 0 && !noteAskedFor(draft.text)) {
@@ -48,12 +50,12 @@ export function useSubmit() {
   return { ...request, submit, output, closeOutput: () => setOutput(undefined) }
 }
 
-async function runCommand(text: string): Promise<Output | undefined> {
+async function runCommand(text: string, lab: LabDescription): Promise<Output | undefined> {
   const [, word = '', rest = ''] = /^\/(\w*)\s*(.*)$/s.exec(text.trim()) ?? []
   const listed = SLASH_COMMANDS.find(({ name }) => name === word.toLowerCase())
   if (listed) return listed.run(rest)
 
-  const command = await parseCommand(text)
+  const command = await parseCommand(text, lab)
   if (command.kind === 'help') return 'help'
 
   const { name, input } = command

@@ -3,6 +3,7 @@ import { valueAt } from '../../common/json.ts'
 import type { DetectorDescription, InstrumentDescription } from '../../main/lab/description.ts'
 import { useCanOperate, useEngine, useIsLive } from '../engine/state.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'
+import { SpectrumButton } from '../plots/spectrum-plot.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { moment } from '../ui/wording.ts'
 
@@ -18,6 +19,7 @@ export function DetectorRow({ instrument, detector }: Props) {
 
   const value = valueAt(last?.result ?? null, name)
   const quality = valueAt(last?.result ?? null, `quality.${name}`)
+  const spectrum = valueAt(last?.result ?? null, `spectrumIds.${name}`)
 
   return (
     <div className="parameter parameter-row">
@@ -40,8 +42,11 @@ export function DetectorRow({ instrument, detector }: Props) {
         </button>
       )}
       {last && (
-        <span className="counted-at muted small">
-          {typeof quality === 'string' ? quality : 'counted'} at {moment(last.updatedAt)}
+        <span className="counted-at muted small row">
+          <span className="grow">
+            {typeof quality === 'string' ? quality : 'counted'} at {moment(last.updatedAt)}
+          </span>
+          {typeof spectrum === 'number' && <SpectrumButton id={spectrum} source={id} />}
         </span>
       )}
       <Problem text={call.problem} onDismiss={call.dismiss} />

@@ -24,7 +24,7 @@ export function ParameterRow({ instrument, parameter, hidden, isTroubleSaid, sta
   const title = `${parameter.name}: ${parameter.description}`
 
   return (
-    <div className="parameter parameter-row" hidden={hidden}>
+    <div className="parameter parameter-row" data-kind={parameter.kind} hidden={hidden}>
       {canSet && isNumber ? (
         <button
           type="button"

@@ -42,6 +42,18 @@ export function SetpointForm({ instrument, parameter }: Props) {
           </button>
         )}
       </form>
+      {parameter.kind === 'text' && (
+        <button
+          type="button"
+          className="button quiet"
+          aria-label={`Clear ${parameter.id}`}
+          title="Set it to an empty text"
+          disabled={!live}
+          onClick={() => call.send(`${instrument}.set`, { [parameter.name]: '' })}
+        >
+          Clear
+        </button>
+      )}
       <Problem text={entry.problem ?? call.problem} onDismiss={dismiss} />
     </>
   )
@@ -74,6 +86,7 @@ function Setpoint({ parameter, draft, onChange }: SetpointProps) {
     <input
       {...shared}
       autoComplete="off"
+      spellCheck={false}
       placeholder="set…"
       title={limits ? `Limits: ${limits.map(formatNumber).join(' to ')}` : ''}
       onChange={(event) => onChange(event.target.value)}

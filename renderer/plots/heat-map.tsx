@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { type Axis, shareAlong } from '../../common/frames/axis.ts'
-import type { Point } from '../../common/frames/frame.ts'
+import type { Pixels, Point } from '../../common/frames/frame.ts'
 import { formatNumber } from '../../common/frames/units.ts'
 import type { Range } from '../../instruments/contract.ts'
 import type { Quantity } from '../../main/store/records.ts'
@@ -53,7 +53,7 @@ export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Pr
   return (
     <div className="heat-map" onPointerUp={() => pointer && pickNearest(pointer)}>
       <Figure x={x} y={y} onPoint={setPointer}>
-        <Cells grid={grid} extent={extent} />
+        <Cells values={grid.values} width={grid.x.points} extent={extent} />
         <svg className="marks" aria-hidden="true">
           {showsPoints && indices().map((index) => mark(index, 'measured'))}
           {pickedIndex >= 0 && mark(pickedIndex, 'ringed')}
@@ -68,15 +68,17 @@ export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Pr
   )
 }
 
-function Cells({ grid, extent: [low, high] }: { grid: Grid; extent: Range }) {
+type CellsProps = { values: Pixels; width: number; extent: Range; isLog?: boolean }
+
+export function Cells({ values, width, extent: [low, high], isLog = false }: CellsProps) {
   const canvas = useRef<HTMLCanvasElement>(null)
 
   useLayoutEffect(() => {
     const margin = low < high ? 0 : Math.abs(low) || 1
     const contrast = { low: low - margin, high: high + margin }
-    const rgba = paint([{ pixels: grid.values, contrast, log: false, colours: PLOT_COLOURS }])
-    showOn(canvas.current, new ImageData(rgba, grid.x.points))
-  }, [grid, low, high])
+    const rgba = paint([{ pixels: values, contrast, log: isLog, colours: PLOT_COLOURS }])
+    showOn(canvas.current, new ImageData(rgba, width))
+  }, [values, width, low, high, isLog])
 
   return <canvas ref={canvas} />
 }

@@ -29,6 +29,8 @@ type Props = {
   isTime?: boolean
   /** Whether x is a point's number. */
   isCount?: boolean
+  /** Whether y has a log scale. The points must then be above zero. */
+  isLog?: boolean
   /** The index of the point to ring. */
   picked?: number
   onPick?(index: number): void
@@ -38,7 +40,14 @@ const NONE: readonly never[] = []
 
 export function LinePlot(props: Props) {
   const { points, others = NONE, name = '', fit = NONE, picked, onPick } = props
-  const { xTitle, yTitle, isTime = false, isCount = false, thresholds = NONE } = props
+  const {
+    xTitle,
+    yTitle,
+    isTime = false,
+    isCount = false,
+    isLog = false,
+    thresholds = NONE,
+  } = props
   const [ref, size] = useSize()
   const host = useRef<HTMLDivElement>(null)
   const [plot, setPlot] = useState<uPlot>()
@@ -50,13 +59,13 @@ export function LinePlot(props: Props) {
   // The plot is made anew when the scheme changes, because its colours are read only here.
   useEffect(() => {
     if (!host.current) return
-    const layout = { xTitle, yTitle, isTime, isCount, curves, hasFit, thresholds }
+    const layout = { xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds }
     const options = optionsFor(host.current, layout)
     const hooks = { setCursor: [(plot: uPlot) => setCursor(cursorOf(plot))] }
     const made = new uPlot({ ...options, hooks }, undefined, host.current)
     setPlot(made)
     return () => made.destroy()
-  }, [xTitle, yTitle, isTime, isCount, curves, hasFit, thresholds, dark])
+  }, [xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds, dark])
 
   useEffect(() => plot?.setSize(size), [plot, size])
   useEffect(() => {
@@ -69,7 +78,12 @@ export function LinePlot(props: Props) {
   const hovered = cursor === null ? -1 : nearestIndex(points, cursor)
   const counted = `${yTitle} against ${xTitle || 'time'}, ${props.count ?? points.length} points`
   const levels = thresholds.map(({ name, value }) => `${name} ${formatNumber(value)}`)
-  const label = [counted, ...(hasFit ? ['with the model'] : []), ...levels].join(', ')
+  const label = [
+    counted,
+    ...(isLog ? ['log scale'] : []),
+    ...(hasFit ? ['with the model'] : []),
+    ...levels,
+  ].join(', ')
 
   return (
     <div className="line-plot" ref={ref} role="img" aria-label={label}>

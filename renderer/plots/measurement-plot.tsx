@@ -14,6 +14,7 @@ import { LinePlot } from './line-plot.tsx'
 import { curveOf, gridOf, thresholdsOf } from './measured.ts'
 import { ModelMap, Slices, useModel } from './model-plots.tsx'
 import { PointActions } from './point-actions.tsx'
+import { PointSpectra } from './point-spectra.tsx'
 import { type Measured, Series } from './series.ts'
 
 type Props = { run: Run; series: readonly Series[] }
@@ -53,6 +54,7 @@ export function MeasurementPlot({ run, series }: Props) {
   const views = viewsOf(model, drift !== undefined)
   const view = views.find((each) => each === wantedView) ?? views[0] ?? 'points'
   const plotted = { points, picked, onPick: pick }
+  const spectral = points.withSpectra.find((name) => name === shown.name) ?? points.withSpectra[0]
   const fit = shown === measure && model?.slices.length === 1 ? model.slices[0] : undefined
 
   return (
@@ -93,6 +95,7 @@ export function MeasurementPlot({ run, series }: Props) {
       {(view === 'mean' || view === 'uncertainty') && model && (
         <ModelMap {...plotted} {...{ model, measure }} of={view === 'mean' ? view : 'deviation'} />
       )}
+      {spectral && <PointSpectra {...plotted} run={run} name={spectral} />}
       <PointActions {...plotted} {...{ run, hits }} />
     </section>
   )

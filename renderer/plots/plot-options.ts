@@ -12,6 +12,7 @@ export type Layout = {
   readonly isTime: boolean
   /** Whether x is a point's number, which has no fractions. */
   readonly isCount: boolean
+  readonly isLog: boolean
   readonly curves: number
   /** Whether a fit is drawn, in which case the measured points are not joined. */
   readonly hasFit: boolean
@@ -30,9 +31,17 @@ const STEPS = Array.from({ length: 61 }, (_, index) => index - 30).flatMap((powe
   [1, 2, 5].map((multiple) => Number(`${multiple}e${power}`)),
 )
 
+/** uPlot's numbers for its kinds of scale. */
+const [LINEAR, LOGARITHMIC] = [1, 3]
+
+/** uPlot leaves out the labels for which a log scale has no room. */
+const DECADES: uPlot.Axis = {
+  values: (_, ticks) => ticks.map((tick) => (tick === null ? '' : tickLabel(tick, tick))),
+}
+
 /** The curves come first, then the ring, the fit, and the two edges of its band. */
 export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
-  const { xTitle, yTitle, isTime, isCount, curves, hasFit, thresholds } = layout
+  const { xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds } = layout
   const colour = (name: string) => resolve(host, `var(--${name})`)
   const font = `11px ${getComputedStyle(host).fontFamily}`
 
@@ -66,7 +75,10 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
     padding: [curves > 1 ? 20 : 8, 24, 4, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
-    scales: { x: { time: isTime, range: (_, low, high) => padded(low, high) } },
+    scales: {
+      x: { time: isTime, range: (_, low, high) => padded(low, high) },
+      y: { distr: isLog ? LOGARITHMIC : LINEAR },
+    },
     axes: [
       {
         ...axis,
@@ -74,7 +86,13 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
         ...(isTime ? clock : { incrs: isCount ? STEPS.filter(Number.isInteger) : STEPS }),
         ...(xTitle && { label: xTitle }),
       },
-      { ...axis, incrs: STEPS, label: yTitle, size: 56, space: rowSpace },
+      {
+        ...axis,
+        ...(isLog ? DECADES : { incrs: STEPS }),
+        label: yTitle,
+        size: 56,
+        space: rowSpace,
+      },
     ],
     series: [
       {},

@@ -5,7 +5,7 @@ import type { Measurement, Quantity } from '../../main/store/records.ts'
 /** A measurement, without its place in its run's history. */
 export type Measured = Omit<Measurement, 'run' | 'step' | 'seq'>
 
-type Label = Omit<Quantity, 'value'>
+type Label = Pick<Quantity, 'name' | 'unit'>
 
 /** What a point's cells stand for. Most series have one layout throughout. */
 type Layout = { readonly position: readonly Label[]; readonly values: readonly Label[] }
@@ -19,11 +19,20 @@ class Cells {
   readonly starts: number[] = []
   readonly layouts: Layout[] = []
   readonly marks = new Map<number, string>()
+  /** The ids of each measure's spectra, by point. */
+  readonly spectra = new Map<string, number[]>()
   readonly #known = new Map<string, Layout>()
 
   add({ id, at, frame, position, values, mark }: Measured): void {
     const quantities = [...position, ...values].map(({ value }) => value ?? Number.NaN)
     if (mark !== null) this.marks.set(this.starts.length, mark)
+
+    for (const { name, spectrum } of values) {
+      if (spectrum === undefined) continue
+      const ids = this.spectra.get(name) ?? []
+      ids[this.starts.length] = spectrum
+      this.spectra.set(name, ids)
+    }
 
     this.starts.push(this.all.length)
     this.all.push(id, at, frame ?? Number.NaN, ...quantities)
@@ -116,6 +125,22 @@ export class Series {
   valueAt(index: number, name: string): number {
     const value = this.recordedAt(index, name)
     return typeof value === 'number' && !this.#cells.marks.has(index) ? value : Number.NaN
+  }
+
+  /** The names of the values that are sums of spectra. */
+  get withSpectra(): string[] {
+    return [...this.#cells.spectra.keys()]
+  }
+
+  /** The id of the spectrum that one of a point's values is the sum of. */
+  spectrumAt(index: number, name: string): number | undefined {
+    return this.#cells.spectra.get(name)?.[index]
+  }
+
+  /** The index of the latest point that has such a spectrum, or -1. */
+  lastWithSpectrum(name: string): number {
+    const ids = this.#cells.spectra.get(name) ?? []
+    return ids.findLastIndex((id, index) => id !== undefined && index < this.length)
   }
 
   #valueOrNull(index: number, offset: number): Value | null {

@@ -1,6 +1,7 @@
 import { displayUnit } from '../../common/frames/units.ts'
 import type { Call, Move } from '../../main/store/records.ts'
 import { useLab } from '../engine/state.ts'
+import { quantity } from '../ui/wording.ts'
 import { AnswerForm } from './answering.tsx'
 import { spanOf, termFrom } from './grant-terms.ts'
 
@@ -42,14 +43,16 @@ function Bounds({ move }: { move: Move }) {
   )
 }
 
+/** A text can be granted only as it is in this call. */
 function Choices({ move }: { move: Move }) {
   const parameters = useLab().instruments.flatMap((instrument) => instrument.parameters)
   const parameter = parameters.find(({ id }) => id === move.parameter)
+  const choices = parameter?.kind === 'choice' ? parameter.choices : [String(move.to)]
 
   return (
     <div className="form-line">
       <span>{move.parameter}</span>
-      {(parameter?.kind === 'choice' ? parameter.choices : []).map((choice) => (
+      {choices.map((choice) => (
         <label key={choice} className="row">
           <input
             type="checkbox"
@@ -57,7 +60,7 @@ function Choices({ move }: { move: Move }) {
             value={choice}
             defaultChecked={choice === move.to}
           />
-          {choice}
+          {quantity(choice, '')}
         </label>
       ))}
     </div>

@@ -1,10 +1,12 @@
 import './call-entry.css'
 import { ChevronRight } from 'lucide-react'
 import { useState } from 'react'
+import { asObject, valueAt } from '../../common/json.ts'
 import { codeOf } from '../../common/text/code-call.ts'
 import type { Authority, Call } from '../../main/store/records.ts'
 import { CodeAndOutput } from '../code/code.tsx'
 import { useEngine } from '../engine/state.ts'
+import { SpectrumButton } from '../plots/spectrum-plot.tsx'
 import { useScreen } from '../screen.ts'
 import { Status } from '../ui/status.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'
@@ -46,10 +48,20 @@ export function CallEntry({ call, expanded = false }: { call: Call; expanded?: b
         {code && <CodeAndOutput call={call} code={code} isWhole={open} />}
         {!code && call.reason && <p className="muted small">{withSymbols(call.reason)}</p>}
         <Thumbnails frames={call.frames} />
+        <Spectra call={call} />
         {open && <CallDetails call={call} />}
       </div>
     </article>
   )
+}
+
+/** Those of a workflow are in its plot. */
+function Spectra({ call: { tool, askedBy, result } }: { call: Call }) {
+  if (askedBy === 'workflow' || !tool.endsWith('.count')) return null
+
+  return Object.entries(asObject(valueAt(result, 'spectrumIds'))).map(([name, id]) => (
+    <SpectrumButton key={name} id={Number(id)} source={tool.replace(/count$/, name)} />
+  ))
 }
 
 function CallDetails({ call }: { call: Call }) {

@@ -15,10 +15,10 @@ export function axisTitle(name: string, unit: string): string {
   return unit ? `${name} (${displayUnit(unit)})` : name
 }
 
-/** The engine writes "12 um" for any terminal. Here it reads "12 µm", and never breaks in two. */
+/** The engine writes "12 um" for any terminal. Outside quotes it reads "12 µm", on one line. */
 export function withSymbols(sentence: string): string {
-  const symbolOf = (_: string, unit: string) => `\u00a0${displayUnit(unit)}`
-  return harmless(sentence).replace(/(?<=\d) ([umn][msAV])\b/g, symbolOf)
+  const symbolOf = (quoted: string, unit?: string) => (unit ? `\u00a0${displayUnit(unit)}` : quoted)
+  return harmless(sentence).replace(/"(?:[^"\\]|\\.)*"|(?<=\d) ([umn][msAV])\b/g, symbolOf)
 }
 
 /** The time of day, with the date unless it is today's. */

@@ -33,7 +33,7 @@ test.each(EXAMPLES)('%s: the YAML that begins "%s" is valid', async (page, _firs
 })
 
 test.each(COMMANDS)('%s: %s takes the input that is typed', async (_page, name, text) => {
-  expect(inputOf(name, await readInput(text))).toBeTypeOf('object')
+  expect(inputOf(name, (await readInput(text))())).toBeTypeOf('object')
 })
 
 async function readExample(page, text) {

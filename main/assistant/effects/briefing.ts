@@ -1,7 +1,7 @@
 /** What a model is told of the lab's present state before each reply. */
 import { formatValue } from '../../../common/frames/units.ts'
 import { unlessAborted } from '../../../common/signals.ts'
-import { isWritable, type LabParameter } from '../../executor/lab-parameter.ts'
+import { formatReading, isWritable, type LabParameter } from '../../executor/lab-parameter.ts'
 import { snapshotOf } from '../../executor/snapshot.ts'
 import type { Briefing } from '../../store/message-records.ts'
 import type { Values } from '../../store/records.ts'
@@ -14,9 +14,12 @@ export async function labBriefing(run: ActiveRun, settings: Values): Promise<Bri
   const sensors = parameters.filter((parameter) => !isWritable(parameter))
   const values = { ...settings, ...(await unlessAborted(snapshotOf(sensors), run.halted)) }
 
-  const readbacks = parameters.map(({ id, unit }) => {
+  const readbacks = parameters.map((parameter) => {
+    const { id } = parameter
     const value = values[id]
-    return value === undefined ? `${id} has no good reading` : `${id} ${formatValue(value, unit)}`
+    return value === undefined
+      ? `${id} has no good reading`
+      : `${id} ${formatReading(parameter, value)}`
   })
   const limits = parameters
     .filter(isWritable)

@@ -3,6 +3,7 @@ import { InputError } from '../../../common/errors.ts'
 import { findSkills } from '../../assistant/knowledge/skills/find-skills.ts'
 import { checkLab } from '../../lab/engine.ts'
 import { readLab } from '../../lab/file/read-lab.ts'
+import type { LabConfig } from '../../lab/lab-config.ts'
 import { locate } from '../../lab/locations.ts'
 import { Claim } from '../../server/claim.ts'
 import type { Api } from '../../server/contract.ts'
@@ -42,7 +43,8 @@ export async function check(options: CommonOptions): Promise<number> {
   const found = await findSkills(config.knowledge.skills)
   const skills = { names: found.skills.map(({ name }) => name), problems: found.problems }
   const warnings = config.interlocks.flatMap(({ parameter }) => blindSpotOf(parameter, instruments))
-  const rest = { safeState: config.safeState, skills, models, missingDocuments, warnings }
+  const safeState = safeStateOf(config, instruments)
+  const rest = { safeState, skills, models, missingDocuments, warnings }
   const report = { ok, lab: config.file, instruments, readbacks, ...rest }
 
   if (options.json) printJson(report)
@@ -71,4 +73,10 @@ async function askEngine(api: Api) {
     if (event.kind === 'readbacks') return { instruments, faults, readbacks: event.readbacks }
   }
   throw new Error('The running Fiducial closed before it had read the instruments.')
+}
+
+function safeStateOf({ safeState, safeTexts }: LabConfig, instruments: LabCheck['instruments']) {
+  const parameters = instruments.flatMap((instrument) => instrument.parameters)
+  const texts = parameters.filter(({ id, kind }) => kind === 'text' && id in safeTexts)
+  return { ...safeState, ...Object.fromEntries(texts.map(({ id }) => [id, String(safeTexts[id])])) }
 }

@@ -2,7 +2,7 @@
 
 import type { Json, JsonObject } from '../../../common/json.ts'
 import { readText } from '../../../common/yaml/read-text.ts'
-import { parseTypedInput } from '../../../common/yaml/typed-input.ts'
+import { parseTypedInput, type Recipient } from '../../../common/yaml/typed-input.ts'
 import { resolvePath } from '../../lab/locations.ts'
 import type { Api } from '../../server/contract.ts'
 import { MAX_REQUEST_BYTES } from '../../server/limits.ts'
@@ -19,15 +19,19 @@ import { endingLines } from '../text/runs.ts'
 type Options = CommonOptions & FollowFlags & { readonly input?: string; readonly from?: number }
 
 export async function call(tool: string, options: Options): Promise<number> {
-  const input = await readInput(options.input)
-  return operate(options, [tool, input], (api) => api.call({ tool, input, folder: process.cwd() }))
+  const inputFor = await readInput(options.input)
+  return operate(options, [tool, inputFor()], async (api) => {
+    const input = inputFor({ name: tool, lab: await api.lab() })
+    return api.call({ tool, input, folder: process.cwd() })
+  })
 }
 
 export async function run(workflow: string, options: Options): Promise<number> {
-  const input = await readInput(options.input)
-  const { queue } = options
-  const folder = process.cwd()
-  return operate(options, input, (api) => api.start({ workflow, input, queue, folder }))
+  const inputFor = await readInput(options.input)
+  return operate(options, inputFor(), async (api) => {
+    const input = inputFor({ name: workflow, lab: await api.lab() })
+    return api.start({ workflow, input, queue: options.queue, folder: process.cwd() })
+  })
 }
 
 export function resume(id: number | undefined, options: Options): Promise<number> {
@@ -85,10 +89,9 @@ async function leaveInQueue(api: Api): Promise<number> {
   return EXIT.waiting
 }
 
-/** The value of `--input`: JSON or YAML text, or `@file`. */
-export async function readInput(argument = '{}'): Promise<JsonObject> {
-  if (!argument.startsWith('@')) return parseTypedInput(argument, '--input')
-
-  const file = resolvePath(argument.slice(1))
-  return parseTypedInput(await readText(file, MAX_REQUEST_BYTES), file)
+/** The value of `--input`: JSON or YAML text, or `@file`. Only the lab can tell which are texts. */
+export async function readInput(argument = '{}'): Promise<(recipient?: Recipient) => JsonObject> {
+  const file = argument.startsWith('@') ? resolvePath(argument.slice(1)) : undefined
+  const text = file ? await readText(file, MAX_REQUEST_BYTES) : argument
+  return (recipient) => parseTypedInput(text, file ?? '--input', recipient)
 }

@@ -70,7 +70,9 @@ function readingOf(parameter: ParameterDescription, reading?: Readbacks[string])
 function rangeOf(parameter: ParameterDescription): string {
   if (!parameter.writable) return 'read-only'
   if (parameter.kind === 'choice') return parameter.choices.join(' or ')
-  if (parameter.kind === 'text') return 'any text'
+  if (parameter.kind === 'text') {
+    return parameter.maxBytes === null ? 'any text' : `a text of up to ${parameter.maxBytes} bytes`
+  }
   if (!parameter.limits) return 'no limits'
 
   const [low, high] = parameter.limits

@@ -184,6 +184,8 @@ function describeTrip({ parameter, within }: Interlock, finding: Finding): strin
   if ('fault' in finding) return `${parameter} gave no good reading. ${finding.fault}`
 
   const { value, unit } = finding
-  const wanted = isRange(within) ? `within ${formatRange(within, unit)}` : within.join(' or ')
+  const wanted = isRange(within)
+    ? `within ${formatRange(within, unit)}`
+    : within.map((each) => formatValue(each)).join(' or ')
   return `${parameter} read ${formatValue(value, unit)}, and must be ${wanted}.`
 }

@@ -5,7 +5,14 @@ import { formatValue, withoutNoise } from '../../../common/frames/units.ts'
 import type { Range, TextParameter, Value } from '../../../instruments/contract.ts'
 import type { Move } from '../../store/records.ts'
 import { drive, timeAllowedMs, unwrapped, waysRound } from '../arrival.ts'
-import { asSent, type LabParameter, legsOf, read, whyTooLong } from '../lab-parameter.ts'
+import {
+  asSent,
+  formatReading,
+  type LabParameter,
+  legsOf,
+  read,
+  whyTooLong,
+} from '../lab-parameter.ts'
 import { checkLimit, formatRange, isWithin } from '../limits.ts'
 import { keepingLimits, snapshotOf } from '../snapshot.ts'
 import { defineTool, type Tool, type ToolContext } from '../tool.ts'
@@ -51,7 +58,7 @@ export function setTool(instrument: string, parameters: readonly LabParameter[])
 
       return {
         sent: Object.fromEntries(planned.map(({ parameter, sent }) => [parameter.name, sent])),
-        summary: `Set ${planned.map(({ move }) => describeMove(move)).join(', ')}`,
+        summary: `Set ${planned.map(describePlanned).join(', ')}`,
         moves: planned.map(({ move }) => move),
         timeoutMs: planned.reduce((ms, each) => ms + timeAllowedMs(each.parameter, each.legs), 0),
         run: (context) => driveInTurn(planned, context),
@@ -72,7 +79,8 @@ function targetSchema({
     return z.enum(driver.choices).optional().meta(form(hint)).describe(driver.description)
   }
   if (driver.kind === 'text') {
-    return textSchema(driver).optional().meta(form(hint)).describe(driver.description)
+    const most = driver.maxBytes === undefined ? '' : ` (at most ${driver.maxBytes} bytes)`
+    return textSchema(driver).optional().meta(form(hint)).describe(`${driver.description}${most}`)
   }
 
   const allowed = limits ? formatRange(limits, unit) : unit
@@ -94,7 +102,7 @@ function targetSchema({
 }
 
 function textSchema(driver: TextParameter) {
-  return z.string({ error: 'expected a text, in quotes' }).superRefine((text, context) => {
+  return z.string().superRefine((text, context) => {
     const message = whyTooLong(driver, text)
     if (message) context.addIssue({ code: 'custom', message })
   })
@@ -174,6 +182,11 @@ async function driveInTurn(planned: readonly PlannedMove[], context: ToolContext
     measured[parameter.name] = value
   }
   return measured
+}
+
+function describePlanned({ parameter, move }: PlannedMove): string {
+  if (parameter.driver.kind !== 'text') return describeMove(move)
+  return `${parameter.id} ${formatReading(parameter, move.from)} → ${formatReading(parameter, move.to)}`
 }
 
 function describeMove({ parameter, unit, from, to, by, entails }: Move): string {

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import type { Value } from '../../../instruments/contract.ts'
 import {
   EmbeddingsConfig,
   MemoryConfig,
@@ -28,10 +27,9 @@ const InstrumentName = z
   .refine((name) => name !== 'profile', 'This name is taken by profile.fit. Choose another.')
   .refine((name) => name !== 'position', 'This name is taken by position.save. Choose another.')
 
-const Setting = z.custom<Value>(
-  (value) => typeof value === 'string' || Number.isFinite(value),
-  "Expected a number, or one of the parameter's choices.",
-)
+const Setting = z.union([z.number(), z.string()], {
+  error: "Expected a number, a text, or one of the parameter's choices.",
+})
 
 /** Any section may be left empty. The rest of an instrument's keys are its driver's to check. */
 export const LabSchema = z.strictObject({

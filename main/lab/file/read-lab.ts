@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve } from 'node:path'
-import type { z } from 'zod'
+import { z } from 'zod'
 import { readText } from '../../../common/yaml/read-text.ts'
 import { validate } from '../../../common/yaml/validate.ts'
 import { parseSource, type Source } from '../../../common/yaml/yaml-source.ts'
@@ -70,6 +70,7 @@ export async function parseLab(
     limits: lab.limits ?? {},
     maxStep: lab.maxStep ?? {},
     safeState: lab.safeState ?? {},
+    safeTexts: validate(source, ['safeState'], z.record(z.string(), z.string())),
     safeAfterMs: lab.safeAfter ?? SAFE_AFTER_MS,
     interlocks: lab.interlocks ?? [],
     budget: lab.budget ?? {},

@@ -9,7 +9,12 @@ import type { Difference } from '../../store/records.ts'
 import type { Tenant } from './tenant.ts'
 
 /** Stands for a value that no readback, and no guess, can give. */
-export const UNKNOWN = 'unknown'
+const UNKNOWN = 'unknown'
+
+/** A text may really have been "unknown". */
+export function isRestorable({ was, isGuess }: Difference): boolean {
+  return !isGuess || was !== UNKNOWN
+}
 
 export function mayBeInTheDark(run: Tenant): boolean {
   const { guard, store } = run.services

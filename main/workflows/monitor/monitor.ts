@@ -55,9 +55,10 @@ export const monitor = defineAssisted({
   start: () => UNBEGUN,
 
   async grant(input, lab, folder) {
-    checkThresholds(input, lab)
     const { measure, count: times, countTime } = input
-    return grantToMeasure(lab, [measure], { folder, times, countTime })
+    const terms = await grantToMeasure(lab, [measure], { folder, times, countTime })
+    checkThresholds(input, lab)
+    return terms
   },
 
   presentation: ({ measure, min, max }, lab) => ({

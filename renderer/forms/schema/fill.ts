@@ -124,6 +124,7 @@ export function entrySchema(record: Schema, id: string, state: LabState): Schema
   if (hintOf(record).names !== 'setting') return schema
 
   const { anyOf, ...rest } = schema
+  if (parameter?.kind === 'text') return { type: 'string' }
   return parameter?.kind === 'choice'
     ? { type: 'string', enum: [...parameter.choices] }
     : { ...rest, type: 'number' }

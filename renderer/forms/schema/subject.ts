@@ -54,6 +54,7 @@ export function namesFor(names: Named, subject: Subject, state: LabState): strin
   const { instruments, tools } = state.lab
   const parameters = instruments.flatMap((each) => each.parameters)
   const axes = parameters.filter(({ kind, writable }) => kind === 'number' && writable)
+  const measures = parameters.filter(({ kind }) => kind !== 'text')
   const ids = (listed: readonly ParameterDescription[]) => listed.map(({ id }) => id)
 
   switch (names) {
@@ -67,7 +68,7 @@ export function namesFor(names: Named, subject: Subject, state: LabState): strin
       return ids(parameters.filter(({ writable }) => writable))
     case 'reading':
       return [
-        ...ids(parameters.toSorted(preferring((it) => it.kind === 'number' && !it.writable))),
+        ...ids(measures.toSorted(preferring((it) => it.kind === 'number' && !it.writable))),
         ...instruments.flatMap(({ detectors }) => detectors.map(({ id }) => id)),
       ]
     case 'tool':

@@ -146,6 +146,8 @@ test("a detector's image is a frame of its point", async () => {
   expect(lab.store.frames.get(frame)).toMatchObject({
     source: 'det.mca',
     parameters: { 'rig.z': 2 },
+    role: 'data',
+    index: { point: 1 },
   })
 })
 
