@@ -9,22 +9,18 @@ type Props = {
   y: Axis
   /** How far across and down the picture the pointer is, from 0 to 1. */
   onPoint?(share: Point | null): void
+  onPick?(share: Point): void
   children: ReactNode
 }
 
 const MARGIN = { side: 62, top: 6, bottom: 42 }
 
 /** A picture, as large as there is room for, with labelled axes. */
-export function Figure({ x, y, onPoint, children }: Props) {
+export function Figure({ x, y, onPoint, onPick, children }: Props) {
   const [ref, room] = useSize()
   const size = fit(room)
   const left = Math.round((room.width - size.width) / 2)
   const top = Math.round((room.height - size.height + MARGIN.top - MARGIN.bottom) / 2)
-
-  function point({ currentTarget, clientX, clientY }: PointerEvent) {
-    const box = currentTarget.getBoundingClientRect()
-    onPoint?.({ x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height })
-  }
 
   return (
     <div className="figure" ref={ref}>
@@ -32,7 +28,8 @@ export function Figure({ x, y, onPoint, children }: Props) {
         <div
           className="picture"
           style={{ ...size, left, top }}
-          onPointerMove={point}
+          onPointerMove={(event) => onPoint?.(shareAt(event))}
+          onPointerUp={(event) => onPick?.(shareAt(event))}
           onPointerLeave={() => onPoint?.(null)}
         >
           {children}
@@ -73,6 +70,11 @@ export function Axes({ x, y, size: { width, height } }: { x: Axis; y: Axis; size
       </g>
     </svg>
   )
+}
+
+function shareAt({ currentTarget, clientX, clientY }: PointerEvent): Point {
+  const box = currentTarget.getBoundingClientRect()
+  return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height }
 }
 
 function fit(room: Size): Size {

@@ -51,8 +51,8 @@ export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Pr
   }
 
   return (
-    <div className="heat-map" onPointerUp={() => pointer && pickNearest(pointer)}>
-      <Figure x={x} y={y} onPoint={setPointer}>
+    <div className="heat-map">
+      <Figure x={x} y={y} onPoint={setPointer} onPick={pickNearest}>
         <Cells values={grid.values} width={grid.x.points} extent={extent} />
         <svg className="marks" aria-hidden="true">
           {showsPoints && indices().map((index) => mark(index, 'measured'))}

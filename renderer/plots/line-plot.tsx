@@ -29,8 +29,10 @@ type Props = {
   isTime?: boolean
   /** Whether x is a point's number. */
   isCount?: boolean
-  /** Whether y has a log scale. The points must then be above zero. */
+  /** Whether y has a log scale. A point that is not above zero is drawn below it. */
   isLog?: boolean
+  /** Dragging across it zooms in, and a double-click out again. */
+  canZoom?: boolean
   /** The index of the point to ring. */
   picked?: number
   onPick?(index: number): void
@@ -48,6 +50,7 @@ export function LinePlot(props: Props) {
     isLog = false,
     thresholds = NONE,
   } = props
+  const { canZoom = false } = props
   const [ref, size] = useSize()
   const host = useRef<HTMLDivElement>(null)
   const [plot, setPlot] = useState<uPlot>()
@@ -59,13 +62,13 @@ export function LinePlot(props: Props) {
   // The plot is made anew when the scheme changes, because its colours are read only here.
   useEffect(() => {
     if (!host.current) return
-    const layout = { xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds }
+    const layout = { xTitle, yTitle, isTime, isCount, isLog, canZoom, curves, hasFit, thresholds }
     const options = optionsFor(host.current, layout)
     const hooks = { setCursor: [(plot: uPlot) => setCursor(cursorOf(plot))] }
     const made = new uPlot({ ...options, hooks }, undefined, host.current)
     setPlot(made)
     return () => made.destroy()
-  }, [xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds, dark])
+  }, [xTitle, yTitle, isTime, isCount, isLog, canZoom, curves, hasFit, thresholds, dark])
 
   useEffect(() => plot?.setSize(size), [plot, size])
   useEffect(() => {

@@ -13,6 +13,7 @@ export type Layout = {
   /** Whether x is a point's number, which has no fractions. */
   readonly isCount: boolean
   readonly isLog: boolean
+  readonly canZoom: boolean
   readonly curves: number
   /** Whether a fit is drawn, in which case the measured points are not joined. */
   readonly hasFit: boolean
@@ -41,7 +42,7 @@ const DECADES: uPlot.Axis = {
 
 /** The curves come first, then the ring, the fit, and the two edges of its band. */
 export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
-  const { xTitle, yTitle, isTime, isCount, isLog, curves, hasFit, thresholds } = layout
+  const { xTitle, yTitle, isTime, isCount, isLog, canZoom, curves, hasFit, thresholds } = layout
   const colour = (name: string) => resolve(host, `var(--${name})`)
   const font = `11px ${getComputedStyle(host).fontFamily}`
 
@@ -74,7 +75,7 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
     height: 0,
     padding: [curves > 1 ? 20 : 8, 24, 4, 0],
     legend: { show: false },
-    cursor: { y: false, drag: { x: false }, points: { show: false } },
+    cursor: { y: false, drag: { x: canZoom }, points: { show: false } },
     scales: {
       x: { time: isTime, range: (_, low, high) => padded(low, high) },
       y: { distr: isLog ? LOGARITHMIC : LINEAR },

@@ -85,8 +85,8 @@ function SpectrumMap(props: MapProps) {
   const level = `${100 * (1 - (pickedIndex / stride + 0.5) / rows)}%`
 
   return (
-    <div className="heat-map" onPointerUp={() => pointer && pick(pointer)}>
-      <Figure x={x} y={axisOfRows(props, rows)} onPoint={setPointer}>
+    <div className="heat-map">
+      <Figure x={x} y={axisOfRows(props, rows)} onPoint={setPointer} onPick={pick}>
         <Cells values={values} width={columns} extent={extent} isLog={isLog} />
         <svg className="marks" aria-hidden="true">
           {pickedIndex >= 0 && <line className="picked-row" x2="100%" y1={level} y2={level} />}

@@ -35,17 +35,16 @@ export function useSpectrum(id: number | undefined) {
 }
 
 export function SpectrumPlot({ spectrum }: { spectrum: StoredSpectrum }) {
-  const isLog = useIsLog()
+  const isLog = useIsLog() && spectrum.values.some((value) => value > 0)
   const axis = useMemo(() => axisOf(spectrum), [spectrum])
 
   const points = useMemo(() => {
     const valueAt = (channel: number) => Number(spectrum.values[channel])
     return thinned(spectrum.length, valueAt).map((channel) => {
       const y = valueAt(channel)
-      const canBeDrawn = Number.isFinite(y) && (y > 0 || !isLog)
-      return { x: Number(axis.values[channel]), y: canBeDrawn ? y : null }
+      return { x: Number(axis.values[channel]), y: Number.isFinite(y) ? y : null }
     })
-  }, [spectrum, axis, isLog])
+  }, [spectrum, axis])
 
   return (
     <LinePlot
@@ -55,6 +54,7 @@ export function SpectrumPlot({ spectrum }: { spectrum: StoredSpectrum }) {
       yTitle={axisTitle(spectrum.source, spectrum.unit)}
       isCount={!spectrum.axis}
       isLog={isLog}
+      canZoom
     />
   )
 }

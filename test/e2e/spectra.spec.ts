@@ -52,6 +52,18 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
   await shot(1)
   await show('log')
   await expect(spectra.getByRole('img')).toHaveAccessibleName(/log scale$/)
+  await shot(1)
+
+  // After zooming in on its right half, the plot's left edge is at a higher energy.
+  const plot = await spectra.locator('.u-over').boundingBox()
+  const moveTo = (share) =>
+    ui.page.mouse.move(plot.x + share * plot.width, plot.y + 20, { steps: 3 })
+  await moveTo(0.6)
+  await ui.page.mouse.down()
+  await moveTo(0.8)
+  await ui.page.mouse.up()
+  await moveTo(0.05)
+  await expect(spectra.getByRole('img')).toContainText(/ at 6\d{3}/)
   await shot(2)
 
   // The first point is at the bottom of the map.
