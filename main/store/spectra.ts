@@ -28,6 +28,8 @@ export type StagedSpectrum = Omit<StoredSpectrum, 'axisId'>
 
 type AxisRow = { readonly name: string; readonly unit: string; readonly bytes: Uint8Array }
 
+const SEARCHED = 1000
+
 const RECORD = 'id, run, step, source, unit, dtype, length, axisId, at'
 
 /**
@@ -75,6 +77,13 @@ export class Spectra {
     const record = this.#connection.read(() => select.get(id))
     if (!record) throw new InputError(`There is no spectrum ${id}.`)
     return record
+  }
+
+  /** A detector's latest, unless very many have been stored since. */
+  latestOf(source: string): SpectrumRecord | undefined {
+    const select = this.#connection.sql<SpectrumRecord>(`SELECT ${RECORD} FROM spectra
+      WHERE id > (SELECT max(id) FROM spectra) - ${SEARCHED} AND source = ? ORDER BY id DESC`)
+    return this.#connection.read(() => select.get(source))
   }
 
   load(id: number): StoredSpectrum {

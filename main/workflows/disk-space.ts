@@ -1,5 +1,6 @@
 /** Whether the frames that a run is certain to store can fit on the database's disk. */
 import { InputError } from '../../common/errors.ts'
+import { pixelArrays } from '../../common/frames/frame.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { bytesPerPixelOf, describeShortage, lastFrameOf } from '../executor/disk-room.ts'
 import { usualFieldOf } from '../executor/lab-camera.ts'
@@ -11,12 +12,17 @@ import type { FrameRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { FieldInput, LineInput } from './field-input.ts'
 import { exposureOf } from './image-measure.ts'
-import { isImageMeasure, type Measure } from './measure.ts'
+import { detectorOf, isImageMeasure, type Measure } from './measure.ts'
 
 export type Lab = { readonly toolbox: Toolbox; readonly store: Store }
 
 /** Frames that are all alike. What isn't known of them until one has been taken is undefined. */
-export type Frames = { readonly pixels: number; readonly bytesPerPixel: number | undefined }
+export type Frames = {
+  readonly pixels: number
+  readonly bytesPerPixel: number | undefined
+  /** They are a detector's images or spectra. */
+  readonly areCounted?: true
+}
 
 /** A call that a run makes again and again. */
 export type Repeated = { readonly tool: string; readonly input: object }
@@ -47,8 +53,9 @@ export async function describeDisk(
 
   const expected = left * bytesOf(likely, 2)
   const room = Number.isFinite(free) ? ` of ${formatBytes(free)} free` : ''
+  const last = likely.some(({ areCounted }) => areCounted) ? 'last count' : "imager's last frame"
   const ground = likely.every(({ bytesPerPixel }) => bytesPerPixel)
-    ? "going by the imager's last frame"
+    ? `going by the ${last}`
     : 'if frames have one 16-bit channel'
   const warning = expected > free ? ' It may not fit.' : ''
   return `Disk: about ${formatBytes(expected)}${room}, ${ground}.${warning}`
@@ -73,6 +80,26 @@ export function framesOf({ toolbox, store }: Lab, calls: readonly Repeated[], ti
     const each = isLine ? pixelsOfLine(imager, input) : pixelsOfImage(imager, input, last)
     const frames = times * ('count' in input ? Number(input.count) : 1)
     return each > 0 ? [{ pixels: frames * each, bytesPerPixel: last && bytesPerPixelOf(last) }] : []
+  })
+}
+
+/** What the detectors among these measures store, going by the last array that each gave. */
+export function arraysOf({ toolbox, store }: Lab, measures: readonly Measure[], times: number) {
+  const detectors = measures.flatMap((measure) => detectorOf(toolbox, measure) ?? [])
+
+  return detectors.flatMap(({ id }): Frames[] => {
+    const spectrum = store.spectra.latestOf(id)
+    const frame = lastFrameOf(store, id)
+    const sizes = [
+      spectrum && {
+        pixels: spectrum.length,
+        bytesPerPixel: pixelArrays[spectrum.dtype].BYTES_PER_ELEMENT,
+      },
+      frame && { pixels: frame.width * frame.height, bytesPerPixel: bytesPerPixelOf(frame) },
+    ]
+    return sizes.flatMap((size) =>
+      size ? { ...size, pixels: times * size.pixels, areCounted: true } : [],
+    )
   })
 }
 

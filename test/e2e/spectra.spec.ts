@@ -27,7 +27,6 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
     scope: { driver: 'simulated-microscope' },
   }
   const ui = await fiducial.open({ instruments })
-  const shot = (name) => ui.page.screenshot({ path: `/tmp/arrays-${name}.png` })
   const file = ui.page.getByLabel('det.file readback')
 
   await ui.say('/call det.set { file: 007 }')
@@ -49,12 +48,10 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
   await expect(spectra.getByRole('img')).toHaveAccessibleName(
     'xas.mca (counts) against emission energy (eV), 4096 points',
   )
-  await shot(1)
   await show('log')
   await expect(spectra.getByRole('img')).toHaveAccessibleName(/log scale$/)
-  await shot(1)
 
-  // After zooming in on its right half, the plot's left edge is at a higher energy.
+  // Zoomed in on the iron lines, the plot begins above 6000 eV.
   const plot = await spectra.locator('.u-over').boundingBox()
   const moveTo = (share) =>
     ui.page.mouse.move(plot.x + share * plot.width, plot.y + 20, { steps: 3 })
@@ -64,7 +61,6 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
   await ui.page.mouse.up()
   await moveTo(0.05)
   await expect(spectra.getByRole('img')).toContainText(/ at 6\d{3}/)
-  await shot(2)
 
   // The first point is at the bottom of the map.
   await show('map')
@@ -72,7 +68,6 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
   const { x, y, width, height } = await map.boundingBox()
   await ui.page.mouse.click(x + width / 2, y + height - 2)
   await expect(ui.plot).toContainText('xas.energy 7050 eV')
-  await shot(3)
   await expectAccessible(ui.page)
   await show('spectrum')
   await expect(spectra).toContainText(/xas.mca, point 1\D/)
@@ -81,5 +76,4 @@ test('spectra are plotted, and a text is set', async ({ fiducial }) => {
   await ui.button('Spectrum of xas.mca').click()
   await expect(ui.page.getByRole('dialog')).toContainText('Spectrum 32')
   await expect(ui.page.getByRole('dialog').getByRole('img')).toBeVisible()
-  await shot(4)
 })

@@ -8,7 +8,7 @@ import { BACKGROUND } from '../../tasks/declaration.ts'
 import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { done, next } from '../../tasks/workflow.ts'
-import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
+import { arraysOf, callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { grantToMeasure, type Measured, quantityOf } from '../measure.ts'
 import { FRAMES_BY_POINT, takeMeasure } from '../point.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
@@ -148,7 +148,8 @@ function describeSpan({ count, duration }: MonitorInput): string {
 
 /** Also refuses a monitor that only its count would end, if so many frames can't fit. */
 async function describeFrames(input: MonitorInput, lab: Lab): Promise<string[]> {
-  const likely = framesOf(lab, callsFor(input.measure), input.count ?? 0)
+  const { measure, count = 0 } = input
+  const likely = [...framesOf(lab, callsFor(measure), count), ...arraysOf(lab, [measure], count)]
   if (input.count === undefined || likely.length === 0) return []
 
   const mayEndEarly = input.duration !== undefined || input.onAnomaly === 'stop'

@@ -5,7 +5,7 @@ import { agrees, nearestTurn } from '../../executor/lab-parameter.ts'
 import type { Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
-import { callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
+import { arraysOf, callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { FRAMES_BY_POINT, type PointOptions, takePoint } from '../point.ts'
 import { goBack } from '../way-back.ts'
 import { exposuresIn, fieldAt, scanGrant } from './scan-grant.ts'
@@ -49,7 +49,8 @@ async function estimateScan(input: ScanInput, lab: Lab): Promise<string[]> {
   const calls = measuresOf(input).flatMap(callsFor)
   if (imager) calls.push({ tool: `${imager}.acquire_image`, input: field })
 
-  const frames = framesOf(lab, calls, countPoints(axes))
+  const points = countPoints(axes)
+  const frames = [...framesOf(lab, calls, points), ...arraysOf(lab, measuresOf(input), points)]
   return frames.length > 0 ? [await describeDisk(lab.store, { name: 'scan', input }, frames)] : []
 }
 

@@ -89,6 +89,15 @@ test('a spectrum that was counted before a restart is not counted again', async 
   expect((await again.call('det.count', {})).result.spectrumIds).toEqual({ mca: 3 })
 })
 
+test("a scan's card says what its spectra will take of the disk", async () => {
+  const lab = await labWith(() => ({ spectrum: { values: new Uint32Array(5000) } }))
+  await lab.call('det.count', {})
+
+  const axes = [{ parameter: 'rig.z', from: 0, to: 1, points: 100 }]
+  await lab.api.start({ workflow: 'scan', input: { axes, measure: 'det.mca' } })
+  expect((await lab.question()).body.lines.join()).toMatch(/Disk: about 2 MB.* by the last count/)
+})
+
 test('a driver that fills one array again and again, or gives a list, loses nothing', async () => {
   const list = [0, 0]
   const lab = await labWith((z) => ({ spectrum: { values: list.fill(z + 0.5) } }))
