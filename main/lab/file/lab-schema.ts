@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Value } from '../../../instruments/contract.ts'
 import {
   EmbeddingsConfig,
   MemoryConfig,
@@ -27,9 +28,12 @@ const InstrumentName = z
   .refine((name) => name !== 'profile', 'This name is taken by profile.fit. Choose another.')
   .refine((name) => name !== 'position', 'This name is taken by position.save. Choose another.')
 
-const Setting = z.union([z.number(), z.string()], {
-  error: "Expected a number, a text, or one of the parameter's choices.",
-})
+const Setting = z
+  .custom<Value | boolean>(
+    (value) => ['string', 'boolean'].includes(typeof value) || Number.isFinite(value),
+    "Expected a number, or one of the parameter's choices, or its text.",
+  )
+  .transform((value) => (typeof value === 'boolean' ? String(value) : value))
 
 /** Any section may be left empty. The rest of an instrument's keys are its driver's to check. */
 export const LabSchema = z.strictObject({
