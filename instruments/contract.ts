@@ -63,6 +63,8 @@ interface ParameterBase<V extends Value> {
   readonly alsoChanges?: Readonly<Record<string, Readonly<Record<string, Value>>>>
   /** `read` makes a measurement, which may switch a source on. Nothing reads it in passing. */
   readonly measuresWhenRead?: boolean
+  /** It has yet to answer, so its kind is a guess. The lab file is held to it once it has. */
+  readonly isAway?: boolean
   /** May be called at any time, also during a write. */
   read(): Promise<Reading>
   /**

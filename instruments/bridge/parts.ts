@@ -47,6 +47,7 @@ export function parameterOf(
 
   const common = {
     description: tuning.description ?? told.description,
+    isAway: told.isAway,
     noReadback: told.noReadback,
     servo: told.servo ?? undefined,
     alsoChanges: told.alsoChanges,

@@ -46,6 +46,7 @@ export interface ParameterDescription {
   readonly isWhole: boolean
   readonly maxBytes: number | null
   readonly follows: boolean
+  readonly isAway: boolean
   readonly noReadback: boolean
   readonly measuresWhenRead: boolean
   readonly timeoutMs: number | null

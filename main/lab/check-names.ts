@@ -29,7 +29,8 @@ export function checkNames(
   /** What names an offline instrument is checked when that comes online. */
   function check(path: Fault['path'], name: string, work: () => void, more?: Partial<Fault>): void {
     const owner = instrumentOf(name)
-    if (toolbox.whyOffline(owner) || isWithoutWeb(owner)) return
+    const isAway = toolbox.parameters.some(({ id, driver }) => id === name && driver.isAway)
+    if (toolbox.whyOffline(owner) || isAway || isWithoutWeb(owner)) return
     try {
       work()
     } catch (error) {

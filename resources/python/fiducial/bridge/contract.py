@@ -89,6 +89,8 @@ class Parameter:
     max_bytes: int | None = None
     #: `write` only gives a setpoint, which the readback follows in its own time, even after Stop.
     follows: bool = False
+    #: It has yet to answer, so its kind is a guess. The lab file is held to it once it has.
+    is_away: bool = False
     #: `read` measures nothing: it gives what was last written, or a stale reading before that.
     no_readback: bool = False
     #: `read` makes a measurement, which may switch a source on. Nothing reads it in passing.

@@ -84,6 +84,7 @@ def _parameter(parameter: Parameter) -> Message:
         "isWhole": parameter.is_whole,
         "maxBytes": parameter.max_bytes,
         "follows": parameter.follows,
+        "isAway": parameter.is_away,
         "noReadback": parameter.no_readback,
         "measuresWhenRead": parameter.measures_when_read,
         "timeoutMs": parameter.timeout_s and parameter.timeout_s * 1000,

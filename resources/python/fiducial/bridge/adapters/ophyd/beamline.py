@@ -37,7 +37,7 @@ from .motion import HALTING_S, side_by_side, stop, stoppable_in
 from .parameter import Control, description_of
 from .readback import Readback
 from .staging import Staging
-from .traits import is_array
+from .traits import is_array, motor_steps
 
 #: How often absent devices are looked for, and limits read again.
 WATCH_S = 1.0
@@ -108,7 +108,8 @@ class Beamline:
         self._setups = {name: self._setup(each) for name, each in options["detectors"].items()}
 
     def open(self) -> Instrument:
-        _connect([part.link for part in self._parts], patience=0.2)
+        steps = [Link(each) for part in self._parts for each in motor_steps(part.device)]
+        _connect([*steps, *(part.link for part in self._parts)], patience=0.3)
         for part in self._parts:
             if not self._open(part):
                 self._context.log(f"{part.device.name} is away. {part.why_absent}")
@@ -296,6 +297,7 @@ def _absent_parameter(part: Part) -> Parameter:
     return Parameter(
         description=f"{description_of(device)}, which is away",
         kind="text" if is_text else "number",
+        is_away=True,
         read=lambda: Reading("" if is_text else math.nan, "stale"),
         write=None if is_read_only else part.refuse,
     )

@@ -2,8 +2,10 @@
 
 import enum
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from typing import Literal, cast
 
@@ -76,7 +78,6 @@ class Inspector:
         self._readback = readback
         self._setpoint = device if device.is_signal else device.child("user_setpoint", "setpoint")
         self._travel = [device.child(f"{end}_limit_travel") for end in ("low", "high")]
-        self._steps = _motor_steps(device)
 
     def traits(self, held: object) -> Traits:
         """`held` is a value that the device has had."""
@@ -139,7 +140,7 @@ class Inspector:
 
     def _tolerance(self, precision: object) -> float | None:
         """That of an EpicsSignal is its last digit, unless it was given one."""
-        steps = [_value_of(each) for each in self._steps]
+        steps = [_value_of(each) for each in motor_steps(self._device)]
         stated = [self._device["tolerance"], self._device["atol"], *steps]
         sizes = [abs(float(each)) for each in stated if isinstance(each, Real) and each]
         is_default = self._device.is_signal and sizes == [_last_digit(precision)]
@@ -160,17 +161,15 @@ def has_own_readback(signal: Device) -> bool:
     return bool(signal.address and written) and signal.address.split("://")[-1] != written
 
 
-def _motor_steps(device: Device) -> list[Device | None]:
+@cache
+def motor_steps(device: Device) -> list[Device]:
     """A motor record comes no nearer than its deadband and its step. ophyd's class has neither."""
-    readback = device.child("user_readback")
-    if not (device.is_a("ophyd.EpicsMotor") and readback and readback.address):
-        return [device.child("deadband"), device.child("motor_resolution")]
+    if not (device.is_a("ophyd.EpicsMotor") and device["user_readback.pvname"]):
+        return list(filter(None, [device.child("deadband"), device.child("motor_resolution")]))
 
-    classes = type(readback.source).__mro__
-    plain = next((each for each in classes if each.__name__ == "EpicsSignalRO"), None)
-    fields = [f"{device['prefix']}.{field}" for field in ("RDBD", "MRES")] if plain else []
-    signals = [Device(plain(pv, name=pv), device.path) for pv in fields if plain]
-    return list(signals)
+    signal = sys.modules["ophyd"].EpicsSignalRO
+    pvs = [f"{device['prefix']}.{field}" for field in ("RDBD", "MRES")]
+    return [Device(signal(pv, name=pv), device.path) for pv in pvs]
 
 
 def _value_of(signal: Device | None) -> object:
