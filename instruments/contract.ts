@@ -90,6 +90,8 @@ export interface NumberParameter extends ParameterBase<number> {
   readonly overshoot?: number
   /** What a target becomes on its way to the hardware, as by rounding. Limits apply to that. */
   asSent?(target: number): number
+  /** Where a move would put those that it `alsoChanges`, as a pseudo axis does its motors. */
+  entailed?(target: number): Promise<Readonly<Record<string, number>>>
 }
 
 export interface ChoiceParameter extends ParameterBase<string> {

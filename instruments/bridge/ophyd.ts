@@ -61,9 +61,10 @@ const Options = z.strictObject({
 const bridged = bridgedDriver({
   name: 'ophyd',
   options: Options,
-  resolve: ({ module, devices, detectors, imager }, { resolvePath }) => ({
+  resolve: ({ module, devices, parameters = {}, detectors, imager }, { resolvePath }) => ({
     module: /\.py$|[\\/]/i.test(module) ? resolvePath(module) : module,
     devices: devices ?? null,
+    readOnly: Object.keys(parameters).filter((name) => parameters[name]?.readOnly),
     detectors: detectors ?? {},
     imager: imager ? { detector: offeredAs(imager.detector), matrix: fixedMatrixOf(imager) } : null,
   }),

@@ -43,6 +43,9 @@ export function parameterOf(
   async function write(target: Value, operation: Operation): Promise<void> {
     await current().request('write', { name, target }, operation)
   }
+  async function entailed(target: number) {
+    return (await current().request<Record<string, number>>('entailed', { name, target })).result
+  }
   const updatedAt = async () => (await current().request<number>('updatedAt', { name })).result
 
   const common = {
@@ -70,6 +73,7 @@ export function parameterOf(
     tolerance: tuning.tolerance ?? told.tolerance ?? undefined,
     resolution: told.resolution ?? undefined,
     wraps: tuning.wraps,
+    ...(told.entails && { entailed }),
     ...(told.isWhole && { asSent: Math.round }),
   }
 }

@@ -47,6 +47,7 @@ export interface ParameterDescription {
   readonly maxBytes: number | null
   readonly follows: boolean
   readonly isAway: boolean
+  readonly entails: boolean
   readonly noReadback: boolean
   readonly measuresWhenRead: boolean
   readonly timeoutMs: number | null

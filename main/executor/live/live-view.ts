@@ -99,7 +99,10 @@ export class LiveView {
   /** The first reason stands. */
   end(reason: string): void {
     this.#ending.abort(reason)
-    void this.#release()
+    void this.#release().then(() => {
+      for (const name of this.call.instruments)
+        this.#parts.toolbox.instruments.get(name)?.unstage?.()
+    })
   }
 
   /**

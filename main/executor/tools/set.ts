@@ -129,14 +129,16 @@ export async function planMove(parameter: LabParameter, target: Target): Promise
   }
 }
 
-/** What a preset is known to move is planned as a move of its own, and so held to its limits. */
+/** What a preset or a pseudo axis moves is planned as a move of its own, and so held to its limits. */
 async function withOthers(planned: PlannedMove, all: readonly LabParameter[]) {
-  const { alsoChanges = {} } = planned.parameter.driver
+  const { driver } = planned.parameter
+  const { alsoChanges = {} } = driver
+  const known = driver.kind === 'number' ? await driver.entailed?.(Number(planned.move.to)) : {}
   const others = all.filter(({ name }) => Object.hasOwn(alsoChanges, name))
   const entails: Move[] = []
 
   for (const other of others) {
-    const target = alsoChanges[other.name]?.[planned.move.to]
+    const target = known?.[other.name] ?? alsoChanges[other.name]?.[planned.move.to]
     if (target !== undefined) entails.push((await planMove(other, target)).move)
   }
   return { ...planned, others, move: { ...planned.move, ...(entails.length > 0 && { entails }) } }

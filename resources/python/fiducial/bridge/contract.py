@@ -102,6 +102,8 @@ class Parameter:
     servo: Servo | None = None
     #: Other parameters that a write may change, each with where any choice is known to put it.
     also_changes: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    #: For a number: where a move to this target would put those others.
+    entailed: Callable[[float], Mapping[str, float]] | None = None
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,7 @@ def _parameter(parameter: Parameter) -> Message:
         "maxBytes": parameter.max_bytes,
         "follows": parameter.follows,
         "isAway": parameter.is_away,
+        "entails": parameter.entailed is not None,
         "noReadback": parameter.no_readback,
         "measuresWhenRead": parameter.measures_when_read,
         "timeoutMs": parameter.timeout_s and parameter.timeout_s * 1000,

@@ -50,7 +50,7 @@ class Session:
         """Never blocks. An act is listed here, so that a Stop which follows it can't miss it."""
         number, method = request.get("id"), request["method"]
 
-        if method in ("read", "updatedAt", "readCount"):
+        if method in ("read", "updatedAt", "entailed", "readCount"):
             self._reads.submit(self._answer, number, partial(self._read, request))
         elif method == "stop":
             self._cancel_all()
@@ -92,6 +92,8 @@ class Session:
         parameter = _named(self._instrument.parameters, request)
         if request["method"] == "updatedAt" and parameter.updated_at:
             return Reply(parameter.updated_at() * 1000)
+        if request["method"] == "entailed":
+            return Reply(plain(_offered(parameter.entailed)(cast(float, request["target"]))))
         return Reply(encode_reading(parameter.read()))
 
     def _act(self, request: Message, operation: Operation) -> Reply:

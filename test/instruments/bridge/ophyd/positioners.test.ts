@@ -5,7 +5,7 @@ const module = here('soft_devices.py')
 
 test("offers a module's devices and their parts, and sends only what they accept", async (context) => {
   const interlocks = [{ parameter: 'bl.current', within: [100, 500] }]
-  const lab = await labWith(context, { module }, { interlocks })
+  const lab = await labWith(context, { module }, { interlocks, limits: { 'bl.slits_left': [-0.2, 5] } })
 
   expect(lab.instrument().simulated).toBe(false)
   expect(lab.names('parameters').sort()).toEqual([
@@ -23,6 +23,7 @@ test("offers a module's devices and their parts, and sends only what they accept
   expect((await lab.set({ stage_x: 6.5 })).reason).toMatch(
     /cryostat is in the way. Nothing was sent/,
   )
+  expect((await lab.set({ slits_gap: 1 })).reason).toMatch(/bl.slits_left.*-0.5/)
   expect(lab.notes(/move/)).toEqual([])
 
   const targets = { height: -1, shutter: 'closed', stage_label: '007' }
@@ -52,8 +53,9 @@ test('Stop halts a move, and a pseudo axis never takes that move up again', asyn
 })
 
 test('Stop reaches each device whatever the others do, and claims no more than it knows', async (context) => {
-  const devices = ['hung', 'broken', 'height', 'shutter']
-  const lab = await labWith(context, { module, devices }, { safeState: { 'bl.shutter': 'closed' } })
+  const devices = ['hung', 'broken', 'height', 'shutter', 'deaf']
+  const parameters = { deaf: { readOnly: true } }
+  const lab = await labWith(context, { module, devices, parameters }, { safeState: { 'bl.shutter': 'closed' } })
 
   const { problems } = await lab.api.stop()
   expect(problems.join()).toMatch(/hung did not answer\. broken: OSError: the controller is off/)

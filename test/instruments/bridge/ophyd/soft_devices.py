@@ -230,6 +230,7 @@ broken = Broken(name="broken")
 
 shutter = EnumSignal(name="shutter", value="open", enum_strings=("closed", "open"))
 current = SignalRO(name="current", value=400.0)
+recipe = Signal(name="recipe", value={"neither": "a number nor a text"})
 
 quick = Counter(name="quick")
 slow = Counter(name="slow", staging_s=0.2)

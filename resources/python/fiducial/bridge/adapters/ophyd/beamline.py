@@ -28,22 +28,22 @@ from ...contract import (
 )
 from ...failures import text_of
 from .catalogue import advice, chosen_devices, is_positioner, is_triggered, parts_of
-from .detector import Counter, Setup
+from .detector import Counter, Setup, preliminaries
 from .device import Device
-from .fields import axis_from
+from .fields import axis_in
 from .link import Link
 from .module import CONNECT_S
 from .motion import HALTING_S, side_by_side, stop, stoppable_in
 from .parameter import Control, description_of
 from .readback import Readback
 from .staging import Staging
-from .traits import is_array, motor_steps
+from .traits import is_array, is_scalar, motor_steps
 
 #: How often absent devices are looked for, and limits read again.
 WATCH_S = 1.0
+#: Between one device and the next, so that a large beamline's IOCs aren't kept busy.
+PACE_S = 0.02
 
-#: Live view belongs to no run, so its camera is unstaged when it has been idle for this long.
-IDLE_S = 10.0
 CLOSING_S = 8.0
 
 SIMULATORS = ("ophyd.sim", "ophyd_async.sim")
@@ -73,6 +73,7 @@ class Options(TypedDict):
 
     module: str
     devices: list[str] | None
+    readOnly: list[str]
     detectors: dict[str, DetectorOptions]
     imager: ImagerOptions | None
 
@@ -99,7 +100,6 @@ class Beamline:
         self._closed = threading.Event()
         self._describing = threading.Lock()
         self._view: View | None = None
-        self._exposed: Counter | None = None
 
         # Some of ophyd-async's devices learn what parts they have as they connect.
         self._chosen = chosen_devices(module, options["devices"])
@@ -108,8 +108,10 @@ class Beamline:
         self._setups = {name: self._setup(each) for name, each in options["detectors"].items()}
 
     def open(self) -> Instrument:
-        steps = [Link(each) for part in self._parts for each in motor_steps(part.device)]
-        _connect([*steps, *(part.link for part in self._parts)], patience=0.3)
+        there = [part.device for part in self._parts if not part.link.is_connecting]
+        extras = [Link(it) for each in there for it in (*motor_steps(each), *preliminaries(each))]
+        _connect([*extras, *(part.link for part in self._parts)], patience=CONNECT_S / 2)
+
         for part in self._parts:
             if not self._open(part):
                 self._context.log(f"{part.device.name} is away. {part.why_absent}")
@@ -135,20 +137,26 @@ class Beamline:
         return Setup(options.get("fields", ()), partial(_axis, axis, next(iter(signals), None)))
 
     def _open(self, part: Part) -> bool:
+        """Returns whether it has answered."""
         part.why_absent = part.link.why_unconnected()
         if not part.why_absent:
             try:
                 part.opened = self._opened(part.device, part.link)
             except Exception as error:
                 part.why_absent = text_of(error)
-        return part.opened is not None
+        return not part.why_absent
 
-    def _opened(self, device: Device, link: Link) -> Control | Counter:
-        if _is_parameter(device) and not _holds_array(device):
-            return Control(device, link, self._staging.note_move)
+    def _opened(self, device: Device, link: Link) -> Control | Counter | None:
+        if _is_parameter(device):
+            held = Readback(device).read().value if device.can("read") else None
+            if is_scalar(held):
+                is_ours = device.name not in self._options["readOnly"]
+                return Control(device, link, self._staging.note_move if is_ours else None)
+            if not is_array(held):
+                self._context.log(f"{device.name} is left out: it holds a {type(held).__name__}.")
+                return None
 
-        setup = self._setups.get(device.name, Setup())
-        counter = Counter(device, link, self._staging, setup, self._redescribe)
+        counter = Counter(device, link, self._staging, self._setups, self._redescribe)
 
         # Of a parameter, the lab learns how long to wait for a value from after the last move.
         signal = counter.free_running_signal()
@@ -159,10 +167,13 @@ class Beamline:
             changes = [self._look_at(part) for part in self._parts]
             if any(changes):
                 self._redescribe()
-            self._release_idle_camera()
 
     def _look_at(self, part: Part) -> bool:
-        if part.opened is None:
+        """Returns whether it has changed."""
+        if self._closed.wait(PACE_S if part.link.is_remote and part.opened else 0):
+            return False
+
+        if part.why_absent:
             if self._open(part):
                 self._context.log(f"{part.device.name} has connected.")
                 return True
@@ -172,12 +183,6 @@ class Beamline:
                 return part.opened.refresh()
         return False
 
-    def _release_idle_camera(self) -> None:
-        stage = self._exposed and self._staging.stage_of(self._exposed.device)
-        if stage and time.monotonic() - stage.used_at > IDLE_S:
-            self._exposed = None
-            stage.release()
-
     def _redescribe(self) -> None:
         with self._describing:
             self._context.redescribe(self._instrument())
@@ -185,19 +190,19 @@ class Beamline:
     def _instrument(self) -> Instrument:
         parameters: dict[str, Parameter] = {}
         detectors: dict[str, Detector] = {}
-        names = {part.device.name for part in self._parts}
+        names = {id(part.device.source): part.device.name for part in self._parts}
 
         for part in self._parts:
             name, opened = part.device.name, part.opened
             if isinstance(opened, Control):
-                parameters[name] = opened.parameter()
-            elif opened is None and _is_parameter(part.device) and name not in self._setups:
+                parameters[name] = opened.parameter(names)
+            elif isinstance(opened, Counter):
+                taken = set(names.values()) - {name}
+                detectors.update({k: it for k, it in opened.detectors().items() if k not in taken})
+            elif part.why_absent and _is_parameter(part.device) and name not in self._setups:
                 parameters[name] = _absent_parameter(part)
-            elif opened is None:
+            elif part.why_absent:
                 detectors[name] = _absent_detector(part)
-            else:
-                own = opened.detectors().items()
-                detectors.update({key: it for key, it in own if key == name or key not in names})
 
         return Instrument(
             description=f"The ophyd devices of {self._module.__name__}.",
@@ -228,22 +233,22 @@ class Beamline:
             if counter is None:
                 raise RuntimeError(f"{name} is away. Nothing was sent.")
             image = counter.expose(name, operation)
-            self._exposed = counter
             self._view = View(image.pixels.shape[-1], image.pixels.shape[-2], matrix)
             return replace(image, matrix=matrix)
 
         return Camera(view=view, acquire=acquire)
 
     def _stop(self) -> None:
-        """One that has never answered can't have been set going, and is no cause for doubt."""
-        absent = {
-            id(it.source) for part in self._parts if not part.opened for it in part.device.walk()
-        }
+        """One that is read-only is somebody else's. One that has never answered isn't going."""
+        spared = [
+            it for it in self._parts if it.why_absent or it.device.name in self._options["readOnly"]
+        ]
+        left = {id(each.source) for part in spared for each in part.device.walk()}
         devices = {id(it.source): it for each in self._chosen for it in stoppable_in(each)}
         opened = [part.opened for part in self._parts if part.opened]
 
         jobs: list[tuple[str, Callable[[], None]]] = [
-            (each.name, partial(stop, each)) for key, each in devices.items() if key not in absent
+            (each.name, partial(stop, each)) for key, each in devices.items() if key not in left
         ]
         for each in (it for it in opened if it.motion.is_under_way):
             jobs.append((each.device.name, each.motion.confirm_rest()))
@@ -257,8 +262,7 @@ class Beamline:
 
     def _close(self) -> None:
         self._closed.set()
-        staged = [each for each in self._staging.stages if each.is_staged]
-        side_by_side(((each.device.name, each.unstage) for each in staged), CLOSING_S)
+        side_by_side(((each.device.name, each.unstage) for each in self._staging.stages), CLOSING_S)
 
 
 def _connect(links: list[Link], patience: float = CONNECT_S) -> None:
@@ -278,16 +282,12 @@ def _connect(links: list[Link], patience: float = CONNECT_S) -> None:
 
 def _axis(options: AxisOptions, signal: Device | None, length: int) -> Axis:
     terms = [options.get("quadratic", 0), options.get("slope", 1), options.get("offset", 0)]
-    found = axis_from(signal) if signal else Axis("channel", "", np.polyval(terms, range(length)))
+    found = axis_in(signal) if signal else Axis("channel", "", np.polyval(terms, range(length)))
     return Axis(options.get("name", found.name), options.get("unit", found.unit), found.values)
 
 
 def _is_parameter(device: Device) -> bool:
     return is_positioner(device) or (device.is_signal and not is_triggered(device))
-
-
-def _holds_array(device: Device) -> bool:
-    return device.can("read") and is_array(Readback(device).read().value)
 
 
 def _absent_parameter(part: Part) -> Parameter:

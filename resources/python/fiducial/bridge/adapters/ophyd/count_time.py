@@ -2,7 +2,6 @@
 
 import importlib
 import math
-from collections.abc import Callable
 from numbers import Real
 from typing import cast
 
@@ -10,6 +9,9 @@ from .catalogue import COUNT_TIMES
 from .device import Device
 from .parameter import send
 from .readback import Readback
+
+#: Where the detectors of `ophyd.sim` keep it, as a plain number.
+ATTRIBUTE = "exposure_time"
 
 PER_SECOND = {"ms": 1e3, "msec": 1e3, "us": 1e6, "µs": 1e6, "usec": 1e6}
 
@@ -22,8 +24,7 @@ class CountTime:
         unit = self._readback.describe().get("units") if self._readback else ""
         self._per_second = PER_SECOND.get(str(unit), 1.0)
 
-        #: As `ophyd.sim` has it.
-        self._is_attribute = isinstance(detector["exposure_time"], Real)
+        self._is_attribute = isinstance(detector[ATTRIBUTE], Real)
         self._is_prepared = detector.is_a("ophyd_async.StandardDetector")
         self._prepared_for: float | None = None
 
@@ -36,7 +37,7 @@ class CountTime:
     def get(self) -> float | None:
         if self._readback is None:
             return None
-        return cast(float, self._readback.read().value) / self._per_second
+        return cast(float, self._readback.read().value or 0) / self._per_second
 
     def after_staging(self) -> None:
         """Unless it is told the exposure, one of ophyd-async's gives up on it after 10 s."""
@@ -48,9 +49,7 @@ class CountTime:
         if self._is_prepared:
             self._prepare(seconds)
         elif self.signal is None:
-            cast(Callable[[str, float], None], self._detector["__setattr__"])(
-                "exposure_time", seconds
-            )
+            setattr(self._detector.source, ATTRIBUTE, seconds)
         elif not math.isclose(self.get() or 0, seconds):
             value = seconds * self._per_second
             if self.signal.can("check_value"):

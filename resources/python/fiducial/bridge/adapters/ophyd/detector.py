@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,19 +11,20 @@ import numpy as np
 from ...contract import Array, Axis, Detector, Image, Operation, Reading, Spectrum, View
 from ...failures import text_of
 from .assets import Assets, Unreadable
-from .catalogue import is_triggered
+from .catalogue import COUNT_TIMES, is_triggered
 from .count_time import CountTime
 from .device import ANSWER_S, Device, Fields
 from .fields import (
     array_plugin,
+    axis_in,
     dimensions_of,
     image_of,
     main_field,
     measurable,
     name_of,
-    own_axis,
+    own_axes,
     picture_in,
-    sensor_of,
+    size_signals,
     squeezed,
 )
 from .link import Link
@@ -46,48 +46,62 @@ class Setup:
     axis: Callable[[int], Axis] | None = None
 
 
+def preliminaries(detector: Device) -> list[Device]:
+    """The lazy signals that a `Counter` needs. Asking for them here starts their connecting."""
+    signals = [detector.child(*COUNT_TIMES), _start_signal_of(detector), *size_signals(detector)]
+    return list(filter(None, signals))
+
+
+def _start_signal_of(detector: Device) -> Device | None:
+    if detector.is_a("ophyd.EpicsScaler", "ophyd.ScalerCH"):
+        return detector.child("count")
+    is_camera = detector.is_a("ophyd.SingleTrigger", "ophyd.MultiTrigger")
+    return detector.child("cam.acquire") if is_camera else None
+
+
 class Counter:
     def __init__(
         self,
         device: Device,
         link: Link,
         staging: Staging,
-        setup: Setup,
+        setups: Mapping[str, Setup],
         on_change: Callable[[], None],
     ) -> None:
         self.device = device
         self._link = link
         self._staging = staging
         self._stage = staging.stage_of(device)
-        self._setup = setup
+        self._setups = setups
         self._on_change = on_change
         self._count_time = CountTime(device)
         self._plugin = array_plugin(device)
         self._is_triggered = is_triggered(device)
         self._stoppable = stoppable_in(device)
+        self._start_signal = _start_signal_of(device)
+        #: It has no `stop`, and is halted by unstaging it.
+        self._is_standard = device.is_a("ophyd_async.StandardDetector")
 
         self._fields = self._expected_fields()
         self._main = self._main_field()
         self._signals: dict[str, list[Device]] = {}
+        self._axes: dict[str, list[Device]] = {}
         self._assets = Assets()
         self._readings: Fields | None = None
         self._prepared_at = self._described_at = self._found_still_at = 0
 
         #: Its writer's file can be read only once it is closed.
         self._closes_each_count = False
-        can_halt = self._stoppable or self._start_signal() or self._halts_when_unstaged
+        can_halt = self._stoppable or self._start_signal or self._is_standard
         self.motion = Motion(device, link, "counting", self._halt if can_halt else None)
-
-    @property
-    def _halts_when_unstaged(self) -> bool:
-        return self.device.is_a("ophyd_async.StandardDetector")
 
     def detectors(self) -> dict[str, Detector]:
         device = self.device
         if self._main is None and not self._is_triggered:
             return {}
         named = {name_of(device, field): field for field in measurable(self._fields)}
-        expected = {name_of(device, field): None for field in self._setup.fields}
+        setup = self._setups.get(device.name, Setup())
+        expected = {name_of(device, field): None for field in setup.fields}
 
         def detector(name: str, field: str | None) -> Detector:
             described = self._fields.get(field or "", {})
@@ -100,7 +114,8 @@ class Counter:
                 set_count_time=self.set_count_time if self._count_time.is_settable else None,
             )
 
-        fields = {device.name: None, **expected, **named, device.name: self._main}
+        fields = {device.name: self._main, **expected, **named}
+        fields[device.name] = self._main
         return {name: detector(name, field) for name, field in fields.items()}
 
     def free_running_signal(self) -> Device | None:
@@ -149,7 +164,8 @@ class Counter:
             return self._count_of(field, self._sample(field))
         except Exception as error:
             self._stage.unstage()
-            raise RuntimeError(f"{name} can't be read: {text_of(error)}") from error
+            reason = error if isinstance(error, Unreadable) else text_of(error)
+            raise RuntimeError(f"{name} can't be read: {reason}") from error
 
     def expose(self, name: str, operation: Operation) -> Image:
         """For the imager, which gives the picture even if the main field is a number."""
@@ -169,26 +185,17 @@ class Counter:
 
     def halt_count(self) -> None:
         """What Stop does besides calling `stop`. A scaler and an areaDetector have none."""
-        if self.motion.is_under_way and (signal := self._start_signal()):
-            signal.call("put", 0)
-        if self._halts_when_unstaged:
+        if self._start_signal:
+            self._start_signal.call("put", 0)
+        if self._is_standard:
             self._stage.unstage()
-        if self._stoppable or self._halts_when_unstaged:
+        if self._stoppable or self._is_standard:
             self.motion.abandon()
 
     def _halt(self) -> None:
         if stop_all := halter(self._stoppable):
             stop_all()
         self.halt_count()
-
-    def _start_signal(self) -> Device | None:
-        is_scaler = self.device.is_a("ophyd.EpicsScaler", "ophyd.ScalerCH")
-        is_camera = self.device.is_a("ophyd.SingleTrigger", "ophyd.MultiTrigger")
-        return (
-            self.device.child("count" if is_scaler else "cam.acquire")
-            if is_scaler or is_camera
-            else None
-        )
 
     def _await_new_value(self, operation: Operation) -> None:
         """The next value of a PV that runs freely may have been begun before the last move."""
@@ -210,18 +217,17 @@ class Counter:
         return signal if signal and signal.address else None
 
     def _expected_fields(self) -> Fields:
-        """One of ophyd-async's file writers describes nothing until it has opened a file."""
-        fields: dict[str, Mapping[str, object]] = {}
-        if self._halts_when_unstaged:
-            fields = {each: {} for each in hints_of(self.device)}
-            if self.device["name"] in fields:
-                fields[str(self.device["name"])] = {"shape": sensor_of(self.device)}
-        else:
-            fields = dict(self.device.fields("describe"))
+        """A detector that writes files describes its picture only once it has opened one."""
+        device = self.device
+        size = [Readback(each).read().value for each in size_signals(device)]
+        if self._is_standard:
+            return {
+                name: {"shape": size if name == device["name"] else []} for name in hints_of(device)
+            }
 
-        if self.device.is_a("ophyd.SingleTrigger") or self._plugin:
-            fields.setdefault(self._picture_field, {"shape": sensor_of(self.device) or [0, 0]})
-        return fields
+        has_picture = device.is_a("ophyd.SingleTrigger") or self._plugin
+        picture = {self._picture_field: {"shape": size or [0, 0]}} if has_picture else {}
+        return {**picture, **device.fields("describe")}
 
     @property
     def _picture_field(self) -> str:
@@ -301,8 +307,15 @@ class Counter:
         if array.ndim > 1:
             return image_of(array)
 
-        spectrum = Spectrum(array)
-        axis = self._setup.axis(len(array)) if self._setup.axis else None
-        with suppress(ConnectionError):
-            axis = axis or own_axis(self.device, field, self._fields, spectrum)
-        return replace(spectrum, axis=axis)
+        return Spectrum(array, self._axis_of(field, len(array)))
+
+    def _axis_of(self, field: str, length: int) -> Axis | None:
+        names = [name_of(self.device, field), self.device.name if field == self._main else ""]
+        for setup in filter(None, map(self._setups.get, names)):
+            if setup.axis:
+                return setup.axis(length)
+
+        if field not in self._axes:
+            self._axes[field] = own_axes(self.device, field, self._fields[field])
+        axes = map(axis_in, self._axes[field])
+        return next((each for each in axes if each.values.shape == (length,)), None)

@@ -5,6 +5,7 @@ Neither library is imported here: a lab may have only one, or devices of its own
 
 import asyncio
 import inspect
+import sys
 from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
 from concurrent import futures
 from functools import cached_property
@@ -135,11 +136,18 @@ class Device:
 
     def _child(self, name: str) -> "Device | None":
         if name not in self._children:
-            source = self._async_children().get(name, self[name])
+            source = self._async_children().get(name, self._component(name))
             if not is_device(source):
                 return None
             self._children[name] = Device(source, (*self.path, name), self)
         return self._children[name]
+
+    def _component(self, name: str) -> object:
+        """ophyd would wait for a lazy one to connect, and for each dead one in turn."""
+        if not self.is_a("ophyd.Device"):
+            return self[name]
+        with sys.modules["ophyd"].do_not_wait_for_lazy_connection(self.source):
+            return self[name]
 
     def _async_children(self) -> dict[str, object]:
         children = self["children"]

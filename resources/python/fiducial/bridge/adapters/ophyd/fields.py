@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import cast
 
 import numpy as np
 
-from ...contract import Array, Axis, Image, Spectrum
+from ...contract import Array, Axis, Image
 from .device import Device, Fields
 from .readback import Readback, hints_of
 
@@ -60,7 +61,7 @@ def squeezed(value: object) -> Array:
 
 def image_of(array: Array) -> Image:
     """A colour picture has its colours last. Any other stack is several frames of one count."""
-    pixels = array.copy() if array.base is not None or array.flags.writeable else array
+    pixels = array.copy()
     if pixels.ndim == 2:
         return Image(pixels)
     if pixels.ndim != 3:
@@ -70,30 +71,34 @@ def image_of(array: Array) -> Image:
     return Image(pixels, [f"frame {number + 1}" for number in range(len(pixels))])
 
 
-def own_axis(detector: Device, field: str, fields: Fields, values: Spectrum) -> Axis | None:
-    """A signal of the same length, which the field's `dims` name or whose name says so."""
-    dims = cast(list[str], fields.get(field, {}).get("dims") or [])
-    for signal in (each for each in detector.walk() if each.is_signal and each.can("read")):
-        name = str(signal["name"])
-        is_named = name in dims or signal.path[-1] in dims or AXIS.search(signal.path[-1])
-        if is_named and name != field:
-            axis = axis_from(signal)
-            if axis.values.shape == values.values.shape:
-                return axis
-    return None
+def own_axes(detector: Device, field: str, described: Mapping[str, object]) -> list[Device]:
+    """Its signals that the field's `dims` name, or whose own names say that they are axes."""
+    dims = set(cast(list[str], described.get("dims") or []))
+    signals = [each for each in detector.walk() if each.is_signal and each.can("read")]
+    return [
+        each
+        for each in signals
+        if each["name"] != field
+        and (dims & {each["name"], each.path[-1]} or AXIS.search(each.path[-1]))
+    ]
 
 
-def axis_from(signal: Device) -> Axis:
-    readback = Readback(signal)
-    unit = str(readback.describe().get("units") or "")
+def axis_in(signal: Device) -> Axis:
+    """Its values may change from count to count, as when a grating turns."""
+    readback, unit = _readback_and_unit(signal)
     return Axis(signal.path[-1], unit, np.asarray(readback.read().value))
 
 
-def sensor_of(detector: Device) -> list[object]:
-    """An areaDetector's rows and columns. Empty for any other detector."""
+@cache
+def _readback_and_unit(signal: Device) -> tuple[Readback, str]:
+    readback = Readback(signal)
+    return readback, str(readback.describe().get("units") or "")
+
+
+def size_signals(detector: Device) -> list[Device]:
+    """Of an areaDetector's rows and columns. Any other detector has none."""
     holder = detector.child("cam.array_size", "driver")
-    sizes = [holder and holder.child(f"array_size_{axis}") for axis in "yx"]
-    return [Readback(each).read().value for each in sizes if each]
+    return list(filter(None, (holder and holder.child(f"array_size_{axis}") for axis in "yx")))
 
 
 def array_plugin(detector: Device) -> Device | None:

@@ -1,23 +1,22 @@
 """Whether a device's servers are there."""
 
+import textwrap
 from functools import cached_property
 
 from ...failures import text_of
 from .device import Device, Ending
 from .module import CONNECT_S
+from .pseudo import moved_as
 
-
-def moved_as(device: Device) -> Device:
-    """A pseudo axis is moved, stopped and lost with all the motors of its positioner."""
-    if not device.is_a("ophyd.PseudoSingle"):
-        return device
-    return device.parent or Device(device["parent"], device.path)
+#: ophyd-async lists every PV of a device that is away.
+REASON_LENGTH = 160
 
 
 class Link:
     def __init__(self, device: Device) -> None:
         self._device = moved_as(device)
         self._connecting: Ending | None = None
+        self._last_failure = "It does not answer."
 
     def begin(self) -> None:
         """ophyd's devices connect by themselves. To connect a mock again would make it real."""
@@ -36,9 +35,10 @@ class Link:
         if self._connecting is None:
             return self._why_disconnected()
         if not self._connecting.done():
-            return "It does not answer."
-        error = self._connecting.exception()
-        return " ".join(text_of(error).split()) if error else ""
+            return self._last_failure
+        if error := self._connecting.exception():
+            self._last_failure = f"{textwrap.shorten(text_of(error), REASON_LENGTH)}."
+        return self._last_failure if error else ""
 
     def why_lost(self) -> str:
         """Empty while it is there. ophyd-async keeps no such state, so its server is asked."""

@@ -18,7 +18,7 @@ from ...failures import text_of
 from .loop import event_loop
 
 #: How long a device that doesn't answer may hold up the others.
-CONNECT_S = 3.0
+CONNECT_S = 2.0
 
 
 def load_module(source: str) -> ModuleType:
@@ -27,6 +27,10 @@ def load_module(source: str) -> ModuleType:
     is_path = Path(source).is_absolute()
     if is_path and not Path(source).exists():
         raise InputError(f"There is no file {source}.")
+    if is_path and Path(source).is_dir() and not Path(source, "__init__.py").exists():
+        raise InputError(
+            f"{source} is a folder. Name the file that defines or imports the devices."
+        )
 
     try:
         return _run_file(Path(source)) if is_path else _import(source)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent import futures
 from contextlib import suppress
 from functools import partial
+from typing import NoReturn
 
 from ...contract import ContactLost, Operation
 from ...failures import text_of
 from .device import Device, Ending
-from .link import Link, moved_as
+from .link import Link
+from .pseudo import moved_as
 
 #: How often a wait looks for Stop, and for a lost server. The act's own end wakes it at once.
 GLANCE_S = 0.02
@@ -20,10 +22,6 @@ LOST_CHECK_S = 0.25
 HALTING_S = 1.5
 #: As above, for one that nothing can halt. The safe state shouldn't wait for that.
 COASTING_S = 0.2
-
-
-class Failed(RuntimeError):
-    """A device's Status has failed. The cause is its own error."""
 
 
 class Motion:
@@ -54,21 +52,18 @@ class Motion:
         ending = self._begin(start)
 
         # Stop may have come between the check and the command.
-        if operation.stopped.is_set() and self._halt and not ending.done():
-            with suppress(Exception):
-                self._halt()
+        if operation.stopped.is_set() and not ending.done():
+            self._try_to_halt()
 
         self._await(ending, operation)
-        has_failed = not ending.done() or ending.cancelled() or ending.exception() is not None
         if operation.stopped.is_set():
             self._await_rest(ending)
-            if not ending.done() or ending.cancelled() or ending.exception():
-                operation.check()
-        elif has_failed:
-            self._fail(ending)
+        self._forget(ending)
 
-        if self._ending is ending:
-            self._ending = None
+        error = futures.CancelledError() if ending.cancelled() else ending.exception()
+        if error:
+            operation.check()
+            self._fail(ending, error)
 
     def abandon(self) -> None:
         """For one that has been halted, whose Status would go on waiting."""
@@ -105,14 +100,27 @@ class Motion:
         """ophyd's Status never ends if its IOC has gone."""
         if why := self._link.why_lost():
             ending.cancel()
-            self._ending = None
+            self._forget(ending)
             raise ContactLost(f"{self._device.name} was lost while {self._doing}. {why}")
 
-    def _fail(self, ending: Ending) -> None:
+    def _fail(self, ending: Ending, error: BaseException) -> NoReturn:
+        """As in Bluesky, what has failed is stopped. It may only have run out of time."""
+        name = self._device.name
         self._check_contact(ending)
-        self._ending = None
-        error = futures.CancelledError() if ending.cancelled() else ending.exception()
-        raise Failed(f"{self._device.name} failed: {reason_of(error)}") from error
+        if self._halt is None and isinstance(error, TimeoutError):
+            raise ContactLost(f"{name} ran out of time, and may still be {self._doing}: {error}")
+
+        self._try_to_halt()
+        raise RuntimeError(f"{name} failed: {reason_of(error)}") from error
+
+    def _try_to_halt(self) -> None:
+        with suppress(Exception):
+            if self._halt:
+                self._halt()
+
+    def _forget(self, ending: Ending) -> None:
+        if self._ending is ending:
+            self._ending = None
 
     def _await_rest(self, ending: Ending) -> None:
         until = time.monotonic() + (HALTING_S if self._halt else COASTING_S)
@@ -120,9 +128,7 @@ class Motion:
             if time.monotonic() > until:
                 cause = "was told to stop, but" if self._halt else "can't be halted, and"
                 raise ContactLost(f"{self._device.name} {cause} is still {self._doing}.")
-
-        if self._ending is ending:
-            self._ending = None
+        self._forget(ending)
 
 
 def _ends_within(ending: Ending, seconds: float) -> bool:
@@ -131,11 +137,13 @@ def _ends_within(ending: Ending, seconds: float) -> bool:
     return ending.done()
 
 
-def reason_of(error: BaseException | None) -> str:
-    """The error that ophyd makes up is advice to the author of the device's class."""
-    if error is None or type(error).__name__ == "UnknownStatusFailure":
-        return "It gave no reason."
-    return text_of(error)
+def reason_of(error: BaseException) -> str:
+    return "It gave no reason." if has_no_reason(error) else text_of(error)
+
+
+def has_no_reason(error: BaseException | None) -> bool:
+    """The error that ophyd then makes up is advice to the author of the device's class."""
+    return type(error).__name__ == "UnknownStatusFailure"
 
 
 def stoppable_in(device: Device) -> list[Device]:

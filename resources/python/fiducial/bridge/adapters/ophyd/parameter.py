@@ -2,14 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import cast
 
 from ...contract import InputError, Operation, Parameter, Reading, Value
 from ...failures import text_of
 from .device import Device, Ending
-from .link import Link, moved_as
-from .motion import Failed, Motion, halter, stoppable_in
+from .link import Link
+from .motion import Motion, halter, has_no_reason, stoppable_in
+from .pseudo import drop_old_targets, real_targets, reals_of
 from .readback import Readback
 from .traits import Inspector, Traits, has_own_readback
 
@@ -18,6 +20,9 @@ NUMBER_TIMEOUT_S = 600
 
 #: The time between the readings that show whether a stopped positioner is at rest.
 REST_S = 0.06
+
+#: Channel Access has no wider integer.
+LONG_RANGE = (-(2**31), 2**31 - 1)
 
 
 class Control:
@@ -35,18 +40,20 @@ class Control:
         self._is_writable = can_write and on_move is not None
 
         #: The last value, as the device gave it.
-        self.held = self._readback.read().value if self._readback else _blank_of(device)
+        self._held = self._readback.read().value if self._readback else _blank_of(device)
         self._has_value = self._readback is not None
-        self._traits = self._inspector.traits(self.held)
+        self._traits = self._inspector.traits(self._held)
 
         halt = halter(stoppable_in(device))
         is_drifting = (lambda: False) if device.is_signal else self._is_drifting
         self.motion = Motion(device, link, "moving", halt, is_drifting)
 
-    def parameter(self) -> Parameter:
+    def parameter(self, names: Mapping[int, str]) -> Parameter:
+        """`names` has those of the instrument's parameters, by their objects' ids."""
         device, traits = self.device, self._traits
         source = self._readback.device if self._readback else device
         is_number = traits.kind == "number"
+        reals = [names[id(each.source)] for each in reals_of(device) if id(each.source) in names]
         return Parameter(
             description=description_of(device),
             read=self._read,
@@ -60,6 +67,8 @@ class Control:
             is_whole=traits.is_whole,
             max_bytes=traits.max_bytes,
             follows=device.is_signal and has_own_readback(device),
+            also_changes={name: {} for name in reals},
+            entailed=partial(real_targets, device, names=names) if reals else None,
             no_readback=self._readback is None,
             timeout_s=NUMBER_TIMEOUT_S if is_number else None,
             updated_at=self._updated_at if device.is_signal and source.address else None,
@@ -73,7 +82,7 @@ class Control:
         before = self._traits
         may_change = self._link.is_remote or self.device["limits"] is not None
         if self._is_writable and may_change and not self._is_silent and not self._link.why_lost():
-            self._traits = self._inspector.traits(self.held)
+            self._traits = self._inspector.traits(self._held)
         return self._traits != before
 
     def _read(self) -> Reading:
@@ -82,7 +91,7 @@ class Control:
         except Exception as error:
             raise RuntimeError(f"{self.device.name} can't be read: {text_of(error)}") from error
 
-        value = self._traits.shown(self.held)
+        value = self._traits.shown(self._held)
         is_good = is_valid and not (isinstance(value, float) and math.isnan(value))
         return Reading(value, "good" if is_good else "stale")
 
@@ -100,7 +109,7 @@ class Control:
 
     def _sample(self) -> bool:
         sample = cast(Readback, self._readback).read()
-        self.held, self._is_silent = sample.value, False
+        self._held, self._is_silent = sample.value, False
         return sample.is_valid
 
     def _updated_at(self) -> float:
@@ -127,17 +136,18 @@ class Control:
 
     def _write(self, target: Value, operation: Operation) -> None:
         device = self.device
-        value = self._traits.sent(target, self.held)
+        value = self._traits.sent(target, self._held)
         self._check(value)
         if self._on_move and not device.is_signal:
             self._on_move(device)
 
         try:
             self.motion.carry_out(lambda: send(device, value), operation)
-        except Failed as error:
-            raise RuntimeError(_explained(error, device)) from error
+        except RuntimeError as error:
+            cause = _cause_in(device) if has_no_reason(error.__cause__) else ""
+            raise RuntimeError(cause or str(error)) from error
         if self._readback is None:
-            self.held, self._has_value = value, True
+            self._held, self._has_value = value, True
 
     def _check(self, value: object) -> None:
         """ophyd-async would keep a put for a PV that is away, and send it when that is back."""
@@ -147,10 +157,10 @@ class Control:
         self._is_silent = False
 
         try:
-            if self._link.is_remote:
-                _check_limits(value, self._inspector.traits(self.held))
+            if self._link.is_remote and self._traits.kind == "number":
+                _check_limits(value, self._inspector.traits(self._held))
                 _check_mode(device)
-            _drop_old_targets(device)
+            drop_old_targets(device)
             if device.can("check_value"):
                 device.call("check_value", value)
         except Exception as error:
@@ -181,10 +191,9 @@ def _blank_of(signal: Device) -> object:
 
 def _check_limits(value: object, now: Traits) -> None:
     """An IOC would clamp it without a word."""
-    if now.limits and isinstance(value, int | float):
-        low, high = now.limits
-        if not low <= value <= high:
-            raise RuntimeError(f"{value:g} is outside its limits, now {low:g} to {high:g}")
+    low, high = now.limits or (LONG_RANGE if now.is_whole else (-math.inf, math.inf))
+    if isinstance(value, int | float) and not low <= value <= high:
+        raise RuntimeError(f"{value:g} is outside its limits, now {low:g} to {high:g}")
 
 
 def _check_mode(motor: Device) -> None:
@@ -193,27 +202,8 @@ def _check_mode(motor: Device) -> None:
         raise RuntimeError("its SET field is on, so a move would redefine its position")
 
 
-def _drop_old_targets(axis: Device) -> None:
-    """With one pseudo axis, ophyd sends the others to their last targets, even after a Stop."""
-    positioner = moved_as(axis)
-    if positioner is axis:
-        return
-
-    wanted = cast(Sequence[float], positioner.call("forward", positioner["target"]))
-    reals = [Device(each, ()) for each in cast(Sequence[object], positioner["real_positioners"])]
-    for real, place in zip(reals, wanted, strict=True):
-        last_digit = 10.0 ** -cast(int, real["precision"] or 9)
-        if not abs(cast(float, real["position"]) - place) <= 2 * last_digit:
-            for each in cast(Sequence[object], positioner["pseudo_positioners"]):
-                Device(each, ()).call("sync")
-            return
-
-
-def _explained(error: Failed, motor: Device) -> str:
+def _cause_in(motor: Device) -> str:
     """ophyd's motor knows why it failed, and only logs that."""
-    if type(error.__cause__).__name__ != "UnknownStatusFailure":
-        return str(error)
-
     for end in ("high", "low"):
         switch = motor.child(f"{end}_limit_switch")
         if switch and Readback(switch).read().value == 1:
@@ -221,4 +211,4 @@ def _explained(error: Failed, motor: Device) -> str:
     if motor["user_readback.alarm_severity"]:
         alarm = (motor[f"user_readback.alarm_{each}.name"] for each in ("severity", "status"))
         return f"{motor.name} ended its move in an alarm: {' '.join(map(str, alarm))}."
-    return str(error)
+    return ""

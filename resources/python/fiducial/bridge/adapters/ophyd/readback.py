@@ -1,12 +1,13 @@
 """Where a value is read from, and whether it can be trusted."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from .device import Device, Fields, member
-from .link import moved_as
+from .device import Device, Fields
+from .pseudo import reals_of
 
 #: EPICS's INVALID, and Bluesky's word for it. A lesser alarm is about a value that is true.
 INVALID = (3, -1)
@@ -47,24 +48,21 @@ class Readback:
     """A signal's value, or where a positioner is. That is never its setpoint, if it has more."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device.child("user_readback", "readback") or device
-        self._field = None if self._device.is_signal else _position_field(device)
-        if self._field and (signal := signal_named(device, self._field)) and signal.address:
-            self._device, self._field = signal, None
+        #: What is asked for the value.
+        self.device = device.child("user_readback", "readback") or device
+        self._field = None if self.device.is_signal else _position_field(self.device)
+        if self._field and (signal := signal_named(self.device, self._field)) and signal.address:
+            self.device, self._field = signal, None
 
-        owner = moved_as(device)
-        reals = [] if owner is device else cast(Sequence[object], owner["real_positioners"])
-        self._behind = [Readback(Device(each, device.path)).device for each in reals]
-        self._behind.append(self._device)
-
-    @property
-    def device(self) -> Device:
-        return self._device
+        self._behind: list[Device] = [
+            *(Readback(it).device for it in reals_of(device)),
+            self.device,
+        ]
 
     def describe(self) -> Mapping[str, object]:
         """ophyd can't describe every value that it can read."""
         with suppress(ValueError, KeyError, StopIteration):
-            return self._own(self._device.fields("describe"))
+            return self._own(self.device.fields("describe"))
         return {}
 
     def read(self) -> Sample:
@@ -75,7 +73,7 @@ class Readback:
 
     def _reading(self) -> Mapping[str, object]:
         """A monitor's last value may be from before the move's end, or within a deadband."""
-        device = self._device
+        device = self.device
         if device.is_a("ophyd_async.SignalR"):
             return self._own(cast(Fields, device.call("read", cached=False)))
         if device.is_a("ophyd.EpicsSignalBase") and device.inherits("get", "EpicsSignalBase"):
@@ -85,14 +83,10 @@ class Readback:
             return self._own(device.fields("read"))
         if device.can("locate"):
             return {"value": cast(Mapping[str, object], device.call("locate"))["readback"]}
-        return {"value": cast("Positioned", device.source).position}
+        return {"value": operator.attrgetter("position")(device.source)}
 
     def _own(self, fields: Fields) -> Mapping[str, object]:
         return fields[self._field] if self._field else next(iter(fields.values()))
-
-
-class Positioned:
-    position: object
 
 
 def _position_field(device: Device) -> str | None:
@@ -100,7 +94,7 @@ def _position_field(device: Device) -> str | None:
     fields = list(device.fields("describe"))
     if device["name"] in fields:
         return str(device["name"])
-    if device.can("locate") or member(device.source, "position") is not None:
+    if device.can("locate") or device["position"] is not None:
         return None
 
     ranked = [*hints_of(device), *fields]

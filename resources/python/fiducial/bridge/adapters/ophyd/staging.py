@@ -4,9 +4,9 @@ Staging an areaDetector writes dozens of PVs and opens a file.
 """
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from ...contract import Operation
 from ...failures import text_of
@@ -23,9 +23,10 @@ class Stage:
         #: Goes up with each staging, after which a detector's fields and files are new.
         self.number = 0
         self.is_staged = False
-        self.used_at = 0.0
         self._log = log
         self._is_due = False
+        #: An unstaging has failed, as when its IOC was away, and is owed.
+        self._is_half_staged = False
         self._users = 0
         self._lock = threading.RLock()
 
@@ -35,6 +36,7 @@ class Stage:
             if self.is_staged:
                 return
 
+            self.unstage()
             operation.check()
             self.is_staged = True
             self.number += 1
@@ -60,7 +62,6 @@ class Stage:
         finally:
             with self._lock:
                 self._users -= 1
-                self.used_at = time.monotonic()
                 self._unstage_if_due()
 
     def release(self) -> None:
@@ -72,12 +73,14 @@ class Stage:
     def unstage(self) -> None:
         with self._lock:
             self._is_due = False
-            if not self.is_staged:
+            if not self.is_staged and not self._is_half_staged:
                 return
             try:
                 if self.device.can("unstage"):
                     self.device.start("unstage").result()
+                self._is_half_staged = False
             except Exception as error:
+                self._is_half_staged = True
                 self._log(f"{self.device.name} could not be unstaged: {text_of(error)}")
             finally:
                 self.is_staged = False
@@ -92,30 +95,35 @@ class Staging:
     def __init__(self, log: Callable[[str], None]) -> None:
         self._log = log
         self._stages: dict[int, Stage] = {}
-        self._moved: set[Stage] = set()
+        self._moved: set[Device] = set()
 
     @property
     def stages(self) -> list[Stage]:
         return list(self._stages.values())
 
     def stage_of(self, part: Device) -> Stage:
-        device = next((each for each in part.lineage() if _stages(each, part)), part)
-        return self._stages.setdefault(id(device.source), Stage(device, self._log))
+        device = _staged_as(part)
+        key = id(device.source)
+        return self._stages.get(key) or self._stages.setdefault(key, Stage(device, self._log))
 
     def note_move(self, positioner: Device) -> None:
         """Bluesky stages the motors of a scan, but not one that is only moved."""
-        stage = self.stage_of(positioner)
-        if not is_trivial(stage.device):
-            self._moved.add(stage)
+        self._moved.add(positioner)
 
     def stage_moved(self, operation: Operation) -> None:
-        for stage in self._moved.copy():
-            stage.stage(operation)
+        for positioner in self._moved.copy():
+            self.stage_of(positioner).stage(operation)
 
     def release(self) -> None:
         self._moved.clear()
         for stage in self.stages:
             stage.release()
+
+
+@cache
+def _staged_as(part: Device) -> Device:
+    """Bluesky stages the whole device of which it uses a part."""
+    return next(each for each in part.lineage() if _stages(each, part))
 
 
 def _stages(holder: Device, part: Device) -> bool:

@@ -19,9 +19,8 @@ SWITCH = ("off", "on")
 
 #: A string PV holds 40 bytes, with the zero that ends it.
 STRING_BYTES = 39
-#: An IOC would wrap a larger integer round.
-INTEGER_RANGES = {"char": (0, 2**8 - 1), "short": (-(2**15), 2**15 - 1)}
-LONG_RANGE = (-(2**31), 2**31 - 1)
+#: What a PV of each of these types holds. A larger value would be wrapped round.
+INTEGER_RANGES = {"char": (0, 2**8 - 1), "short": (-(2**15), 2**15 - 1), "enum": (0, 2**16 - 1)}
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,14 @@ def text_of_state(held: object) -> str:
     return held.decode(errors="replace") if isinstance(held, bytes) else str(held)
 
 
+def is_scalar(held: object) -> bool:
+    is_number = isinstance(held, np.ndarray) and held.ndim == 0
+    return is_number or isinstance(held, Real | np.bool_ | str | bytes | enum.Enum | None)
+
+
 def is_array(held: object) -> bool:
-    return isinstance(held, list | tuple | np.ndarray) and np.ndim(held) > 0
+    """Of numbers."""
+    return isinstance(held, list | tuple | np.ndarray) and np.asarray(held).dtype.kind in "buif"
 
 
 class Inspector:
@@ -100,9 +105,7 @@ class Inspector:
         )
 
     def _is_typed(self, described: Mapping[str, object]) -> bool:
-        holder = self._setpoint or self._device
-        is_declared = holder.is_signal and "dtype_numpy" in described
-        return self._device.is_signal and (bool(holder.address) or is_declared)
+        return self._device.is_signal and (bool(self._device.address) or "dtype_numpy" in described)
 
     def _refresh_limits(self) -> None:
         """ophyd asks for a PV's limits only once. Its motor has them read again in this way."""
@@ -121,7 +124,7 @@ class Inspector:
             stated.append(self._setpoint["limits"] or self._control_limits(described))
         if is_whole and self._device.is_a("ophyd.EpicsSignal"):
             native = str(self._device["_write_pv.type"]).rpartition("_")[2]
-            stated.append(INTEGER_RANGES.get(native, LONG_RANGE) if native != "long" else None)
+            stated.append(INTEGER_RANGES.get(native))
 
         ranges = [each for each in map(_range_of, stated) if each]
         if not ranges:
