@@ -71,8 +71,9 @@ def picture():
     blur = np.hypot(4, (stage.z.position - 8) / 2)
     x = stage.x.position + PIXEL_UM * (np.arange(320) - 159.5)
     y = stage.y.position + PIXEL_UM * (np.arange(240) - 119.5)
-    across = np.exp(-(((x - GRAINS[:, :1]) / blur) ** 2) / 2)
-    down = np.exp(-(((y - GRAINS[:, 1:]) / blur) ** 2) / 2)
+    near = GRAINS[(abs(GRAINS - (x.mean(), y.mean())) < 400).all(axis=1)]
+    across = np.exp(-(((x - near[:, :1]) / blur) ** 2) / 2, dtype=np.float32).round(4)
+    down = np.exp(-(((y - near[:, 1:]) / blur) ** 2) / 2, dtype=np.float32).round(4)
     return random.poisson(100 + 40_000 / blur**2 * (down.T @ across)).astype(np.uint16)
 
 

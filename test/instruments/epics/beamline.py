@@ -110,6 +110,7 @@ class Beamline(PVGroup):
 
     @hls.putter
     async def hls(self, instance, value):
+        await self.x.motor.field_inst.direction_of_travel.write(1)
         await self.x.motor.field_inst.user_high_limit_switch.write(value)
 
     @msta.putter

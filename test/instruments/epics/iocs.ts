@@ -33,10 +33,15 @@ export async function softIoc(context, port?) {
 
 /** caproto's server, with beamline.py. */
 export async function beamline(context) {
-  const python = join(dirname(peer(context, 'caproto-get')), 'python3')
-  const ioc = await adopt(await launch(python, [here('beamline.py')]), 'Server startup complete')
+  const ioc = await caproto(context, here('beamline.py'))
   await expect.poll(() => ioc.get('BL:y.HLM')).toBe(100)
   return ioc
+}
+
+/** A script that serves PVs with caproto. */
+export async function caproto(context, script) {
+  const python = join(dirname(peer(context, 'caproto-get')), 'python3')
+  return adopt(await launch(python, [script]), 'Server startup complete')
 }
 
 /** caproto's own example, whose detectors run freely. */

@@ -1,5 +1,7 @@
+import { Hono } from 'hono'
 import { expect, test, vi } from 'vitest'
-import { beamline, freePort, softIoc } from '../../epics/iocs.ts'
+import { liveFrames } from '../../../../main/server/live-frames.ts'
+import { beamline, caproto, freePort, softIoc } from '../../epics/iocs.ts'
 import { here, labWith } from './labs.ts'
 
 /** libca also looks for a repeater, which must not be one of this computer's. */
@@ -43,6 +45,13 @@ test("both libraries' motors move, stop, follow their limits and lose their IOC"
     expect((await lab.read(name))[name]).toBeCloseTo(await ioc.get(`${pv}.RBV`))
     expect((await lab.ending(run)).status).toBe('stopped')
   }
+
+  const short = await lab.begin('bl.set', { x: 80 })
+  await expect.poll(() => ioc.get('BL:x.DMOV')).toBe(0)
+  await ioc.put('BL:hls', 1)
+  await ioc.put('BL:x.STOP', 1)
+  expect((await lab.ending(short)).reason).toBe('x hit its high limit switch.')
+  await ioc.put('BL:hls', 0)
 
   const run = await lab.begin('bl.set', { x: 80 })
   await expect.poll(() => ioc.get('BL:x.DMOV')).toBe(0)
@@ -136,4 +145,36 @@ test('a lab opens without the devices whose IOC is away, and takes them on when 
   expect((await lab.set({ shutter: 'Open' })).status).toBe('succeeded')
   expect(await lab.api.stop()).toEqual({ problems: [] })
   expect(await ioc.get('CRYO:SHUTTER')).toBe(0)
+})
+
+test("an areaDetector gives its array plugin's picture, is halted, and is left as it was", async (context) => {
+  const ioc = await caproto(context, here('area_detector.py'))
+  await searchOnly(ioc.address)
+  const imager = { detector: 'camera', pixelSize: '1 um' }
+  const lab = await labWith(context, { module: here('camera_devices.py'), imager })
+  const isStaged = async () => (await ioc.get('AD:image1:EnableCallbacks')) === 1
+
+  expect(lab.instrument().imager.defaultField).toMatchObject({ width: 6, height: 4 })
+  expect(await isStaged()).toBe(false)
+
+  const axes = [{ parameter: 'bl.camera_cam_acquire_time', from: 0.01, to: 0.03, points: 3 }]
+  const run = await lab.run('scan', { axes, measure: 'bl.camera' })
+  expect(lab.counted(run, 'camera')).toEqual([40_001, 40_002, 40_003].map((each) => 24 * each))
+  await expect.poll(isStaged).toBe(false)
+
+  const live = await lab.begin('bl.live_view', {})
+  const server = new Hono().get('/live', liveFrames(lab.engine, 'operator'))
+  const look = async () => (await server.request(`/live?run=${live.id}&seen=0&window=a`)).status
+  await expect.poll(look).toBe(200)
+  expect(await isStaged()).toBe(true)
+  await lab.api.live.end()
+  await expect.poll(isStaged).toBe(false)
+
+  const count = await lab.begin('bl.count', { countTime: 100 })
+  await expect.poll(() => ioc.get('AD:cam1:AcquireTime')).toBe(100)
+  await expect.poll(() => ioc.get('AD:cam1:Acquire')).toBe(1)
+  expect(await lab.api.stop()).toEqual({ problems: [] })
+  expect((await lab.ending(count)).status).toBe('stopped')
+  expect(await ioc.get('AD:cam1:Acquire')).toBe(0)
+  await expect.poll(isStaged).toBe(false)
 })

@@ -5,7 +5,11 @@ const module = here('soft_devices.py')
 
 test("offers a module's devices and their parts, and sends only what they accept", async (context) => {
   const interlocks = [{ parameter: 'bl.current', within: [100, 500] }]
-  const lab = await labWith(context, { module }, { interlocks, limits: { 'bl.slits_left': [-0.2, 5] } })
+  const lab = await labWith(
+    context,
+    { module },
+    { interlocks, limits: { 'bl.slits_left': [-0.2, 5] } },
+  )
 
   expect(lab.instrument().simulated).toBe(false)
   expect(lab.names('parameters').sort()).toEqual([
@@ -55,7 +59,11 @@ test('Stop halts a move, and a pseudo axis never takes that move up again', asyn
 test('Stop reaches each device whatever the others do, and claims no more than it knows', async (context) => {
   const devices = ['hung', 'broken', 'height', 'shutter', 'deaf']
   const parameters = { deaf: { readOnly: true } }
-  const lab = await labWith(context, { module, devices, parameters }, { safeState: { 'bl.shutter': 'closed' } })
+  const lab = await labWith(
+    context,
+    { module, devices, parameters },
+    { safeState: { 'bl.shutter': 'closed' } },
+  )
 
   const { problems } = await lab.api.stop()
   expect(problems.join()).toMatch(/hung did not answer\. broken: OSError: the controller is off/)

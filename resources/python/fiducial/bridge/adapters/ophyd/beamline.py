@@ -108,8 +108,8 @@ class Beamline:
         self._setups = {name: self._setup(each) for name, each in options["detectors"].items()}
 
     def open(self) -> Instrument:
-        there = [part.device for part in self._parts if not part.link.is_connecting]
-        extras = [Link(it) for each in there for it in (*motor_steps(each), *preliminaries(each))]
+        devices = [part.device for part in self._parts]
+        extras = [Link(it) for each in devices for it in (*motor_steps(each), *preliminaries(each))]
         _connect([*extras, *(part.link for part in self._parts)], patience=CONNECT_S / 2)
 
         for part in self._parts:
