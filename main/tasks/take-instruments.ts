@@ -1,4 +1,5 @@
 /** A run takes its instruments before it acts, and deals with whatever has changed without it. */
+import { unlessAborted } from '../../common/signals.ts'
 import { NotSent } from '../executor/call-request.ts'
 import { agrees, isTarget } from '../executor/lab-parameter.ts'
 import type { Need } from '../executor/pending-call.ts'
@@ -23,6 +24,10 @@ export async function takeInstruments(run: ActiveRun, need: Need = { instruments
   if (policy.lease === 'run' && !lease.isCurrent) await run.waitOutInterlocks()
 
   await takeAfterRelatives(run, need.instruments)
+
+  // A shutter that live view holds open must not be taken for how the run found things.
+  const live = policy.lease === 'run' && run.services.executor.liveView
+  if (live) await unlessAborted(live.endFor(run.id, lease.instruments), run.halted)
   if (!lease.isCurrent) await run.share(() => dealWithChanges(run, need))
 }
 

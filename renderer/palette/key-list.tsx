@@ -11,6 +11,7 @@ const OTHER_KEYS = [
   { keys: 'Shift+Enter', title: 'Start a new line in a message' },
   { keys: '+ −', title: 'Zoom the image or the map that has the focus' },
   { keys: 'Arrows', title: 'Pan it, or step through the film strip' },
+  { keys: 'Shift+Arrows', title: 'In live view, with the image in focus: move the stage' },
 ]
 
 export function KeyList() {

@@ -11,7 +11,7 @@ import { LineScan, ProfilePanel } from './profile-plots.tsx'
 import { useShown } from './use-shown.ts'
 import { ViewTools } from './view-tools.tsx'
 import { setView, shapeKey, useViewer } from './viewer-state.ts'
-import { MARGIN, Viewport } from './viewport.tsx'
+import { MARGIN, type Steering, Viewport } from './viewport.tsx'
 
 type Props = {
   shown: Shown
@@ -19,7 +19,7 @@ type Props = {
   /** Live view's own panel. The histogram is always shown with it. */
   meters?: ReactNode
   onSight?(sight: Sight): void
-  onCentre?: ((pixel: Point) => void) | undefined
+  steering?: Steering | undefined
 }
 
 const BLINK_MS = 600
@@ -35,7 +35,7 @@ export function FrameView({ frame }: { frame: FrameRecord }) {
   return <View shown={shown} other={other} />
 }
 
-export function ImageView({ shown, other, meters, onSight, onCentre }: Props) {
+export function ImageView({ shown, other, meters, onSight, steering }: Props) {
   const { views, lines, showsProfile, comparison, ...viewer } = useViewer()
   const showsContrast = viewer.showsContrast || Boolean(meters)
   const [ref, size] = useSize()
@@ -62,7 +62,7 @@ export function ImageView({ shown, other, meters, onSight, onCentre }: Props) {
           {onScreen.map((each, side) => (
             <Viewport
               key={side === 0 ? 'left' : 'right'}
-              {...{ room, view, pointer, onCentre }}
+              {...{ room, view, pointer, steering }}
               shown={each}
               line={shapeKey(each.frame) === key ? line : undefined}
               onView={(next) => setView(frame, next)}

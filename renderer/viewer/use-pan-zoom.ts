@@ -22,7 +22,7 @@ const WHEEL_PER_DOUBLING = 300
 /** For a wheel that reports lines, as Firefox's does. */
 const PIXELS_PER_LINE = 33
 
-const ARROWS: Readonly<Record<string, Point>> = {
+export const ARROWS: Readonly<Record<string, Point>> = {
   ArrowLeft: { x: PAN_STEP, y: 0 },
   ArrowRight: { x: -PAN_STEP, y: 0 },
   ArrowUp: { x: 0, y: PAN_STEP },

@@ -1,5 +1,5 @@
 import './viewport.css'
-import type { MouseEvent } from 'react'
+import type { KeyboardEvent, MouseEvent } from 'react'
 import type { Point } from '../../common/frames/frame.ts'
 import { centrePixelOf } from '../../common/frames/geometry.ts'
 import { Axes } from '../plots/figure.tsx'
@@ -11,7 +11,7 @@ import type { Segment } from './line-profile.ts'
 import { place } from './placement.ts'
 import { ProfileLine } from './profile-line.tsx'
 import { ScaleBar } from './scale-bar.tsx'
-import { spotIn, usePanZoom } from './use-pan-zoom.ts'
+import { ARROWS, spotIn, usePanZoom } from './use-pan-zoom.ts'
 import type { View } from './view.ts'
 
 type Props = {
@@ -23,16 +23,21 @@ type Props = {
   pointer: Point | null
   onPointer(point: Point | null): void
   line: Segment | undefined
-  /** Takes the pixel of a double click, which then doesn't fit the frame. */
-  onCentre?(pixel: Point): void
+  steering?: Steering | undefined
 }
+
+/** How live view moves the stage, in the frame's pixels: to bring one to the middle, or by so many. */
+export type Steering = { centre(pixel: Point): void; nudge(shift: Point): void }
+
+/** Of what is in view. */
+const NUDGE = 0.1
 
 /** Around the room, for the axes and the caption. */
 export const MARGIN = { left: 62, right: 14, top: 6, bottom: 64 }
 
 /** One frame with its axes, which can be zoomed and panned. */
 export function Viewport(props: Props) {
-  const { shown, room, view, onView, pointer, onPointer, line, onCentre } = props
+  const { shown, room, view, onView, pointer, onPointer, line, steering } = props
   const placement = place(shown.frame, view, room)
   const { visible, axes } = placement
   const panZoom = usePanZoom({ ...placement, room, onChange: onView })
@@ -45,7 +50,19 @@ export function Viewport(props: Props) {
   function centre(event: MouseEvent) {
     const pixel = placement.pixelAt(placement.pointAt(spotIn(event.currentTarget, event)))
     const isOnFrame = indexOf(shown, { x: pixel.x + 0.5, y: pixel.y + 0.5 }) !== undefined
-    if (isOnFrame) onCentre?.(pixel)
+    if (isOnFrame) steering?.centre(pixel)
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const pan = steering && event.shiftKey && event.target === event.currentTarget && ARROWS[event.key]
+    if (!pan) return panZoom.onKeyDown(event)
+
+    event.preventDefault()
+    const { whole } = placement
+    steering.nudge({
+      x: (-Math.sign(pan.x) * NUDGE * shown.frame.width * size.width) / whole.width,
+      y: (-Math.sign(pan.y) * NUDGE * shown.frame.height * size.height) / whole.height,
+    })
   }
 
   return (
@@ -61,13 +78,14 @@ export function Viewport(props: Props) {
           if (event.currentTarget.hasPointerCapture(event.pointerId)) return
           onPointer(placement.pointAt(spotIn(event.currentTarget, event)))
         }}
-        onDoubleClick={onCentre ? centre : panZoom.onDoubleClick}
+        onDoubleClick={steering ? centre : panZoom.onDoubleClick}
+        onKeyDown={onKeyDown}
         onPointerLeave={() => onPointer(null)}
         onKeyUp={({ key }) => key.startsWith('Arrow') && onPointer(placement.view.centre)}
         onBlur={() => onPointer(null)}
       >
         <FrameCanvas shown={shown} placement={placement} />
-        {onCentre && <div className="centre-mark" style={{ left: middle.x, top: middle.y }} />}
+        {steering && <div className="centre-mark" style={{ left: middle.x, top: middle.y }} />}
         {line && <ProfileLine frame={shown.frame} line={line} placement={placement} />}
       </div>
 

@@ -15,6 +15,7 @@ const groups = {
   'console/stage-map': () => import('./console/stage-map.ts'),
   'console/frame': () => import('./console/frame.ts'),
   'console/trace': () => import('./console/trace.ts'),
+  'frames/live': () => import('./frames/live.ts'),
   'long-scan': () => import('./long-scan.ts'),
   soak: () => import('./soak/soak.ts'),
   flows: () => import('./flows/flows.ts'),

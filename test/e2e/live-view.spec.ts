@@ -48,6 +48,9 @@ test('a sample is focused, centred and snapped in live view, which ends when uns
   await expect(page.getByRole('banner')).toContainText('Live view with scope')
   await ui.button('Jog scope.x up').click()
   await expect(ui.readback('scope.x')).toHaveText(/^7\.[345]/)
+  await expect(page.getByRole('banner')).toContainText('Live view with scope')
+  await ui.frame.getByRole('application').press('Shift+ArrowUp')
+  await expect(ui.readback('scope.y')).toHaveText(/^-2\.[456]/)
 
   await ui.button('Snap').click()
   await expect(live).toContainText('Kept as frame 1')

@@ -27,7 +27,10 @@ export async function saturationOf(
   bitDepth: number | null,
 ): Promise<Saturation> {
   const top: Top = { peak: Number.NEGATIVE_INFINITY, count: 0, paired: 0 }
-  await inBands(height, width, (from, to) => findTop(top, pixels, from * width, to * width))
+  await inBands(height, width, (from, to) => {
+    for (let row = from; row < to; row++)
+      findTop(top, pixels.subarray(row * width, (row + 1) * width))
+  })
 
   const { peak, count, paired } = top
   const isPiledUp = paired > 0 && paired >= LEAST_SHARE_PAIRED * count
@@ -54,19 +57,20 @@ function levelAt(bitDepth: number, peak: number, ofType: number | null): number 
   return ofType && ofType + 1 - (ofType + 1) / 2 ** bitDepth
 }
 
-function findTop(top: Top, pixels: Pixels, from: number, to: number): void {
-  let { peak, count, paired } = top
+function findTop(top: Top, row: Pixels): void {
+  for (let i = nextFrom(row, 0, top.peak); i < row.length; i = nextFrom(row, i + 1, top.peak)) {
+    const peak = row[i] ?? 0
+    if (peak > top.peak) top.count = top.paired = 0
 
-  for (let i = from; i < to; i++) {
-    const value = pixels[i] ?? 0
-    if (!(value >= peak)) continue
-
-    if (value > peak) {
-      peak = value
-      count = paired = 0
-    }
-    count++
-    if (i > 0 && pixels[i - 1] === value) paired++
+    top.peak = peak
+    top.count++
+    if (i > 0 && row[i - 1] === peak) top.paired++
   }
-  Object.assign(top, { peak, count, paired })
+}
+
+/** The next pixel that is at least `least`, or else the end. */
+function nextFrom(row: Pixels, start: number, least: number): number {
+  let i = start
+  while (i < row.length && !((row[i] ?? 0) >= least)) i++
+  return i
 }

@@ -105,17 +105,29 @@ export class LiveView {
     })
   }
 
+  /** Ends it if it uses any of these instruments, and resolves when it has let go of them. */
+  async endFor(run: number, instruments: readonly string[]): Promise<void> {
+    const shared = this.#sharedWith(instruments)
+    if (shared === undefined) return
+
+    this.#ending.abort(`Run ${run} needed ${shared}.`)
+    await this.#release()
+  }
+
   /**
    * Resolves when this act may be sent. A run's ends live view. The operator's only interrupts it,
    * and a stream goes on through a `set`.
    */
   async makeWayFor({ run, askedBy }: CallRequest, { kind, instruments }: Tool): Promise<void> {
-    const shared = instruments.find((name) => this.call.instruments.includes(name))
-    if (shared === undefined) return
+    if (askedBy !== 'operator') return this.endFor(run, instruments)
+    if (this.#sharedWith(instruments) === undefined) return
 
     this.#mustGiveWay = true
-    if (askedBy !== 'operator') this.end(`Run ${run} needed ${shared}.`)
-    if (this.ended.aborted || kind !== 'set' || !this.#take?.isStream) await this.#release()
+    if (kind !== 'set' || !this.#take?.isStream) await this.#release()
+  }
+
+  #sharedWith(instruments: readonly string[]): string | undefined {
+    return instruments.find((name) => this.call.instruments.includes(name))
   }
 
   async #keepTaking(): Promise<undefined> {
@@ -143,6 +155,8 @@ export class LiveView {
     if (problem) throw new Error(problem)
 
     const imager = toolbox.imager(name)
+    if (imager.driver.refusal) throw new Error(imager.driver.refusal)
+
     const isStream = imager.driver.stream !== undefined
     const acquisition = toolbox.tool(`${name}.acquire_image`)
     const [field, exposureMs] = await unlessAborted(

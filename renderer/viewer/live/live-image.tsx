@@ -17,6 +17,7 @@ import { ImageView } from '../frame-view.tsx'
 import { chooseChannels, layersOf, type Shown } from '../layers.ts'
 import type { Sight } from '../placement.ts'
 import { setView, shapeKey, useViewer } from '../viewer-state.ts'
+import type { Steering } from '../viewport.tsx'
 import { LivePanel } from './live-panel.tsx'
 import { useLive } from './live-state.ts'
 import { useLiveFrames } from './use-live-frames.ts'
@@ -26,7 +27,7 @@ export function LiveImage({ call }: { call: Call | undefined }) {
   const picture = useLive((live) => live.picture)
   const display = useDisplay()
   const canOperate = useCanOperate()
-  const centring = useRequest()
+  const moving = useRequest()
   const sight = useRef<Sight>(undefined)
   useLiveFrames(call?.run, sight)
 
@@ -43,17 +44,19 @@ export function LiveImage({ call }: { call: Call | undefined }) {
     )
   }
 
-  function centre(pixel: Point) {
-    if (picture && !centring.pending) void centring.attempt(() => centreOn(picture, pixel))
+  const steer = (move: () => Promise<void>) => !moving.pending && moving.attempt(move)
+  const steering: Steering = {
+    centre: (pixel) => steer(() => centreOn(picture, pixel)),
+    nudge: (shift) => steer(() => moveBy(picture, shift)),
   }
 
   return (
     <>
-      <Problem text={centring.problem} onDismiss={centring.dismiss} />
+      <Problem text={moving.problem} onDismiss={moving.dismiss} />
       <ImageView
         shown={shown}
         onSight={(next) => (sight.current = next)}
-        onCentre={isOn && canOperate ? centre : undefined}
+        steering={isOn && canOperate ? steering : undefined}
         meters={isOn && <LivePanel picture={picture} />}
       />
     </>
@@ -79,7 +82,16 @@ function toShow(picture: LivePicture, display: Display, isOn: boolean): Shown {
 }
 
 /** Brings a pixel to the middle of the frame, and a zoomed view along with it. */
-async function centreOn({ frame, position }: LivePicture, pixel: Point): Promise<void> {
+async function centreOn(picture: LivePicture, pixel: Point): Promise<void> {
+  const { frame } = picture
+  await moveBy(picture, difference(pixel, centrePixelOf(frame)))
+
+  const view = useViewer.getState().views[shapeKey(frame)]
+  if (view) setView(frame, { ...view, centre: { x: 0.5, y: 0.5 / axesOf(frame).aspect } })
+}
+
+/** From where the picture was taken, so that one which is out of date can't send it twice as far. */
+async function moveBy({ frame, position }: LivePicture, pixels: Point): Promise<void> {
   const { source, geometry } = frame
   const instrument = useEngine.getState().lab?.instruments.find(({ name }) => name === source)
   const axes = instrument?.imager?.axes
@@ -89,9 +101,7 @@ async function centreOn({ frame, position }: LivePicture, pixel: Point): Promise
     throw new Error(`The scale of ${source} is not known. Run calibrate to measure it.`)
   if (!position) throw new Error(`${axes.x} or ${axes.y} gives no good reading.`)
 
-  const shift = transform(geometry, difference(pixel, centrePixelOf(frame)))
-  await moveTo({ [axes.x]: position.x + shift.x, [axes.y]: position.y + shift.y })
-
-  const view = useViewer.getState().views[shapeKey(frame)]
-  if (view) setView(frame, { ...view, centre: { x: 0.5, y: 0.5 / axesOf(frame).aspect } })
+  const shift = transform(geometry, pixels)
+  const moved = (['x', 'y'] as const).filter((axis) => shift[axis] !== 0)
+  await moveTo(Object.fromEntries(moved.map((axis) => [axes[axis], position[axis] + shift[axis]])))
 }

@@ -67,8 +67,9 @@ function usePace(frames: number): string {
 
   const [first = now, last = now] = [times[0], times.at(-1)]
   if (now - last > RATE_MS) return `${Math.round((now - last) / 1000)} s old`
-  if (last <= first) return ''
-  return `${formatNumber(Number(((1000 * (times.length - 1)) / (last - first)).toPrecision(2)))} frames/s`
+
+  const rate = (1000 * (times.length - 1)) / (last - first)
+  return last > first ? `${Number(rate.toPrecision(2))} frames/s` : ''
 }
 
 function FocusMeter() {
@@ -80,7 +81,12 @@ function FocusMeter() {
     <div className="focus-meter">
       <div className="row">
         <h3>Focus</h3>
-        <meter aria-label="Focus, against its recent best" max={100} value={percent} />
+        <meter
+          aria-label="Focus, against its recent best"
+          max={100}
+          value={percent}
+          style={{ backgroundSize: `${percent}%` }}
+        />
         <span className="percent">{percent}%</span>
         <button
           type="button"

@@ -2,6 +2,7 @@
 import { type RefObject, useEffect, useSyncExternalStore } from 'react'
 import { unpackPicture } from '../../../common/frames/live-picture.ts'
 import type { Departure } from '../../../main/tasks/audience.ts'
+import { useEngine } from '../../engine/state.ts'
 import { useScreen } from '../../screen.ts'
 import { useDisplay } from '../display.ts'
 import { chooseChannels } from '../layers.ts'
@@ -25,7 +26,7 @@ export function useLiveFrames(run: number | undefined, sight: RefObject<Sight | 
     const name = String(Math.random()).slice(2)
     const gone = new AbortController()
     function leave(why: Departure) {
-      if (!gone.signal.aborted) tellOfLeaving(name, why)
+      if (!gone.signal.aborted && useEngine.getState().canOperate) tellOfLeaving(name, why)
       gone.abort()
     }
 

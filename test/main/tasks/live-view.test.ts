@@ -286,6 +286,17 @@ test('it is refused during a run, and a run that was paused for it sees the stag
   expect((await lab.settled(run)).result.ended).toBe('Run 1 needed rig.')
 })
 
+test("a run that ends it doesn't take its autoshutter for how things stood", async () => {
+  const rig = streamingRig()
+  const isStreaming = () => rig.ledger.findLast((it) => it.startsWith('stream')) === 'stream on'
+  const shutter = () => (isStreaming() ? 'open' : 'closed')
+  rig.on.read = async (name) => (name === 'shutter' ? shutter() : rig.values[name])
+  const lab = await openLive({ rig })
+
+  const scan = await lab.settled(await lab.approved('scan', sweep(2)))
+  expect(lab.store.positions.latest(scan.id)['rig.shutter']).toBe('closed')
+})
+
 test('Pause ends it, and so does closing, as a Stop', async () => {
   const lab = await openLive({ rig: streamingRig(), keys: SAFE })
   await lab.api.pause({})
