@@ -54,7 +54,8 @@ export function Viewport(props: Props) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    const pan = steering && event.shiftKey && event.target === event.currentTarget && ARROWS[event.key]
+    const pan =
+      steering && event.shiftKey && event.target === event.currentTarget && ARROWS[event.key]
     if (!pan) return panZoom.onKeyDown(event)
 
     event.preventDefault()

@@ -93,3 +93,12 @@ export async function kill(program) {
   program.child.kill('SIGKILL')
   await program.ended
 }
+
+export function hasEnded(pid) {
+  const state = () => execFileSync('ps', ['-o', 'state=', '-p', `${pid}`], { encoding: 'utf8' })
+  try {
+    return state().startsWith('Z')
+  } catch {
+    return true
+  }
+}

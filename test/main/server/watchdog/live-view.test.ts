@@ -27,5 +27,7 @@ test('an engine that is killed during live view has its shutter closed by the wa
   const { json: runs } = await bench.fiducial('runs', '--json')
   const safe = runs.find(({ title }) => title === 'Safe state: scope.shutter closed')
   const { calls } = (await bench.fiducial('show', `${safe.run}`, '--json')).json
-  expect(calls).toMatchObject([{ status: 'succeeded', reason: expect.stringContaining('watchdog') }])
+  expect(calls).toMatchObject([
+    { status: 'succeeded', reason: expect.stringContaining('watchdog') },
+  ])
 })

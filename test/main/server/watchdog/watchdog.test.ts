@@ -3,18 +3,9 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { beforeEach, expect, test } from 'vitest'
 import { needsPosix } from '../../../support/child-process.ts'
-import { hutch, kill, RUN_SCAN, watchdogsOf } from './hutch.ts'
+import { hasEnded, hutch, kill, RUN_SCAN, watchdogsOf } from './hutch.ts'
 
 beforeEach(needsPosix)
-
-function hasEnded(pid) {
-  const state = () => execFileSync('ps', ['-o', 'state=', '-p', `${pid}`], { encoding: 'utf8' })
-  try {
-    return state().startsWith('Z')
-  } catch {
-    return true
-  }
-}
 
 async function safeStateCall({ fiducial }) {
   const { json: runs } = await fiducial('runs', '--json')
