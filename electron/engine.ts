@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { app } from 'electron'
-import type { Api, Host } from 'fiducial'
+import type { Api, Host, UpgradeProgress } from 'fiducial'
 import type { LabChoice } from './instance.ts'
 import { systemKeychain } from './keychain.ts'
 import { PACKAGE_FOLDER } from './package-folder.ts'
@@ -14,7 +14,10 @@ export type Engine = {
 }
 
 /** The engine that already runs this lab, or else a new one in this process. */
-export async function connectEngine(choice: LabChoice): Promise<Engine> {
+export async function connectEngine(
+  choice: LabChoice,
+  onUpgrade: (progress: UpgradeProgress) => void,
+): Promise<Engine> {
   // sharp's native build brings a GLib that collides with the one that Electron loads on Linux.
   if (process.platform === 'linux') process.env.FIDUCIAL_SHARP = 'wasm'
 
@@ -25,5 +28,5 @@ export async function connectEngine(choice: LabChoice): Promise<Engine> {
 
   // Beside the labs' profiles, and not in one, so that a key is found however its lab is opened.
   const keys = join(app.getPath('userData'), '..', '..', 'keys')
-  return hostEngine({ ...choice, keychain: systemKeychain(keys) })
+  return hostEngine({ ...choice, onUpgrade, keychain: systemKeychain(keys) })
 }

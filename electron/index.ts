@@ -9,6 +9,7 @@ import { isDeniedSandbox, offerBrowser } from './no-sandbox.ts'
 import { operatorNotifier } from './notifications.ts'
 import { guardQuit } from './quit.ts'
 import { catchKeys } from './run-controls.ts'
+import { upgradeWindow } from './upgrade-window.ts'
 import { bringForward, createWindow } from './window.ts'
 
 const ENGINE_GONE = 'The engine that this window was showing has ended. Open Fiducial again.'
@@ -25,12 +26,19 @@ if (claimInstance(choice)) {
 }
 
 function start(): void {
-  const connecting = connectEngine(choice)
+  const upgrade = upgradeWindow()
+  const connecting = connectEngine(choice, (progress) => {
+    // No instrument is connected yet, and an upgrade may be cut short at any moment.
+    if (ending.hasBegun()) app.exit(0)
+    else if (!isDeniedSandbox()) upgrade.show(progress)
+  })
   const ending = createEnding(connecting, launcher.reportStarted)
 
   watchProcess(ending)
   launcher.onStop(ending.quit)
-  connecting.then((engine) => ending.hasBegun() || show(engine, ending)).catch(ending.fail)
+  connecting
+    .then((engine) => ending.hasBegun() || show(engine, ending))
+    .then(upgrade.close, ending.fail)
 }
 
 function show(engine: Engine, ending: Ending): void {

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { app, BrowserWindow, nativeTheme } from 'electron'
+import { app, BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme } from 'electron'
 import { confine } from './confine.ts'
 import { PACKAGE_FOLDER } from './package-folder.ts'
 
@@ -8,17 +8,27 @@ const APP_ID = 'org.fiducial.desktop'
 
 /** A window that can show the console at `address`, and nothing else. */
 export function createWindow(address: string): BrowserWindow {
+  const window = createPlainWindow({ width: 1440, height: 900, minWidth: 960, minHeight: 600 })
+  confine(window.webContents, new URL(address).origin)
+
+  // The console keeps nothing of its own, so a reload loses nothing and brings Stop back.
+  window.webContents.on('render-process-gone', (_event, { reason }) => {
+    if (reason === 'crashed' || reason === 'oom' || reason === 'killed') window.reload()
+  })
+
+  return window
+}
+
+/** A sandboxed window with no page yet. */
+export function createPlainWindow(shape: BrowserWindowConstructorOptions): BrowserWindow {
   // Windows shows notifications only for a known id. An app with no installer has its path as one.
   if (process.platform === 'win32')
     app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
 
-  const window = new BrowserWindow({
+  return new BrowserWindow({
     title: 'Fiducial',
     icon: join(PACKAGE_FOLDER, 'resources', 'icon.png'),
-    width: 1440,
-    height: 900,
-    minWidth: 960,
-    minHeight: 600,
+    ...shape,
     // No white flash in a dark room.
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#0c0e12' : '#f1f2f5',
     webPreferences: {
@@ -30,14 +40,6 @@ export function createWindow(address: string): BrowserWindow {
       spellcheck: false,
     },
   })
-  confine(window.webContents, new URL(address).origin)
-
-  // The console keeps nothing of its own, so a reload loses nothing and brings Stop back.
-  window.webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason === 'crashed' || reason === 'oom' || reason === 'killed') window.reload()
-  })
-
-  return window
 }
 
 export function bringForward(window: BrowserWindow): void {

@@ -9,6 +9,7 @@ import type { Host } from '../server/host.ts'
 import { type Visit, visitEngine } from '../server/reach.ts'
 import { isBadInput } from './exit-codes.ts'
 import { tell } from './output.ts'
+import { upgradeTeller } from './progress.ts'
 import { interruption } from './signals.ts'
 import { closeHost, stopIfBusy } from './stopping.ts'
 
@@ -38,7 +39,8 @@ export function withEngine<T>(
     },
     async () => {
       const { hostEngine } = await import('../server/host.ts')
-      return asHost(await hostEngine({ lab: choice.lab, db: choice.db }), work)
+      const { lab, db } = choice
+      return asHost(await hostEngine({ lab, db, onUpgrade: upgradeTeller() }), work)
     },
   )
 }

@@ -199,7 +199,7 @@ function addRecordCommands(program: Command): void {
     .requiredOption('--out <folder>', 'a new or empty folder', parsePath)
     .action(async (id, options) => {
       const { exportCommand } = await import('./commands/export.ts')
-      await exportCommand(id, { ...common(program), ...options })
+      process.exitCode = await exportCommand(id, { ...common(program), ...options })
     })
 
   program
@@ -208,7 +208,7 @@ function addRecordCommands(program: Command): void {
     .requiredOption('--out <file>', 'a new file', parsePath)
     .action(async (options) => {
       const { backup } = await import('./commands/export.ts')
-      await backup({ ...common(program), ...options })
+      process.exitCode = await backup({ ...common(program), ...options })
     })
 }
 

@@ -1,13 +1,15 @@
-/** An instrument may take minutes to connect, as while Python is set up for it. */
+/** An instrument may take minutes to connect, as while Python is set up, and so may an upgrade. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Json } from '../../common/json.ts'
 import { instrumentOf } from '../executor/lab-parameter.ts'
 import type { Api } from '../server/contract.ts'
+import type { UpgradeProgress } from '../store/upgrade.ts'
 import { Interrupted } from './exit-codes.ts'
 import { tell } from './output.ts'
 import { interruption } from './signals.ts'
 
 const LOOK_MS = 200
+const UPGRADE_LINE_MS = 2000
 const GIVEN_UP = 'Stopped while an instrument was connecting. Nothing was sent.'
 
 /** Returns a function that tells how an instrument's connecting stands, if that is news. */
@@ -17,6 +19,17 @@ export function progressTeller(): (instrument: string, progress: string) => void
   return (instrument, progress) => {
     if (told.get(instrument) !== progress) tell(`${instrument}: ${progress}`, 'dim')
     told.set(instrument, progress)
+  }
+}
+
+/** Returns a function that tells how the upgrade of a database stands, every few seconds. */
+export function upgradeTeller(): (progress: UpgradeProgress) => void {
+  let toldAt = -Infinity
+
+  return ({ text, fraction }) => {
+    if (fraction < 1 && performance.now() - toldAt < UPGRADE_LINE_MS) return
+    toldAt = performance.now()
+    tell(text, 'dim')
   }
 }
 

@@ -2,11 +2,13 @@
 
 import { InputError } from '../../common/errors.ts'
 import { ROW_KINDS } from '../../common/row-kinds.ts'
+import { counted } from '../../common/text/counted.ts'
 import type { Api } from '../server/contract.ts'
 import type { Run } from '../store/records.ts'
 import type { PagedKind } from '../store/rows.ts'
 import type { Line } from './output.ts'
 import { reportOf } from './run-report.ts'
+import { entry as marginLine } from './text/history.ts'
 import { closingLines, type Entry, entriesIn, openingLines } from './text/runs.ts'
 
 type Pieces = AsyncGenerator<readonly Line[], void, void>
@@ -28,7 +30,7 @@ export async function* recordAsText(api: Api, id: number): Pieces {
     yield piece
     piece = []
   }
-  yield [...piece, ...closingLines(run)]
+  yield [...piece, ...(await frameLines(api, run)), ...closingLines(run)]
 }
 
 /** The text that `JSON.stringify` would make of it, with an indent of two. */
@@ -50,6 +52,26 @@ async function outlineOf(api: Api, id: number) {
   const [run] = runs
   if (!run) throw new InputError(`There is no run ${id}.`)
   return { run, inbox, grants }
+}
+
+/** What its frames are: "frames    6 of data, along round and site; 2 aids". */
+async function frameLines(api: Api, { id }: Run): Promise<Line[]> {
+  const counts = { data: 0, aid: 0 }
+  const axes = new Set<string>()
+
+  for await (const page of await api.rows({ run: id, kinds: ['frames'] })) {
+    for (const { role, index } of page.frames) {
+      counts[role]++
+      for (const axis of Object.keys(index)) axes.add(axis)
+    }
+  }
+
+  const along = axes.size > 0 ? `, along ${[...axes].join(' and ')}` : ''
+  const parts = [
+    ...(counts.data > 0 ? [`${counts.data} of data${along}`] : []),
+    ...(counts.aid > 0 ? [counted(counts.aid, 'aid')] : []),
+  ]
+  return parts.length > 0 ? [marginLine('frames', 'dim', parts.join('; '))] : []
 }
 
 async function* entriesOf(api: Api, run: Run, kind: PagedKind): AsyncGenerator<Entry, void, void> {

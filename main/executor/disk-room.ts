@@ -1,7 +1,8 @@
 /** Whether frames can fit on the database's disk. */
 import { InputError } from '../../common/errors.ts'
 import { pixelArrays } from '../../common/frames/frame.ts'
-import { formatBytes, freeBytesFor } from '../store/free-space.ts'
+import { formatBytes } from '../../common/text/format-bytes.ts'
+import { freeBytesFor } from '../store/free-space.ts'
 import type { FrameRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import type { SeriesPlan } from './tool.ts'

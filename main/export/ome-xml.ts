@@ -103,7 +103,7 @@ function length(attribute: string, value: number, unit: string): Content {
 }
 
 function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, JsonObject> {
-  const { id, run, step, source, geometry, settings, labels, ages } = frame
+  const { id, run, step, source, geometry, settings, labels, ages, role, index } = frame
   const parameters = Object.entries(frame.parameters).map(([name, value]) => {
     return [headingOf({ name, unit: snapshot.unitOf(frame, name) }), value]
   })
@@ -111,7 +111,8 @@ function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, J
   const { name: experiment, sample } = snapshot.store.experiment ?? {}
 
   return {
-    frame: { frame: id, run, step, source, simulated, experiment, sample },
+    frame: { frame: id, run, step, source, role, simulated, experiment, sample },
+    ...(Object.keys(index).length > 0 && { index }),
     ...(geometry && { transform: { unit: geometry.unit, ...transformOf(geometry) } }),
     parameters: Object.fromEntries(parameters),
     ...(Object.keys(ages).length > 0 && { 'ages-ms': ages }),

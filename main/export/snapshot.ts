@@ -22,6 +22,8 @@ export class Snapshot {
   readonly spectra: readonly SpectrumStack[]
   /** By name, for what the run moved or measured. */
   readonly units: ReadonlyMap<string, string>
+  /** Why, for each frame whose pixels can't be read. `writeFrames` finds them, for the other writers. */
+  readonly damaged = new Map<number, string>()
   readonly #segments: readonly Segment[]
   #plane = new Uint8Array(0)
 
@@ -73,6 +75,11 @@ export class Snapshot {
   count<Row extends { readonly id: number }>(table: Table<Row>, condition: string): number {
     const select = `SELECT count(*) FROM ${inSegments(table.name)} WHERE ${condition}`
     return this.store.sql<number>(select).pluck().get(this.#scope) ?? 0
+  }
+
+  /** All but the damaged ones. */
+  get soundFrameIds(): number[] {
+    return this.frameIds.filter((id) => !this.damaged.has(id))
   }
 
   *frames(): Generator<FrameRecord> {

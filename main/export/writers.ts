@@ -1,3 +1,4 @@
+import type { Damage } from '../store/frame-table.ts'
 import type { RunStatus } from '../store/records.ts'
 import { writeFlow } from './flow.ts'
 import { writeFrames } from './frames.ts'
@@ -31,7 +32,9 @@ export type Contents = {
   readonly run: number | undefined
   /** When the snapshot was taken. */
   readonly status: RunStatus
+  /** Without the damaged ones, which are left out. */
   readonly frames: number
+  readonly damaged: readonly Damage[]
   readonly measurements: number
 }
 
@@ -45,7 +48,9 @@ export async function writeAll(
     for (const write of run === undefined ? OF_IMAGES : WRITERS) await write(snapshot, folder)
 
     const measurements = snapshot.series.reduce((sum, { points }) => sum + points, 0)
-    return { run, status: snapshot.run.status, frames: snapshot.frameIds.length, measurements }
+    const frames = snapshot.soundFrameIds.length
+    const damaged = [...snapshot.damaged].map(([frame, reason]) => ({ frame, reason }))
+    return { run, status: snapshot.run.status, frames, damaged, measurements }
   } finally {
     snapshot.close()
   }

@@ -17,7 +17,7 @@ import { Tracing } from '../export/traces/tracing.ts'
 import { type Experiment, nameExperiment } from '../store/experiment.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { Store } from '../store/store.ts'
-import { type UpgradeProgress, upgradeExperiment } from '../store/upgrade.ts'
+import { type UpgradeOptions, upgradeExperiment } from '../store/upgrade.ts'
 import type { Readbacks } from '../tasks/live-events.ts'
 import type { Closing, TaskManager } from '../tasks/task-manager.ts'
 import { workflows as builtInWorkflows } from '../workflows/catalogue.ts'
@@ -46,14 +46,12 @@ const IDLE_CHECK_MS = 20
  */
 export type Follower = 'console' | 'watcher' | 'command' | 'program'
 
-export interface EngineOptions {
+export interface EngineOptions extends Pick<UpgradeOptions, 'onUpgrade'> {
   /** Besides the built-in ones and the lab file's. */
   readonly workflows?: readonly LabWorkflow[]
   readonly clock?: Clock
   /** Without it, nothing is released at first, and a release ends with the engine. */
   readonly releases?: Releases
-  /** Hears how far the upgrade of a database in an earlier format has got. */
-  readonly onUpgrade?: ((progress: UpgradeProgress) => void) | undefined
 }
 
 /**
@@ -73,7 +71,7 @@ export async function openEngine(
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
   mkdirSync(dirname(database), { recursive: true })
-  await upgradeExperiment(database, onUpgrade)
+  await upgradeExperiment(database, { onUpgrade })
   const store = new Store(database, { clock })
   let lab: ConnectedLab | undefined
   let tracing: Tracing | undefined

@@ -2,6 +2,7 @@ import { createORPCClient } from '@orpc/client'
 import { createRouterClient } from '@orpc/server'
 import type { Keychain } from '../assistant/models/keychain.ts'
 import { type Choice, locate } from '../lab/locations.ts'
+import type { UpgradeOptions } from '../store/upgrade.ts'
 import type { Api } from './contract.ts'
 import { type EngineSlot, oneForEach } from './engine-slot.ts'
 import { Guests } from './guests.ts'
@@ -10,7 +11,7 @@ import { type Listener, listen } from './listen.ts'
 import { createRouter, type Served } from './router.ts'
 import { createSetup } from './setup/setup.ts'
 
-export interface HostOptions extends Choice {
+export interface HostOptions extends Choice, Pick<UpgradeOptions, 'onUpgrade'> {
   /** The default is loopback. */
   readonly host?: string
   /** The default is the lab's last port if that is free, or else any. */
@@ -40,8 +41,8 @@ export interface CloseOptions {
 
 /** Runs and serves an engine in this process. Throws InUse if another has the lab or database. */
 export async function hostEngine(options: HostOptions = {}): Promise<Host> {
-  const { keychain } = options
-  const hostedLab = await HostedLab.open(await readPlan(locate(options), { keychain }))
+  const { keychain, onUpgrade } = options
+  const hostedLab = await HostedLab.open(await readPlan(locate(options), { keychain }), onUpgrade)
   const setup = createSetup(hostedLab, options, keychain)
   const guests = new Guests()
   let listener: Listener | undefined

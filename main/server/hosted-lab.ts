@@ -5,6 +5,7 @@ import { type LabOptions, readLab } from '../lab/file/read-lab.ts'
 import type { LabConfig } from '../lab/lab-config.ts'
 import { canonical, type Location } from '../lab/locations.ts'
 import { Releases } from '../lab/releases.ts'
+import { type UpgradeOptions, upgradeExperiment } from '../store/upgrade.ts'
 import type { Closing } from '../tasks/task-manager.ts'
 import { serveAgent } from './a2a/serve-agent.ts'
 import { fingerprintOf, publish } from './address-book.ts'
@@ -35,11 +36,11 @@ export class HostedLab {
   #unpublish = () => {}
 
   /** Throws InUse if another engine has the lab or the database. */
-  static async open(plan: Plan): Promise<HostedLab> {
+  static async open(plan: Plan, onUpgrade?: UpgradeOptions['onUpgrade']): Promise<HostedLab> {
     const claim = await claimAfterWatchdog(plan.location)
     try {
       const access = savedAccess(plan.location)
-      return new HostedLab(plan, access, claim, await engineFor(plan))
+      return new HostedLab(plan, access, claim, await engineFor(plan, onUpgrade))
     } catch (error) {
       claim.discardIfNew(plan.location.database)
       claim.release()
@@ -61,6 +62,18 @@ export class HostedLab {
 
     this.#address = address
     this.#unpublish = publish({ ...location, lab, fingerprint, address, pid: process.pid })
+  }
+
+  /** Upgrades the database that is to be opened next, while the engine goes on watching the lab. */
+  async prepare(next: Location, options: UpgradeOptions): Promise<void> {
+    if (next.database === this.plan.location.database) return
+
+    try {
+      this.#claim.add(next)
+      await upgradeExperiment(next.database, options)
+    } finally {
+      this.#claim.keepOnly(this.plan.location)
+    }
   }
 
   /**
@@ -143,9 +156,13 @@ function takeOver({ tasks }: Engine, isGoing: boolean, background: readonly numb
   else queue.hold('The lab was reopened.')
 }
 
-async function engineFor({ config, location }: Plan): Promise<Engine> {
+async function engineFor(
+  { config, location }: Plan,
+  onUpgrade?: UpgradeOptions['onUpgrade'],
+): Promise<Engine> {
   const engine = await openEngine(config, location.database, {
     releases: Releases.of(location.lab),
+    onUpgrade,
   })
   Watchdog.attach(engine, config)
   await serveAgent(engine, config)

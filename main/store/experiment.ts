@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import type { Connection } from './connection.ts'
+import { bytesOfExperiment } from './frame-folder.ts'
 
 /** What the operator calls a database, and what lies on the stage. */
 export type Experiment = { readonly name: string; readonly sample: string | null }
@@ -20,6 +21,8 @@ export type ExperimentSummary = {
   readonly database: string
   readonly experiment: Experiment | null
   readonly runs: number
+  /** On the disk, with its frames. */
+  readonly bytes: number
   /** When a run last changed, or else the file. */
   readonly usedAt: number
 }
@@ -34,7 +37,8 @@ export function summaryOf(database: string): ExperimentSummary | undefined {
     sqlite = new Sqlite(database, { readonly: true, timeout: 0 })
     const experiment = sqlite.prepare<[], Experiment>(SELECT).get() ?? null
     const { runs = 0, usedAt } = sqlite.prepare<[], Tally>(tally).get() ?? {}
-    return { database, experiment, runs, usedAt: usedAt ?? statSync(database).mtimeMs }
+    const bytes = bytesOfExperiment(database)
+    return { database, experiment, runs, bytes, usedAt: usedAt ?? statSync(database).mtimeMs }
   } catch {
     return undefined
   } finally {

@@ -4,10 +4,11 @@
  * can take another's file for its own, or write over it.
  */
 import { randomBytes } from 'node:crypto'
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { link, mkdir, open, readdir, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { whenFree } from '../../common/when-free.ts'
+import { sizeOfFile } from './free-space.ts'
 
 const SUFFIX = '.frames'
 
@@ -19,7 +20,7 @@ export function frameFolderOf(database: string): string {
 export function bytesOfExperiment(database: string): number {
   const folder = frameFolderOf(database)
   const files = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
-  return [database, ...files].reduce((sum, file) => sum + statSync(file).size, 0)
+  return [database, `${database}-wal`, ...files].reduce((sum, file) => sum + sizeOfFile(file), 0)
 }
 
 /** The date is for people, and for tools that copy in the order of names. */
@@ -37,7 +38,7 @@ export async function findPixelFile(database: string, name: string): Promise<str
   const found = neighbours.map((each) => join(dirname(database), each, name)).filter(existsSync)
 
   // A backup's copy may be from before the file had stopped growing.
-  return found.sort((one, other) => statSync(other).size - statSync(one).size)[0]
+  return found.sort((one, other) => sizeOfFile(other) - sizeOfFile(one))[0]
 }
 
 /**

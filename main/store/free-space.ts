@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { statfs } from 'node:fs/promises'
 import { dirname } from 'node:path'
 
@@ -7,8 +8,7 @@ export async function freeBytesFor(database: string): Promise<number> {
   return disk?.blocks ? disk.bavail * disk.bsize : Infinity
 }
 
-export function formatBytes(bytes: number, digits = 2): string {
-  const units = ['B', 'kB', 'MB', 'GB', 'TB']
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1)
-  return `${Number((bytes / 1000 ** power).toPrecision(digits))} ${units[power]}`
+/** 0 for one that isn't there. */
+export function sizeOfFile(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }

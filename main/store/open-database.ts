@@ -1,7 +1,8 @@
-import { existsSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { InputError } from '../../common/errors.ts'
 import { explainFault, REPLACE_IT } from './file-faults.ts'
+import { sizeOfFile } from './free-space.ts'
 import { markOf, requireNothingLost } from './high-water-mark.ts'
 import { isLogDamaged } from './log-damage.ts'
 import { migrations, standIns } from './migrations.ts'
@@ -45,16 +46,18 @@ export function openDatabase(file: string, format = EXPERIMENT): Sqlite.Database
   }
 }
 
-/** Whether it is an experiment of format 1. Throws as `openDatabase` does for one that is damaged. */
+/** Whether it is an experiment of format 1, which `openDatabase` doesn't take. */
 export function needsUpgrade(file: string): boolean {
-  if (!existsSync(file)) return false
+  return existsSync(file) && peek(file, (sqlite) => versionOf(sqlite, EXPERIMENT) === 1)
+}
 
+/** Throws as `openDatabase` would for an experiment that is damaged. */
+export function requireSound(file: string): void {
+  peek(file, (sqlite) => requireWhole(sqlite, EXPERIMENT))
+}
+
+function peek<Seen>(file: string, look: (sqlite: Sqlite.Database) => Seen): Seen {
   try {
-    const look = (sqlite: Sqlite.Database) => {
-      const isOld = versionOf(sqlite, EXPERIMENT) === 1
-      if (isOld) requireWhole(sqlite, EXPERIMENT)
-      return isOld
-    }
     return existsSync(`${file}-wal`) ? inspect(file, look) : lookAt(new Sqlite(file), look)
   } catch (error) {
     throw cantOpen(file, error)
@@ -103,7 +106,7 @@ function cantOpen(file: string, error: unknown): InputError {
 /** Looks at a file that has a log, which closing a writable connection would fold in and remove. */
 function inspect<Seen>(file: string, look: (readOnly: Sqlite.Database) => Seen): Seen {
   const log = `${file}-wal`
-  if (!sizeOf(file) && sizeOf(log)) {
+  if (!sizeOfFile(file) && sizeOfFile(log)) {
     throw new Error(
       `it is empty or missing, but its log is there. Move ${log} away too. ${REPLACE_IT}`,
     )
@@ -129,7 +132,7 @@ function lookAt<Seen>(sqlite: Sqlite.Database, look: (sqlite: Sqlite.Database) =
 /** Throws for a file that must not be written to. */
 function requireWhole(sqlite: Sqlite.Database, format: FileFormat): void {
   const version = versionOf(sqlite, format)
-  const size = sizeOf(sqlite.name)
+  const size = sizeOfFile(sqlite.name)
 
   // Damage among the pixels of format 1 costs only the frames that it has hit.
   if (format === EXPERIMENT && version === 1) {
@@ -152,10 +155,6 @@ function check(sqlite: Sqlite.Database, scope: string): void {
 export function recordTables(sqlite: Sqlite.Database): string[] {
   const stored = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0"
   return sqlite.prepare<[], string>(`${stored} AND name != 'pixels'`).pluck().all()
-}
-
-function sizeOf(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.size ?? 0
 }
 
 /** Throws for a file that this version must not touch. */

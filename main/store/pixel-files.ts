@@ -1,7 +1,7 @@
 /** Pixels on the disk: plane after plane, little-endian, with nothing between them. */
 import { existsSync } from 'node:fs'
 import { type FileHandle, open, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { crc32 } from 'node:zlib'
 import type { Clock } from '../../common/clock.ts'
@@ -200,22 +200,23 @@ export async function readPlane(database: string, frame: number, plane: Plane, i
   if (plane.checksum === null) throw damaged('some of its pixels were lost before the upgrade.')
 
   const path = await findPixelFile(database, plane.file)
+  // Watchers and the readers of an export see this too.
+  const file = relative(dirname(database), path ?? join(frameFolderOf(database), plane.file))
   if (!path) {
-    const expected = join(frameFolderOf(database), plane.file)
     throw new DamagedFrame(
-      `Frame ${frame} is missing: there is no ${expected}. ` +
-        'Put the folder of frames back beside its database, or take it from a backup.',
+      `Frame ${frame} is missing: there is no ${file} beside the database. ` +
+        'Put it back, or take it from a backup.',
     )
   }
 
   const isWhole = await fill(into, path, plane.offset).catch((error) => {
-    throw new DamagedFrame(`Frame ${frame} can't be read from ${path}: ${explainFault(error)}`)
+    throw new DamagedFrame(`Frame ${frame} can't be read from ${file}: ${explainFault(error)}`)
   })
-  if (!isWhole) throw damaged(`${path} is cut short. ${RESTORE_IT}`)
+  if (!isWhole) throw damaged(`${file} is cut short. ${RESTORE_IT}`)
 
   const [checksum] = await checksumsOf([into])
   if (checksum !== plane.checksum) {
-    throw damaged(`its pixels in ${path} fail their checksum. ${RESTORE_IT}`)
+    throw damaged(`its pixels in ${file} fail their checksum. ${RESTORE_IT}`)
   }
 }
 

@@ -1,174 +1,79 @@
 /**
- * Brings an experiment of format 1 up to date, which moves its pixels out of the database. The new
- * database and its files are made beside it, and then replace its contents in one commit. Until that
- * commit it is only read, so a kill leaves it whole in one format or the other.
+ * Brings an experiment of format 1 up to date, which moves its pixels out of the database. A draft of
+ * the new database and its files are made beside it, and then replace its contents in one commit.
+ * Until that commit it is only read, so a kill leaves it whole in one format or the other.
  */
-import { existsSync, rmSync } from 'node:fs'
-import { readdir, rename, rmdir } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import { existsSync } from 'node:fs'
+import { readdir, rename, rm, rmdir } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 import { systemClock } from '../../common/clock.ts'
-import { InputError } from '../../common/errors.ts'
+import { formatBytes } from '../../common/text/format-bytes.ts'
 import { whenFree } from '../../common/when-free.ts'
-import { Connection } from './connection.ts'
-import { explainFault } from './file-faults.ts'
-import { readOldPlane } from './format-1.ts'
 import { frameFolderOf, syncFolder } from './frame-folder.ts'
-import { INSERT_PLANE, planeBytesOf } from './frame-table.ts'
-import { formatBytes, freeBytesFor } from './free-space.ts'
-import { migrations } from './migrations.ts'
-import { EXPERIMENT, needsUpgrade, recordTables } from './open-database.ts'
-import { PixelWriter } from './pixel-files.ts'
-import type { FrameRecord } from './records.ts'
-import { writeInGroups } from './write-in-groups.ts'
+import { type Gauge, movePixelsOnOwnThread } from './move-pixels.ts'
+import { needsUpgrade } from './open-database.ts'
 
-/** In bytes of pixels. */
-export type UpgradeProgress = {
-  readonly database: string
-  readonly done: number
-  readonly total: number
+export type UpgradeProgress = { readonly text: string; readonly fraction: number }
+
+export interface UpgradeOptions {
+  /** Hears nothing if there is nothing to upgrade. Only the last that it hears has the fraction 1. */
+  readonly onUpgrade?: ((progress: UpgradeProgress) => void) | undefined
+  /** Gives it up, and leaves the database as it was. */
+  readonly signal?: AbortSignal
 }
 
-type OldFrame = Pick<FrameRecord, 'id' | 'width' | 'height' | 'dtype'> & { channels: number }
+const LOOK_MS = 100
 
-const FRAMES =
-  'SELECT id, width, height, dtype, json_array_length(channels) AS channels FROM frames'
-
-/** For the new columns, and for what the file system itself needs. */
-const SPARE_BYTES = 2 ** 20
-
-/** Does nothing to any other file. The caller must hold the database's lock. */
+/** Does nothing to a database in any other format. The caller must hold its lock. */
 export async function upgradeExperiment(
   database: string,
-  onProgress: (progress: UpgradeProgress) => void = () => {},
+  { onUpgrade = () => {}, signal }: UpgradeOptions = {},
 ): Promise<void> {
   const draft = `${database}.upgrading`
-  if (needsUpgrade(database)) {
-    try {
-      discard(draft)
-      await replaceContents(database, draft, onProgress)
-    } catch (error) {
-      if (needsUpgrade(database)) discard(draft)
-      if (error instanceof InputError) throw error
-      throw new InputError(`${database} was not upgraded, and is as it was: ${explainFault(error)}`)
-    }
+  if (!needsUpgrade(database)) return finish(database, draft)
+
+  const gauge = newGauge()
+  const name = basename(database)
+  function look(): void {
+    gauge.isGivenUp[0] = Number(signal?.aborted ?? false)
+    if (gauge.total[0]) onUpgrade(progressOf(name, gauge))
   }
-  if (existsSync(draft) || existsSync(frameFolderOf(draft))) await finish(database, draft)
-}
 
-async function replaceContents(
-  database: string,
-  draft: string,
-  onProgress: (progress: UpgradeProgress) => void,
-): Promise<void> {
-  const old = new Connection(database, { snapshot: true })
-  let made: Sqlite.Database | undefined
-
+  look()
+  const stopLooking = systemClock.every(LOOK_MS, look)
   try {
-    const frames = old.sql<OldFrame>(FRAMES).all()
-    const total = frames.reduce((sum, frame) => sum + frame.channels * planeBytesOf(frame), 0)
-    await requireRoom(old, total)
-    onProgress({ database, done: 0, total })
-
-    made = new Sqlite(draft)
-    copyRecords(database, made)
-    await copyPixels(old, frames, made, (done) => onProgress({ database, done, total }))
-    old.close()
-
-    // This reads none of the old pages, so no damage among them can stop it, and it shortens the file.
-    const { totalPages } = await made.backup(database, { progress: () => 2 ** 30 })
-    if (totalPages === 0) throw new Error('Close the other program that has it open')
+    await discard(draft)
+    await movePixelsOnOwnThread(database, draft, gauge)
+  } catch (error) {
+    if (needsUpgrade(database)) await discard(draft)
+    throw error
   } finally {
-    made?.close()
-    if (old.isOpen) old.close()
+    stopLooking()
   }
+
+  await finish(database, draft)
+  const folder = basename(frameFolderOf(database))
+  onUpgrade({ text: `Upgraded ${name}. Its frames are now in ${folder}, beside it.`, fraction: 1 })
 }
 
-/** The records are written twice: in the draft, and in the database's log. */
-async function requireRoom(old: Connection, pixelBytes: number): Promise<void> {
-  const inUse = old.sql<number>(
-    `SELECT sum(pgsize) FROM sqlite_schema JOIN dbstat('main', 1) USING (name)
-     WHERE tbl_name != 'pixels'`,
-  )
-  const needed = pixelBytes + 2.5 * (inUse.pluck().get() ?? 0) + SPARE_BYTES
-  const free = await freeBytesFor(old.file)
-  if (free >= needed) return
-
-  throw new InputError(
-    `${old.file} is from an earlier Fiducial. To upgrade it takes ${formatBytes(needed)} for a ` +
-      `while, and its disk has ${formatBytes(free)} free. Free some space, or move its folder to a ` +
-      'larger disk. It was not changed, and `fiducial export` reads it as it is.',
-  )
+function newGauge(): Gauge {
+  const cell = () => new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT))
+  return { done: cell(), total: cell(), isGivenUp: cell() }
 }
 
-/** The draft needs no journal or sync, since a kill makes the upgrade begin again. */
-function copyRecords(database: string, made: Sqlite.Database): void {
-  const [first = '', ...later] = migrations
-  made.exec('PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF')
-  made.exec(first)
-
-  made.prepare('ATTACH ? AS old').run(database)
-  for (const table of recordTables(made)) {
-    made.exec(
-      `DELETE FROM main."${table}"; INSERT INTO main."${table}" SELECT * FROM old."${table}"`,
-    )
-  }
-  made.exec('DETACH old')
-
-  for (const migration of later) made.exec(migration)
-  made.pragma(`user_version = ${migrations.length}`)
-  made.pragma(`application_id = ${EXPERIMENT.applicationId}`)
+function progressOf(
+  name: string,
+  { done: [done = 0], total: [total = 1] }: Gauge,
+): UpgradeProgress {
+  const percent = Math.min(Math.floor((100 * done) / total), 99)
+  const text = `Upgrading ${name} to the new format: ${percent}% of ${formatBytes(total)}.`
+  return { text, fraction: percent / 100 }
 }
 
-/** What can be read of a damaged plane is kept too, but with no checksum, so it is never shown. */
-async function copyPixels(
-  old: Connection,
-  frames: readonly OldFrame[],
-  made: Sqlite.Database,
-  onDone: (bytes: number) => void,
-): Promise<void> {
-  const writer = new PixelWriter(frameFolderOf(made.name), systemClock)
-  const insert = made.prepare(INSERT_PLANE)
-  let done = 0
-
-  try {
-    await writeInGroups(oldPlanes(old, frames), {
-      bytesOf: ({ pixels }) => pixels.length,
-      async write({ frame, channel, pixels, isWhole }) {
-        const [plane] = await writer.append([pixels])
-        return {
-          ...plane,
-          frame,
-          channel,
-          bytes: pixels.length,
-          ...(!isWhole && { checksum: null }),
-        }
-      },
-      commit: made.transaction((planes: readonly { bytes: number }[]) => {
-        for (const plane of planes) insert.run(plane)
-        done += planes.reduce((sum, { bytes }) => sum + bytes, 0)
-        onDone(done)
-      }),
-    })
-  } finally {
-    await writer.close()
-  }
-}
-
-async function* oldPlanes(old: Connection, frames: readonly OldFrame[]) {
-  for (const frame of frames) {
-    for (let channel = 0; channel < frame.channels; channel++) {
-      const pixels = new Uint8Array(planeBytesOf(frame))
-      const isWhole = await readOldPlane(old, frame.id, channel, pixels)
-      yield { frame: frame.id, channel, pixels, isWhole }
-    }
-  }
-}
-
-/** Comes after the commit. Until it has, readers find the files in the draft's folder. */
+/** Comes after the commit, or after a kill that followed it. Until then, readers look in the draft. */
 async function finish(database: string, draft: string): Promise<void> {
   const [from, to] = [frameFolderOf(draft), frameFolderOf(database)]
-  rmSync(draft, { force: true })
+  if (existsSync(draft)) await rm(draft)
   if (!existsSync(from)) return
 
   if (existsSync(to)) {
@@ -183,6 +88,6 @@ async function finish(database: string, draft: string): Promise<void> {
   await syncFolder(dirname(database))
 }
 
-function discard(draft: string): void {
-  for (const path of [draft, frameFolderOf(draft)]) rmSync(path, { recursive: true, force: true })
+async function discard(draft: string): Promise<void> {
+  for (const path of [draft, frameFolderOf(draft)]) await rm(path, { recursive: true, force: true })
 }

@@ -2,6 +2,7 @@ import './export-dialog.css'
 import { Download } from 'lucide-react'
 import { type SubmitEvent, useEffect, useState } from 'react'
 import { counted } from '../../common/text/counted.ts'
+import { damageLines } from '../../common/text/damage-lines.ts'
 import type { ExportPlace, ServedExport } from '../../main/server/exports.ts'
 import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
@@ -69,6 +70,9 @@ function Outcome({ made, computer }: { made: ServedExport; computer: string }) {
         Exported {what} to this folder on {computer}:
       </p>
       <code>{made.folder}</code>
+      {damageLines(made.damaged.map(({ reason }) => reason)).map((line) => (
+        <Problem key={line} text={line} />
+      ))}
       <p className="muted">
         {made.report &&
           made.status !== 'completed' &&

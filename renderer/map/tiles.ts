@@ -115,6 +115,12 @@ export class Tiles {
       const values = await fetchReduced(ids, batch[0]?.side ?? SMALLEST, this.#style.channel)
       await this.#paintAll(this.#keep(batch, values))
     } catch (error) {
+      // One damaged frame must not take its neighbours off the map.
+      if (batch.length > 1 && !(error instanceof TypeError)) {
+        for (const order of batch) await this.#load([order])
+        return
+      }
+
       for (const id of ids) this.#failed.add(id)
       this.problem = `Some frames could not be loaded. ${messageOf(error)}`
     }

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { counted } from '../../common/text/counted.ts'
+import { formatBytes } from '../../common/text/format-bytes.ts'
 import type { Experiment, ExperimentSummary } from '../../main/store/experiment.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
@@ -106,7 +107,7 @@ function NameForm({ action, given, onSubmit }: NameProps) {
   )
 }
 
-function factsOf({ experiment, runs, usedAt }: ExperimentSummary): string {
-  const facts = [experiment?.sample, counted(runs, 'run'), DATE.format(usedAt)]
+function factsOf({ experiment, runs, bytes, usedAt }: ExperimentSummary): string {
+  const facts = [experiment?.sample, counted(runs, 'run'), formatBytes(bytes), DATE.format(usedAt)]
   return facts.filter(Boolean).join(' · ')
 }

@@ -45,6 +45,7 @@ export const test = base.extend({
     let kill = async () => {}
 
     await use({
+      database: join(home, 'experiment.db'),
       /** With no `lab` at the first opening, the built-in one. */
       async open(lab, variables = {}) {
         if (lab) {

@@ -37,6 +37,7 @@ export const app = Object.assign(new EventEmitter(), {
 
 export class BrowserWindow extends EventEmitter {
   webContents = Object.assign(new EventEmitter(), {
+    executeJavaScript: async (source) => report('script', source),
     setWindowOpenHandler: (onOpen) => Object.assign(state, { onOpen }),
     session: {
       setPermissionRequestHandler: (onRequest) => Object.assign(state, { onRequest }),
@@ -59,6 +60,8 @@ export class BrowserWindow extends EventEmitter {
   isDestroyed = () => false
   isMinimized = () => false
   flashFrame = () => {}
+  setProgressBar = (fraction) => report('progress', fraction)
+  destroy = () => report('destroyed')
   show = () => report('show')
   reload = () => report('reload')
 }

@@ -1,6 +1,8 @@
+import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { clientFor } from '../../main/server/reach.ts'
 import { ensureBuilt } from '../../scripts/checkout.js'
+import { oldExperiment } from '../formats/old-experiment.ts'
 import { writeFiles } from '../support/child-process.ts'
 import { scratchFolder } from '../support/scratch.ts'
 import { openShell, startShell } from './shell.ts'
@@ -108,4 +110,17 @@ test('an AppImage that is denied its sandbox opens no page, and serves a browser
   await shell.act('press', 'Stop and Quit')
   expect(await shell.ended).toBe(0)
   expect(shell.seen('window')).toEqual([])
+})
+
+test("an upgrade has a window of its own, which gives way to the console's", async () => {
+  const database = oldExperiment(join(scratchFolder(), 'old.db'))
+  const shell = startShell({ args: [`--db=${database}`] })
+  await expect.poll(() => shell.seen('destroyed')).toHaveLength(1)
+
+  expect(shell.seen('load')).toEqual([
+    expect.stringMatching(/^data:/),
+    expect.stringMatching(/^http:/),
+  ])
+  expect(shell.seen('script').at(-1)).toContain('Upgraded old.db')
+  expect(shell.seen('progress').at(-1)).toBe(1)
 })

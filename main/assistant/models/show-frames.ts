@@ -1,4 +1,5 @@
 import { messageOf } from '../../../common/errors.ts'
+import { DamagedFrame } from '../../store/pixel-files.ts'
 import { contentsOf, notice, type Turn } from './context/turns.ts'
 import type { ModelRequest } from './model.ts'
 import { type Part, textParts } from './prompt.ts'
@@ -19,7 +20,17 @@ export async function showFrames(request: ModelRequest, turns: readonly Turn[], 
   }
 
   async function partsOf(frame: number): Promise<[number, Part[]]> {
-    const { caption, mediaType, base64 } = await request.picture(frame)
+    const picture = await request.picture(frame).catch((error: unknown) => {
+      // A conversation can go on without one of its pictures. A question about that one can't.
+      if (error instanceof DamagedFrame && !request.needsVision) return error
+      throw error
+    })
+    if (picture instanceof DamagedFrame) {
+      warnings.add(picture.message)
+      return [frame, textParts(notice(`Frame ${frame} is damaged, and can't be shown.`))]
+    }
+
+    const { caption, mediaType, base64 } = picture
     const body: Part = vision
       ? { kind: 'image', mediaType, base64 }
       : { kind: 'text', text: await inWords(frame) }

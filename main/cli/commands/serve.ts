@@ -7,6 +7,7 @@ import { isLoopback } from '../../server/trust.ts'
 import { type CommonOptions, joinOr, tellOfFaults } from '../connection.ts'
 import { EXIT } from '../exit-codes.ts'
 import { print, printJson, tell, toned } from '../output.ts'
+import { upgradeTeller } from '../progress.ts'
 import { interruption } from '../signals.ts'
 import { closeHost, stopIfBusy } from '../stopping.ts'
 import { table } from '../text/layout.ts'
@@ -22,7 +23,7 @@ export async function serve(options: ServeOptions): Promise<number> {
     ({ pid, address }) => {
       throw new InputError(`Fiducial (process ${pid}) is already running this lab, at ${address}`)
     },
-    () => hostEngine(options),
+    () => hostEngine({ ...options, onUpgrade: upgradeTeller() }),
   )
 
   try {

@@ -12,7 +12,7 @@ import type { Changes } from '../../store/rows.ts'
 import { wholeRecord } from '../../store/rows.ts'
 import type { SpectrumRecord, StoredSpectrum } from '../../store/spectra.ts'
 import { joinOr, requireSameLab } from '../connection.ts'
-import { untilConnected } from '../progress.ts'
+import { untilConnected, upgradeTeller } from '../progress.ts'
 import { Follower, type RunOptions } from './follower.ts'
 import type { Hooks } from './hooks.ts'
 import { closingAtSignal } from './signals.ts'
@@ -35,7 +35,7 @@ export async function openLab(choice: Choice = {}): Promise<Lab> {
       return { address: visit.address, api: visit.api, close: async () => leave?.() }
     },
     async () => {
-      const host = await hostEngine(choice)
+      const host = await hostEngine({ ...choice, onUpgrade: upgradeTeller() })
       return { address: host.address, api: host.api, ...closingAtSignal(host) }
     },
   )

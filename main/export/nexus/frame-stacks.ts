@@ -32,8 +32,9 @@ export function stacksOf(snapshot: Snapshot): Stack[] {
   const stacks = new Map<string, Stack>()
   const keyFor = nameMaker()
 
-  for (const frame of snapshot.frames()) {
-    const { id, source, width, height, dtype, channels, geometry } = frame
+  for (const id of snapshot.soundFrameIds) {
+    const frame = snapshot.store.frames.get(id)
+    const { source, width, height, dtype, channels, geometry } = frame
     const kind = JSON.stringify([source, width, height, dtype, channels, geometry?.unit])
     const stack = stacks.get(kind) ?? begin(keyFor(`frames ${source}`), frame)
 

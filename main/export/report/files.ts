@@ -16,7 +16,7 @@ import { facts } from './wording.ts'
 
 /** What else the folder holds, for a reader who has never seen Fiducial. */
 export function* files(snapshot: Snapshot): Generator<Content> {
-  const { frameIds, series } = snapshot
+  const { frameIds, soundFrameIds, series } = snapshot
   const tables = series.map((each) => [seriesFile(each), describeTable(each)])
   const spectra = snapshot.spectra.flatMap(filesOf).map(({ file, members }) => {
     return [
@@ -24,7 +24,7 @@ export function* files(snapshot: Snapshot): Generator<Content> {
       `${countedWithCommas(members.length, 'spectrum')}, each a column beside the axis.`,
     ]
   })
-  const frames = countedWithCommas(frameIds.length, 'frame')
+  const frames = countedWithCommas(soundFrameIds.length, 'frame')
 
   yield facts({
     ...(frameIds.length > 0 && {

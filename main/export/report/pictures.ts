@@ -13,11 +13,11 @@ import { inWords } from './wording.ts'
 const MOST_PICTURES = 9
 
 export async function* pictures(snapshot: Snapshot): AsyncGenerator<Content> {
-  const { frameIds, store } = snapshot
+  const { soundFrameIds: frameIds, store } = snapshot
   if (frameIds.length === 0) return
 
   const results = framesInResults(snapshot)
-  const chosen = choose(frameIds, results)
+  const chosen = choose(withoutAids(frameIds, snapshot), results)
   const which = chosen.length < frameIds.length ? `${chosen.length} of ` : ''
   yield markup`<p class="muted">${which}${countedWithCommas(frameIds.length, 'frame')}, stretched and compressed for the eye.
 Measure from the files.</p>
@@ -29,9 +29,15 @@ Measure from the files.</p>
   yield markup`</div>`
 }
 
-function framesInResults({ parts, frameIds }: Snapshot): number[] {
+function framesInResults({ parts, soundFrameIds }: Snapshot): number[] {
   const named = parts.map(({ run }) => valueAt(run.result, 'frame'))
-  return frameIds.filter((id) => named.includes(id))
+  return soundFrameIds.filter((id) => named.includes(id))
+}
+
+/** A run that took nothing else, such as an autofocus, shows its aids. */
+function withoutAids(ids: readonly number[], { store }: Snapshot): readonly number[] {
+  const data = ids.filter((id) => store.frames.get(id).role === 'data')
+  return data.length > 0 ? data : ids
 }
 
 /** The favoured frames, and others spread evenly from the first to the last. */
@@ -57,7 +63,8 @@ async function figureOf(record: FrameRecord, isResult: boolean, snapshot: Snapsh
   const about = [
     source,
     z !== undefined && unit !== '' && `z ${formatValue(z, displayUnit(unit))}`,
-    inWords(labels),
+    record.role === 'aid' && 'an aid',
+    inWords(Object.keys(labels).length > 0 ? labels : record.index),
   ]
 
   return markup`<figure>

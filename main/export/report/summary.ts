@@ -3,8 +3,11 @@
 import { displayAmount, displayUnit } from '../../../common/frames/units.ts'
 import { isJsonObject, type Json, valueAt } from '../../../common/json.ts'
 import { resultWithUnits, summaryOf, warningOf } from '../../../common/presentation.ts'
+import { countedWithCommas } from '../../../common/text/counted.ts'
+import { damageLines } from '../../../common/text/damage-lines.ts'
 import { historyOf } from '../../store/history.ts'
 import type { Run } from '../../store/records.ts'
+import { FRAME_LIST_FILE } from '../file-names.ts'
 import { type Content, markup } from '../formats/markup.ts'
 import type { Snapshot } from '../snapshot.ts'
 import { facts, inWords, moment } from './wording.ts'
@@ -27,8 +30,14 @@ export function heading(snapshot: Snapshot): Content {
 <h1>${run.title}</h1>
 ${snapshot.isSimulated && simulatedBanner()}
 ${run.status !== 'completed' && unfinishedBanner(run.status)}
+${snapshot.damaged.size > 0 && damageBanner(snapshot)}
 ${facts(about)}
 </header>`
+}
+
+function damageBanner({ damaged }: Snapshot) {
+  const lines = damageLines([...damaged.values()]).map((line) => markup`<br>${line}`)
+  return markup`<p class="banner bad"><b>Incomplete.</b> ${countedWithCommas(damaged.size, 'frame')} could not be read. ${FRAME_LIST_FILE} marks each.${lines}</p>`
 }
 
 function simulatedBanner() {

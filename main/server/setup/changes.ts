@@ -6,6 +6,7 @@ import type { LabOptions } from '../../lab/file/read-lab.ts'
 import type { LabConfig } from '../../lab/lab-config.ts'
 import type { Location } from '../../lab/locations.ts'
 import type { Run } from '../../store/records.ts'
+import type { UpgradeProgress } from '../../store/upgrade.ts'
 import { type HostedLab, readPlan } from '../hosted-lab.ts'
 import type { Outcome } from './contract.ts'
 import { runsEndedBy } from './ended-runs.ts'
@@ -42,6 +43,7 @@ export class Changes {
   /** The runs that the operator is being asked about, and those that they have given up. */
   #askedAbout: readonly Run[] = []
   #givenUp: readonly Run[] = []
+  #preparing: AbortController | undefined
   #isClosed = false
 
   constructor(hostedLab: HostedLab, options: LabOptions) {
@@ -90,6 +92,7 @@ export class Changes {
   /** An edit that is still waiting stays in the file, for the next launch. */
   async close(): Promise<void> {
     this.#isClosed = true
+    this.#preparing?.abort()
     this.#waiting = []
     await this.#making?.catch(() => undefined)
   }
@@ -130,6 +133,7 @@ export class Changes {
 
     try {
       const plan = await readPlan(to, this.#options)
+      await this.#prepare(to)
       if (changes !== this.#waiting || !this.#isDue(change)) return
 
       this.#clear()
@@ -144,6 +148,19 @@ export class Changes {
     }
   }
 
+  /** Resolves early if the change is cancelled. */
+  async #prepare(to: Location): Promise<void> {
+    this.#preparing = new AbortController()
+    const { signal } = this.#preparing
+    const onUpgrade = ({ text }: UpgradeProgress) => {
+      if (!signal.aborted) this.#announce('change-waiting', text)
+    }
+
+    await this.#hostedLab.prepare(to, { signal, onUpgrade }).catch((error: unknown) => {
+      if (!signal.aborted) throw error
+    })
+  }
+
   #isDue(change: Change): boolean {
     return this.#hostedLab.slot.isQuiet && this.#atStake(change).length === 0
   }
@@ -155,6 +172,7 @@ export class Changes {
   }
 
   #clear(): void {
+    this.#preparing?.abort()
     this.#waiting = []
     this.#askedAbout = []
     this.#givenUp = []

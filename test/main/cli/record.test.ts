@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { recordAsJson, recordAsText } from '../../../main/cli/record.ts'
 import { reportOf } from '../../../main/cli/run-report.ts'
+import { entry } from '../../../main/cli/text/history.ts'
 import { closingLines, entriesIn, openingLines } from '../../../main/cli/text/runs.ts'
 import { hosted, useScratchHome } from '../server/hosted.ts'
 
@@ -55,6 +56,7 @@ test('a record that is printed in pieces is the whole record, for a run and its 
     expect(text.flat()).toEqual([
       ...openingLines(run),
       ...history.flatMap(({ lines }) => lines),
+      entry('frames', 'dim', '205 of data, along point'),
       ...closingLines(run),
     ])
   }

@@ -143,8 +143,8 @@ test('a failed export leaves no folder, and a refused one changes nothing', asyn
   await expect(exportRun(lab.database, run.id, file)).rejects.toThrow("can't be used as a folder")
   await expect(exportRun(lab.database, 9, fresh)).rejects.toThrow('There is no run 9.')
 
-  lab.store.sql('DELETE FROM planes').run()
-  await expect(exportRun(lab.database, run.id, fresh)).rejects.toThrow('Frame 1 is damaged')
+  lab.store.sql(`UPDATE frames SET geometry = '{'`).run()
+  await expect(exportRun(lab.database, run.id, fresh)).rejects.toThrow('nothing was exported')
 
   expect(readdirSync(parent)).toEqual(['thesis.txt'])
   expect(readFileSync(file, 'utf8')).toBe('mine')
