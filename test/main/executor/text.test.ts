@@ -8,6 +8,7 @@ import { moves, openLab, sweep } from '../../support/open-lab.ts'
 import { makeRig } from '../../support/rig.ts'
 import { scratchFolder } from '../../support/scratch.ts'
 import { readBack } from '../export/read-back.ts'
+import { ALLOW_ALL, servedLab } from '../server/mcp/agent-lab.ts'
 
 const TEXTS = ['007', '1e3', 'true', '', ' a  "b", \'c\' ', 'Fe₂O₃ <é>', 'unknown']
 
@@ -123,6 +124,15 @@ test("a model's grant covers the very text that it names", async () => {
   await expect.poll(() => lab.store.questions.open()[0]?.text).toContain('"007" → "7"')
   expect(lab.model.requests).toHaveLength(3)
   expect(JSON.stringify(lab.model.requests[0])).toContain(String.raw`rig.file \"two\\nlines\"`)
+})
+
+test('an outside agent is offered a text, and sets it', async () => {
+  const lab = await servedLab({ rig: rigWithText(), keys: ALLOW_ALL })
+  const { tools, call } = await lab.connect()
+
+  const { file } = tools.find(({ name }) => name === 'rig_set').inputSchema.properties
+  expect(file).toEqual({ type: 'string', description: 'A file name (at most 20 bytes)' })
+  expect(await call('rig_set', { file: '1e3' })).toMatchObject({ result: { file: '1e3' } })
 })
 
 test.for(['007', 'unknown', ''])('a change from "%s" is noticed and undone', async (file) => {
