@@ -15,6 +15,11 @@ export function printRow({ name, figure, peer = '', target, met }: Row) {
   )
 }
 
+/** A row that can't be measured is not met. */
+export function noPython(name): Row {
+  return { name, figure: 'not run', target: 'needs Python and its peers', met: false }
+}
+
 export function median(values) {
   if (values.length === 0) throw new Error('Nothing was measured.')
 

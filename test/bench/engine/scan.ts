@@ -7,7 +7,7 @@ import { scratchFolder } from '../scratch.ts'
 import { openRig } from './rig.ts'
 
 const TRIALS = 5
-const POINTS = 1000
+export const POINTS = 1000
 
 /** Bluesky 1.14 on a two-core build machine. Used only where it can't be installed. */
 const RECORDED = { version: '1.14, not rerun,', pointMs: 2.7 }
@@ -48,7 +48,7 @@ async function pointMs() {
   return elapsed / POINTS
 }
 
-function blueskyScan(python) {
+export function blueskyScan(python) {
   const script = join(import.meta.dirname, '../peers/bluesky_scan.py')
   // The devices are in memory. This keeps ophyd from loading EPICS, which broadcasts.
   const env = { ...process.env, OPHYD_CONTROL_LAYER: 'dummy' }

@@ -27,18 +27,31 @@ export const blueskyPython = () => pythonWith('Bluesky', ['bluesky-base', 'ophyd
 
 export const botorchPython = () => pythonWith('BoTorch', ['botorch', 'pytorch=*=cpu*'])
 
+const BRIDGE_PEERS = ['pymmcore-plus', 'mm-test-adapters', 'ophyd', 'bluesky', 'acquire-zarr']
+
+/** One Python for the bridge and for the programs beside it, so that both use the same libraries. */
+export function bridgePython() {
+  return (
+    process.env.FIDUCIAL_TEST_PYTHON ||
+    pythonWith('pymmcore-plus', ['python=3.12', 'pip'], BRIDGE_PEERS)
+  )
+}
+
 /** A Python that has these packages. Undefined if there is no micromamba to install them with. */
-function pythonWith(name, packages) {
+function pythonWith(name, packages, fromPyPI = []) {
   const prefix = join(folder, 'node_modules', `.${name.toLowerCase()}`)
   const python = join(prefix, process.platform === 'win32' ? 'python.exe' : 'bin/python')
   if (existsSync(python)) return python
 
   try {
-    console.error(`Installing ${name} from conda-forge.`)
+    console.error(`Installing ${name}.`)
     const create = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge']
     execFileSync('micromamba', [...create, ...packages], { stdio: 'pipe' })
+    if (fromPyPI.length > 0)
+      execFileSync(python, ['-m', 'pip', 'install', ...fromPyPI], { stdio: 'pipe' })
     return python
   } catch (error) {
+    rmSync(prefix, { recursive: true, force: true })
     console.error(`${name} could not be installed: ${error.message}`)
     return undefined
   }

@@ -1,0 +1,145 @@
+/** Frames a second to the disk, beside a plain synced write and other programs. */
+import { execFileSync } from 'node:child_process'
+import { closeSync, fdatasyncSync, openSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Store } from '../../../main/store/store.ts'
+import { bridgePython } from '../peers/install.ts'
+import { median, noPython } from '../report.ts'
+import { scratchFolder } from '../scratch.ts'
+import { FRAME_BYTES, noisyFrame, openDemoCamera, openInstantCamera, SIDE } from './camera.ts'
+
+const TRIALS = 3
+const FRAMES = 100
+
+const perSecond = (rate) => `${rate.toFixed(1)}/s`
+const throughput = (rate) => `${Math.round((rate * FRAME_BYTES) / 1e6)} MB/s`
+const share = (rate, of) => `${Math.round((100 * rate) / of)}%`
+
+export async function* store() {
+  const frame = noisyFrame()
+  const python = bridgePython()
+  const { plain, ours, zarr } = await inTurn({
+    plain: () => plainWrite(frame),
+    ours: () => storeAlone(frame),
+    ...(python && { zarr: () => peer(python, 'acquire_zarr_write.py', SIDE).ms }),
+  })
+
+  yield {
+    name: `Storing alone, ${share(ours, plain)} of a plain write`,
+    figure: throughput(ours),
+    peer: `plain ${throughput(plain)}${python ? `, acquire-zarr ${throughput(zarr)}` : ''}`,
+    target: '85%',
+    met: ours >= 0.85 * plain,
+  }
+}
+
+export async function* scan() {
+  const frame = noisyFrame()
+  const lab = await openInstantCamera(frame)
+  await lab.time(() => lab.scan(5))
+  const { plain, ours } = await inTurn({
+    plain: () => plainWrite(frame),
+    ours: () => lab.time(() => lab.scan(FRAMES)),
+  })
+
+  const points = lab.engine.store.measurements.where('true')
+  await lab.close()
+  if (
+    !points.every(({ values }) => values.length === 2 && values.every(({ value }) => value > 0))
+  ) {
+    throw new Error('A point lacks its mean or its sharpness.')
+  }
+  yield {
+    name: `A scan with an imager, ${share(ours, plain)} of that write`,
+    figure: perSecond(ours),
+    peer: `plain ${perSecond(plain)}`,
+    target: '60%',
+    met: ours >= 0.6 * plain,
+  }
+}
+
+export async function* series() {
+  const python = bridgePython()
+  if (!python) return yield noPython('A series from Micro-Manager')
+
+  const frame = noisyFrame()
+  const lab = await openDemoCamera(python)
+
+  const theirs = {}
+  const { plain, ours, mda, camera } = await inTurn({
+    plain: () => plainWrite(frame),
+    ours: () => lab.time(() => lab.series(FRAMES)),
+    mda: () => Object.assign(theirs, peer(python, 'pymmcore_series.py', lab.config)).ms,
+    camera: () => theirs.cameraMs,
+  })
+  await lab.close()
+
+  const limit = Math.min(plain, camera)
+  yield {
+    name: 'A series from Micro-Manager',
+    figure: perSecond(ours),
+    peer: `pymmcore-plus ${theirs.version} ${perSecond(mda)}`,
+    target: 'no slower',
+    met: ours >= mda,
+  }
+  yield {
+    name: `The same, ${share(ours, limit)} of the slower limit`,
+    figure: perSecond(ours),
+    peer: `plain ${perSecond(plain)}, camera ${perSecond(camera)}`,
+    target: '60%',
+    met: ours >= 0.6 * limit,
+  }
+}
+
+/** Each gives the milliseconds that it took for `FRAMES`. Returns their median frames a second. */
+async function inTurn(contestants) {
+  const times = Object.entries(contestants).map(([name, run]) => ({ name, run, taken: [] }))
+
+  for (let trial = 0; trial < TRIALS; trial++) {
+    for (const { run, taken } of times) taken.push(await run())
+  }
+  return Object.fromEntries(times.map(({ name, taken }) => [name, (1000 * FRAMES) / median(taken)]))
+}
+
+/** Appends each frame to one file, and syncs it. */
+function plainWrite({ channels: [{ pixels }] }) {
+  const path = join(scratchFolder(), 'frames')
+  const began = performance.now()
+  const file = openSync(path, 'w')
+
+  for (let n = 0; n < FRAMES; n++) {
+    writeFileSync(file, pixels)
+    fdatasyncSync(file)
+  }
+  closeSync(file)
+
+  const elapsed = performance.now() - began
+  rmSync(path)
+  return elapsed
+}
+
+/** One at a time, as a scan does: each is checksummed and synced, and then its row is. */
+async function storeAlone(frame) {
+  const folder = scratchFolder()
+  const experiment = new Store(join(folder, 'bench.db'))
+  const origin = { run: null, step: null, source: 'bench', settings: {}, parameters: {} }
+  const began = performance.now()
+
+  for (let n = 0; n < FRAMES; n++) {
+    experiment.frames.insert(await experiment.frames.stage(frame, origin))
+  }
+  const elapsed = performance.now() - began
+
+  await experiment.frames.close()
+  experiment.close()
+  rmSync(folder, { recursive: true })
+  return elapsed
+}
+
+function peer(python, script, argument) {
+  const folder = scratchFolder()
+  const args = [join(import.meta.dirname, '../peers', script), folder, FRAMES, argument]
+  const output = execFileSync(python, args.map(String), { encoding: 'utf8' })
+  rmSync(folder, { recursive: true })
+  return JSON.parse(output.trim().split('\n').at(-1))
+}
