@@ -8,7 +8,7 @@ export type Statistics = {
 }
 
 /** A loop that ends and is called again gets compiled, which one over a whole frame hardly does. */
-const PIXELS_AT_A_TIME = 4096
+export const PIXELS_AT_A_TIME = 4096
 
 /** Of the finite values of all the arrays together. */
 export function statisticsOf(pixelArrays: readonly Pixels[]): Statistics {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../common/errors.ts'
+import type { Frame } from '../../common/frames/frame.ts'
 import type { Json } from '../../common/json.ts'
 import type { FrameTags } from '../store/frame-table.ts'
 import type { Call } from '../store/records.ts'
@@ -14,6 +15,8 @@ export interface CallRequest extends Place, FrameTags {
   readonly needsResult?: boolean
   /** It moves nothing, and goes together with its run's other triggers of the same point. */
   readonly isTrigger?: boolean
+  /** Hears of a frame as its storing begins, so that work on it needn't wait for the disk. */
+  onFrame?(frame: Frame, id: Promise<number>): void
 }
 
 /** A run on whose behalf a call is made. */

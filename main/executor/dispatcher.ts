@@ -250,10 +250,13 @@ export class Dispatcher {
         showLive: (request) => this.#showLive(attempt, sender, request),
         loadFrame: (id, channels) => store.frames.load(id, channels),
         saveSeries: (series) => keepSeries(store, attempt.row as Call, tags, series, progress),
-        async saveFrame(frame, origin) {
-          const record = await store.frames.stage(frame, { ...tags, ...origin, run, step })
-          frames.push(record)
-          return record.id
+        saveFrame(frame, origin) {
+          const id = store.frames.stage(frame, { ...tags, ...origin, run, step }).then((record) => {
+            frames.push(record)
+            return record.id
+          })
+          attempt.request.onFrame?.(frame, id)
+          return id
         },
       },
     })

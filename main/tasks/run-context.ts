@@ -28,7 +28,7 @@ import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { takeInstruments } from './take-instruments.ts'
 
 export type CallOptions = Partial<
-  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | keyof FrameTags>
+  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | 'onFrame' | keyof FrameTags>
 >
 
 export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mark'> &
@@ -120,9 +120,9 @@ export class RunContext<Input extends JsonObject = JsonObject> {
     imager: string,
     field: Partial<Field> = {},
     labels: FrameTags['labels'] = {},
-    place: Omit<FrameTags, 'labels'> = {},
+    options: Omit<CallOptions, 'labels'> = {},
   ): Promise<FrameRecord> {
-    const { frames } = await this.call(`${imager}.acquire_image`, field, { ...place, labels })
+    const { frames } = await this.call(`${imager}.acquire_image`, field, { ...options, labels })
     return this.frame(Number(frames[0]))
   }
 

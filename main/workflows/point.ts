@@ -4,7 +4,7 @@ import { type Json, valueAt } from '../../common/json.ts'
 import { isOverload } from '../../instruments/reading.ts'
 import type { FrameTags } from '../store/frame-table.ts'
 import type { Call } from '../store/records.ts'
-import type { RunContext } from '../tasks/run-context.ts'
+import type { CallOptions, RunContext } from '../tasks/run-context.ts'
 import { expose } from './image-measure.ts'
 import {
   countsOf,
@@ -30,6 +30,7 @@ export interface PointOptions {
     readonly field: Partial<Field>
     /** It is taken by a camera where the stage already is, so detectors can count meanwhile. */
     readonly isStill: boolean
+    readonly onFrame?: CallOptions['onFrame']
   }
 }
 
@@ -110,8 +111,8 @@ function takeImage(
   image: NonNullable<PointOptions['image']>,
   tags: FrameTags,
 ): Promise<Call> {
-  const { imager, field, isStill } = image
-  return run.call(`${imager}.acquire_image`, field, { ...tags, isTrigger: isStill })
+  const { imager, field, isStill, onFrame } = image
+  return run.call(`${imager}.acquire_image`, field, { ...tags, isTrigger: isStill, onFrame })
 }
 
 /** Returns the result of one call for each instrument. */

@@ -117,7 +117,7 @@ function spikesIn({ width, height, values }: Plane, areCounts: boolean): number[
   const spikes: number[] = []
   if (width < 3 || height < 3) return spikes
 
-  const between = Array.from({ length: width - 2 }, (_, i) => i + 1)
+  const columns = Array.from({ length: width }, (_, x) => x)
   const rowAt = (start: number) => values.subarray(start, start + width)
 
   for (let y = 0, start = 0; y < height; y++, start += width) {
@@ -125,14 +125,14 @@ function spikesIn({ width, height, values }: Plane, areCounts: boolean): number[
     const down = y < height - 1 ? width : -2 * width
 
     const around = (left: number, right: number) => {
-      return [up + left, up, up + right, left, right, down + left, down, down + right]
+      return [left, right, up + left, down + right, up + right, down + left, up, down]
     }
     const [first, inner, last] = [around(2, 1), around(-1, 1), around(-1, -2)]
     const suspects = areCounts
       ? suspectsIn(rowAt(start), rowAt(start + up), rowAt(start + down))
-      : between
+      : columns
 
-    for (const x of [0, ...suspects, width - 1]) {
+    for (const x of suspects) {
       const offsets = x === 0 ? first : x === width - 1 ? last : inner
       if (isSpike(values, start + x, offsets)) spikes.push(start + x)
     }
@@ -141,28 +141,30 @@ function spikesIn({ width, height, values }: Plane, areCounts: boolean): number[
 }
 
 /**
- * A spike among its eight neighbours is also one among any four of them. These are the columns, but
- * for the first and last, where that holds for the four above and below it and its left neighbour.
+ * The columns that may hold a spike. What stands out of eight neighbours stands out of any four of
+ * them, and two pixels side by side share the four above and below.
  */
 function suspectsIn(row: Float32Array, above: Float32Array, below: Float32Array): number[] {
   const suspects: number[] = []
-  let lowBefore = 0
-  let highBefore = 0
 
-  for (let x = 0; x < row.length - 1; x++) {
+  for (let x = 0; x + 1 < row.length; x += 2) {
     const a = (above[x] ?? 0) | 0
     const b = (below[x] ?? 0) | 0
-    const low = lesser(a, b)
-    const high = greater(a, b)
-    const lowest = lesser(low, lowBefore)
-    const second = greater(greater(low, lowBefore), lesser(high, highBefore))
-    lowBefore = low
-    highBefore = high
-
-    const value = (row[x] ?? 0) | 0
+    const c = (above[x + 1] ?? 0) | 0
+    const d = (below[x + 1] ?? 0) | 0
+    const lowest = lesser(lesser(a, b), lesser(c, d))
+    const second = greater(
+      greater(lesser(a, b), lesser(c, d)),
+      lesser(greater(a, b), greater(c, d)),
+    )
     const reach = Math.imul(SPIKE_RATIO, second - lowest)
-    if ((value > second + reach || value < lowest - reach) && x > 0) suspects.push(x)
+
+    const left = (row[x] ?? 0) | 0
+    const right = (row[x + 1] ?? 0) | 0
+    if (left > second + reach || left < lowest - reach) suspects.push(x)
+    if (right > second + reach || right < lowest - reach) suspects.push(x + 1)
   }
+  if (row.length % 2 === 1) suspects.push(row.length - 1)
   return suspects
 }
 
@@ -175,18 +177,21 @@ function greater(a: number, b: number): number {
   return (a - ((a - b) & ((a - b) >> 31))) | 0
 }
 
-/** The highest neighbour is left out, since it may be hot too. */
+/** The highest neighbour is left out, since it may be hot too. More of them only widen the spread. */
 function isSpike(values: Float32Array, index: number, offsets: readonly number[]): boolean {
-  let lowest = Infinity
-  let second = -Infinity
-  let highest = -Infinity
+  const value = values[index] ?? 0
+  let lowest = values[index + (offsets[0] ?? 0)] ?? 0
+  let second = -Number.MAX_VALUE
+  let highest = lowest
 
-  for (const offset of offsets) {
-    const neighbour = values[index + offset] ?? 0
+  for (let i = 1; i < offsets.length; i++) {
+    const neighbour = values[index + (offsets[i] ?? 0)] ?? 0
     lowest = Math.min(lowest, neighbour)
     second = Math.max(second, Math.min(highest, neighbour))
     highest = Math.max(highest, neighbour)
+
+    const standsOut = Math.max(value - second, lowest - value) > SPIKE_RATIO * (second - lowest)
+    if (!standsOut) return false
   }
-  const value = values[index] ?? 0
-  return Math.max(value - second, lowest - value) > SPIKE_RATIO * (second - lowest)
+  return true
 }

@@ -15,9 +15,9 @@ export const sharpnessOf = offThread(import.meta.url, measureSharpness)
 export function measureSharpness(frame: Frame): number | null {
   const raw = scratchPlaneOf(frame)
   const mend = pixelArrays[frame.dtype].BYTES_PER_ELEMENT <= 2 ? cleanCounts : clean
-  const plane = mend(isMosaic(raw) ? binned(raw, 1) : raw)
+  const { energy, brightness } = edgesOf(mend(isMosaic(raw) ? binned(raw, 1) : raw))
 
-  const sharpness = edgeEnergy(plane) / brightnessOf(plane) ** 2
+  const sharpness = energy / brightness ** 2
   return Number.isFinite(sharpness) ? sharpness : null
 }
 
@@ -32,43 +32,39 @@ function scratchPlaneOf({ width, height, channels }: Frame): Plane {
 }
 
 /**
- * The mean product of each gradient with its neighbour's along the edge. The two share no pixel, so
- * noise averages out, and only real edges add up.
+ * `energy` is the mean product of each gradient with its neighbour's along the edge. The two share
+ * no pixel, so noise averages out, and only real edges add up.
  */
-export function edgeEnergy(plane: Plane): number {
-  const { width, height } = plane
-  let sum = 0
-  for (let y = 1; y < height; y++) sum += energyBetween(rowOf(plane, y - 1), rowOf(plane, y))
-  return sum / ((width - 1) * (height - 1))
+export function edgesOf({ width, height, values }: Plane) {
+  const sums = { energy: 0, brightness: 0 }
+  const rowAt = (y: number) => values.subarray(y * width, (y + 1) * width)
+
+  for (const value of rowAt(0)) sums.brightness += Math.abs(value)
+  for (let y = 1; y < height; y++) addRow(sums, rowAt(y - 1), rowAt(y))
+  return {
+    energy: sums.energy / ((width - 1) * (height - 1)),
+    brightness: sums.brightness / (width * height),
+  }
 }
 
-function brightnessOf(plane: Plane): number {
-  let sum = 0
-  for (let y = 0; y < plane.height; y++) sum += sumOfMagnitudes(rowOf(plane, y))
-  return sum / plane.values.length
-}
+function addRow(
+  sums: { energy: number; brightness: number },
+  above: Float32Array,
+  row: Float32Array,
+) {
+  let a = above[0] ?? 0
+  let c = row[0] ?? 0
+  let energy = 0
+  let brightness = Math.abs(c)
 
-function rowOf({ width, values }: Plane, y: number): Float32Array {
-  return values.subarray(y * width, (y + 1) * width)
-}
-
-function sumOfMagnitudes(row: Float32Array): number {
-  let sum = 0
-  for (let x = 0; x < row.length; x++) sum += Math.abs(row[x] ?? 0)
-  return sum
-}
-
-function energyBetween(upper: Float32Array, lower: Float32Array): number {
-  let sum = 0
-  let a = upper[0] ?? 0
-  let c = lower[0] ?? 0
-
-  for (let x = 1; x < upper.length; x++) {
-    const b = upper[x] ?? 0
-    const d = lower[x] ?? 0
-    sum += (b - a) * (d - c) + (c - a) * (d - b)
+  for (let x = 1; x < row.length; x++) {
+    const b = above[x] ?? 0
+    const d = row[x] ?? 0
+    energy += (b - a) * (d - c) + (c - a) * (d - b)
+    brightness += Math.abs(d)
     a = b
     c = d
   }
-  return sum
+  sums.energy += energy
+  sums.brightness += brightness
 }

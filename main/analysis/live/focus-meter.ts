@@ -1,6 +1,6 @@
 import type { Pixels } from '../../../common/frames/frame.ts'
 import type { Patch } from '../../../common/frames/thin.ts'
-import { edgeEnergy } from '../focus/sharpness.ts'
+import { edgesOf } from '../focus/sharpness.ts'
 
 /** About how many pixels are looked at, whatever the size of the patch. */
 const MOST_PIXELS = 2 ** 19
@@ -21,7 +21,7 @@ export function quickSharpness(pixels: Pixels, columns: number, patch: Patch): n
 
   for (let top = 0; top + rows <= patch.height; top += pitch, strips++) {
     brightness += fillStrip(strip.values, pixels, columns, (patch.y + top) * columns + patch.x)
-    energy += edgeEnergy(strip)
+    energy += edgesOf(strip).energy
   }
 
   const sharpness = energy / strips / (brightness / strips) ** 2

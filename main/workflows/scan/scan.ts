@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { formatNumber, formatValue } from '../../../common/frames/units.ts'
-import { describeFrame } from '../../analysis/frame-summary.ts'
 import { agrees, nearestTurn } from '../../executor/lab-parameter.ts'
 import type { Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { arraysOf, callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
 import { FRAMES_BY_POINT, type PointOptions, takePoint } from '../point.ts'
+import { summariser } from '../summariser.ts'
 import { goBack } from '../way-back.ts'
 import { exposuresIn, fieldAt, scanGrant } from './scan-grant.ts'
 import { type Axis, countPoints, measuresOf, ScanInput } from './scan-input.ts'
@@ -75,11 +75,18 @@ async function moveTo(run: ScanRun, index: number): Promise<Quantity[]> {
 }
 
 async function measureAt(run: ScanRun, index: number, position: Quantity[]): Promise<void> {
-  const options = { point: index, countTime: run.input.countTime, image: imageAt(run, index) }
+  const { onFrame, summaryOf } = summariser(run)
+  const exposure = imageAt(run, index)
+  const options = {
+    point: index,
+    countTime: run.input.countTime,
+    image: exposure && { ...exposure, onFrame },
+  }
   const { measured, frame: image } = await takePoint(run, measuresOf(run.input), options)
 
   const quantities = measured.map(({ flaw, frame, ...quantity }) => quantity)
-  const values = [...quantities, ...(image === undefined ? [] : await summaryOf(run, image))]
+  const summary = image === undefined ? [] : Object.entries(await summaryOf(image))
+  const values = [...quantities, ...summary.map(([name, value]) => ({ name, unit: '', value }))]
   const frame = image ?? measured.find((each) => each.frame)?.frame ?? null
   const flaws = [...measured.flatMap(({ flaw }) => flaw ?? []), ...(await strayed(run, position))]
   const mark = flaws.join(' ') || null
@@ -105,11 +112,6 @@ function imageAt({ input, lab }: ScanRun, index: number): PointOptions['image'] 
   const isAimed = input.field?.x !== undefined || input.field?.y !== undefined
   const isStill = imager.driver.isCamera === true && !isAimed
   return { imager: imager.name, field, isStill }
-}
-
-async function summaryOf(run: ScanRun, frame: number): Promise<Quantity[]> {
-  const summary = await run.analyse(async (load) => describeFrame(await load(frame)))
-  return Object.entries(summary).map(([name, value]) => ({ name, unit: '', value }))
 }
 
 async function finish(run: ScanRun, points: number) {

@@ -1,7 +1,7 @@
 import type { Point } from '../../../common/frames/frame.ts'
-import { describeFrame } from '../../analysis/frame-summary.ts'
 import type { FrameTags } from '../../store/frame-table.ts'
 import { CallFailed } from '../../tasks/calls.ts'
+import { summariser } from '../summariser.ts'
 import { ensure, findAgain, refocus, type Trouble } from './align.ts'
 import type { Site } from './survey-input.ts'
 import type { SiteMemory, SurveyRun, Visit } from './visit-log.ts'
@@ -55,12 +55,12 @@ export async function visit(
     const aimed = { ...field, ...centre }
     for (let stale = 0; stale < lag; stale++) await run.acquire(imager, aimed, {}, { role: 'aid' })
 
-    const { id } = await run.acquire(imager, aimed, labels, { index })
+    const { onFrame, summaryOf } = summariser(run, channel)
+    const { id } = await run.acquire(imager, aimed, labels, { index, onFrame })
     if (track && troubles.length === 0) memory = { ...memory, reference: reference ?? id }
     if (doubt) troubles.push(doubt)
 
-    const summary = await run.analyse(async (load) => describeFrame(await load(id, channel)))
-    return ended({ frame: id, ...summary })
+    return ended({ frame: id, ...(await summaryOf(id)) })
   } catch (error) {
     if (!(error instanceof CallFailed && error.call.status === 'failed')) throw error
     troubles.push(error.message)

@@ -4,6 +4,7 @@ import { planeOf } from '../../../../main/analysis/focus/blemishes.ts'
 import { compareFramesHere } from '../../../../main/analysis/focus/compare-frames.ts'
 import { isMosaic } from '../../../../main/analysis/focus/mosaic.ts'
 import { measureSharpness } from '../../../../main/analysis/focus/sharpness.ts'
+import { describeFrame, summariseFrame } from '../../../../main/analysis/frame-summary.ts'
 import { openLab } from '../../../support/open-lab.ts'
 import { opticsOf, spots } from '../../workflows/autofocus/optics.ts'
 
@@ -64,6 +65,17 @@ test('a mosaic is told from some of its rows, if it is large', () => {
   expect(frames.map((frame) => isMosaic(planeOf(frame)))).toEqual([true, false])
 })
 
+test('frames that are summarised at once, or one after another, keep their own pixels', async () => {
+  const frames = [1, 2, 3].map((seed) => noisyCounts(seed, SIZE))
+  await describeFrame(frames[2])
+  expect(await Promise.all(frames.map(describeFrame))).toEqual(frames.map(summariseFrame))
+})
+
+test('the mean leaves out missing pixels', () => {
+  const frame = frameAt(0, (_value, index) => (index % 3 ? 2 : Number.NaN))
+  expect(summariseFrame(frame).mean).toBe(2)
+})
+
 test('a comparison gives the added blur in pixels², whatever the shift and the gain', async () => {
   const moved = frameAt(2, (value) => value / 2, { x: 17, y: -9 })
   const { score, shift } = await compareFramesHere(frameAt(0), moved)
@@ -81,7 +93,9 @@ test('image.sharpness gives what a scan records, and names a channel that is mis
 
   const [{ frame: image, values }] = lab.store.measurements.where('true')
   const { result } = await lab.call('image.sharpness', { image })
-  expect(values).toContainEqual({ name: 'sharpness', unit: '', value: result.sharpness })
+  expect(values).toEqual(
+    ['sharpness', 'mean'].map((name) => ({ name, unit: '', value: result[name] })),
+  )
 
   const other = await lab.call('image.sharpness', { image, channel: 'transmission' })
   expect(other.result.sharpness).toBeLessThan(result.sharpness)
