@@ -12,6 +12,9 @@ export type ImagerQuantity = 'x' | 'y' | 'width' | 'height' | 'step' | 'length'
 /** The same for a parameter. `low` and `high` are the ends of a range. */
 export type ParameterQuantity = 'value' | 'distance' | 'low' | 'high'
 
+/** What is chosen on the engine's computer. A list is of the endings that a file may have. */
+export type PathHint = 'file' | 'folder' | readonly string[]
+
 export type FormExample = {
   readonly label: string
   readonly about: string
@@ -34,6 +37,7 @@ export type FormHint = {
   readonly imager?: string
   readonly parameter?: string
   readonly unit?: string
+  readonly path?: PathHint
   /** What the form starts with. */
   readonly start?: Json
   /** Optional, but not to be folded away. */

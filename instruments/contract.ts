@@ -207,6 +207,16 @@ export type Entrusted = {
   readonly reportFile: string
 }
 
+/** Something of a library's that the lab file may choose, for Setup to list. */
+export type Offer = {
+  /** The driver's option that chooses it. Null for a device that is always there. */
+  readonly option: 'devices' | 'properties' | 'parameters' | 'detectors' | null
+  readonly name: string
+  readonly description: string
+  /** The parameters and detectors that it gives now. */
+  readonly parts: readonly string[]
+}
+
 export interface Instrument {
   readonly description: string
   readonly simulated?: boolean
@@ -230,6 +240,8 @@ export interface Instrument {
   readonly stopBy?: { readonly parameter: string; readonly value: Value }
   /** For one whose own process outlives a killed engine, and then makes it safe by itself. */
   entrust?(entrusted: Entrusted): void
+  /** All that its options could choose, whether they do or not. It changes nothing. */
+  offers?(): Promise<readonly Offer[]>
   /** Tries at once to connect afresh, and resolves when that try has ended. It moves nothing. */
   reconnect?(): Promise<void>
   /** A run has let go of it, so its detectors needn't be kept ready. It returns at once. */

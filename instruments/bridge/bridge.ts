@@ -7,7 +7,7 @@ import { suggestName } from '../../common/nearest-name.ts'
 import { secretsNamedIn } from '../../common/secret-names.ts'
 import { secretHider } from '../../common/secrets.ts'
 import { unlessAborted } from '../../common/signals.ts'
-import type { Driver, DriverContext, Entrusted, Instrument } from '../contract.ts'
+import type { Driver, DriverContext, Entrusted, Instrument, Offer } from '../contract.ts'
 import { imagerOf } from './camera.ts'
 import { type Interpreter, interpreterFor } from './environment.ts'
 import { detectorsOf, parameterOf, type Tuning, toolOf } from './parts.ts'
@@ -131,6 +131,10 @@ class Bridge implements Instrument {
     if (isDeepStrictEqual(entrusted, this.#entrusted)) return
     this.#entrusted = entrusted
     if (!this.#whyOffline) this.#process?.send('entrust', entrusted)
+  }
+
+  async offers(): Promise<Offer[]> {
+    return (await this.#current().request<Offer[]>('offers')).result
   }
 
   reconnect(): Promise<void> {

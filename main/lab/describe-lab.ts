@@ -76,11 +76,18 @@ function describeDetectors(instrument: string, { toolbox }: ConnectedLab) {
 }
 
 function describeImager(name: string, imager: Imager, { toolbox }: ConnectedLab) {
-  const { unit, axes = null, defaultField, isCamera = false } = imager
+  const { unit, axes = null, defaultField, isCamera = false, isSizeGuessed = false } = imager
   const joined = toolbox.imagers.find((each) => each.name === name)
   const along = (axis: Axis) => (joined && limitsAlong(joined, axis).limits) ?? null
 
-  return { unit, axes, defaultField, isCamera, limits: { x: along('x'), y: along('y') } }
+  return {
+    unit,
+    axes,
+    defaultField,
+    isCamera,
+    isSizeGuessed,
+    limits: { x: along('x'), y: along('y') },
+  }
 }
 
 function describeParameter(parameter: LabParameter): ParameterDescription {

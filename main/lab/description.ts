@@ -56,6 +56,8 @@ export type InstrumentDescription = {
     readonly defaultField: Pick<Field, 'width' | 'height' | 'step'>
     /** It can't aim or zoom. */
     readonly isCamera: boolean
+    /** Its scale is not known, so `defaultField` is a stand-in. */
+    readonly isSizeGuessed: boolean
     /** Where the edges of a field must stay. */
     readonly limits: { readonly x: Range | null; readonly y: Range | null }
   } | null

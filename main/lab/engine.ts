@@ -6,6 +6,7 @@ import { type Clock, systemClock } from '../../common/clock.ts'
 import type { Preview } from '../../common/frames/preview.ts'
 import { readImage } from '../../common/frames/read-image.ts'
 import { checkedPatch, thin } from '../../common/frames/thin.ts'
+import type { Offer } from '../../instruments/contract.ts'
 import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import type { Knowledge } from '../assistant/knowledge/knowledge.ts'
 import { Agents } from '../assistant/outside-agents/agents.ts'
@@ -251,6 +252,12 @@ export class Engine {
 
   ports(): Promise<PortDescription[]> {
     return describePorts(this.#lab.instruments)
+  }
+
+  /** What its options could choose. One that is not connected can't tell. */
+  async offersOf(instrument: string): Promise<readonly Offer[]> {
+    if (this.#lab.toolbox.whyOffline(instrument)) return []
+    return (await this.#lab.instruments.get(instrument)?.offers?.()) ?? []
   }
 
   positions(): ListedPosition[] {

@@ -51,9 +51,11 @@ export async function hostEngine(options: HostOptions = {}): Promise<Host> {
   async function shutDown(discard: boolean, safeBecause?: string): Promise<string[]> {
     guests.admitNoMore()
     try {
+      void setup.trials.end()
       await setup.changes.close()
       return await hostedLab.close(discard, { safeBecause })
     } finally {
+      await setup.trials.end()
       await listener?.close()
       hostedLab.release()
     }

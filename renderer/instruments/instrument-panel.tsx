@@ -36,7 +36,7 @@ export function InstrumentPanel() {
 
       <div className="instrument-list">
         {instruments.length === 0 && (
-          <p className="pane-bar muted">No instruments. Add one to the lab file.</p>
+          <p className="pane-bar muted">No instruments. Add one under Setup.</p>
         )}
         {sought && instruments.every((each) => foundIn(each)?.length === 0) && (
           <p className="parameter muted">No parameter has that name.</p>

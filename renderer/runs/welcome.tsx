@@ -14,6 +14,7 @@ import { useCanOperate, useLab } from '../engine/state.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { showFrame, showRun } from '../screen.ts'
+import { OtherLabs } from '../setup/other-labs.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { type Suggestion, suggestionsFor } from './suggestions.ts'
 
@@ -44,6 +45,7 @@ export function Welcome() {
           <SuggestionItem key={suggestion.id} suggestion={suggestion} />
         ))}
       </ul>
+      <OtherLabs />
     </section>
   )
 }

@@ -1,14 +1,15 @@
 import { messageOf } from '../../common/errors.ts'
 import { isJsonObject, type Json, type JsonObject } from '../../common/json.ts'
 import type { ModelTrial } from '../../main/assistant/models/try-model.ts'
-import type { Edit, Entry } from '../../main/lab/edit/edits.ts'
+import type { Edit, Entry, EntryEdit } from '../../main/lab/edit/edits.ts'
 import type { LabFile } from '../../main/server/setup/contract.ts'
 
 /** What the form for an entry of the lab file is given. */
 export type Editing = {
   /** Undefined for a new one. */
   readonly entry: Entry | undefined
-  editOf(name: string, value: Json): Edit
+  readonly file: LabFile
+  editOf(name: string, value: Json): EntryEdit
   /** Throws the reason why a model gave no reply. */
   test(edit: Edit, key?: string): Promise<ModelTrial>
   /** Leaves the form, or throws the reason why nothing was changed. */
@@ -24,7 +25,8 @@ export function refusalOf(edit: Edit, { file, isChanged }: LabFile, error: unkno
   if (isChanged || !message.startsWith(`${file}, line `)) return new Error(message)
 
   const problem = message.slice(file.length).replace(/^, line \d+: /, '')
-  const entry = 'name' in edit ? `${edit.section}.${edit.name}` : undefined
+  const main = edit.action === 'several' ? edit.edits[0] : edit
+  const entry = main && 'name' in main ? `${main.section}.${main.name}` : undefined
   const within = entry && problem.startsWith(entry) ? problem.slice(entry.length) : problem
   return new Error(within.replace(/^(models\[\d+\])?(\.|: )/, ''))
 }

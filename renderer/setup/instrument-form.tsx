@@ -1,10 +1,13 @@
 import { useId, useMemo, useState } from 'react'
 import type { JsonObject } from '../../common/json.ts'
+import type { LabFile } from '../../main/server/setup/contract.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
 import { SchemaForm } from '../forms/schema-form.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { type Editing, keysOf, textOf } from './editing.ts'
+import { LIBRARIES } from './libraries.ts'
+import { LibraryForm } from './library-form.tsx'
 import { namedItems } from './named-items.ts'
 import { accepting, propertiesOf, without, withUpFront } from './options-schema.ts'
 import { Labelled, TextInput } from './parts.tsx'
@@ -15,39 +18,36 @@ const askPorts = () => api.ports()
 
 export function InstrumentForm(editing: Editing) {
   const { entry } = editing
+  // The suggested name must not move on once the lab has taken it.
+  const [file] = useState(editing.file)
   const { value: drivers, problem } = useFetched(askDrivers)
-  const [name, setName] = useState(entry?.name ?? '')
+  const [typed, setTyped] = useState(entry?.name)
   const [driver, setDriver] = useState(textOf(keysOf(entry).driver))
+  const [isFound, setFound] = useState(false)
   const { imager } = useLab().instruments.find((each) => each.name === entry?.name) ?? {}
 
   if (!drivers) return problem ? <Problem text={problem} /> : <p className="muted">Loading…</p>
   const schema = drivers.find((each) => each.name === driver)?.schema
+  const library = LIBRARIES[driver]
+  const name = typed ?? (library ? freeName(library.name, file) : '')
+  const shared = { ...editing, name: name.trim(), driver }
 
   return (
     <>
-      {!entry && (
+      {!entry && driver === '' && <LibraryChoice onChoose={setDriver} />}
+      {!entry && !isFound && (
         <>
+          <DriverChoice
+            drivers={drivers.map((each) => each.name)}
+            value={driver}
+            onChange={setDriver}
+          />
           <TextInput
             label="Name"
-            hint="Its parameters and tools go by this name, as in stage.x."
+            hint={`Its parameters and tools go by this name, as in ${name.trim() || 'stage'}.x.`}
             value={name}
-            onChange={setName}
+            onChange={setTyped}
           />
-          <Labelled label="Driver">
-            {(id) => (
-              <select
-                id={id}
-                className="field"
-                value={driver}
-                onChange={(event) => setDriver(event.target.value)}
-              >
-                <option value="">Choose…</option>
-                {drivers.map((each) => (
-                  <option key={each.name}>{each.name}</option>
-                ))}
-              </select>
-            )}
-          </Labelled>
         </>
       )}
       {entry && imager && (
@@ -56,12 +56,56 @@ export function InstrumentForm(editing: Editing) {
           that back.
         </p>
       )}
-      {schema && <Options key={driver} {...editing} {...{ name, driver, schema }} />}
+      {schema && library && (
+        <LibraryForm key={driver} {...shared} {...{ library, schema }} onFound={setFound} />
+      )}
+      {schema && !library && <Options key={driver} {...shared} schema={schema} />}
       {entry && !schema && (
         <p className="muted">This driver is your own. Change its options in the lab file.</p>
       )}
     </>
   )
+}
+
+function LibraryChoice({ onChoose }: { onChoose(driver: string): void }) {
+  return (
+    <div className="library-choice">
+      {Object.entries(LIBRARIES).map(([driver, { title, about }]) => (
+        <button key={driver} type="button" className="library" onClick={() => onChoose(driver)}>
+          <strong>{title}</strong> <span className="muted small">{about}</span>
+        </button>
+      ))}
+    </div>
+  )
+}
+
+function DriverChoice(props: { drivers: string[]; value: string; onChange(driver: string): void }) {
+  const { drivers, value, onChange } = props
+
+  return (
+    <Labelled label="Driver">
+      {(id) => (
+        <select
+          id={id}
+          className="field"
+          value={value}
+          onChange={(event) => onChange(event.target.value)}
+        >
+          <option value="">Choose…</option>
+          {drivers.map((driver) => (
+            <option key={driver}>{driver}</option>
+          ))}
+        </select>
+      )}
+    </Labelled>
+  )
+}
+
+function freeName(usual: string, { inForce }: LabFile): string {
+  const isTaken = (name: string) => inForce.instruments.some((entry) => entry.name === name)
+  let name = usual
+  for (let count = 2; isTaken(name); count++) name = `${usual}${count}`
+  return name
 }
 
 type Props = Editing & { name: string; driver: string; schema: JsonObject }
@@ -77,9 +121,9 @@ function Options({ entry, editOf, save, name, driver, schema: given }: Props) {
   }, [given, entry, isSerial])
 
   function submit(options: JsonObject) {
-    if (name.trim() === '') throw new Error('Give the instrument a name.')
+    if (name === '') throw new Error('Give the instrument a name.')
     const port = isSerial ? { path: path.trim() || undefined } : {}
-    return save(editOf(name.trim(), { driver, ...port, ...fromForm(options) }))
+    return save(editOf(name, { driver, ...port, ...fromForm(options) }))
   }
 
   const { path: _path, ...others } = written

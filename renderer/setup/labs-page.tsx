@@ -2,10 +2,9 @@ import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 import { openSetup } from './open-setup.ts'
+import { askLabs } from './other-labs.tsx'
 import { Item } from './parts.tsx'
 import { useFetched } from './use-fetched.ts'
-
-const askLabs = () => api.setup.labs()
 
 export function LabsPage() {
   const { value: labs, problem } = useFetched(askLabs)

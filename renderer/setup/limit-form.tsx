@@ -1,12 +1,13 @@
 import { useId, useState } from 'react'
 import { asObject, isJsonObject } from '../../common/json.ts'
 import type { LabDescription } from '../../main/lab/description.ts'
-import { useLab } from '../engine/state.ts'
+import { useEngine, useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
-import { parseNumber } from '../ui/number-entry.ts'
 import { axisTitle, withSymbols } from '../ui/wording.ts'
 import { type Editing, textOf } from './editing.ts'
+import { limitsOf } from './entry-values.ts'
 import { Form, TextInput } from './parts.tsx'
+import { LimitsFromHere } from './rule-inputs.tsx'
 
 export function LimitForm({ entry, editOf, save }: Editing) {
   const lab = useLab()
@@ -17,11 +18,12 @@ export function LimitForm({ entry, editOf, save }: Editing) {
   const names = useId()
 
   const parameter = numberParameter(lab, name.trim())
+  const reading = useEngine((engine) => engine.readbacks[name.trim()])
   const unit = parameter?.unit ?? ''
   const present =
     parameter?.limits && withSymbols(`Now ${parameter.limits.join(' to ')} ${parameter.unit}.`)
 
-  const submit = () => save(editOf(name.trim(), [endOf(low, 'Low'), endOf(high, 'High')]))
+  const submit = () => save(editOf(name.trim(), limitsOf(low, high)))
 
   return (
     <Form request={useRequest()} action="Save" onSubmit={submit}>
@@ -41,6 +43,15 @@ export function LimitForm({ entry, editOf, save }: Editing) {
       </datalist>
       <TextInput label={axisTitle('Low', unit)} value={low} onChange={setLow} />
       <TextInput label={axisTitle('High', unit)} hint={present} value={high} onChange={setHigh} />
+      {parameter && (
+        <LimitsFromHere
+          {...{ parameter, reading }}
+          onChange={(ends) => {
+            setLow(ends.low ?? low)
+            setHigh(ends.high ?? high)
+          }}
+        />
+      )}
     </Form>
   )
 }
@@ -48,10 +59,6 @@ export function LimitForm({ entry, editOf, save }: Editing) {
 export function numberParameter({ instruments }: LabDescription, id: string) {
   const parameters = instruments.flatMap((instrument) => instrument.parameters)
   return parameters.filter((each) => each.kind === 'number').find((each) => each.id === id)
-}
-
-function endOf(text: string, label: string): number | string {
-  return text.includes('${') ? text.trim() : parseNumber(text, label)
 }
 
 function limitable({ instruments, tools }: LabDescription): string[] {

@@ -18,7 +18,7 @@ import { openSetup } from './open-setup.ts'
 
 type Action = { readonly label: string; request(): Promise<void> }
 
-const PAGES_OF_FILE = ['models', 'instruments', 'mcpServers', 'limits'] as const
+const PAGES_OF_FILE = ['models', 'instruments', 'mcpServers', 'limits', 'safeState'] as const
 
 const CONFIRM: Action = { label: 'Go ahead', request: () => api.setup.confirm() }
 const CANCEL: Action = { label: 'Cancel the change', request: () => api.setup.cancel() }
@@ -62,6 +62,7 @@ export function Notices() {
 /** One banner, however many lines are wrong, so that the lab stays in sight. */
 function Faults() {
   const faults = useEngine((engine) => engine.lab?.faults) ?? []
+  const instruments = useEngine((engine) => engine.lab?.instruments) ?? []
   const [first] = faults
   if (!first) return null
 
@@ -69,12 +70,16 @@ function Faults() {
   const others = [...new Set(faults.map(({ part }) => part))].filter((part) => part !== first.part)
   const more = others.length > 0 ? ` Also out of use: ${others.join(', ')}.` : ''
   const mend = { label: 'Open Setup', request: async () => openSetup(page ?? 'instruments') }
+  const retry = { label: 'Try again', request: () => api.reconnect({ instrument: first.part }) }
+  const isOwn =
+    first.path[0] === 'instruments' &&
+    instruments.some((it) => it.name === first.part && it.canReconnect)
   return (
     <Notice
       tone="bad"
       icon={<CircleAlert />}
       text={`${first.part} is out of use. ${first.message}${more}`}
-      actions={[mend]}
+      actions={isOwn ? [retry, mend] : [mend]}
     />
   )
 }

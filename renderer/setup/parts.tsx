@@ -107,12 +107,14 @@ export function Form({ request, action, onSubmit, beside, children }: FormProps)
   return (
     <form className="stack" onSubmit={submit}>
       {children}
-      <Problem text={request.problem} onDismiss={request.dismiss} />
-      <div className="row">
-        <button type="submit" className="button primary" aria-disabled={request.pending}>
-          {action}
-        </button>
-        {beside}
+      <div className="setup-foot stack">
+        <Problem text={request.problem} onDismiss={request.dismiss} />
+        <div className="row">
+          <button type="submit" className="button primary" aria-disabled={request.pending}>
+            {action}
+          </button>
+          {beside}
+        </div>
       </div>
     </form>
   )

@@ -4,8 +4,10 @@ import type { LabFile } from '../../main/server/setup/contract.ts'
 import { api } from '../engine/api.ts'
 import { useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
+import { Reconnect } from '../instruments/connection.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { type Editing, refusalOf } from './editing.ts'
+import { FirstUse } from './first-use.tsx'
 import { openSetup, useSetup } from './open-setup.ts'
 import { FormHeading, Item, PageHeading } from './parts.tsx'
 import { SECTIONS, standingOf } from './sections.ts'
@@ -21,6 +23,7 @@ export function SectionPage({ section, file, refresh }: Props) {
   const lab = useLab()
   const isAdding = useSetup((setup) => setup.isAdding)
   const [changing, setChanging] = useState<Picked>()
+  const [added, setAdded] = useState<string>()
   const picked = isAdding ? undefined : changing
 
   function back() {
@@ -34,6 +37,7 @@ export function SectionPage({ section, file, refresh }: Props) {
   const revision = picked?.revision ?? file.revision
   const editing: Editing = {
     entry: picked?.entry,
+    file,
     editOf: (name, value) => {
       if (!picked) return { action: 'add', section, name, value }
       return { action: 'change', section, name: picked.entry.name, renameTo: name, value }
@@ -41,6 +45,7 @@ export function SectionPage({ section, file, refresh }: Props) {
     test: (edit, key) => api.setup.testModel({ revision, edit, key }).catch(refusing(edit)),
     async save(edit, key) {
       await api.setup.edit({ revision, edit, key }).catch(refusing(edit)).finally(refresh)
+      setAdded(instrumentAddedBy(edit))
       back()
     },
   }
@@ -59,10 +64,12 @@ export function SectionPage({ section, file, refresh }: Props) {
   return (
     <>
       <PageHeading about={about} add={add} onAdd={() => openSetup(section, true)} />
+      {added && <FirstUse name={added} />}
       {entries.length + removed.length === 0 && <p className="setup-empty muted">{empty}</p>}
       <ul className="setup-list">
         {entries.map(({ entry, note }) => (
           <Item key={revision + entry.name} {...describe(entry, lab)} note={note}>
+            {section === 'instruments' && <Retry name={entry.name} />}
             <Actions
               onChange={() => setChanging({ entry, revision })}
               onRemove={() => editing.save({ action: 'remove', section, name: entry.name })}
@@ -79,6 +86,16 @@ export function SectionPage({ section, file, refresh }: Props) {
       </ul>
     </>
   )
+}
+
+function Retry({ name }: { name: string }) {
+  const instrument = useLab().instruments.find((each) => each.name === name)
+  return instrument?.offline ? <Reconnect instrument={instrument} /> : null
+}
+
+function instrumentAddedBy(edit: Edit): string | undefined {
+  const main = edit.action === 'several' ? edit.edits[0] : edit
+  return main?.action === 'add' && main.section === 'instruments' ? main.name : undefined
 }
 
 /** Removing asks first: a limit that is gone guards nothing. */

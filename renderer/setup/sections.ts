@@ -7,6 +7,7 @@ import { type Editing, keysOf, textOf } from './editing.ts'
 import { InstrumentForm } from './instrument-form.tsx'
 import { LimitForm, numberParameter } from './limit-form.tsx'
 import { ModelForm } from './model-form.tsx'
+import { SafeValueForm } from './safe-value-form.tsx'
 import { ServerForm } from './server-form.tsx'
 
 type SectionView = {
@@ -37,8 +38,9 @@ export const SECTIONS: Readonly<Record<Section, SectionView>> = {
     empty: 'No instrument yet. Add one, or try an example lab.',
     Form: InstrumentForm,
     describe(entry) {
-      const { driver, path, host } = keysOf(entry)
-      return { title: entry.name, about: listed(driver, path ?? host) }
+      const { driver, path, host, config, module, class: kind, station } = keysOf(entry)
+      const source = path ?? host ?? config ?? module ?? kind ?? station
+      return { title: entry.name, about: listed(driver, source) }
     },
     caveat: troubleOf,
   },
@@ -67,6 +69,18 @@ export const SECTIONS: Readonly<Record<Section, SectionView>> = {
     },
     caveat: caveatOnLimit,
   },
+
+  safeState: {
+    add: 'Add a safe value',
+    about: 'These are set on Stop, when something fails, and when the lab is left alone.',
+    empty: 'No safe state yet. Name the shutter, or whatever else should be off.',
+    Form: SafeValueForm,
+    describe({ name, value }, lab) {
+      const unit = numberParameter(lab, name)?.unit ?? ''
+      return { title: name, about: withSymbols(`${value} ${unit}`) }
+    },
+    caveat: ({ name }, lab) => ownerOf(name, lab)?.offline ?? undefined,
+  },
 }
 
 /** The file's entries, and those that have left it but still hold, each with what isn't as it says. */
@@ -92,12 +106,17 @@ export function standingOf(section: Section, file: LabFile, lab: LabDescription)
 }
 
 function troubleOf({ name }: Entry, lab: LabDescription): string | undefined {
-  return lab.instruments.find((each) => each.name === name)?.offline ?? undefined
+  const { connecting, offline } = lab.instruments.find((each) => each.name === name) ?? {}
+  return connecting ?? offline ?? undefined
+}
+
+function ownerOf(id: string, lab: LabDescription) {
+  return lab.instruments.find((each) => id.startsWith(`${each.name}.`))
 }
 
 function caveatOnLimit({ name, value }: Entry, lab: LabDescription): string | undefined {
   const { limits, unit } = numberParameter(lab, name) ?? {}
-  const owner = lab.instruments.find((each) => name.startsWith(`${each.name}.`))
+  const owner = ownerOf(name, lab)
   if (!limits) return owner?.offline ? `Not checked while ${owner.name} is away.` : undefined
 
   const isAsWritten = JSON.stringify(limits) === JSON.stringify(value)

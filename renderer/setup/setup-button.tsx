@@ -14,6 +14,7 @@ const COMMANDS = [
   command('Add an instrument', 'instruments', true),
   command('Add an MCP server', 'mcpServers', true),
   command('Add a limit', 'limits', true),
+  command('Add a safe value', 'safeState', true),
   command('Open an example lab', 'labs'),
 ]
 

@@ -19,6 +19,7 @@ const TITLES: Readonly<Record<Page, string>> = {
   instruments: 'Instruments',
   mcpServers: 'MCP servers',
   limits: 'Limits',
+  safeState: 'Safe state',
   labs: 'Example labs',
 }
 

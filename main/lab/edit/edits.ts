@@ -4,13 +4,13 @@ import { isJsonObject, type Json, type JsonObject } from '../../../common/json.t
 import { parseSource } from '../../../common/yaml/yaml-source.ts'
 import { masked, unmasked } from './masks.ts'
 
-const Section = z.enum(['models', 'instruments', 'mcpServers', 'limits'])
+const Section = z.enum(['models', 'instruments', 'mcpServers', 'limits', 'safeState'])
 const Value = z.custom<Json>((value) => value !== undefined)
 
 export type Section = z.infer<typeof Section>
 
-/** One change to the lab file. A model has no `name` but its place in the list, from "0". */
-export const Edit = z.discriminatedUnion('action', [
+/** A change to one entry. A model has no `name` but its place in the list, from "0". */
+const EntryEdit = z.discriminatedUnion('action', [
   z.object({ action: z.literal('add'), section: Section, name: z.string(), value: Value }),
   z.object({
     action: z.literal('change'),
@@ -20,7 +20,20 @@ export const Edit = z.discriminatedUnion('action', [
     renameTo: z.string().optional(),
   }),
   z.object({ action: z.literal('remove'), section: Section, name: z.string() }),
+])
+
+export type EntryEdit = z.infer<typeof EntryEdit>
+
+/** One change to the lab file, which is made whole or not at all. */
+export const Edit = z.discriminatedUnion('action', [
+  ...EntryEdit.options,
   z.object({ action: z.literal('paste'), text: z.string() }),
+  z.object({
+    action: z.literal('several'),
+    edits: z.array(EntryEdit),
+    /** The lab's interpreter. With null, Fiducial makes its own environments. */
+    python: z.string().nullable(),
+  }),
 ])
 
 export type Edit = z.infer<typeof Edit>
@@ -41,6 +54,11 @@ export function withEdit(content: JsonObject, edit: Edit): JsonObject {
     }, content)
   }
 
+  if (edit.action === 'several') {
+    const { python: _, ...others } = edit.edits.reduce(withEdit, content)
+    return edit.python === null ? others : { ...others, python: edit.python }
+  }
+
   const { action, section, name } = edit
   const entries = sectionOf(content, section)
   const to = nameAfter(edit)
@@ -59,7 +77,7 @@ export function withEdit(content: JsonObject, edit: Edit): JsonObject {
   return { ...content, [section]: entries.size > 0 ? filled : null }
 }
 
-export function nameAfter(edit: Exclude<Edit, { action: 'paste' }>): string {
+export function nameAfter(edit: EntryEdit): string {
   return (edit.action === 'change' && edit.renameTo) || edit.name
 }
 

@@ -29,7 +29,6 @@ function stepsToFree(instrument: string, lab: JsonObject): string[] {
   const watched = listed(lab.interlocks).map((each) => asObject(each).parameter)
   const byHand = {
     maxStep: keysOf('maxStep'),
-    safeState: keysOf('safeState'),
     approval: keysOf('approval'),
     interlocks: watched.filter(isIts),
     a2a: listed(asObject(lab.a2a).tools).filter(isIts),
@@ -41,6 +40,7 @@ function stepsToFree(instrument: string, lab: JsonObject): string[] {
 
   return [
     ...keysOf('limits').map((id) => `remove the limit on ${id}, under Limits`),
+    ...keysOf('safeState').map((id) => `remove the safe value of ${id}, under Safe state`),
     ...users.map(([name]) => `change or remove ${name}, which is made of it, under Instruments`),
     ...Object.entries(byHand)
       .filter(([, ids]) => ids.length > 0)

@@ -1,11 +1,15 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
-import type { JsonObject } from '../../../common/json.ts'
+import type { Json, JsonObject } from '../../../common/json.ts'
+import type { Offer } from '../../../instruments/contract.ts'
 import type { Preset } from '../../assistant/models/presets.ts'
 import type { ModelTrial } from '../../assistant/models/try-model.ts'
+import type { InstrumentDescription } from '../../lab/description.ts'
 import { Edit, type Entry, type Section } from '../../lab/edit/edits.ts'
 import type { Example } from '../../lab/examples.ts'
 import type { ExperimentSummary } from '../../store/experiment.ts'
+import type { Readbacks } from '../../tasks/live-events.ts'
+import type { Listing } from './browse.ts'
 
 /** `waiting` is for the runs to end, or for `confirm`. A notice tells which, and of any failure. */
 export type Outcome = 'applied' | 'waiting'
@@ -19,7 +23,9 @@ export type LabFile = {
   readonly isChanged: boolean
   /** With `${NAME}` unexpanded, and secrets masked. A mask that is sent back keeps its secret. */
   readonly sections: Readonly<Record<Section, readonly Entry[]>>
-  /** The same, as the running lab has them. */
+  /** The lab's interpreter, as it is written. */
+  readonly python: string | null
+  /** The sections as the running lab has them. */
   readonly inForce: LabFile['sections']
 }
 
@@ -35,6 +41,27 @@ export type Labs = {
   /** The example that is open, if one is. */
   readonly open: string | null
 }
+
+export type Findings = {
+  readonly instrument: InstrumentDescription
+  readonly offers: readonly Offer[]
+  /** What it said as it connected, such as what it left out and why. */
+  readonly remarks: readonly string[]
+}
+
+export type TrialEvent =
+  | { readonly kind: 'progress'; readonly text: string }
+  | { readonly kind: 'found'; readonly findings: Findings }
+  | { readonly kind: 'readbacks'; readonly readbacks: Readbacks }
+
+/** `value` is its entry in the lab file. */
+const Candidate = z.object({
+  name: z.string(),
+  value: z.custom<Json>(),
+  python: z.string().nullable(),
+})
+
+export type Candidate = z.infer<typeof Candidate>
 
 const Name = z.string().trim().max(120)
 
@@ -56,6 +83,17 @@ export const setupContract = {
   drivers: oc.output(type<DriverChoice[]>()),
   experiments: oc.output(type<ExperimentSummary[]>()),
   labs: oc.output(type<Labs>()),
+
+  /** One folder of the engine's computer. */
+  browse: oc
+    .input(z.object({ near: z.string().optional(), endings: z.array(z.string()).optional() }))
+    .output(type<Listing>()),
+
+  /** Connects to an instrument that is not in the lab, and reads it until an edit is saved. */
+  trial: oc.input(Candidate).output(type<AsyncIteratorObject<TrialEvent, unknown, void>>()),
+
+  /** What the options of one that is in the lab could choose. */
+  offers: oc.input(z.object({ instrument: z.string() })).output(type<readonly Offer[]>()),
 
   /** Writes the lab file and reopens the lab. If that fails, the file is put back. */
   edit: change.input(Proposal),

@@ -4,6 +4,7 @@ import { isJsonObject, type JsonObject } from '../../../common/json.ts'
 import { type Keychain, keychainName } from '../../assistant/models/keychain.ts'
 import { modelOf } from '../../assistant/models/providers.ts'
 import { type ModelTrial, tryModel } from '../../assistant/models/try-model.ts'
+import type { LabDescription } from '../../lab/description.ts'
 import { type Edit, entriesOf, nameAfter, withEdit } from '../../lab/edit/edits.ts'
 import {
   CHANGED_MEANWHILE,
@@ -36,8 +37,12 @@ export class Editor {
     this.#keychain = keychain
   }
 
+  get file(): string {
+    return this.#hostedLab.plan.location.lab ?? savedLabFile()
+  }
+
   async describe(): Promise<LabFile> {
-    const file = this.#file
+    const file = this.file
     const text = await readLabText(file)
     const content = contentOf(text ?? BUILT_IN_LAB, file)
 
@@ -46,13 +51,16 @@ export class Editor {
       revision: revisionOf(file, text),
       isChanged: fingerprintOf(file) !== this.#hostedLab.plan.fingerprint,
       sections: sectionsOf(content),
+      python: typeof content.python === 'string' ? content.python : null,
       inForce: sectionsOf(contentOf(this.#hostedLab.plan.config.text, file)),
     }
   }
 
-  async edit({ revision, edit, key }: Proposal): Promise<Outcome> {
+  /** `makeWay` comes once the edit is known to be well-formed, and before anything is written. */
+  async edit({ revision, edit, key }: Proposal, makeWay: () => Promise<void>): Promise<Outcome> {
     const name = key ? newKeyName() : undefined
     const { file, before, after, config } = await this.#draft(revision, withKeyName(edit, name))
+    await makeWay()
     if (name && key) await this.#requireKeychain().set(name, key.trim())
 
     const added = name ? [name] : []
@@ -94,13 +102,9 @@ export class Editor {
     return this.#reopen('Reloading the lab file', lab, { config })
   }
 
-  get #file(): string {
-    return this.#hostedLab.plan.location.lab ?? savedLabFile()
-  }
-
   /** The file as an edit would leave it, which the lab's own reader has found good. */
   async #draft(revision: string, edit: Edit) {
-    const file = this.#file
+    const file = this.file
     const before = await readLabText(file)
     if (revision !== revisionOf(file, before)) throw new InputError(CHANGED_MEANWHILE)
 
@@ -151,6 +155,7 @@ function sectionsOf(content: JsonObject): LabFile['sections'] {
     instruments: entriesOf(content, 'instruments'),
     mcpServers: entriesOf(content, 'mcpServers'),
     limits: entriesOf(content, 'limits'),
+    safeState: entriesOf(content, 'safeState'),
   }
 }
 
@@ -159,11 +164,24 @@ function sectionsOf(content: JsonObject): LabFile['sections'] {
  * variable stays, since that can be set only for the next launch.
  */
 function checkEdited(edit: Edit, { description }: Engine, config: LabConfig): void {
-  if (!('value' in edit)) return
+  const edits = edit.action === 'several' ? edit.edits : [edit]
 
-  const path = [edit.section, nameAfter(edit)]
-  const fault = faultAt(description.faults, ...path)
-  if (fault && !faultAt(config.faults, ...path)) throw new InputError(fault.message)
+  for (const each of edits.filter((it) => 'value' in it)) {
+    const path = [each.section, nameAfter(each)]
+    if (faultAt(config.faults, ...path)) continue
+
+    const mistake = faultAt(description.faults, ...path)?.message
+    const failure =
+      each.section === 'instruments' && failureOf(nameAfter(each), description, config)
+    if (mistake || failure) throw new InputError(mistake || failure || '')
+  }
+}
+
+/** An instrument that is merely away stays, unless its driver would not try it again by itself. */
+function failureOf(name: string, { instruments }: LabDescription, config: LabConfig) {
+  const { offline, connecting, isReleased } = instruments.find((it) => it.name === name) ?? {}
+  const { isRetriedOnlyWhenAsked } = config.instruments.find((it) => it.name === name) ?? {}
+  return isRetriedOnlyWhenAsked && !connecting && !isReleased && offline
 }
 
 /** A new name each time, so that the old key is still there if the change is taken back. */

@@ -7,6 +7,7 @@ import { ListField, RecordField } from './collections.tsx'
 import { GroupField, GroupTemplate } from './group.tsx'
 import { ImageField, NameField } from './names.tsx'
 import { NumberField, RangeField } from './numbers.tsx'
+import { PathField } from './path.tsx'
 import { PlaceField } from './place.tsx'
 import { ChoiceField, JsonField, SwitchField, TextField } from './plain.tsx'
 import { UnionField } from './union.tsx'
@@ -19,6 +20,7 @@ const CONTROLS: Record<Kind, Field> = {
   union: UnionField,
   number: NumberField,
   text: TextField,
+  path: PathField,
   switch: SwitchField,
   range: RangeField,
   list: ListField,

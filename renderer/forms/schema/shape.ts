@@ -16,6 +16,7 @@ export type Kind =
   | 'union'
   | 'number'
   | 'text'
+  | 'path'
   | 'switch'
   | 'range'
   | 'list'
@@ -28,7 +29,8 @@ export function hintOf(schema: Schema): FormHint {
 }
 
 export function kindOf(schema: Schema): Kind {
-  const { names } = hintOf(schema)
+  const { names, path } = hintOf(schema)
+  if (path) return 'path'
   if (schema.type === 'object') return kindOfObject(schema)
   if (schema.type === 'array') return kindOfArray(schema)
   if (names === 'position') return 'place'

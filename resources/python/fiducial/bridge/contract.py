@@ -192,6 +192,18 @@ class Tool:
     moves: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Offer:
+    """Something that the lab file may choose, for the console's Setup to list."""
+
+    #: The option that chooses it. None for a device that is always there.
+    option: Literal["devices", "properties", "parameters", "detectors"] | None
+    name: str
+    description: str
+    #: The parameters and detectors that it gives now.
+    parts: Sequence[str] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Instrument:
     description: str
@@ -199,6 +211,8 @@ class Instrument:
     detectors: Mapping[str, Detector] = field(default_factory=dict)
     camera: Camera | None = None
     tools: Sequence[Tool] = ()
+    #: All that its options could choose, whether they do or not.
+    offers: Callable[[], Sequence[Offer]] = list
     simulated: bool = False
     #: It answers a reading however long an act takes.
     reads_during_calls: bool = True

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from typing import TypeVar, cast
 
@@ -50,7 +51,7 @@ class Session:
         """Never blocks. An act is listed here, so that a Stop which follows it can't miss it."""
         number, method = request.get("id"), request["method"]
 
-        if method in ("read", "updatedAt", "entailed", "readCount"):
+        if method in ("read", "updatedAt", "entailed", "readCount", "offers"):
             self._reads.submit(self._answer, number, partial(self._read, request))
         elif method == "stop":
             self._cancel_all()
@@ -86,6 +87,8 @@ class Session:
             self._pipe.send({"id": number, "failure": failure_of(error)})
 
     def _read(self, request: Message) -> Reply:
+        if request["method"] == "offers":
+            return Reply([asdict(offer) for offer in self._instrument.offers()])
         if request["method"] == "readCount":
             return encode_count(_named(self._instrument.detectors, request).read())
 

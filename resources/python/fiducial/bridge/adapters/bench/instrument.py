@@ -1,7 +1,7 @@
 """Chooses among a bench instrument's quantities, and offers them as parameters and detectors."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -16,6 +16,7 @@ from ...contract import (
     InputError,
     Instrument,
     Json,
+    Offer,
     Operation,
     Spectrum,
 )
@@ -57,11 +58,21 @@ def instrument_of(bench: Bench, options: Options, context: Context) -> Instrumen
         description=bench.description,
         parameters={name: each.describe() for name, each in parameters.items()},
         detectors=_detectors(bench, counted),
+        offers=lambda: _offers(bench, values, counted),
         simulated=bench.simulated,
         reads_during_calls=False,
         stop=_stopper(bench, parameters, options.get("stop")),
         close=bench.close,
     )
+
+
+def _offers(bench: Bench, parameters: Container[str], detectors: Container[str]) -> list[Offer]:
+    def offer(name: str, quantity: Quantity) -> Offer:
+        is_counted = name in detectors or (quantity.is_countable and name not in parameters)
+        parts = [name] if name in detectors or name in parameters else []
+        return Offer("detectors" if is_counted else "parameters", name, quantity.description, parts)
+
+    return [offer(name, each) for name, each in bench.quantities.items()]
 
 
 def _named(bench: Bench, name: str) -> Quantity:

@@ -1,0 +1,47 @@
+import { useEffect, useState } from 'react'
+import { useLab } from '../engine/state.ts'
+import { useManualCall } from '../engine/use-manual-call.ts'
+import { showReel } from '../screen.ts'
+import { Problem } from '../ui/problem.tsx'
+import { openSetup } from './open-setup.ts'
+
+/** Offers an instrument that has just been added its first image or count, and then makes way for it. */
+export function FirstUse({ name }: { name: string }) {
+  const instrument = useLab().instruments.find((each) => each.name === name)
+  const { send, busy, problem } = useManualCall()
+  const [isSent, setSent] = useState(false)
+  const isDone = isSent && !busy && !problem
+
+  useEffect(() => {
+    if (!isDone) return
+    showReel('hand')
+    openSetup(null)
+  }, [isDone])
+
+  if (!instrument || instrument.offline) return null
+  const [label, tool] = instrument.imager
+    ? ['Take the first image', 'acquire_image']
+    : ['Take the first count', 'count']
+  const take = () => send(`${name}.${tool}`, {}).then(() => setSent(true))
+
+  return (
+    <div className="first-use stack">
+      <div className="row">
+        <p className="grow" role="status">
+          <strong>{name}</strong> is connected. Its controls are on the left.
+        </p>
+        {(instrument.imager || instrument.detectors.length > 0) && (
+          <button
+            type="button"
+            className="button primary"
+            aria-disabled={busy}
+            onClick={() => busy || take()}
+          >
+            {label}
+          </button>
+        )}
+      </div>
+      <Problem text={problem} />
+    </div>
+  )
+}
