@@ -44,6 +44,8 @@ export interface ToolboxSources {
   readonly positions: NamedPositions
   /** Whether the operator has handed it to its own software. */
   isReleased(instrument: string): boolean
+  /** Whether its driver is at work on a long try at connecting. */
+  isConnecting(instrument: string): boolean
   whyOffline(instrument: string): string | undefined
   /** The mistake in the lab file that bars calls to it. */
   whyOutOfUse(instrument: string): string | undefined
@@ -149,6 +151,10 @@ export class Toolbox {
   /** Whether the instrument of this name, parameter or tool is with its own software. */
   isReleased(name: string): boolean {
     return this.#sources.isReleased(instrumentOf(name))
+  }
+
+  isConnecting(name: string): boolean {
+    return this.#sources.isConnecting(instrumentOf(name))
   }
 
   /** Why the instrument of this name, parameter or tool is offline, or one that it goes through. */

@@ -117,6 +117,7 @@ export async function connectLab(
         ...workspaceTools(config.workspace, database, privatePaths(config.file)),
       ],
       isReleased: (name) => releases.has(name),
+      isConnecting: (name) => connections.connecting.has(name),
       whyOffline: (name) => connections.offline.get(name),
       whyOutOfUse: (name) =>
         faults().find(({ instruments }) => instruments.includes(name))?.message,

@@ -353,8 +353,9 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
 
 /** It would only fail, and a failure sends the whole lab's safe state. */
 function refuseIfReleased({ store, toolbox, guard }: Services, run: Run): void {
+  const goesOn = ({ id, status }: Run) => id === run.id || (status !== 'failed' && LISTENING.includes(status))
   const tools = withChildren(store, run)
-    .filter(({ status, policy }) => status !== 'completed' && policy.approval === 'up-front')
+    .filter((each) => goesOn(each) && each.policy.approval === 'up-front')
     .flatMap(({ id }) => store.grants.where('run = ?', id))
     .map(({ term }) => term.tool)
   const released = tools.find((tool) => toolbox.isReleased(tool))

@@ -21,6 +21,8 @@ interface Watch {
   readonly interlock: Interlock
   reason?: string
   goodSince?: number
+  /** Its `reason` is only that its instrument has yet to connect. */
+  isAwaited?: boolean
 }
 
 type Finding =
@@ -74,7 +76,7 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
 
   /** The parameters whose interlocks are tripped. */
   get tripped(): string[] {
-    return this.#watches.filter(({ reason }) => reason).map(({ interlock }) => interlock.parameter)
+    return this.#watches.filter(({ reason, isAwaited }) => reason && !isAwaited).map(({ interlock }) => interlock.parameter)
   }
 
   wouldTrip(parameter: string, value: Value): boolean {
@@ -119,8 +121,10 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     if (this.#isReleased(watch)) return
 
     const { parameter } = watch.interlock
+    if (this.#toolbox.isConnecting(parameter)) return this.#await(watch)
+
     const wasOccupied = this.#isOccupied(parameter)
-    const wasTripped = watch.reason !== undefined
+    const wasTripped = watch.reason !== undefined && !watch.isAwaited
     const finding = await this.#find(watch.interlock)
 
     const isSilence = 'fault' in finding && finding.isSilence
@@ -128,8 +132,24 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
     if (this.#isClosed || isCrowdedOut || this.#isReleased(watch)) return
 
     // Readings may overtake each other, and one from before a trip says nothing of recovery.
-    if (!watch.reason) this.#guard(watch, finding)
+    if (watch.isAwaited) this.#endWait(watch, finding)
+    else if (!watch.reason) this.#guard(watch, finding)
     else if (wasTripped) this.#recover(watch, finding)
+  }
+
+  /** The lab is held, as if it had not yet opened. Nothing has gone bad, so nothing is sent. */
+  #await(watch: Watch): void {
+    if (watch.reason) return
+
+    const reason = `Interlock: ${watch.interlock.parameter} can't be read until it has connected.`
+    Object.assign(watch, { reason, isAwaited: true })
+    this.emit('change')
+  }
+
+  #endWait(watch: Watch, finding: Finding): void {
+    Object.assign(watch, { reason: undefined, isAwaited: false })
+    this.#guard(watch, finding)
+    if (!watch.reason) this.emit('change')
   }
 
   #guard(watch: Watch, finding: Finding): void {
