@@ -3,28 +3,9 @@ import { createServer } from 'node:net'
 import { dirname } from 'node:path'
 import { expectAccessible } from './accessibility.ts'
 import { expect, labWith, test } from './fixtures.ts'
+import { setupOf } from './setup-sheet.ts'
 
 const EVERYTHING = import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js')
-
-function setupOf(ui) {
-  const sheet = ui.page.getByRole('dialog', { name: 'Setup' })
-
-  return {
-    sheet,
-    item: (name) => sheet.getByRole('listitem', { name, exact: true }),
-    fill: (label, text) => sheet.getByLabel(label, { exact: true }).fill(text),
-    press: (name, within = sheet) => ui.button(name, within).click(),
-    turnTo: (name) => sheet.getByRole('tab', { name }).click(),
-
-    async addLimit(parameter, low, high) {
-      await sheet.getByRole('tab', { name: 'Limits' }).click()
-      await ui.button('Add a limit').click()
-      const typed = { Parameter: parameter, Low: low, High: high }
-      for (const [label, text] of Object.entries(typed)) await sheet.getByLabel(label).fill(text)
-      await ui.button('Save', sheet).click()
-    },
-  }
-}
 
 test('sets up a model, an instrument, a server and a limit', async ({ fiducial, model }) => {
   const ui = await fiducial.open()
