@@ -14,6 +14,7 @@ from .devices import CORE, STAGES, Devices
 from .exposures import Exposures
 from .images import view_of
 from .light import Light
+from .offers import offers_of
 from .parameters import Parameters
 from .settings import Settings
 from .stages import focus_label, full_focus_tool, halt
@@ -72,6 +73,7 @@ class Microscope:
             tools=[full_focus_tool(devices, focus_label(devices))]
             if core.getAutoFocusDevice()
             else [],
+            offers=partial(offers_of, devices, properties),
             simulated=is_simulated,
             connecting_may_move=not is_simulated,
             stop=self._stop,
