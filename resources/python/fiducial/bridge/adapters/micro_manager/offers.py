@@ -1,7 +1,6 @@
 """A configuration's devices, and the properties that the lab file could make parameters."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from ...contract import Offer
 from .devices import CORE, Devices
@@ -32,7 +31,7 @@ def _is_of_use(devices: Devices, label: str, name: str) -> bool:
 
 
 def _value_of(devices: Devices, label: str, name: str) -> str:
-    """To ask a whole microscope for its hundreds of values could take minutes."""
-    with suppress(RuntimeError):
-        return devices.core.getPropertyFromCache(label, name)
-    return ""
+    try:
+        return devices.core.getProperty(label, name)
+    except (RuntimeError, ValueError) as error:
+        return f"It can't be read: {error}"

@@ -21,13 +21,21 @@ from ...contract import (
     InputError,
     Instrument,
     Matrix,
+    Offer,
     Operation,
     Parameter,
     Reading,
     View,
 )
 from ...failures import text_of
-from .catalogue import advice, chosen_devices, is_positioner, is_triggered, parts_of
+from .catalogue import (
+    advice,
+    chosen_devices,
+    defined_devices,
+    is_positioner,
+    is_triggered,
+    parts_of,
+)
 from .detector import Counter, Setup, preliminaries
 from .device import Device
 from .fields import axis_in
@@ -209,11 +217,34 @@ class Beamline:
             parameters=parameters,
             detectors=detectors,
             camera=self._camera(),
+            offers=self._offers,
             simulated=_is_simulated([part.device for part in self._parts]),
             stop=self._stop,
             unstage=self._staging.release,
             close=self._close,
         )
+
+    def _offers(self) -> list[Offer]:
+        """A part that the lab file names, such as `stage.x`, is listed as it is spelt there."""
+        chosen = dict(zip(self._options["devices"] or (), self._chosen, strict=False))
+        taken = {id(each.source) for each in chosen.values()}
+        others = {it.name: it for it in defined_devices(self._module) if id(it.source) not in taken}
+
+        return [
+            Offer("devices", name, type(device.source).__name__, self._given_by(device))
+            for name, device in {**chosen, **others}.items()
+        ]
+
+    def _given_by(self, device: Device) -> list[str]:
+        """Only a device that was chosen is walked, since that may connect its lazy parts."""
+        if all(each.source is not device.source for each in self._chosen):
+            return []
+
+        within = {id(each.source) for each in device.walk()}
+        parts = [part for part in self._parts if id(part.device.source) in within]
+        counters = [part.opened for part in parts if isinstance(part.opened, Counter)]
+        fields = [name for counter in counters for name in counter.detectors()]
+        return list(dict.fromkeys([*(part.device.name for part in parts), *fields]))
 
     def _counters(self) -> list[Counter]:
         return [part.opened for part in self._parts if isinstance(part.opened, Counter)]

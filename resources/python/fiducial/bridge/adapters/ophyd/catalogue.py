@@ -42,6 +42,15 @@ def chosen_devices(module: ModuleType, names: Sequence[str] | None) -> list[Devi
     return list(chosen.values())
 
 
+def defined_devices(module: ModuleType) -> list[Device]:
+    """All that it makes public, each under its first name."""
+    found: dict[int, Device] = {}
+    for name, value in vars(module).items():
+        if is_device(value) and not name.startswith("_"):
+            found.setdefault(id(value), Device(value, (name,)))
+    return list(found.values())
+
+
 def _give_name(device: Device) -> None:
     """One of ophyd-async's has none until it is told, and its fields then have none either."""
     if device.is_a("ophyd_async.Device") and not device["name"] and device["parent"] is None:
