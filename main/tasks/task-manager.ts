@@ -353,7 +353,8 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
 
 /** It would only fail, and a failure sends the whole lab's safe state. */
 function refuseIfReleased({ store, toolbox, guard }: Services, run: Run): void {
-  const goesOn = ({ id, status }: Run) => id === run.id || (status !== 'failed' && LISTENING.includes(status))
+  const goesOn = ({ id, status }: Run) =>
+    id === run.id || (status !== 'failed' && LISTENING.includes(status))
   const tools = withChildren(store, run)
     .filter((each) => goesOn(each) && each.policy.approval === 'up-front')
     .flatMap(({ id }) => store.grants.where('run = ?', id))

@@ -6,18 +6,18 @@ import { InstrumentLog } from './instrument-log.tsx'
 import { InstrumentSection } from './instrument-section.tsx'
 import { PortsButton } from './serial-buttons.tsx'
 
-/** With more parameters than this, the panel has a search field, and starts with no jog buttons out. */
-const FEW_PARAMETERS = 12
+/** With more rows than this, the panel has a search field, and starts with no jog buttons out. */
+const FEW_ROWS = 12
 
 export function InstrumentPanel() {
   const { instruments } = useLab()
   const canOperate = useCanOperate()
   const [typed, setTyped] = useState('')
 
-  const isLarge = instruments.flatMap(({ parameters }) => parameters).length > FEW_PARAMETERS
+  const isLarge = instruments.flatMap(idsOf).length > FEW_ROWS
   const sought = isLarge ? typed.trim().toLowerCase() : ''
-  const foundIn = ({ parameters }: InstrumentDescription) =>
-    sought ? parameters.filter(({ id }) => id.toLowerCase().includes(sought)) : undefined
+  const foundIn = (instrument: InstrumentDescription) =>
+    sought ? idsOf(instrument).filter((id) => id.toLowerCase().includes(sought)) : undefined
   const jogged = isLarge
     ? []
     : instruments.flatMap(({ imager }) => Object.values(imager?.axes ?? {}))
@@ -57,4 +57,8 @@ export function InstrumentPanel() {
       </div>
     </div>
   )
+}
+
+function idsOf({ parameters, detectors }: InstrumentDescription): string[] {
+  return [...parameters, ...detectors].map(({ id }) => id)
 }

@@ -1,18 +1,19 @@
 import { ChevronDown, ChevronRight, Wrench } from 'lucide-react'
 import { useState } from 'react'
-import type { InstrumentDescription, ParameterDescription } from '../../main/lab/description.ts'
+import type { InstrumentDescription } from '../../main/lab/description.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
 import { showPalette } from '../palette/palette-state.ts'
 import { ConnectionState, Reconnect, useTrouble } from './connection.tsx'
 import { DetectorRow } from './detector-row.tsx'
 import { Handover } from './handover.tsx'
+import { parametersInOrder } from './in-order.ts'
 import { ParameterRow } from './parameter-row.tsx'
 import { TerminalButton } from './serial-buttons.tsx'
 
 type Props = {
   instrument: InstrumentDescription
-  /** Those that a search has found, which are shown even if the instrument is folded. */
-  found?: readonly ParameterDescription[]
+  /** The ids that a search has found, which are shown even if the instrument is folded. */
+  found?: readonly string[]
   /** The parameters whose jog buttons are out from the start. */
   jogged: readonly string[]
 }
@@ -23,7 +24,7 @@ export function InstrumentSection({ instrument, found, jogged }: Props) {
   const [isFolded, setFolded] = useState(false)
   const [showsDetails, setShowsDetails] = useState(false)
   const trouble = useTrouble(instrument)
-  const isShown = (parameter: ParameterDescription) => found?.includes(parameter) ?? !isFolded
+  const isShown = ({ id }: { id: string }) => found?.includes(id) ?? !isFolded
 
   return (
     <section className="instrument" aria-label={name} hidden={found?.length === 0}>
@@ -71,7 +72,7 @@ export function InstrumentSection({ instrument, found, jogged }: Props) {
         </div>
       )}
 
-      {instrument.parameters.map((parameter) => (
+      {parametersInOrder(instrument).map((parameter) => (
         <ParameterRow
           key={parameter.id}
           instrument={instrument}
@@ -82,7 +83,7 @@ export function InstrumentSection({ instrument, found, jogged }: Props) {
         />
       ))}
 
-      {(found || isFolded ? [] : instrument.detectors).map((detector) => (
+      {instrument.detectors.filter(isShown).map((detector) => (
         <DetectorRow key={detector.id} instrument={instrument} detector={detector} />
       ))}
 

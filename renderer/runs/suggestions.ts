@@ -27,15 +27,19 @@ export function suggestionsFor(lab: LabDescription): Suggestion[] {
 function acquisitions({ name, imager }: InstrumentDescription): Suggestion[] {
   if (!imager) return []
   const { width, height, step } = imager.defaultField
+  const size = imager.isSizeGuessed ? 'The whole field' : `${quantity(width, imager.unit)} wide`
+
+  const whole: Suggestion = {
+    id: 'acquire',
+    title: 'Take an image',
+    detail: `${size}, where the stage is now`,
+    tool: `${name}.acquire_image`,
+    input: {},
+  }
+  if (imager.isCamera) return [whole]
 
   return [
-    {
-      id: 'acquire',
-      title: 'Take an image',
-      detail: `${quantity(width, imager.unit)} wide, where the stage is now`,
-      tool: `${name}.acquire_image`,
-      input: {},
-    },
+    whole,
     {
       id: 'zoom',
       title: 'Look closer',
@@ -76,7 +80,7 @@ function scans({ name, parameters }: InstrumentDescription): Suggestion[] {
     {
       id: 'autofocus',
       title: 'Autofocus',
-      detail: 'Finds the best z in that range with a few images, and goes there',
+      detail: 'Goes to the best z in that range',
       workflow: 'autofocus',
       input: { imager: name, parameter: focus.id, range: [from, to] },
     },
@@ -91,7 +95,7 @@ function searches({ name }: InstrumentDescription, lab: LabDescription): Suggest
     {
       id: 'find',
       title: 'Find the landmark',
-      detail: 'A cross in a ring lies somewhere on the sample. Search for it',
+      detail: 'A cross in a ring, somewhere on the sample',
       workflow: 'roi-search',
       input: {
         imager: name,

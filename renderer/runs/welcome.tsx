@@ -36,7 +36,7 @@ export function Welcome() {
       <h2>{suggestions.length > 0 ? 'Try the simulated microscope' : 'Start a run'}</h2>
       <p className="muted">
         {suggestions.length > 0
-          ? 'It has limits, backlash, drift and noise like a real one, and nothing here can harm it.'
+          ? 'It behaves like a real one, and nothing here can harm it.'
           : 'State a goal below, or type /help to see the tools and workflows of this lab.'}
       </p>
 

@@ -9,6 +9,7 @@ import type { EntryEdit } from '../../main/lab/edit/edits.ts'
 import type { Findings, LabFile } from '../../main/server/setup/contract.ts'
 import type { Readbacks } from '../../main/tasks/live-events.ts'
 import { useRequest } from '../engine/use-request.ts'
+import { parametersInOrder } from '../instruments/in-order.ts'
 import { quantity } from '../ui/wording.ts'
 import { FoundParameter } from './found-parameter.tsx'
 import { Form } from './parts.tsx'
@@ -45,7 +46,7 @@ export function FindingsForm(props: Props) {
   const isShown = (part: { name: string }) => isSought(part) && isKept(part.name, findings, picks)
   const { instrument, offers, remarks } = findings
   const [parameters, detectors] = [
-    instrument.parameters.filter(isShown),
+    parametersInOrder(instrument).filter(isShown),
     instrument.detectors.filter(isShown),
   ]
   const save = async () =>
@@ -86,6 +87,9 @@ export function FindingsForm(props: Props) {
       ))}
 
       <Group title={`Parameters (${parameters.length})`} isOpen isEmpty={parameters.length === 0}>
+        <li className="found-advice muted small">
+          Click a name to set its limits or its safe value.
+        </li>
         {parameters.map((parameter) => (
           <FoundParameter
             key={parameter.id}

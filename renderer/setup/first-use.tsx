@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react'
+import type { InstrumentDescription } from '../../main/lab/description.ts'
 import { useLab } from '../engine/state.ts'
 import { useManualCall } from '../engine/use-manual-call.ts'
 import { showReel } from '../screen.ts'
@@ -19,10 +20,7 @@ export function FirstUse({ name }: { name: string }) {
   }, [isDone])
 
   if (!instrument || instrument.offline) return null
-  const [label, tool] = instrument.imager
-    ? ['Take the first image', 'acquire_image']
-    : ['Take the first count', 'count']
-  const take = () => send(`${name}.${tool}`, {}).then(() => setSent(true))
+  const first = firstCallOf(instrument)
 
   return (
     <div className="first-use stack">
@@ -30,18 +28,26 @@ export function FirstUse({ name }: { name: string }) {
         <p className="grow" role="status">
           <strong>{name}</strong> is connected. Its controls are on the left.
         </p>
-        {(instrument.imager || instrument.detectors.length > 0) && (
+        {first && (
           <button
             type="button"
             className="button primary"
             aria-disabled={busy}
-            onClick={() => busy || take()}
+            onClick={() => busy || send(first.tool, first.input).then(() => setSent(true))}
           >
-            {label}
+            {first.label}
           </button>
         )}
       </div>
       <Problem text={problem} />
     </div>
   )
+}
+
+function firstCallOf({ name, imager, detectors: [detector] }: InstrumentDescription) {
+  if (imager) return { label: 'Take the first image', tool: `${name}.acquire_image`, input: {} }
+  if (!detector) return undefined
+
+  const input = { detectors: [detector.name] }
+  return { label: `Count ${detector.name}`, tool: `${name}.count`, input }
 }

@@ -76,7 +76,9 @@ export class Interlocks extends EventEmitter<InterlockEvents> {
 
   /** The parameters whose interlocks are tripped. */
   get tripped(): string[] {
-    return this.#watches.filter(({ reason, isAwaited }) => reason && !isAwaited).map(({ interlock }) => interlock.parameter)
+    return this.#watches
+      .filter(({ reason, isAwaited }) => reason && !isAwaited)
+      .map(({ interlock }) => interlock.parameter)
   }
 
   wouldTrip(parameter: string, value: Value): boolean {

@@ -210,28 +210,31 @@ test('a driver that tells of a long wait holds up nothing, and is told when to g
 test.for([
   [0, []],
   [3, ['shutter=closed']],
-])('an interlock that is slow to connect holds the lab, and then at %d sends %j', async ([z, sent]) => {
-  const far = makeRig()
-  const ready = Promise.withResolvers()
-  async function connect(options, context) {
-    context.reportOffline('Installing.')
-    await ready.promise
-    context.reportOnline()
-    return far.driver.connect(options, context)
-  }
-  const lab = await openLab({
-    keys: {
-      instruments: { rig: { driver: 'rig' }, far: { driver: 'far' } },
-      interlocks: [{ parameter: 'far.z', within: [-1, 1] }],
-      safeState: { 'rig.shutter': 'closed' },
-    },
-    drivers: { far: async () => ({ options: z.object({}), connect }) },
-  })
-  expect((await lab.call('rig.set', { z: 1 })).error).toContain('until it has connected')
-  expect(lab.rig.ledger).toEqual([])
+])(
+  'an interlock that is slow to connect holds the lab, and then at %d sends %j',
+  async ([z, sent]) => {
+    const far = makeRig()
+    const ready = Promise.withResolvers()
+    async function connect(options, context) {
+      context.reportOffline('Installing.')
+      await ready.promise
+      context.reportOnline()
+      return far.driver.connect(options, context)
+    }
+    const lab = await openLab({
+      keys: {
+        instruments: { rig: { driver: 'rig' }, far: { driver: 'far' } },
+        interlocks: [{ parameter: 'far.z', within: [-1, 1] }],
+        safeState: { 'rig.shutter': 'closed' },
+      },
+      drivers: { far: async () => ({ options: z.object({}), connect }) },
+    })
+    expect((await lab.call('rig.set', { z: 1 })).error).toContain('until it has connected')
+    expect(lab.rig.ledger).toEqual([])
 
-  far.values.z = z
-  ready.resolve()
-  await lab.aWhile()
-  expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([sent, z !== 0])
-})
+    far.values.z = z
+    ready.resolve()
+    await lab.aWhile()
+    expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([sent, z !== 0])
+  },
+)
