@@ -112,7 +112,7 @@ type Props = {
 
 function Notice({ tone, icon, text, actions = [] }: Props) {
   const canOperate = useCanOperate()
-  const { attempt, problem } = useRequest()
+  const { attempt, pending, problem } = useRequest()
   if (!text) return null
 
   return (
@@ -121,7 +121,7 @@ function Notice({ tone, icon, text, actions = [] }: Props) {
       <p className="grow">{problem ?? withSymbols(text)}</p>
       {canOperate &&
         actions.map(({ label, request }) => (
-          <button key={label} type="button" className="button" onClick={() => attempt(request)}>
+          <button key={label} type="button" className="button" aria-disabled={pending} onClick={() => pending || attempt(request)}>
             {label}
           </button>
         ))}

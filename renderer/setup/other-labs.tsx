@@ -1,5 +1,6 @@
 import { Plug } from 'lucide-react'
 import { api } from '../engine/api.ts'
+import { useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Problem } from '../ui/problem.tsx'
 import { LIBRARIES } from './libraries.ts'
@@ -12,7 +13,9 @@ export const askLabs = () => api.setup.labs()
 export function OtherLabs() {
   const { value: labs } = useFetched(askLabs)
   const { attempt, pending, problem } = useRequest()
-  if (!labs) return null
+  // One stray click must not disconnect real hardware.
+  const hasHardware = useLab().instruments.some(({ simulated }) => !simulated)
+  if (!labs || (hasHardware && labs.open === null)) return null
 
   const examples = Object.entries(LIBRARIES).filter(([name]) =>
     labs.examples.some((it) => it.name === name),

@@ -86,7 +86,7 @@ python: ${PYTHON}
   await ui.button('online', panel).click()
   await ui.button('Release microscope').click()
   const dialog = ui.page.getByRole('dialog', { name: 'Release microscope' })
-  await expect(dialog).toContainText('neither Stop nor the watchdog can set microscope.shutter')
+  await expect(dialog).toContainText(/neither Stop nor the watchdog can set .*microscope.shutter/)
   await expectAccessible(ui.page)
   await ui.button('Make safe and release').click()
   await expect(dialog).toBeHidden()

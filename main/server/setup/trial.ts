@@ -8,7 +8,7 @@ import { unlessAborted } from '../../../common/signals.ts'
 import { type ConnectedLab, connectLab } from '../../lab/connect.ts'
 import { describeInstruments } from '../../lab/describe-lab.ts'
 import { parseLab } from '../../lab/file/read-lab.ts'
-import type { LabConfig } from '../../lab/lab-config.ts'
+import type { InstrumentConfig, LabConfig } from '../../lab/lab-config.ts'
 import { Releases } from '../../lab/releases.ts'
 import { readAll } from '../../lab/watcher.ts'
 import type { Candidate, Findings, TrialEvent } from './contract.ts'
@@ -64,7 +64,7 @@ async function keepOpen(config: LabConfig, over: AbortSignal, onOpen: (lab: Conn
 
   try {
     over.throwIfAborted()
-    const lab = await connectLab(config, join(scratch, 'trial.db'), [], clock, new Releases())
+    const lab = await connectLab(givingUp(config, over), join(scratch, 'trial.db'), [], clock, new Releases())
     onOpen(lab)
 
     await unlessAborted(new Promise(() => {}), over).catch(() => undefined)
@@ -73,6 +73,14 @@ async function keepOpen(config: LabConfig, over: AbortSignal, onOpen: (lab: Conn
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 5 })
   }
+}
+
+/** Its driver gives up a try that is under way as soon as `signal` aborts. */
+function givingUp(config: LabConfig, signal: AbortSignal): LabConfig {
+  const instruments = config.instruments.map((each): InstrumentConfig => {
+    return { ...each, connect: (context) => each.connect({ ...context, signal }) }
+  })
+  return { ...config, instruments }
 }
 
 async function* watch(connected: Connected, signal: AbortSignal): AsyncGenerator<TrialEvent> {

@@ -212,7 +212,7 @@ test.for([
   [3, ['shutter=closed']],
 ])(
   'an interlock that is slow to connect holds the lab, and then at %d sends %j',
-  async ([z, sent]) => {
+  async ([height, sent]) => {
     const far = makeRig()
     const ready = Promise.withResolvers()
     async function connect(options, context) {
@@ -232,9 +232,9 @@ test.for([
     expect((await lab.call('rig.set', { z: 1 })).error).toContain('until it has connected')
     expect(lab.rig.ledger).toEqual([])
 
-    far.values.z = z
+    far.values.z = height
     ready.resolve()
     await lab.aWhile()
-    expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([sent, z !== 0])
+    expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([sent, height !== 0])
   },
 )

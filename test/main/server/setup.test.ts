@@ -228,7 +228,7 @@ test('an instrument that other lines name is not removed, and each of them is to
   const { edit, text } = await open(LAB + lines)
 
   await expect(edit({ action: 'remove', section: 'instruments', name: 'scope' })).rejects.toThrow(
-    /limit on scope.z, under Limits; take scope.shutter out of safeState, in an editor/,
+    /limit on scope.z, under Limits; remove the safe value of scope.shutter, under Safe state/,
   )
   expect(text()).toBe(LAB + lines)
 })
