@@ -121,7 +121,13 @@ function Notice({ tone, icon, text, actions = [] }: Props) {
       <p className="grow">{problem ?? withSymbols(text)}</p>
       {canOperate &&
         actions.map(({ label, request }) => (
-          <button key={label} type="button" className="button" aria-disabled={pending} onClick={() => pending || attempt(request)}>
+          <button
+            key={label}
+            type="button"
+            className="button"
+            aria-disabled={pending}
+            onClick={() => pending || attempt(request)}
+          >
             {label}
           </button>
         ))}

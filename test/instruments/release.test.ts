@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openPort } from '../../instruments/serial/port.ts'
+import { hosted, useScratchHome } from '../main/server/hosted.ts'
 import { bridgePython } from '../support/peers.ts'
 import { scratchFolder } from '../support/scratch.ts'
-import { hosted, useScratchHome } from '../main/server/hosted.ts'
 import { labWith, sets, supplyDevice } from './serial/supply.ts'
 
 test('a released serial port can be opened by another program', async (context) => {

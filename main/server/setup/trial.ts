@@ -64,7 +64,13 @@ async function keepOpen(config: LabConfig, over: AbortSignal, onOpen: (lab: Conn
 
   try {
     over.throwIfAborted()
-    const lab = await connectLab(givingUp(config, over), join(scratch, 'trial.db'), [], clock, new Releases())
+    const lab = await connectLab(
+      givingUp(config, over),
+      join(scratch, 'trial.db'),
+      [],
+      clock,
+      new Releases(),
+    )
     onOpen(lab)
 
     await unlessAborted(new Promise(() => {}), over).catch(() => undefined)

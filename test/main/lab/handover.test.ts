@@ -235,6 +235,9 @@ test.for([
     far.values.z = height
     ready.resolve()
     await lab.aWhile()
-    expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([sent, height !== 0])
+    expect([lab.rig.ledger, lab.engine.guard.interlocks.reason !== '']).toEqual([
+      sent,
+      height !== 0,
+    ])
   },
 )
