@@ -142,7 +142,7 @@ export function withSafeValuesLeft(
   const isSet = (id: string) => terms.some(({ ranges }) => id in ranges)
 
   const reminders = guard.safeState.parameters
-    .filter(({ id }) => guard.safeState.isSeenSafe(id) && !isSet(id))
+    .filter(({ id }) => guard.safeState.isSeenSafe(id) && !guard.isLeftToServo(id) && !isSet(id))
     .map(({ id, unit, last }) => {
       const value = formatValue(last.value ?? '', unit)
       return `Mind: ${id} is ${value}, ${LEFT_SAFE}`

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pymmcore
@@ -384,8 +385,24 @@ def test_a_series_has_every_frame_and_the_cameras_times(connect):
     assert min(later - earlier for earlier, later in pairwise(times)) > 0.0019
 
 
+def have_room_for(monkeypatch, frames):
+    memory = SimpleNamespace(available=2 * frames * 512 * 512 * 2)
+    monkeypatch.setattr(sequence.psutil, "virtual_memory", lambda: memory)
+
+
+def test_a_series_longer_than_the_cores_buffer_waits_for_its_reader(connect, monkeypatch):
+    monkeypatch.setattr(sequence, "RESERVE_S", 0.6)
+    scope = connect(BEADS, "Property,Camera,FastImage,1")
+    series = scope.stream(100)
+    next(series)
+    assert scope.core.getBufferTotalCapacity() == 60
+
+    until(lambda: scope.read("shutter") == "closed")
+    assert len(list(series)) == 99
+
+
 def test_a_full_buffer_fails_the_series_after_the_frames_that_it_has(connect, monkeypatch):
-    monkeypatch.setattr(sequence, "frames_that_fit", lambda _bytes: 30)
+    have_room_for(monkeypatch, 30)
     scope = connect(BEADS, "Property,Camera,FastImage,1")
     series = scope.stream(200)
     kept = [next(series)]
@@ -394,32 +411,32 @@ def test_a_full_buffer_fails_the_series_after_the_frames_that_it_has(connect, mo
     with pytest.raises(RuntimeError, match="faster than they could be stored"):
         for image in series:
             kept.append(image)
-    assert 30 <= len(kept) <= 31
+    assert 30 <= len(kept) <= 33
+    until(lambda: scope.core.getBufferTotalCapacity() < 30)
     assert (scope.read("shutter"), len(list(scope.stream(2)))) == ("closed", 2)
 
 
 def test_a_series_ends_before_the_camera_can_write_over_a_frame_being_read(connect, monkeypatch):
-    monkeypatch.setattr(sequence, "frames_that_fit", lambda _bytes: 20)
-    scope = connect(BEADS, "Property,Camera,FastImage,1")
-    series = scope.stream(500)
-    next(series)
-    until(lambda: scope.core.getBufferFreeCapacity() <= 2)
-    next(series)
+    have_room_for(monkeypatch, 8)
+    core = connect(BEADS, "Property,Camera,FastImage,1").core
+    series = sequence.Sequence(core, 500)
+    core.getBufferFreeCapacity = lambda: 1
+    series.start()
 
-    assert not scope.core.isSequenceRunning()
     with pytest.raises(RuntimeError, match="faster than they could be stored"):
-        list(series)
-    until(lambda: scope.core.getBufferTotalCapacity() < 20)
+        for _ in range(500):
+            series.next_image(Operation())
+    assert not core.isSequenceRunning()
 
 
 def test_a_missing_frame_or_a_stall_fails_the_series(connect):
     scope = connect(SMALL)
     series = scope.stream(20)
     next(series)
-    until(lambda: scope.core.getRemainingImageCount() > 1)
+    until(lambda: scope.core.getRemainingImageCount() > 5)
     scope.core.popNextImage()
-    with pytest.raises(RuntimeError, match="Frame 2 was lost"):
-        next(series)
+    with pytest.raises(RuntimeError, match=r"Frame \d+ was lost"):
+        list(series)
 
     scope.core.setTimeoutMs(500)
     series = scope.stream(1000)
@@ -454,7 +471,7 @@ def test_an_interval_must_hold_the_exposure_however_long(connect):
 
 def test_stop_keeps_the_frames_that_were_waiting(connect):
     scope, operation = connect(SMALL), Operation()
-    series = scope.camera.stream(5000, None, operation)
+    series = scope.camera.stream(300, None, operation)
     kept = [next(series)]
     until(lambda: scope.core.getRemainingImageCount() >= 10)
     operation.stopped.set()
@@ -463,7 +480,7 @@ def test_stop_keeps_the_frames_that_were_waiting(connect):
     with pytest.raises(Stopped):
         for image in series:
             kept.append(image)
-    assert 11 <= len(kept) < 5000
+    assert 11 <= len(kept) < 300
 
 
 def test_live_view_gives_the_newest_frame_and_follows_every_setting(connect):

@@ -98,10 +98,17 @@ export class Guard extends EventEmitter<GuardEvents> {
 
     const changes = Object.keys(this.safeValues)
       .filter((id) => !safeState.isSeenSafe(id) && !this.#toolbox.whyOffline(id))
-      .filter((id) => !this.#isOpenedByServo(id))
+      .filter((id) => !this.isLeftToServo(id))
       .map((id) => [id, safeState.unsafeValueOf(id) ?? null] as const)
       .filter(([id, was]) => was === null || !interlocks.wouldTrip(id, was))
     return Object.fromEntries(changes)
+  }
+
+  /** A shutter under its autoshutter: to find it closed is no warning, and open no setting. */
+  isLeftToServo(id: string): boolean {
+    const servo = this.#toolbox.servoOf(id)
+    if (!servo || this.#toolbox.parameter(id).driver.kind !== 'choice') return false
+    return this.#toolbox.parameter(servo.id).last.good?.value === servo.on
   }
 
   /** Begins to watch. The safe parameters are read first, so that a trip's changes can be undone. */
@@ -190,13 +197,6 @@ export class Guard extends EventEmitter<GuardEvents> {
   get #unsafe(): string[] {
     const ids = Object.keys(this.safeValues)
     return ids.filter((id) => this.safeState.unsafeValueOf(id) !== undefined)
-  }
-
-  /** To restore a shutter that was open only for an exposure would leave it open. */
-  #isOpenedByServo(id: string): boolean {
-    const servo = this.#toolbox.servoOf(id)
-    if (!servo || this.#toolbox.parameter(id).driver.kind !== 'choice') return false
-    return this.#toolbox.parameter(servo.id).last.good?.value === servo.on
   }
 
   /** The parameters that an act takes away from their safe values. */

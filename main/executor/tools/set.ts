@@ -6,6 +6,7 @@ import type { Range, TextParameter, Value } from '../../../instruments/contract.
 import type { Move } from '../../store/records.ts'
 import { drive, timeAllowedMs, unwrapped, waysRound } from '../arrival.ts'
 import {
+  agrees,
   asSent,
   formatReading,
   type LabParameter,
@@ -139,7 +140,10 @@ async function withOthers(planned: PlannedMove, all: readonly LabParameter[]) {
 
   for (const other of others) {
     const target = known?.[other.name] ?? alsoChanges[other.name]?.[planned.move.to]
-    if (target !== undefined) entails.push((await planMove(other, target)).move)
+    if (target === undefined) continue
+
+    const { move } = await planMove(other, target)
+    if (!agrees(other, move.from, move.to)) entails.push(move)
   }
   return { ...planned, others, move: { ...planned.move, ...(entails.length > 0 && { entails }) } }
 }

@@ -3,7 +3,7 @@
 #
 #   fiducial serve --lab lab.yaml
 #
-# Or, from a terminal:
+# Then, in the console or from another terminal:
 #
 #   fiducial call scope.acquire_image --lab lab.yaml
 #   fiducial call scope.acquire_series --lab lab.yaml --input '{ count: 100 }'

@@ -58,6 +58,7 @@ test('after the safe state no image is taken until the light is restored', {
   const axes = [{ parameter: 'scope.z', from: 1, to: 2, points: 2 }]
   const scan = await lab.approved('scan', { axes, imager: 'scope' })
 
+  expect(lab.store.questions.where('1')[0].text).not.toContain('Mind')
   await soon(() => lab.peek('shutter')).toBe('open')
   await lab.pass(250) // The guard too has seen it open.
   expect(await lab.api.stop()).toEqual({ problems: [] })
@@ -79,6 +80,32 @@ test('after the safe state no image is taken until the light is restored', {
 
   await lab.pass(6 * 60_000)
   expect(await lab.read('autoshutter')).toEqual({ autoshutter: 'on' })
+})
+
+test('an interlock retracts a locked focus, and all is put back when it clears', {
+  timeout: SLOW,
+}, async (context) => {
+  const rig = makeRig()
+  const keys = {
+    instruments: { rig: { driver: 'rig' } },
+    safeState: { ...safeState, 'scope.z': -30 },
+    interlocks: [{ parameter: 'rig.signal', within: [-10, 10], resumeAfter: '100ms' }],
+  }
+  const lab = await openScope(context, beads(64), { rig, keys })
+  await lab.set({ z: 2, exposure: 600, continuousFocus: 'on' })
+  const before = await lab.read()
+  const axes = [{ parameter: 'scope.x', from: 15, to: 0, points: 2 }]
+  const scan = await lab.approved('scan', { axes, imager: 'scope' })
+
+  await soon(() => lab.peek('shutter')).toBe('open')
+  rig.values.z = 20
+  await soon(() => lab.peek('z')).toBe(-30)
+  const safe = await Promise.all(['shutter', 'autoshutter', 'continuousFocus'].map(lab.peek))
+  expect(safe).toEqual(['closed', 'blocked', 'off'])
+
+  rig.values.z = 0
+  await soon(() => lab.store.runs.get(scan.id).status).toBe('completed')
+  expect(await lab.read()).toEqual(before)
 })
 
 test('with no safe state, Stop halts a move and leaves the light off but ready', {

@@ -12,7 +12,7 @@ from ...contract import Image, InputError, Operation
 from .devices import STAGES, Devices
 from .images import ImageFormat
 from .light import Light
-from .sequence import POLL_S, Sequence, bytes_per_frame, frames_that_fit
+from .sequence import POLL_S, Sequence, frames_that_fit, frames_to_reserve
 
 #: A snap can't be ended, and locks all devices of the camera's adapter. So a longer exposure is
 #: taken as a sequence of one.
@@ -50,9 +50,12 @@ class Exposures:
             raise InputError(f"An interval of {interval} is shorter than the exposure, {exposure}.")
 
         with self.idle(operation):
-            yield from (
-                self._timed(count, gap_s, operation) if gap_s else self._burst(count, operation)
-            )
+            room = frames_that_fit(self._core)
+            if gap_s:
+                yield from _read_ahead(self._timed(count, gap_s, operation), room, operation)
+            else:
+                backlog = min(count, room) - frames_to_reserve(self._core, count)
+                yield from _read_ahead(self._burst(count, operation), backlog, operation)
 
     @contextmanager
     def idle(self, operation: Operation) -> Iterator[None]:
@@ -128,32 +131,12 @@ class Exposures:
                 sequence.free()
 
     def _timed(self, count: int, interval_s: float, operation: Operation) -> Images:
-        """The core ignores an interval. A thread keeps it, however slowly frames are stored."""
-        taken: queue.SimpleQueue[Image | Exception] = queue.SimpleQueue()
-        room = frames_that_fit(bytes_per_frame(self._core))
-
-        def take_all() -> None:
-            began = time.monotonic()
-            try:
-                for index in range(count):
-                    operation.stopped.wait(max(began + index * interval_s - time.monotonic(), 0))
-                    operation.check()
-                    if taken.qsize() >= room:
-                        raise RuntimeError("Frames came faster than they could be stored.")
-                    taken.put(self._expose(operation))
-            except Exception as error:
-                taken.put(error)
-
-        thread = threading.Thread(target=take_all, daemon=True)
-        thread.start()
-        try:
-            for _ in range(count):
-                if isinstance(image := taken.get(), Exception):
-                    raise image
-                yield image
-        finally:
-            operation.stopped.set()
-            thread.join()
+        """The core ignores an interval. This counts from the first, so that delays don't add up."""
+        began = time.monotonic()
+        for index in range(count):
+            operation.stopped.wait(max(began + index * interval_s - time.monotonic(), 0))
+            operation.check()
+            yield self._expose(operation)
 
     def _view(self, operation: Operation) -> Images:
         try:
@@ -233,3 +216,30 @@ def _cameras_sharing_an_adapter(devices: Devices) -> list[str]:
     others = devices.of_type(pymmcore.ShutterDevice, *STAGES)
     taken = {adapter_of(label) for label in others}
     return [it for it in devices.of_type(pymmcore.CameraDevice) if adapter_of(it) in taken]
+
+
+def _read_ahead(images: Images, most: int, operation: Operation) -> Images:
+    """Takes images on a thread of its own, so that the camera doesn't wait for the disk."""
+    taken: queue.Queue[Image | Exception | None] = queue.Queue(max(most, 1))
+
+    def take_all() -> None:
+        try:
+            for image in images:
+                taken.put(image)
+            taken.put(None)
+        except Exception as error:
+            taken.put(error)
+
+    threading.Thread(target=take_all, daemon=True).start()
+    last = taken.get()
+    try:
+        while isinstance(last, Image):
+            yield last
+            last = taken.get()
+    except GeneratorExit:
+        operation.stopped.set()
+        while isinstance(taken.get(), Image):
+            pass
+        raise
+    if last:
+        raise last

@@ -20,13 +20,23 @@ LAST_MOMENT_S = 0.25
 LIVE_FRAMES = 16
 SPARE_FRAMES = 3
 
+#: The core clears all of its buffer before the first frame, and no shutter of the camera's adapter
+#: answers meanwhile. So it holds only this much of a long series, and the rest waits in a queue.
+RESERVE_S = 3
 
-def frames_that_fit(frame_bytes: int) -> int:
+
+def frames_that_fit(core: pymmcore.CMMCore) -> int:
     """In half of the free memory."""
-    return max(psutil.virtual_memory().available // 2 // frame_bytes, 1)
+    frame = _bytes_per_image(core) * core.getNumberOfCameraChannels()
+    return max(psutil.virtual_memory().available // 2 // frame, 1)
 
 
-def bytes_per_frame(core: pymmcore.CMMCore) -> int:
+def frames_to_reserve(core: pymmcore.CMMCore, count: int) -> int:
+    at_full_rate = math.ceil(RESERVE_S * 1000 / max(core.getExposure(), 0.1))
+    return min(count, max(at_full_rate, LIVE_FRAMES), frames_that_fit(core))
+
+
+def _bytes_per_image(core: pymmcore.CMMCore) -> int:
     return max(core.getImageWidth() * core.getImageHeight() * core.getBytesPerPixel(), 1)
 
 
@@ -52,9 +62,10 @@ class Sequence:
         self._is_hurried = threading.Event()
         self.ended = threading.Event()
 
-        self._frame_bytes = bytes_per_frame(core)
-        self._total = (count or LIVE_FRAMES) * len(self.format.cameras)
-        self._reserve(min(self._total, frames_that_fit(self._frame_bytes)))
+        self._frame_bytes = _bytes_per_image(core)
+        cameras = len(self.format.cameras)
+        self._total = (count or 0) * cameras
+        self._reserve(frames_to_reserve(core, count or LIVE_FRAMES) * cameras)
 
     def start(self) -> None:
         if self.count is None:
