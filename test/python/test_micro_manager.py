@@ -111,6 +111,20 @@ def test_a_file_saved_on_windows_is_the_same(connect):
     assert scope.read("Channel") == "Cy5"
 
 
+def test_a_label_may_end_in_a_space(connect):
+    scope = connect(with_devices(BEADS, "Piezo ,DemoCamera,DStage "), "Property,Core,Focus,Piezo ")
+    scope.set(z=3)
+    assert scope.core.getPosition("Piezo ") == 3
+
+
+def test_a_device_that_does_not_start_is_no_mistake_in_the_file(connect):
+    lines = ["Device,Hub,SequenceTester,THub", "Device,Z,SequenceTester,TZStage"]
+    with pytest.raises(RuntimeError, match="See that the device is on"):
+        connect(lines[1], "Property,Core,Initialize,1")
+    with pytest.raises(InputError, match="lacks the line Property,Core,Initialize,1"):
+        connect(*lines)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -136,7 +136,8 @@ test("a preset is held to the limits, and its doing is the run's own", {
     'ConfigGroup,Lamp,On,Shutter,State,1',
     'ConfigGroup,Pace,Short,Camera,Exposure,2',
     'ConfigGroup,Pace,Long,Camera,Exposure,4',
-  )
+    'Property,Both,PhysicalStage-1,Z',
+  ).replace('Property,Core,Initialize,1', 'Device,Both,Utilities,Multi Stage\n$&')
   const keys = { safeState, limits: { 'scope.z': [-20, 20] }, maxStep: { 'scope.z': 8 } }
   const lab = await openScope(context, config, { keys })
 
@@ -151,6 +152,8 @@ test("a preset is held to the limits, and its doing is the run's own", {
   const sites = [{ x: 0, y: 0, set: { 'scope.Pace': 'Long' } }]
   const survey = await lab.approved('survey', { imager: 'scope', sites, times: 2, every: 0.01 })
   expect((await lab.ended(survey)).status).toBe('completed')
+
+  expect((await lab.attempt('set', { Both: 60 })).reason).toMatch(/It left scope.z at .* outside/)
 
   await lab.set({ Lamp: 'On' })
   await lab.pass(5 * 60_000 + 1000)

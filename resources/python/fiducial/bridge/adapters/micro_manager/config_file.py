@@ -11,6 +11,7 @@ from ...contract import InputError
 from .devices import CORE, Devices, Setting
 
 SYSTEM, STARTUP = "System", "Startup"
+INITIALISE = "Property,Core,Initialize,1"
 
 #: Group, preset, and the settings in the file's order.
 Groups = dict[str, dict[str, list[Setting]]]
@@ -57,7 +58,7 @@ def read_lines(path: Path) -> list[Line]:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
 
-    rows = [row.strip() for row in text.split("\n")]
+    rows = [row.lstrip() for row in text.split("\n")]
     lines = [
         _parse(f"{path.name}, line {number}", row)
         for number, row in enumerate(rows, 1)
@@ -71,7 +72,7 @@ def read_lines(path: Path) -> list[Line]:
 
 def _parse(place: str, row: str) -> Line:
     command, *fields = [field for field in row.split(",") if field] or [row]
-    line = Line(place, row, command, fields)
+    line = Line(place, row.rstrip(), command, fields)
     if PASSED_OVER.fullmatch(command) or (command == "ConfigGroup" and len(fields) == 1):
         return Line(place, row, "", ())
     if command not in FORMS:
@@ -107,6 +108,9 @@ class _Loader:
         self._is_initialised = False
 
     def take(self, line: Line) -> None:
+        if line.text == INITIALISE:
+            self._initialise()
+            return
         try:
             self._carry_out(line)
         except ValueError:
@@ -117,7 +121,7 @@ class _Loader:
 
     def finish(self) -> Groups:
         if not self._is_initialised:
-            raise InputError("The configuration lacks the line Property,Core,Initialize,1.")
+            raise InputError(f"The configuration lacks the line {INITIALISE}.")
         for line in self._conventions:
             self.take(line)
         if self._held_back:
@@ -127,13 +131,11 @@ class _Loader:
 
     def _carry_out(self, line: Line) -> None:
         core = self._core
-        match [line.command, *line.fields]:
+        match [line.command, *self._as_meant(line.fields)]:
             case ["Device", label, adapter, name]:
                 core.loadDevice(label, adapter, name)
             case ["Parent", label, hub]:
                 core.setParentLabel(label, hub)
-            case ["Property", "Core", "Initialize", "1"]:
-                self._initialise()
             case ["Property", label, name, value]:
                 self._set(Setting(label, name, value))
             case ["Delay", label, milliseconds]:
@@ -151,11 +153,23 @@ class _Loader:
             case ["PixelSizeAffine", preset, *numbers]:
                 core.setPixelSizeAffine(preset, [float(each) for each in numbers])
 
+    def _as_meant(self, fields: Sequence[str]) -> Sequence[str]:
+        """A space at the end of a line is a slip, unless a label or an allowed value has it."""
+        if not fields or fields[-1] == fields[-1].rstrip():
+            return fields
+
+        *others, last = fields
+        known: list[str] = list(self._core.getLoadedDevices())
+        if len(others) >= 2 and self._devices.has((others[-2], others[-1])):
+            known += self._core.getAllowedPropertyValues(others[-2], others[-1])
+        return [*others, last if last in known else last.rstrip()]
+
     def _initialise(self) -> None:
+        """A device that is off is no mistake in the file, so the operator can try again."""
         try:
             self._core.setProperty(CORE, "Initialize", "1")
         except RuntimeError as error:
-            raise InputError(
+            raise RuntimeError(
                 f"{_sentence(error)} See that the device is on and plugged in, and that no other "
                 "program has it, such as Micro-Manager itself."
             ) from None

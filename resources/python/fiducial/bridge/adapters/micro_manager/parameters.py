@@ -1,6 +1,6 @@
 """Names all that a configuration offers, and works out which parameters change which others."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -10,7 +10,7 @@ from ...contract import Context, InputError, Parameter, Value
 from .config_file import SYSTEM, Groups
 from .devices import CORE, Key, Setting
 from .light import AUTOSHUTTER, STATES
-from .settings import Group, Presets, Settings, state_device
+from .settings import Group, Presets, Settings, number_in, state_device
 from .stages import XYStage, autofocus_parameters, focus_label, linear_stage
 
 #: Stands for all that is known of a device's position, whichever property sets it.
@@ -30,7 +30,9 @@ class Parameters:
         self._core = settings.devices.core
         self._context = context
         self._all: dict[str, Parameter] = {}
-        #: What each sets. Two that share any of it change each other.
+        #: The properties whose value each is.
+        self._properties: dict[str, set[Key]] = {}
+        #: What each may set. Two that share any of it change each other.
         self._keys: dict[str, set[Key]] = {}
         self._presets: dict[str, Presets] = {}
         self._linear: dict[str, str] = {}
@@ -48,7 +50,7 @@ class Parameters:
             self._add(name, parameter, [(label, changing) for label in cameras])
 
         if light.in_role:
-            self._add("shutter", light.shutter(), [(label, POSITION) for label in light.in_role])
+            self._add("shutter", light.shutter(), [(label, "State") for label in light.in_role])
             self._add("autoshutter", self._settings.autoshutter(), [AUTOSHUTTER])
         if core.getAutoFocusDevice():
             for name, parameter in autofocus_parameters(devices).items():
@@ -84,14 +86,14 @@ class Parameters:
                 self._add_linear(label, self._free(label, "stage"))
         for label in self._settings.light.others:
             shutter = self._settings.light.shutter(label)
-            self._add(self._free(label, "shutter"), shutter, [(label, POSITION)])
+            self._add(self._free(label, "shutter"), shutter, [(label, "State")])
 
         chosen = [it for name, each in groups.items() if name != SYSTEM for it in each.values()]
         grouped = {self._place_of(setting.key) for preset in chosen for setting in preset}
         for label in devices.of_type(pymmcore.StateDevice):
             if (label, POSITION) not in grouped and devices.has((label, "State")):
                 wheel = state_device(self._settings, label)
-                self._add(self._free(label, "device"), wheel, [(label, POSITION)])
+                self._add(self._free(label, "device"), wheel, [(label, "State")])
 
         has_choice = len(devices.of_type(pymmcore.CameraDevice)) > 1
         if has_choice and (CORE, "Camera") not in grouped:
@@ -110,7 +112,8 @@ class Parameters:
 
     def _add(self, name: str, parameter: Parameter, keys: Iterable[Key]) -> str:
         self._all[name] = parameter
-        self._keys[name] = {self._place_of(key) for key in keys}
+        self._properties[name] = set(keys)
+        self._keys[name] = {self._place_of(key) for key in self._properties[name]}
         return name
 
     def _add_xy(self, label: str, prefix: str) -> None:
@@ -122,7 +125,7 @@ class Parameters:
 
     def _add_linear(self, label: str, name: str) -> None:
         stage = linear_stage(self._devices, label, self._context.name, is_focus=name == "z")
-        self._linear[label] = self._add(name, stage, [(label, POSITION)])
+        self._linear[label] = self._add(name, stage, [(label, "Position")])
         self._keys[name] |= self._behind(label)
 
     def _behind(self, label: str) -> set[Key]:
@@ -158,17 +161,14 @@ class Parameters:
         found = {name: self._target(settings, other) for name, settings in presets.items()}
         return {name: target for name, target in found.items() if target is not None}
 
-    def _target(self, settings: Collection[Setting], other: str) -> Value | None:
-        for label, name, value in settings:
-            if self._place_of((label, name)) not in self._keys[other] or other in self._presets:
-                continue
-            if self._devices.type_of(label) == pymmcore.ShutterDevice and value in ("0", "1"):
-                return STATES[int(value)]
-            if self._all[other].kind == "number" and name not in ("State", "Label"):
-                is_known = name == "Position" or not self._devices.is_stage(label)
-                if is_known and (number := _number_in(value)) is not None:
-                    return number
-        return None
+    def _target(self, settings: Iterable[Setting], other: str) -> Value | None:
+        value = next((it.value for it in settings if it.key in self._properties[other]), None)
+        parameter = self._all[other]
+        if value is None or other in self._presets:
+            return None
+        if parameter.choices == STATES:
+            return {"0": "closed", "1": "open"}.get(value)
+        return number_in(value) if parameter.kind == "number" else None
 
     def _key_in(self, text: str) -> Key:
         """A label and a property's name may each hold dots."""
@@ -185,10 +185,3 @@ class Parameters:
         nearest = get_close_matches(text, known, 1)
         advice = f"Did you mean {nearest[0]}?" if nearest else "Write it as DEVICE.PROPERTY."
         raise InputError(f"properties: no device has the property {text}. {advice}")
-
-
-def _number_in(text: str) -> float | None:
-    try:
-        return float(text)
-    except ValueError:
-        return None

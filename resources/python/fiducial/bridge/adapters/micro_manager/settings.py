@@ -154,8 +154,12 @@ def state_device(settings: Settings, label: str) -> Parameter:
     )
 
 
-def _is_same(a: str, b: str) -> bool:
+def number_in(text: str) -> float | None:
     try:
-        return a == b or float(a) == float(b)
+        return float(text)
     except ValueError:
-        return False
+        return None
+
+
+def _is_same(a: str, b: str) -> bool:
+    return a == b or (number_in(a) is not None and number_in(a) == number_in(b))
