@@ -16,7 +16,7 @@ import { MARGIN, type Steering, Viewport } from './viewport.tsx'
 type Props = {
   shown: Shown
   other?: Shown | undefined
-  /** Live view's own panel. The histogram is always shown with it. */
+  /** Live view's own panel. The histogram is shown with it, or else the line profile. */
   meters?: ReactNode
   onSight?(sight: Sight): void
   steering?: Steering | undefined
@@ -37,7 +37,7 @@ export function FrameView({ frame }: { frame: FrameRecord }) {
 
 export function ImageView({ shown, other, meters, onSight, steering }: Props) {
   const { views, lines, showsProfile, comparison, ...viewer } = useViewer()
-  const showsContrast = viewer.showsContrast || Boolean(meters)
+  const showsContrast = meters ? !showsProfile : viewer.showsContrast
   const [ref, size] = useSize()
   const [pointer, setPointer] = useState<Point | null>(null)
   const isBlinked = useBlink(other !== undefined && comparison === 'blink')

@@ -1,5 +1,5 @@
 import './viewer.css'
-import { Scan, SkipForward } from 'lucide-react'
+import { Images, Scan, SkipForward } from 'lucide-react'
 import { useEffect, useEffectEvent } from 'react'
 import type { Run } from '../../main/store/records.ts'
 import { useCanOperate, useLab } from '../engine/state.ts'
@@ -49,6 +49,11 @@ export function Viewer({ run }: { run: Run | undefined }) {
             <SkipForward /> Latest
           </button>
         )}
+        {showsLive && !call && stored && (
+          <button type="button" className="button follow" onClick={forgetPicture}>
+            <Images /> Stored frames
+          </button>
+        )}
         {frame && <CompareButton frame={frame} film={film} />}
         {frame && <ChannelChoice frame={frame} />}
         {showsLive && <LiveChannelChoice />}
@@ -65,7 +70,7 @@ export function Viewer({ run }: { run: Run | undefined }) {
         (isLoading || current ? <div className="no-frame" /> : <NoFrame run={run} />)}
       <div className="film-bar">
         {reels.takenByHand > 0 && <ReelChoice run={isBare ? undefined : run?.id} {...reels} />}
-        {film.length > 1 && <FilmStrip film={film} current={current} />}
+        {film.length > 1 && !showsLive && <FilmStrip film={film} current={current} />}
       </div>
     </section>
   )
@@ -76,11 +81,15 @@ function useLiveOnScreen(pinned: number | null, subject: string) {
   const call = useLiveCall()
   const hasPicture = useLive(({ picture }) => picture !== undefined)
   const forget = useEffectEvent((_subject: string, isPicked: boolean) => {
-    if (!call || isPicked) useLive.setState({ picture: undefined })
+    if (!call || isPicked) forgetPicture()
   })
 
   useEffect(() => forget(subject, pinned !== null), [subject, pinned])
   return { call, showsLive: pinned === null && (call !== undefined || hasPicture) }
+}
+
+function forgetPicture(): void {
+  useLive.setState({ picture: undefined })
 }
 
 function NoFrame({ run }: { run: Run | undefined }) {

@@ -27,7 +27,7 @@ test('a sample is focused, centred and snapped in live view, which ends when uns
   await expectAccessible(page)
 
   await ui.set('scope.z', '2')
-  await expect(live).toContainText('Sharpest at z = 2 µm')
+  await expect(live).toContainText('Sharpest at scope.z = 2 µm')
   await ui.set('scope.z', '12')
   await expect.poll(focus).toBeLessThan(50)
   await ui.set('scope.z', '2')
@@ -56,6 +56,8 @@ test('a sample is focused, centred and snapped in live view, which ends when uns
   await expect(live).toContainText('Kept as frame 1')
   await page.keyboard.press('F4')
   await expect(ui.frame).toHaveAccessibleName('Last live frame, not stored')
+  await ui.button('Stored frames').click()
+  await expect(ui.frame).toHaveAccessibleName('Frame 1')
 
   const endings = {
     'Stop was pressed.': () => page.keyboard.press('Escape'),

@@ -12,6 +12,7 @@ import { type CallRequest, NotSent } from '../call-request.ts'
 import { STOP_GRACE_MS } from '../guard/brakes.ts'
 import type { Guard, Occasion } from '../guard/guard.ts'
 import type { LabImager } from '../lab-imager.ts'
+import type { LabParameter } from '../lab-parameter.ts'
 import type { Lines } from '../lines.ts'
 import { lastValuesOf } from '../snapshot.ts'
 import { HOUR_MS, type LiveRequest, type Tool } from '../tool.ts'
@@ -107,7 +108,7 @@ export class LiveView {
 
   /** Ends it if it uses any of these instruments, and resolves when it has let go of them. */
   async endFor(run: number, instruments: readonly string[]): Promise<void> {
-    const shared = this.#sharedWith(instruments)
+    const shared = instruments.find((name) => this.call.instruments.includes(name))
     if (shared === undefined) return
 
     this.#ending.abort(`Run ${run} needed ${shared}.`)
@@ -120,14 +121,10 @@ export class LiveView {
    */
   async makeWayFor({ run, askedBy }: CallRequest, { kind, instruments }: Tool): Promise<void> {
     if (askedBy !== 'operator') return this.endFor(run, instruments)
-    if (this.#sharedWith(instruments) === undefined) return
+    if (!instruments.some((name) => this.#inUse.includes(name))) return
 
     this.#mustGiveWay = true
     if (kind !== 'set' || !this.#take?.isStream) await this.#release()
-  }
-
-  #sharedWith(instruments: readonly string[]): string | undefined {
-    return instruments.find((name) => this.call.instruments.includes(name))
   }
 
   async #keepTaking(): Promise<undefined> {
@@ -136,7 +133,7 @@ export class LiveView {
       for (;;) {
         await this.frames.wanted(this.ended)
         this.#mustGiveWay = false
-        const take = await lines.run(this.call.instruments, () => this.#begin(), this.ended)
+        const take = await lines.run(this.#inUse, () => this.#begin(), this.ended)
         await take?.over
         // An instant imager never leaves the thread free by itself, and Stop must get in.
         await yieldThread()
@@ -194,7 +191,7 @@ export class LiveView {
       return store.clock.deadline(frame, driver.timeoutMs ?? HOUR_MS, name)
     }
 
-    const frame = await guard.interlocks.occupy(this.call.instruments, acquire)
+    const frame = await guard.interlocks.occupy(this.#inUse, acquire)
     operation.signal.throwIfAborted()
     this.#publish(imager, field, { frame, at: store.clock.now() })
   }
@@ -261,7 +258,7 @@ export class LiveView {
     await store.clock.waitAtMost(over, PATIENCE_MS)
 
     const mustCut = this.#take === take && !take.cut.signal.aborted
-    if (mustCut && guard.brakes.canStop(this.call.instruments)) {
+    if (mustCut && guard.brakes.canStop(this.#inUse)) {
       take.cut.abort()
       await this.#brake()
     }
@@ -271,7 +268,18 @@ export class LiveView {
   /** A stop that came after the safe state could halt one of its moves. */
   async #brake(): Promise<void> {
     const { brakes, safeState } = this.#parts.guard
-    if (safeState.moving.length === 0) await brakes.apply(this.call.instruments)
+    if (safeState.moving.length === 0) await brakes.apply(this.#inUse)
+  }
+
+  /** What an exposure occupies. A camera only looks on, so a stage that is no part of it is free. */
+  get #inUse(): string[] {
+    const { instruments } = this.#parts.toolbox
+    const { driver, axes = {} } = this.#imager ?? {}
+    const stages = driver?.isCamera ? Object.values<LabParameter>(axes) : []
+    const isFree = (name: string) =>
+      stages.some(({ instrument }) => instrument === name) && !instruments.get(name)?.imager
+
+    return this.call.instruments.filter((name) => !isFree(name))
   }
 
   /** The lab makes it anew whenever an instrument describes itself again. */

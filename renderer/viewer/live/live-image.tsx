@@ -56,7 +56,7 @@ export function LiveImage({ call }: { call: Call | undefined }) {
       <ImageView
         shown={shown}
         onSight={(next) => (sight.current = next)}
-        steering={isOn && canOperate ? steering : undefined}
+        steering={isOn && canOperate && axesOfStage(picture) ? steering : undefined}
         meters={isOn && <LivePanel picture={picture} />}
       />
     </>
@@ -93,10 +93,9 @@ async function centreOn(picture: LivePicture, pixel: Point): Promise<void> {
 /** From where the picture was taken, so that one which is out of date can't send it twice as far. */
 async function moveBy({ frame, position }: LivePicture, pixels: Point): Promise<void> {
   const { source, geometry } = frame
-  const instrument = useEngine.getState().lab?.instruments.find(({ name }) => name === source)
-  const axes = instrument?.imager?.axes
+  const axes = axesOfStage({ frame })
+  if (!axes) return
 
-  if (!axes) throw new Error(`${source} has no stage to move.`)
   if (!geometry)
     throw new Error(`The scale of ${source} is not known. Run calibrate to measure it.`)
   if (!position) throw new Error(`${axes.x} or ${axes.y} gives no good reading.`)
@@ -104,4 +103,9 @@ async function moveBy({ frame, position }: LivePicture, pixels: Point): Promise<
   const shift = transform(geometry, pixels)
   const moved = (['x', 'y'] as const).filter((axis) => shift[axis] !== 0)
   await moveTo(Object.fromEntries(moved.map((axis) => [axes[axis], position[axis] + shift[axis]])))
+}
+
+function axesOfStage({ frame }: Pick<LivePicture, 'frame'>) {
+  const instruments = useEngine.getState().lab?.instruments
+  return instruments?.find(({ name }) => name === frame.source)?.imager?.axes
 }

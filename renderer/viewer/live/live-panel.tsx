@@ -112,9 +112,10 @@ function Best({ points }: { points: readonly FocusPoint[] }) {
   const focus = bestOf(points.filter(({ isAtRest }) => isAtRest))?.focus
   const parameters = useLab().instruments.flatMap((instrument) => instrument.parameters)
   const axis = parameters.find(({ id }) => id === focus?.id)
-  if (!focus || axis?.kind !== 'number') return 'Against the sharpest recent frame'
+  const hasVaried = points.some((point) => point.focus?.value !== focus?.value)
+  if (!focus || !hasVaried || axis?.kind !== 'number') return 'Against the sharpest recent frame'
 
-  return `Sharpest at ${axis.name} = ${quantity(focus.value, axis.unit)}`
+  return `Sharpest at ${axis.id} = ${quantity(focus.value, axis.unit)}`
 }
 
 /** The newest is at the right edge, and the best at the top. */

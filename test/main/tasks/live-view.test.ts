@@ -229,6 +229,33 @@ test("an exposure that can't be stopped is left to end before a run's image", as
   expect((await lab.settled(scan)).status).toBe('completed')
 })
 
+test("a camera's exposure goes on while its stage is jogged, and nothing is stopped", async () => {
+  const [camera, stage] = [makeRig(), makeRig()]
+  const { connect } = stage.driver
+  stage.driver.connect = async (...args) => ({ ...(await connect(...args)), imager: undefined })
+  const scope = {
+    driver: 'camera-on-stage',
+    camera: 'rig',
+    x: 'stage.x',
+    y: 'stage.y',
+    pixelSize: '1 um',
+  }
+  const keys = { instruments: { rig: { driver: 'rig' }, stage: { driver: 'stage' }, scope } }
+  const lab = await openLive(
+    { rig: camera, keys, drivers: { stage: async () => stage.driver } },
+    'scope',
+  )
+
+  const exposure = Promise.withResolvers()
+  once(camera, 'expose', () => exposure.promise)
+  await lab.window.ask()
+  await lab.call('stage.set', { x: 4 })
+  exposure.resolve()
+
+  const centres = [centreOf(await lab.window.next()).x, centreOf(await lab.window.next()).x]
+  expect([centres, camera.stops, stage.stops]).toEqual([[0, 4], 0, 0])
+})
+
 test("a scanner's field stays within the limits, and noise in a readback doesn't walk it", async () => {
   const rig = makeRig()
   rig.on.read = async (name) => (name === 'x' ? rig.values.x + 0.004 : rig.values[name])
