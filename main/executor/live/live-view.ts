@@ -86,11 +86,11 @@ export class LiveView {
     guard.on('send', onSend)
     for (const signal of [stopped, halted]) signal.addEventListener('abort', onHalt)
 
-    const failure = await this.#keepTaking().catch(messageOf)
+    const failure = await this.#keepTaking().catch((error) => messageOf(error) || 'It failed.')
     stopReviewing()
     guard.off('send', onSend)
 
-    this.#ending.abort(failure)
+    if (failure) this.end(failure)
     const save = () => this.#record.save(String(this.ended.reason))
     const result = await store.insist(save, () => {})
     if (failure) throw new Error(failure)
@@ -100,10 +100,7 @@ export class LiveView {
   /** The first reason stands. */
   end(reason: string): void {
     this.#ending.abort(reason)
-    void this.#release().then(() => {
-      for (const name of this.call.instruments)
-        this.#parts.toolbox.instruments.get(name)?.unstage?.()
-    })
+    void this.#release().then(() => this.#unstage())
   }
 
   /** Ends it if it uses any of these instruments, and resolves when it has let go of them. */
@@ -197,10 +194,9 @@ export class LiveView {
   }
 
   async #stream(imager: LabImager, field: Field, operation: Operation): Promise<void> {
-    const { settings } = this.#request
+    const exposures = imager.driver.stream?.(field, this.#request.settings, {}, operation) ?? []
 
-    for await (const { frame, at } of imager.driver.stream?.(field, settings, {}, operation) ??
-      []) {
+    for await (const { frame, at } of exposures) {
       operation.signal.throwIfAborted()
       const here = { ...field, ...lastPositionOf(imager) }
       checkEdges(imager, here)
@@ -263,6 +259,11 @@ export class LiveView {
       await this.#brake()
     }
     await over
+  }
+
+  #unstage(): void {
+    const { instruments } = this.#parts.toolbox
+    for (const name of this.call.instruments) instruments.get(name)?.unstage?.()
   }
 
   /** A stop that came after the safe state could halt one of its moves. */
