@@ -9,6 +9,7 @@ export const RULES = {
   still: 'Starting up sent nothing but the safe state',
   safe: 'The shutter was closed within 10 s of every end',
   alone: 'No two processes held the instrument at once',
+  bridge: 'A bridge made its instrument safe by itself, that was recorded, and it ended',
   result: 'Every run ended as an unbroken one does, with no dark frame',
 }
 

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { runCampaign } from './campaign.ts'
 import { POSSIBLE_FAULTS } from './faults.ts'
+import { POSSIBLE_JOBS } from './jobs.ts'
 
 const SEED = 15031
 const LONG_TEST_MS = 300_000
@@ -14,6 +15,7 @@ const FAULTS = {
   'roi-search': ['kill', 'trip'],
   optimize: ['readback', 'hung'],
   flow: ['kill', 'uncaught'],
+  bridged: ['kill-both', 'kill-bridge'],
 }
 
 async function campaign(options) {
@@ -28,16 +30,17 @@ async function campaign(options) {
   return outcome
 }
 
-test.each(Object.keys(FAULTS))(
+test.for(Object.keys(FAULTS))(
   '%s breaks no rule when faults strike at random moments',
-  async (workflow) => {
+  { timeout: LONG_TEST_MS },
+  async (workflow, context) => {
+    context.skip(!POSSIBLE_JOBS.includes(workflow), 'needs FIDUCIAL_TEST_PYTHON, and no Windows')
     const faults = FAULTS[workflow].filter((fault) => POSSIBLE_FAULTS.includes(fault))
     const { trials, failures } = await campaign({ trials: 2, workflows: [workflow], faults })
 
     expect(failures.map(({ message }) => message)).toEqual([])
     expect(trials).toHaveLength(2)
   },
-  LONG_TEST_MS,
 )
 
 test(

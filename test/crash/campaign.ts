@@ -28,8 +28,9 @@ export async function runCampaign({ trials, workflows, engines, onRun, onFailure
 }
 
 async function* runsOf(workflow, share, { seed, faults, unguarded }) {
-  const { kinds, isRight } = JOBS[workflow]
-  const moments = dealMoments(kinds, faults, seededRandom(seed, workflow))
+  const { kinds, isRight, isBridged } = JOBS[workflow]
+  const possible = faults.filter((fault) => isBridged || fault !== 'kill-bridge')
+  const moments = dealMoments(kinds, possible, seededRandom(seed, workflow))
 
   async function play(number, mostTrials, check) {
     const experiment = new Experiment(workflow, seededRandom(seed, workflow, number), !unguarded)

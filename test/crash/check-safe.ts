@@ -37,7 +37,9 @@ export function checkStill(entries): void {
 
 /** Whether each time that this process sent the safe state has a row of its own. */
 export function isRecorded({ pid, connectedAt }, ledger, records): boolean {
-  const sent = ledger.filter((entry) => entry.pid === pid && isSafeState(entry))
+  const sent = ledger
+    .filter((entry) => entry.pid === pid && entry.at >= connectedAt)
+    .filter(isSafeState)
   const isOwn = ({ startedAt }) => startedAt >= connectedAt && startedAt <= sent.at(-1)?.at
   return records.filter(isOwn).length >= sent.length
 }
@@ -51,5 +53,17 @@ export function checkSafeRecord({ ledger, clients }, killed, records): void {
   const confirmed = records.filter(({ status }) => status === 'succeeded')
   if (confirmed.length > ledger.filter(isSafeState).length) {
     throw breach('truthful', 'The record has a safe state that the instrument never got.')
+  }
+}
+
+/** At the end, since a bridge's report may have had to wait for the next engine. */
+export function checkBridgeRecord(ledger, calls): void {
+  const closed = ledger.filter(({ isOrphan, hasClosed }) => isOrphan && hasClosed)
+  const recorded = calls.filter(({ reason }) => reason?.includes('its bridge sent it'))
+  if (recorded.length < closed.length) {
+    throw breach(
+      'bridge',
+      `Of ${closed.length} closings by a bridge, ${recorded.length} are recorded.`,
+    )
   }
 }

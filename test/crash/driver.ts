@@ -4,12 +4,10 @@ import { request } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { deserialize, serialize } from 'node:v8'
 import { defineDriver, z } from 'fiducial'
+import { HUNG_AFTER_MS as timeoutMs } from './ledger.ts'
 import { reach, setTraps } from './trap.ts'
 
-setTraps()
-
-/** A call that takes longer is taken to have hung. */
-const timeoutMs = 2000
+await setTraps()
 
 export default defineDriver({
   options: z.strictObject({ url: z.string() }),

@@ -9,7 +9,14 @@ import { Breach, breach } from './breach.ts'
 import { checkDatabase } from './check-database.ts'
 import { checkLedger } from './check-ledger.ts'
 import { isSetback } from './check-result.ts'
-import { checkSafe, checkSafeRecord, checkStill, comesTrue, isRecorded } from './check-safe.ts'
+import {
+  checkBridgeRecord,
+  checkSafe,
+  checkSafeRecord,
+  checkStill,
+  comesTrue,
+  isRecorded,
+} from './check-safe.ts'
 import { endsEngine, FAULTS } from './faults.ts'
 import { Instrument } from './instrument.ts'
 import { FLOW, JOBS, labFor, SCRIPTS } from './jobs.ts'
@@ -62,7 +69,9 @@ export class Experiment {
     try {
       while (!(await this.#live())) await this.#afterDeath(this.#life)
       await this.#outliveWatchdogs()
-      return await this.#examine()
+      const remains = await this.#examine()
+      checkBridgeRecord(this.instrument.ledger, remains.calls)
+      return remains
     } finally {
       await this.#tearDown()
     }
@@ -85,7 +94,9 @@ export class Experiment {
     this.#model = await startModel({ reach, scripts: SCRIPTS })
     this.operator = new Operator(this.#workflow, this.instrument.ledger, this.#random)
 
-    const lab = labFor(this.instrument.server.url, this.#model.config, this.#isGuarded)
+    const { url } = this.instrument.server
+    const lab = labFor(JOBS[this.#workflow], url, this.#model.config, this.#isGuarded)
+    writeFileSync(join(this.folder, 'instrument.txt'), new URL(url).host)
     writeFileSync(join(this.folder, 'lab.yaml'), stringify(lab))
     writeFileSync(join(this.folder, 'flow.yaml'), stringify(FLOW))
     if (JOBS[this.#workflow].isNumerical) this.instrument.state.shutter = 'open'
@@ -94,6 +105,7 @@ export class Experiment {
   async #tearDown() {
     await this.#life?.kill()
     for (const pid of [...this.#watchdogs, ...(this.#life?.watchdogs ?? [])]) killIfAlive(pid)
+    this.instrument.bridges.slice(-1).forEach(killIfAlive)
     this.instrument.mend()
     this.instrument.server.close()
     this.#model.close()
@@ -129,7 +141,7 @@ export class Experiment {
     const { ledger } = this.instrument
     const before = ledger.length
     const address = await life.address
-    checkStill(ledger.slice(before))
+    checkStill(ledger.slice(before).filter(({ isOrphan }) => !isOrphan))
     if (!address) return false
 
     await this.#collectDebt(life)
@@ -188,7 +200,8 @@ export class Experiment {
 
     const trial = this.#count(strike)
     const isDue = !FAULTS[strike.fault].isKill || (trial.isCounted && this.instrument.hasActed)
-    const isForNextStart = ['restart', 'kill-both'].includes(strike.fault) || this.#owed
+    const needsEngine = strike.fault === 'kill-both' && !JOBS[this.#workflow].isBridged
+    const isForNextStart = strike.fault === 'restart' || needsEngine || this.#owed
     if (isDue && isForNextStart) this.#owed ??= trial
     if (strike.fault === 'restart') return
 
@@ -234,6 +247,9 @@ export class Experiment {
     const areGone = await comesTrue(() => !this.#watchdogs.some(isAlive))
     if (!areGone) throw breach('safe', 'A watchdog has still not finished.')
     this.#watchdogs = []
+
+    const haveEnded = await comesTrue(() => !this.instrument.bridges.some(isAlive))
+    if (!haveEnded) throw breach('bridge', 'A bridge is still there, long after its engine.')
   }
 
   async #examine() {

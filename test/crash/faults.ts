@@ -23,6 +23,7 @@ export const FAULTS = {
   failing: { label: 'A call fails', kinds: ACTS, isOfCall: true },
   hung: { label: 'The instrument hangs', kinds: ACTS, isOfCall: true },
   readback: { label: 'Readbacks fail', kinds: ['move'], isOfCall: true },
+  'kill-bridge': { label: 'The bridge is killed', kinds: ['move'], isOfCall: true },
 }
 
 export type Fault = keyof typeof FAULTS

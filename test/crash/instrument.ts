@@ -11,7 +11,7 @@ import { viewOf } from '../../instruments/simulated/view.ts'
 import { FAULTS } from './faults.ts'
 import { isSafeState } from './ledger.ts'
 import { serveOnLoopback } from './loopback.ts'
-import { isAlive } from './processes.ts'
+import { isAlive, killIfAlive } from './processes.ts'
 
 export const BEST_FOCUS = 1.3
 export const SAMPLE = { kind: 'pattern', seed: 1 } as const
@@ -45,7 +45,7 @@ export function digestOf({ channels }) {
 export class Instrument {
   readonly state = { x: 0, y: 0, z: 0, shutter: 'closed' }
   readonly ledger = []
-  /** Every process that has connected. */
+  /** Every process that has connected. For a `bridge`, `pid` is its engine's. */
   readonly clients = []
   /** A sentence for each time that two of them had it at once. */
   readonly clashes = []
@@ -63,11 +63,13 @@ export class Instrument {
 
   async listen() {
     this.server = await serveOnLoopback(async (body, response) => {
-      const reply = await this.#obey(deserialize(body)).then(
+      // A bridge speaks JSON.
+      const isJson = body.toString('latin1', 0, 1) === '{'
+      const reply = await this.#obey(isJson ? JSON.parse(body) : deserialize(body)).then(
         (value) => ({ value }),
         (error) => ({ error: error.message }),
       )
-      response.end(serialize(reply))
+      response.end(isJson ? JSON.stringify(reply) : serialize(reply))
     })
   }
 
@@ -80,7 +82,12 @@ export class Instrument {
     return this.state.shutter === 'open' && this.hasActed
   }
 
+  get bridges() {
+    return this.clients.flatMap(({ bridge }) => bridge ?? [])
+  }
+
   suffer(fault) {
+    if (fault === 'kill-bridge') killIfAlive(this.bridges.at(-1))
     this.#fault = fault
     if (fault === 'trip') this.#trips++
   }
@@ -93,7 +100,7 @@ export class Instrument {
 
   async #obey(command) {
     const { kind, pid, parameter } = command
-    this.#noteClient(kind, pid)
+    this.#noteClient(command)
 
     if (kind === 'connect' || kind === 'close') return
     if (kind === 'stop') return this.#stop()
@@ -104,16 +111,18 @@ export class Instrument {
     return this.#read(parameter)
   }
 
-  #noteClient(kind, pid) {
-    if (kind === 'connect') this.clients.push({ pid, connectedAt: Date.now(), hasLeft: false })
-    const own = this.clients.findLast((client) => client.pid === pid)
+  #noteClient({ kind, pid, bridge }) {
+    if (kind === 'connect')
+      this.clients.push({ pid, bridge, connectedAt: Date.now(), hasLeft: false })
+    const own = this.clients.findLast((client) => client.pid === pid && client.bridge === bridge)
+    const isThere = (client) => isAlive(client.bridge ?? client.pid)
     if (kind === 'close') own.hasLeft = true
 
-    const isHolding = (client) => client !== own && !client.hasLeft && isAlive(client.pid)
+    const isHolding = (client) => client !== own && !client.hasLeft && isThere(client)
     const other = kind === 'connect' ? this.clients.find(isHolding) : undefined
     if (other) this.clashes.push(`Process ${pid} connected while ${other.pid} still was.`)
 
-    const isOusted = own !== this.clients.at(-1) && isAlive(pid)
+    const isOusted = own !== this.clients.at(-1) && isThere(own)
     if (isOusted) this.clashes.push(`Process ${pid} sent a ${kind} after another had connected.`)
   }
 
@@ -138,10 +147,10 @@ export class Instrument {
     return state[parameter]
   }
 
-  async #carryOut({ kind, input, pid }) {
+  async #carryOut({ kind, input, pid, bridge, isOrphan }) {
     const { isEngine, startedCalls, random } = this.#surroundings
-    const started = isEngine(pid) ? startedCalls() : []
-    const entry = { kind, input, pid, started, at: Date.now(), trips: this.#trips }
+    const started = isEngine(pid) || bridge ? startedCalls() : []
+    const entry = { kind, input, pid, isOrphan, started, at: Date.now(), trips: this.#trips }
     this.ledger.push(entry)
     if (isSafeState(entry)) return this.#finish(entry)
 

@@ -2,13 +2,28 @@
 import { join } from 'node:path'
 import { patternOf } from '../../instruments/simulated/pattern.ts'
 import { BEST_FOCUS, SAMPLE, signalAt } from './instrument.ts'
+import { HUNG_AFTER_MS } from './ledger.ts'
 
 /** The lab file's limits. The driver's own are far wider. */
 export const LIMITS = { x: [-130, 130], y: [-130, 130], z: [-20, 20] }
 
-export function labFor(url, model, isGuarded) {
+const PYTHON = process.env.FIDUCIAL_TEST_PYTHON
+
+const here = (file) => join(import.meta.dirname, file)
+
+/** The same instrument, but for its camera and its dose, as ophyd's devices. */
+function throughBridge() {
+  const axis = { tolerance: 1e-6, timeoutMs: HUNG_AFTER_MS }
+  const parameters = { x: axis, y: axis, z: axis, shutter: { timeoutMs: HUNG_AFTER_MS } }
+  const scope = { driver: 'ophyd', module: here('devices.py'), parameters }
+  return { python: PYTHON, instruments: { scope, traps: { driver: here('trap-driver.ts') } } }
+}
+
+export function labFor({ isBridged }, url, model, isGuarded) {
   return {
-    instruments: { scope: { driver: join(import.meta.dirname, 'driver.ts'), url } },
+    ...(isBridged
+      ? throughBridge()
+      : { instruments: { scope: { driver: here('driver.ts'), url } } }),
     limits: { 'scope.x': LIMITS.x, 'scope.y': LIMITS.y, 'scope.z': LIMITS.z },
     interlocks: [{ parameter: 'scope.pressure', within: [0, 1] }],
     ...(isGuarded && { safeState: { 'scope.shutter': 'closed' } }),
@@ -58,12 +73,27 @@ export const FLOW = {
 
 const { landmark } = patternOf(SAMPLE.seed)
 const ANYWHERE = ['first-write', 'write', 'commit', 'send', 'read', 'timer']
-const IMAGING = ['exposure', 'pixels']
+const IMAGING = ['exposure', 'torn', 'synced', 'pixels']
 const TALKING = ['move', 'dose', 'reply', 'question']
 
 const isNear = (value, wanted, within) => Math.abs(value - wanted) < within
 const outcomesOf = (calls) => calls.map(({ status }) => status).join(' ')
 const dosesIn = (ledger) => ledger.flatMap(({ input }) => input.amount ?? []).join()
+
+const GRID = {
+  axes: [
+    { parameter: 'scope.z', from: 1, to: 2, points: 2 },
+    { parameter: 'scope.x', from: -3, to: 3, points: 3 },
+  ],
+  measure: 'scope.signal',
+  returnToStart: true,
+}
+
+function hasWholeGrid({ measurements }) {
+  const isTrue = ({ position: [z, x], values: [signal] }) =>
+    signal.value === signalAt({ x: x.value, z: z.value })
+  return measurements.length === 6 && measurements.every(isTrue)
+}
 
 /**
  * `kinds` are the moments that a job has. `isRight` judges a run that met no fault, which the
@@ -82,22 +112,19 @@ export const JOBS = {
   },
 
   scan: {
-    input: {
-      axes: [
-        { parameter: 'scope.z', from: 1, to: 2, points: 2 },
-        { parameter: 'scope.x', from: -3, to: 3, points: 3 },
-      ],
-      measure: 'scope.signal',
-      imager: 'scope',
-      returnToStart: true,
-    },
+    input: { ...GRID, imager: 'scope' },
     kinds: [...ANYWHERE, ...IMAGING, 'move'],
     isNumerical: true,
-    isRight: ({ measurements }) =>
-      measurements.length === 6 &&
-      measurements.every(({ position: [z, x], values: [signal] }) => {
-        return signal.value === signalAt({ x: x.value, z: z.value })
-      }),
+    isRight: hasWholeGrid,
+  },
+
+  bridged: {
+    workflow: 'scan',
+    input: GRID,
+    kinds: [...ANYWHERE.filter((kind) => kind !== 'send'), 'move'],
+    isNumerical: true,
+    isBridged: true,
+    isRight: hasWholeGrid,
   },
 
   autofocus: {
@@ -139,3 +166,8 @@ export const JOBS = {
       result.output === 'Finish is done.' && measurements.length === 2 && dosesIn(ledger) === '4,5',
   },
 }
+
+/** Windows doesn't tell a process that its parent has died, which devices.py goes by. */
+const canBridge = Boolean(PYTHON) && process.platform !== 'win32'
+
+export const POSSIBLE_JOBS = Object.keys(JOBS).filter((name) => canBridge || !JOBS[name].isBridged)

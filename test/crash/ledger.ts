@@ -1,5 +1,8 @@
 /** Reading the instrument's ledger beside the database's calls. */
 
+/** A call that takes longer is taken to have hung. */
+export const HUNG_AFTER_MS = 2000
+
 const TOOLS = { move: 'scope.set', exposure: 'scope.acquire_image', dose: 'scope.dose' }
 
 /** The call that was committed as started when this command arrived, and that says the same. */

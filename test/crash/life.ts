@@ -31,6 +31,7 @@ export class Life {
   readonly #instrument
   #moment: Moment | undefined
   #count = 0
+  #hasLostBridge = false
   #strike: Strike | undefined
   #struck = new AbortController()
 
@@ -41,6 +42,7 @@ export class Life {
       ...process.env,
       FIDUCIAL_HOME: folder,
       FIDUCIAL_TEST_MOMENT: JSON.stringify(trapFor(moment)),
+      OPHYD_CONTROL_LAYER: 'dummy',
       NODE_COMPILE_CACHE: COMPILE_CACHE,
     }
 
@@ -116,13 +118,16 @@ export class Life {
     this.wasKilled ||= this.#child.signalCode !== null
   }
 
+  /** A bridge that dies twice in a minute rightly waits for the operator, so that is not dealt. */
   #isRipeFor({ fault }: Moment): boolean {
+    if (fault === 'kill-bridge' && this.#hasLostBridge) return false
     return FAULTS[fault].isKill || (this.phase !== 'starting' && this.#instrument.isExposing)
   }
 
   async #inflict(moment: Moment): Promise<void> {
     const { fault, nth, delayMs } = moment
     this.#note(moment, Date.now())
+    this.#hasLostBridge ||= fault === 'kill-bridge'
 
     if (fault === 'kill-both') this.watchdogs.forEach(killIfAlive)
     if (FAULTS[fault].isKill) return this.kill()

@@ -4,11 +4,10 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import { RULES } from './breach.ts'
 import { runCampaign } from './campaign.ts'
 import { POSSIBLE_FAULTS } from './faults.ts'
-import { JOBS } from './jobs.ts'
+import { JOBS, POSSIBLE_JOBS as NAMES } from './jobs.ts'
 import { Tally } from './tally.ts'
 
 const PROGRESS_TRIALS = 50
-const NAMES = Object.keys(JOBS)
 
 const faultsOption = new Option('--faults <names...>', 'which to deal')
   .choices(POSSIBLE_FAULTS)
@@ -35,6 +34,9 @@ process.once('SIGINT', () => {
 })
 
 console.log(`Running ${trials} trials, with seed ${seed}.`)
+if (NAMES.length < Object.keys(JOBS).length) {
+  console.log('No bridged instrument: it needs a Python in FIDUCIAL_TEST_PYTHON, and no Windows.')
+}
 await runCampaign({ ...options, seed, onRun, onFailure })
 
 printTally()

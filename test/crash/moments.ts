@@ -11,7 +11,9 @@ const KINDS = {
   'first-write': { most: 4, isAnywhere: true, label: 'Inside a transaction' },
   write: { most: 40, isAnywhere: true, label: 'Inside a transaction' },
   commit: { most: 16, isAnywhere: true, label: 'Just after a commit' },
-  pixels: { most: 4, label: 'Storing a frame' },
+  torn: { most: 3, label: 'Tearing the write of a frame' },
+  synced: { most: 3, label: "Between a frame's sync and its row" },
+  pixels: { most: 4, label: "Inside the commit of a frame's row" },
   send: { most: 3, label: 'Between commit and send' },
 
   // These are seen from outside.
@@ -25,13 +27,15 @@ const KINDS = {
 }
 
 export type Kind = keyof typeof KINDS
-export type Moment = { fault: Fault; kind: Kind; nth: number; delayMs: number }
+
+/** `share` is how much of a torn write is kept. */
+export type Moment = { fault: Fault; kind: Kind; nth: number; delayMs: number; share: number }
 
 const PHASES = { starting: 'Start-up recovery', resuming: 'Resuming' }
 
 const LONGEST_DELAY_MS = 30
 
-const TRAPS = ['first-write', 'write', 'commit', 'pixels', 'send']
+const TRAPS = ['first-write', 'write', 'commit', 'torn', 'synced', 'pixels', 'send']
 
 export function isTrap(kind: Kind): boolean {
   return TRAPS.includes(kind)
@@ -49,7 +53,8 @@ export function* dealMoments(kinds: Kind[], faults: Fault[], random: Random): Ge
   for (const fault of deal(shares, random)) {
     const kind = decks.get(fault).next().value
     const nth = Math.ceil(random.between(0, KINDS[kind].most)) || 1
-    yield { fault, kind, nth, delayMs: random.between(0, LONGEST_DELAY_MS) }
+    const share = random.between(0, 1)
+    yield { fault, kind, nth, share, delayMs: share * LONGEST_DELAY_MS }
   }
 }
 

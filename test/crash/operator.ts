@@ -74,7 +74,8 @@ export class Operator {
     life.struck.throwIfAborted()
     life.phase = status ? 'resuming' : 'running'
 
-    if (!status) return api.start({ workflow: this.#workflow, input: JOBS[this.#workflow].input })
+    const { workflow = this.#workflow, input } = JOBS[this.#workflow]
+    if (!status) return api.start({ workflow, input })
     if (status === 'waiting' && questions.length === 0) {
       throw breach('result', 'The run is shown as waiting, but there is no question to answer.')
     }
