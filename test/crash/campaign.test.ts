@@ -43,6 +43,14 @@ test.for(Object.keys(FAULTS))(
   },
 )
 
+test('a torn write of a frame costs only that frame', { timeout: LONG_TEST_MS }, async () => {
+  const options = { trials: 1, workflows: ['scan'], faults: ['kill'], moments: ['torn'] }
+  const { trials, failures } = await campaign(options)
+
+  expect(failures.map(({ message }) => message)).toEqual([])
+  expect(trials).toMatchObject([{ kind: 'torn' }])
+})
+
 test(
   'a lab with no safe state breaks the rule "safe"',
   async () => {

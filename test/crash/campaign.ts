@@ -27,10 +27,11 @@ export async function runCampaign({ trials, workflows, engines, onRun, onFailure
   await Promise.all(Array.from({ length: engines }, work))
 }
 
-async function* runsOf(workflow, share, { seed, faults, unguarded }) {
+async function* runsOf(workflow, share, { seed, faults, unguarded, moments: chosen }) {
   const { kinds, isRight, isBridged } = JOBS[workflow]
   const possible = faults.filter((fault) => isBridged || fault !== 'kill-bridge')
-  const moments = dealMoments(kinds, possible, seededRandom(seed, workflow))
+  const dealt = kinds.filter((kind) => chosen?.includes(kind) ?? true)
+  const moments = dealMoments(dealt, possible, seededRandom(seed, workflow))
 
   async function play(number, mostTrials, check) {
     const experiment = new Experiment(workflow, seededRandom(seed, workflow, number), !unguarded)

@@ -5,6 +5,7 @@ import { RULES } from './breach.ts'
 import { runCampaign } from './campaign.ts'
 import { POSSIBLE_FAULTS } from './faults.ts'
 import { JOBS, POSSIBLE_JOBS as NAMES } from './jobs.ts'
+import { KINDS } from './moments.ts'
 import { Tally } from './tally.ts'
 
 const PROGRESS_TRIALS = 50
@@ -19,6 +20,7 @@ const options = new Command('npm run test:crash --')
   .option('--engines <number>', 'how many engines run at a time', wholeNumber, 2)
   .addOption(new Option('--workflows <names...>', 'which to run').choices(NAMES).default(NAMES))
   .addOption(faultsOption)
+  .addOption(new Option('--moments <names...>', 'when to deal them').choices(Object.keys(KINDS)))
   .option('--unguarded', 'gives the lab no safe state, so that the rule "safe" breaks')
   .parse()
   .opts()

@@ -6,7 +6,7 @@ import { FAULTS, type Fault } from './faults.ts'
  * `most` bounds `nth`. A kind that `isAnywhere` is tallied by what the engine turned out to be
  * doing, if that was starting up or resuming.
  */
-const KINDS = {
+export const KINDS = {
   // The engine kills itself, in trap.ts.
   'first-write': { most: 4, isAnywhere: true, label: 'Inside a transaction' },
   write: { most: 40, isAnywhere: true, label: 'Inside a transaction' },
