@@ -16,6 +16,7 @@ import { recoverCalls } from '../executor/outcomes.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import { Tracing } from '../export/traces/tracing.ts'
 import { type Experiment, nameExperiment } from '../store/experiment.ts'
+import { requireWritableFrames } from '../store/frame-folder.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { Store } from '../store/store.ts'
 import { type UpgradeOptions, upgradeExperiment } from '../store/upgrade.ts'
@@ -72,6 +73,7 @@ export async function openEngine(
 ): Promise<Engine> {
   const workflows = [...builtInWorkflows, ...config.workflows, ...extraWorkflows]
   mkdirSync(dirname(database), { recursive: true })
+  await requireWritableFrames(database)
   await upgradeExperiment(database, { onUpgrade })
   const store = new Store(database, { clock })
   let lab: ConnectedLab | undefined

@@ -5,9 +5,11 @@
  */
 import { randomBytes } from 'node:crypto'
 import { existsSync, readdirSync } from 'node:fs'
-import { link, mkdir, open, readdir, rename } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { access, constants, link, mkdir, open, readdir, rename } from 'node:fs/promises'
+import { dirname, join, sep } from 'node:path'
+import { InputError } from '../../common/errors.ts'
 import { whenFree } from '../../common/when-free.ts'
+import { explainFault } from './file-faults.ts'
 import { sizeOfFile } from './free-space.ts'
 
 const SUFFIX = '.frames'
@@ -61,6 +63,16 @@ export async function gatherPixelFiles(database: string, names: readonly string[
       // exFAT has no links, for one. The file is read where it is.
     }
   }
+}
+
+/** To find that out only at the first frame would cost an exposure. */
+export async function requireWritableFrames(database: string): Promise<void> {
+  const folder = frameFolderOf(database)
+  if (!existsSync(folder)) return
+
+  await access(folder + sep, constants.W_OK).catch((error: unknown) => {
+    throw new InputError(`${folder} can't be written: ${explainFault(error)}`)
+  })
 }
 
 /** Its entry is on the disk when this resolves. */

@@ -12,7 +12,8 @@ const MOVE = ['call', 'scope.set', '--input', '{ z: 2 }']
 async function withReadOnly(context, choose, args) {
   needsSandbox(context)
   const bench = workbench()
-  const { database, engine } = await openLab()
+  const { database, engine, call } = await openLab()
+  await call('rig.acquire_image', {})
   await engine.close()
   const before = digestsIn(dirname(database))
 
@@ -30,6 +31,7 @@ async function withReadOnly(context, choose, args) {
 test.for([
   ["the database's folder", ({ database }) => dirname(database), 'Make that folder writable'],
   ['the database', ({ database }) => database, 'See that you may write to it'],
+  ['the folder of frames', ({ database }) => `${database}.frames`, 'See that you may write to it'],
   ['the data folder', ({ home }) => home, 'FIDUCIAL_HOME names another'],
 ])('if %s is read-only, it is named and nothing moves', async ([, choose, advice], context) => {
   const { ended, path } = await withReadOnly(context, choose, MOVE)

@@ -76,3 +76,24 @@ test('the commands need only the database, and no instrument', async () => {
   expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining('no database at') })
   expect(readdirSync(folder).sort()).toEqual(['copy.db', 'copy.db.frames', 'home', 'lab.yaml'])
 })
+
+test('a backup and an export from other processes are whole while a series is being written', async () => {
+  const { fiducial, serve, folder } = workbench({ approval: { '*': 'allow' } })
+  const { api } = await serve()
+  const input = { count: 100_000, intervalMs: 20, width: 3.2, height: 3.2, step: 0.1 }
+  await api.call({ tool: 'scope.acquire_series', input })
+  await expect.poll(async () => (await api.overview()).frames.length).toBe(1)
+
+  const [copied, exported] = await Promise.all([
+    fiducial('backup', '--out', 'stick/copy.db', '--json'),
+    fiducial('export', '1', '--out', 'home', '--json'),
+  ])
+  expect(copied).toMatchObject({ code: 0, json: { damaged: [] } })
+  expect(exported).toMatchObject({ code: 0, json: { status: 'running', damaged: [] } })
+  await api.stop()
+
+  const { store } = await openLab({ database: join(folder, 'stick/copy.db') })
+  const { count, last } = store.calls.get(1).result
+  expect(store.frames.where('true')).toHaveLength(count)
+  expect((await store.frames.load(last)).width).toBe(32)
+})
