@@ -21,8 +21,10 @@ limits:
   bl.stage_y: [-500, 500]
   bl.stage_z: [-50, 50]
 
-interlocks:
-  - { parameter: bl.ring_current, within: [100, 600] }
+# To pause and close the shutter when the beam is lost:
+#
+# interlocks:
+#   - { parameter: bl.ring_current, within: [100, 600] }
 
 safeState:
   bl.shutter: closed

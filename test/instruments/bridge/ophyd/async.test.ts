@@ -58,11 +58,11 @@ test("ophyd-async's simulators scan, count, take pictures and stop", async (cont
   })
 
   const move = await lab.begin('bl.set', { stage_y: 100 })
-  await expect.poll(() => lab.notes()).toContain('y done: 0')
+  await expect.poll(() => lab.notes(/y at/).length).toBeGreaterThan(2)
   expect(await lab.api.stop()).toEqual({ problems: [] })
   expect((await lab.ending(move)).status).toBe('stopped')
   expect(lab.notes(/mocked/)).toEqual(['mocked stop'])
-  expect(lab.notes(/y done/).at(-1)).toBe('y done: 1')
+  const { stage_y: halted } = await lab.read('stage_y')
 
   const count = await lab.begin('bl.count', { detectors: ['bdet'], countTime: 100 })
   await expect
@@ -71,4 +71,5 @@ test("ophyd-async's simulators scan, count, take pictures and stop", async (cont
   expect(await lab.api.stop()).toEqual({ problems: [] })
   expect((await lab.ending(count)).status).toBe('stopped')
   expect((await lab.count(['bdet'], { countTime: 0.01 })).status).toBe('succeeded')
+  expect(await lab.read('stage_y')).toEqual({ stage_y: halted })
 })

@@ -25,10 +25,10 @@ callback_on_mock_put(mocked.motor_stop, lambda _: note("mocked stop"))
 
 
 async def watch(signal):
-    signal.subscribe_reading(lambda now: note(f"y done: {now[signal.name]['value']}"))
+    signal.subscribe_reading(lambda now: note(f"y at {now[signal.name]['value']}"))
 
 
-call_in_bluesky_event_loop(watch(stage.y.motor_done_move))
+call_in_bluesky_event_loop(watch(stage.y.user_readback))
 
 # These are neither named nor connected.
 focus = sim.SimMotor(units="um")

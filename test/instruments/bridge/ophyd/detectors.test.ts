@@ -29,23 +29,24 @@ test('a scan stages each detector once, triggers them together, and reads them s
 })
 
 test('a detector is unstaged after a failure, after Stop, and on closing', async (context) => {
-  const lab = await labWith(context, { module, devices: ['quick', 'quick.fault'] })
+  const lab = await labWith(context, { module, devices: ['quick', 'quick.fault', 'scaler'] })
   const staging = () => lab.notes(/stage$/).length
-  const triggers = () => lab.notes(/trigger/).length
+  const triggers = () => lab.notes(/trigger|count 1/).length
 
   await lab.set({ quick_fault: 'on' })
   expect((await lab.count(['quick'])).reason).toBe('quick failed: the high voltage has tripped')
   expect(lab.notes(/stage$/)).toEqual(['quick stage', 'quick unstage'])
   await lab.set({ quick_fault: 'off' })
 
-  const run = await lab.begin('bl.count', { countTime: 100 })
-  await expect.poll(triggers).toBe(2)
+  const run = await lab.begin('bl.count', { detectors: ['quick', 'scaler'], countTime: 100 })
+  await expect.poll(triggers).toBe(3)
   expect(await lab.api.stop()).toEqual({ problems: [] })
   expect((await lab.ending(run)).status).toBe('stopped')
+  expect(lab.notes(/scaler/)).toEqual(['scaler count 1', 'scaler count 0'])
   await expect.poll(staging).toBe(4)
 
-  await lab.begin('bl.count', { countTime: 100 })
-  await expect.poll(triggers).toBe(3)
+  await lab.begin('bl.count', { detectors: ['quick', 'scaler'], countTime: 100 })
+  await expect.poll(triggers).toBe(5)
   await lab.engine.close()
   expect(lab.notes(/stage$/).slice(4)).toEqual(['quick stage', 'quick unstage'])
 })

@@ -124,6 +124,11 @@ test('signals have the kinds, limits and alarms of their records', async (contex
   expect(lab.counted(run, 'scaler_diode')).toEqual([10, 20, 30])
   expect(lab.counted(run, 'diode').slice(-3)).toEqual([10, 20, 30])
   expect(lab.counted(run, 'trace')).toEqual([69_998, 69_998, 69_998])
+
+  const slow = await lab.begin('bl.set', { slow: 100 })
+  await expect.poll(() => ioc.get('SLOW')).toBe(100)
+  await ioc.kill()
+  expect((await lab.ending(slow)).status).toBe('in-doubt')
 })
 
 test('a lab opens without the devices whose IOC is away, and takes them on when it is back', async (context) => {

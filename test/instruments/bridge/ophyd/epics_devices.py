@@ -39,6 +39,7 @@ diode = Diode("FREE", name="diode")
 with init_devices():
     y = Motor("BL:y")
     gap = epics_signal_rw(float, "GAP")
+    slow = epics_signal_rw(float, "SLOW")
     foil = epics_signal_rw(str, "FILTER")
     pressure = epics_signal_r(float, "GAUGE")
 

@@ -13,7 +13,17 @@ test("offers a module's devices and their parts, and sends only what they accept
 
   expect(lab.instrument().simulated).toBe(false)
   expect(lab.names('parameters').sort()).toEqual([
-    ...['broken', 'coasting', 'current', 'deaf', 'height', 'hung', 'jammed', 'quick_count_time'],
+    ...[
+      'broken',
+      'coasting',
+      'current',
+      'deaf',
+      'height',
+      'hung',
+      'jammed',
+      'quick_count_time',
+      'scaler_preset_time',
+    ],
     ...['shutter', 'slits_centre', 'slits_gap', 'slits_left', 'slits_right', 'slow_count_time'],
     ...['stage_label', 'stage_x'],
   ])
@@ -36,6 +46,7 @@ test("offers a module's devices and their parts, and sends only what they accept
     status: 'failed',
     reason: 'jammed failed: following error',
   })
+  expect(lab.notes(/stop/)).toEqual(['jammed stop'])
 })
 
 test('Stop halts a move, and a pseudo axis never takes that move up again', async (context) => {

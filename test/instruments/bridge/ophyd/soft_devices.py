@@ -11,6 +11,7 @@ from ophyd import Component as Cpt
 from ophyd import (
     Device,
     DeviceStatus,
+    EpicsScaler,
     PseudoPositioner,
     PseudoSingle,
     Signal,
@@ -18,7 +19,7 @@ from ophyd import (
     SoftPositioner,
 )
 from ophyd.areadetector.filestore_mixins import resource_factory
-from ophyd.sim import EnumSignal, SynAxis
+from ophyd.sim import EnumSignal, SynAxis, make_fake_device
 from witness import FOLDER, note
 
 
@@ -61,8 +62,11 @@ class Coasting(SynAxis):
 
 
 class Jammed(SynAxis):
+    def stop(self, *, success=False):
+        note("jammed stop")
+
     def set(self, target):
-        status = DeviceStatus(self)
+        status = DeviceStatus(self, call_stop_on_failure=False)
         status.set_exception(RuntimeError("following error"))
         return status
 
@@ -219,6 +223,23 @@ class FileCamera(Device):
         return {f"{self.name}_image": {"value": self.datum["datum_id"], "timestamp": time.time()}}
 
 
+class Scaler(make_fake_device(EpicsScaler)):
+    """As with the record, the put that starts a count completes when that is ended."""
+
+    def __init__(self, **keywords):
+        super().__init__("", **keywords)
+        self.count_mode.sim_set_enum_strs(["OneShot", "AutoCount"])
+        self.count_mode.sim_put(0)
+        self.count.put = self.put_count
+
+    def put_count(self, value, callback=None, **_):
+        note(f"scaler count {value}")
+        if value:
+            self.complete = callback
+        else:
+            self.complete()
+
+
 stage = Stage(name="sample_stage")
 height = stage.y
 slits = Slits(name="slits")
@@ -234,6 +255,7 @@ recipe = Signal(name="recipe", value={"neither": "a number nor a text"})
 
 quick = Counter(name="quick")
 slow = Counter(name="slow", staging_s=0.2)
+scaler = Scaler(name="scaler")
 spectrometer = Spectrometer(name="spectrometer")
 tiff = FileCamera("AD_TIFF", name="tiff")
 hdf = FileCamera("AD_HDF5", name="hdf")

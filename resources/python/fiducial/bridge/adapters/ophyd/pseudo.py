@@ -7,16 +7,18 @@ from .device import Device
 
 
 def moved_as(device: Device) -> Device:
-    """A pseudo axis is moved, stopped and lost with all the motors of its positioner."""
-    if not device.is_a("ophyd.PseudoSingle"):
+    """A pseudo axis is moved, stopped and lost with its device. So is a derived signal."""
+    is_derived = device.is_async and str(device["source"]).startswith("derived://")
+    if not (is_derived or device.is_a("ophyd.PseudoSingle")) or device["parent"] is None:
         return device
     return device.parent or Device(device["parent"], device.path)
 
 
 def reals_of(axis: Device) -> list[Device]:
     """Empty for any device but a pseudo axis."""
-    positioner = moved_as(axis)
-    sources = () if positioner is axis else cast(Sequence[object], positioner["real_positioners"])
+    if not axis.is_a("ophyd.PseudoSingle"):
+        return []
+    sources = cast(Sequence[object], moved_as(axis)["real_positioners"])
     return [Device(each, axis.path) for each in sources]
 
 
@@ -35,7 +37,7 @@ def real_targets(axis: Device, target: float, names: Mapping[int, str]) -> dict[
 
 def drop_old_targets(axis: Device) -> None:
     """With one pseudo axis, ophyd sends the others to their last targets, even after a Stop."""
-    if _is_displaced(axis):
+    if axis.is_a("ophyd.PseudoSingle") and _is_displaced(axis):
         for each in cast(Sequence[object], moved_as(axis)["pseudo_positioners"]):
             Device(each, axis.path).call("sync")
 
@@ -43,7 +45,7 @@ def drop_old_targets(axis: Device) -> None:
 def _is_displaced(axis: Device) -> bool:
     """To start from the readbacks at every move would let their errors add up."""
     positioner, reals = moved_as(axis), reals_of(axis)
-    places = _forward(positioner, positioner["target"]) if reals else []
+    places = _forward(positioner, positioner["target"])
 
     def is_at(real: Device, place: float) -> bool:
         last_digit = 10.0 ** -cast(int, real["precision"] or 9)

@@ -4,6 +4,7 @@ Staging an areaDetector writes dozens of PVs and opens a file.
 """
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,7 +13,9 @@ from ...contract import Operation
 from ...failures import text_of
 from .catalogue import is_triggered
 from .device import Device
-from .motion import reason_of
+from .motion import GLANCE_S, reason_of
+
+STUCK_S = 60
 
 
 class Stage:
@@ -31,7 +34,7 @@ class Stage:
         self._lock = threading.RLock()
 
     def stage(self, operation: Operation) -> None:
-        with self._lock:
+        with self._turn(operation):
             self._unstage_if_due()
             if self.is_staged:
                 return
@@ -51,7 +54,7 @@ class Stage:
     @contextmanager
     def in_use(self, operation: Operation) -> Iterator[None]:
         """Whatever goes wrong within, the device is unstaged."""
-        with self._lock:
+        with self._turn(operation):
             self.stage(operation)
             self._users += 1
         try:
@@ -84,6 +87,20 @@ class Stage:
                 self._log(f"{self.device.name} could not be unstaged: {text_of(error)}")
             finally:
                 self.is_staged = False
+
+    @contextmanager
+    def _turn(self, operation: Operation) -> Iterator[None]:
+        """ophyd's staging waits for ever for a signal that doesn't take its value."""
+        until = time.monotonic() + STUCK_S
+        while not self._lock.acquire(timeout=GLANCE_S):
+            operation.check()
+            if time.monotonic() > until:
+                name = self.device.name
+                raise RuntimeError(f"{name} is stuck in an earlier staging. Press Reconnect.")
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _unstage_if_due(self) -> None:
         with self._lock:
