@@ -118,11 +118,12 @@ test('signals have the kinds, limits and alarms of their records', async (contex
   })
 
   const axes = [{ parameter: 'bl.volts', from: 1, to: 3, points: 3 }]
-  const measure = ['bl.scaler', 'bl.scaler_diode', 'bl.diode', 'bl.trace']
+  const measure = ['bl.scaler', 'bl.scaler_diode', 'bl.diode', 'bl.timed', 'bl.trace']
   const run = await lab.run('scan', { axes, measure, countTime: 0.1 })
   expect(lab.counted(run, 'scaler')).toEqual([100, 100, 100])
   expect(lab.counted(run, 'scaler_diode')).toEqual([10, 20, 30])
   expect(lab.counted(run, 'diode').slice(-3)).toEqual([10, 20, 30])
+  expect(lab.counted(run, 'timed')).toEqual([10, 20, 30])
   expect(lab.counted(run, 'trace')).toEqual([69_998, 69_998, 69_998])
 
   const slow = await lab.begin('bl.set', { slow: 100 })

@@ -3,7 +3,7 @@
 from bluesky import RunEngine
 from bluesky.plan_stubs import rd
 from ophyd import Component as Cpt
-from ophyd import Device, EpicsMotor, EpicsSignal, EpicsSignalRO
+from ophyd import Device, EpicsMotor, EpicsSignal, EpicsSignalRO, Signal
 from ophyd_async.core import init_devices
 from ophyd_async.epics.core import epics_signal_r, epics_signal_rw
 from ophyd_async.epics.motor import Motor
@@ -22,6 +22,10 @@ class Diode(Device):
     value = Cpt(EpicsSignalRO, "", kind="hinted")
 
 
+class TimedDiode(Diode):
+    exposure_time = Cpt(Signal, value=0.1, kind="config")
+
+
 x = EpicsMotor("BL:x", name="x")
 temperature = EpicsSignal("CRYO:TEMP", write_pv="CRYO:SETP", name="temperature", tolerance=0.1)
 volts = EpicsSignal("VOLTS", name="volts")
@@ -35,6 +39,7 @@ gauge = EpicsSignalRO("GAUGE", name="gauge")
 trace = EpicsSignalRO("LONGS", name="trace")
 scaler = Scaler("SC:", name="scaler")
 diode = Diode("FREE", name="diode")
+timed = TimedDiode("FREE", name="timed")
 
 with init_devices():
     y = Motor("BL:y")

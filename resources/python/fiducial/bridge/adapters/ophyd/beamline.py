@@ -36,7 +36,7 @@ from .catalogue import (
     is_triggered,
     parts_of,
 )
-from .detector import Counter, Setup, preliminaries
+from .detector import Counter, preliminaries
 from .device import Device
 from .fields import axis_in
 from .link import Link
@@ -44,6 +44,7 @@ from .module import CONNECT_S
 from .motion import HALTING_S, side_by_side, stop, stoppable_in
 from .parameter import Control, description_of
 from .readback import Readback
+from .readout import Setup
 from .staging import Staging
 from .traits import is_array, is_scalar, motor_steps
 
@@ -276,15 +277,15 @@ class Beamline:
         ]
         left = {id(each.source) for part in spared for each in part.device.walk()}
         devices = {id(it.source): it for each in self._chosen for it in stoppable_in(each)}
-        opened = [part.opened for part in self._parts if part.opened]
 
         jobs: list[tuple[str, Callable[[], None]]] = [
             (each.name, partial(stop, each)) for key, each in devices.items() if key not in left
         ]
-        for each in (it for it in opened if it.motion.is_under_way):
-            jobs.append((each.device.name, each.motion.confirm_rest()))
-            if isinstance(each, Counter):
-                jobs.append((each.device.name, each.halt_count))
+        for part in self._parts:
+            if part.opened and part.opened.motion.is_under_way:
+                jobs.append((part.device.name, part.opened.motion.confirm_rest()))
+                if isinstance(part.opened, Counter):
+                    jobs.append((part.device.name, part.opened.end_count))
 
         self._staging.release()
         problems = side_by_side(jobs, HALTING_S + 0.3)

@@ -39,7 +39,7 @@ class CountTime:
             return None
         return cast(float, self._readback.read().value or 0) / self._per_second
 
-    def after_staging(self) -> None:
+    def note_staging(self) -> None:
         """Unless it is told the exposure, one of ophyd-async's gives up on it after 10 s."""
         self._prepared_for = None
         if self._is_prepared and (seconds := self.get()):

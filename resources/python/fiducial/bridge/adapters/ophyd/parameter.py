@@ -30,7 +30,7 @@ class Control:
         self, device: Device, link: Link, on_move: Callable[[Device], None] | None = None
     ) -> None:
         """Without `on_move`, it is only read."""
-        self.device = device
+        self._device = device
         self._link = link
         self._on_move = on_move
         self._readback = Readback(device) if device.can("read") else None
@@ -50,7 +50,7 @@ class Control:
 
     def parameter(self, names: Mapping[int, str]) -> Parameter:
         """`names` has those of the instrument's parameters, by their objects' ids."""
-        device, traits = self.device, self._traits
+        device, traits = self._device, self._traits
         source = self._readback.device if self._readback else device
         is_number = traits.kind == "number"
         reals = [names[id(each.source)] for each in reals_of(device) if id(each.source) in names]
@@ -80,7 +80,7 @@ class Control:
             self._sample()
 
         before = self._traits
-        may_change = self._link.is_remote or self.device["limits"] is not None
+        may_change = self._link.is_remote or self._device["limits"] is not None
         if self._is_writable and may_change and not self._is_silent and not self._link.why_lost():
             self._traits = self._inspector.traits(self._held)
         return self._traits != before
@@ -89,7 +89,7 @@ class Control:
         try:
             is_valid = self._has_value if self._readback is None else self._is_fresh()
         except Exception as error:
-            raise RuntimeError(f"{self.device.name} can't be read: {text_of(error)}") from error
+            raise RuntimeError(f"{self._device.name} can't be read: {text_of(error)}") from error
 
         value = self._traits.shown(self._held)
         is_good = is_valid and not (isinstance(value, float) and math.isnan(value))
@@ -120,7 +120,7 @@ class Control:
 
     def _is_drifting(self) -> bool:
         """A Status may end at the word to stop, and a noisy readback is never quite still."""
-        if self.device["moving"] is True:
+        if self._device["moving"] is True:
             time.sleep(REST_S)
             return True
         if self._traits.kind != "number":
@@ -135,7 +135,7 @@ class Control:
         return is_one_way and abs(last - first) > (self._traits.resolution or 0)
 
     def _write(self, target: Value, operation: Operation) -> None:
-        device = self.device
+        device = self._device
         value = self._traits.sent(target, self._held)
         self._check(value)
         if self._on_move and not device.is_signal:
@@ -151,7 +151,7 @@ class Control:
 
     def _check(self, value: object) -> None:
         """ophyd-async would keep a put for a PV that is away, and send it when that is back."""
-        device = self.device
+        device = self._device
         if self._link.is_remote and (why := self._link.why_lost()):
             raise RuntimeError(f"{device.name}: {why} Nothing was sent.")
         self._is_silent = False
