@@ -26,6 +26,11 @@ test('a scan stages each detector once, triggers them together, and reads them s
   )
   expect(notes.indexOf('slow stage')).toBeLessThan(notes.indexOf('quick trigger'))
   expect(await lab.read('quick_count_time')).toEqual({ quick_count_time: 0.01 })
+
+  const long = await lab.approved('scan', { axes: [{ ...axes[0], points: 1000 }], measure })
+  await expect.poll(() => lab.notes(/ stage$/)).toHaveLength(4)
+  await lab.api.pause({ run: long.id })
+  await expect.poll(() => lab.notes(/unstage/)).toHaveLength(4)
 })
 
 test('a detector is unstaged after a failure, after Stop, and on closing', async (context) => {

@@ -22,9 +22,9 @@ COUNT_TIMES = (
 
 
 def chosen_devices(module: ModuleType, names: Sequence[str] | None) -> list[Device]:
-    """An object with two names is offered under the first: limits on one would miss the other."""
-    defined = {name: value for name, value in vars(module).items() if is_device(value)}
-    public = [name for name in defined if not name.startswith("_")]
+    """An object is offered under one name only, since limits on one would miss the other."""
+    defined = defined_devices(module)
+    public = [device.name for device in defined]
     if not public and not names:
         raise InputError(f"{member(module, '__file__')} defines no devices.")
 
@@ -32,12 +32,10 @@ def chosen_devices(module: ModuleType, names: Sequence[str] | None) -> list[Devi
     for name in names or public:
         device = _look_up(module, name, public)
         first = chosen.setdefault(id(device.source), device)
-        if names and first.name != device.name:
+        if first.name != device.name:
             raise InputError(f"In devices, {first.name} and {name} are the same device.")
 
-    for name, source in defined.items():
-        _give_name(Device(source, (name,)))
-    for device in chosen.values():
+    for device in [*defined, *chosen.values()]:
         _give_name(device)
     return list(chosen.values())
 
