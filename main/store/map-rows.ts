@@ -8,13 +8,16 @@ import type { Store } from './store.ts'
 
 const MOST_OWN_FRAMES = 2000
 
+/** Of a series, only the first. */
+const OWN_FRAMES = `${BY_HAND} AND NOT coalesce("index" ->> 'frame', 0) ORDER BY id DESC LIMIT ?`
+
 /** What a map shows beyond a run's own record: the operator's frames, and its children's rows. */
 export async function* mapRowsOf(
   store: Store,
   run: number | undefined,
 ): AsyncGenerator<Changes, void, void> {
   const page = (rows: Partial<Rows>) => ({ ...NO_ROWS, ...rows, seq: store.seq })
-  yield page({ frames: store.frames.where(`${BY_HAND} ORDER BY id DESC LIMIT ?`, MOST_OWN_FRAMES) })
+  yield page({ frames: store.frames.where(OWN_FRAMES, MOST_OWN_FRAMES) })
 
   const below = run === undefined ? [] : withChildren(store, store.runs.get(run)).slice(1)
   const segments = below.map(({ id }) => ({ run: id, before: Number.MAX_SAFE_INTEGER }))

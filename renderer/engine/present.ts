@@ -28,7 +28,7 @@ export function withPresent(mirror: Mirror, batches: readonly Batch[]): Mirror {
     }),
     questions: recentOr(rows.questions, ({ status }) => status === 'open'),
     grants: recentOr(rows.grants, ({ run }) => rows.runs.get(run)?.policy.approval === 'each-call'),
-    frames: recentOr(rows.frames, ({ run }) => isByHand(run)),
+    frames: recentOr(rows.frames, ({ run, index }) => isByHand(run) && !index.frame),
   }
 }
 

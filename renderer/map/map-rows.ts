@@ -12,7 +12,9 @@ const LATEST = 5000
 const SAME_PLACE = 4
 
 export function withMapRows(held: Mirror, { seq, frames, measurements }: Batch): Mirror {
-  const rows = merge(held, [{ seq, frames, measurements }])
+  // A series's first frame stands for the rest, which lie in the same place.
+  const firsts = frames?.filter(({ index }) => !index.frame)
+  const rows = merge(held, [{ seq, frames: firsts, measurements }])
   if (rows === held) return held
 
   return {

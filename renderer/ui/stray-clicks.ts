@@ -20,14 +20,14 @@ export function dropStrayClicks(): void {
 }
 
 /** False for a moment after `arrangement` has changed. */
-export function useIsSteady(arrangement: string): boolean {
+export function useIsSteady(arrangement: string, forMs = REACTION_MS): boolean {
   const [settled, setSettled] = useState<string>()
 
   useEffect(() => {
     setSettled(undefined)
-    const timer = setTimeout(() => setSettled(arrangement), REACTION_MS)
+    const timer = setTimeout(() => setSettled(arrangement), forMs)
     return () => clearTimeout(timer)
-  }, [arrangement])
+  }, [arrangement, forMs])
 
   return settled === arrangement
 }

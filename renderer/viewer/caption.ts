@@ -8,7 +8,7 @@ import { indexOf, type Shown } from './layers.ts'
 const BETWEEN = '  ·  '
 
 export function describe({ title, frame, layers }: Shown): string {
-  const { source, width, height, geometry, at } = frame
+  const { source, width, height, geometry, at, index } = frame
   const size = geometry && pixelSizeOf(geometry)
   const sides = size ? [...new Set([size.x, size.y].map(formatNumber))].join(' × ') : ''
   const scale = geometry ? ` of ${sides} ${displayUnit(geometry.unit)}` : ''
@@ -17,7 +17,10 @@ export function describe({ title, frame, layers }: Shown): string {
   const locked = layers.some(({ isLocked }) => isLocked) && 'limits locked'
   const log = layers.some((layer) => layer.log) && 'log'
 
-  const parts = [title, locked, log, source, `${width} × ${height} px${scale}`, moment(at)]
+  const milliseconds = String(Math.floor(at) % 1000).padStart(3, '0')
+  const when = index?.frame === undefined ? moment(at) : `${moment(at)}.${milliseconds}`
+
+  const parts = [title, locked, log, source, `${width} × ${height} px${scale}`, when]
   return parts.filter(Boolean).join(BETWEEN)
 }
 

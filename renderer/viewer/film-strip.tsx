@@ -2,16 +2,21 @@ import { type KeyboardEvent, useEffect, useRef } from 'react'
 import { VList, type VListHandle } from 'virtua'
 import { useCommands } from '../palette/commands.ts'
 import { showFrame } from '../screen.ts'
+import { useIsSteady } from '../ui/stray-clicks.ts'
 import { Thumbnail } from './thumbnail.tsx'
 
 type Props = { film: readonly number[]; current: number | undefined }
 
 const THUMBNAIL_PITCH = 50
 
+/** While frames come quicker than this, none is read again for its thumbnail. */
+const REST_MS = 250
+
 export function FilmStrip({ film, current }: Props) {
   const list = useRef<VListHandle>(null)
   const slider = useRef<HTMLInputElement>(null)
   const index = current === undefined ? -1 : film.lastIndexOf(current)
+  const isAtRest = useIsSteady(String(index), REST_MS)
 
   useEffect(() => {
     if (index >= 0) list.current?.scrollToIndex(index, { align: 'nearest' })
@@ -55,7 +60,7 @@ export function FilmStrip({ film, current }: Props) {
         onKeyDown={step}
         onWheel={({ deltaY }) => deltaY !== 0 && list.current?.scrollBy(deltaY)}
       >
-        {(id) => <Thumbnail key={id} id={id} current={id === current} />}
+        {(id) => <Thumbnail key={id} id={id} current={id === current} waits={!isAtRest} />}
       </VList>
 
       <div className="film-slider small muted figures">

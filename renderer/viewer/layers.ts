@@ -17,7 +17,9 @@ import type { Layer } from './paint.ts'
 export type Mix = 'single' | 'colour' | 'overlay' | 'difference'
 
 /** What a stored frame and one of live view have in common. */
-export type FrameFacts = LivePicture['frame']
+export type FrameFacts = LivePicture['frame'] & {
+  readonly index?: Readonly<Record<string, number>>
+}
 
 /** Pixels together with the frame that they are of, so that axes never label another's image. */
 export type Planes<Facts extends FrameFacts = FrameRecord> = {

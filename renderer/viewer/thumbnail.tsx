@@ -23,8 +23,13 @@ export function Thumbnails({ frames }: { frames: readonly number[] }) {
   )
 }
 
-export function Thumbnail({ id, current }: { id: number; current?: boolean }) {
-  const { frame, problem } = useFrame(id, LINGER_MS)
+/** One that `waits` is not fetched yet, since it may be about to pass by. */
+type Props = { id: number; current?: boolean; waits?: boolean }
+
+export function Thumbnail({ id, current, waits = false }: Props) {
+  const [isWanted, setWanted] = useState(!waits)
+  if (!waits && !isWanted) setWanted(true)
+  const { frame, problem } = useFrame(isWanted ? id : undefined, LINGER_MS)
 
   return (
     <button

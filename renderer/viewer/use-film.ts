@@ -3,6 +3,7 @@ import type { FrameRecord, Run } from '../../main/store/records.ts'
 import { api } from '../engine/api.ts'
 import { onChanges, useEngine } from '../engine/state.ts'
 import { useFollowed } from '../engine/use-followed.ts'
+import { usePaced } from '../engine/use-paced.ts'
 import { isManual } from '../runs/run-kinds.ts'
 import { type Reel, useScreen } from '../screen.ts'
 
@@ -23,8 +24,8 @@ export function useFilm(run: Run | undefined) {
   const unpinned = isBare ? 'hand' : byHand.value?.length === 0 ? 'run' : wanted
   const reel = holder.find((each) => pinned !== null && reels[each].includes(pinned)) ?? unpinned
 
-  const film = reels[reel]
-  const latest = reel === 'run' && helping > (film.at(-1) ?? 0) ? helping : film.at(-1)
+  const film = usePaced(reels[reel])
+  const latest = reel === 'run' && helping > (reels.run.at(-1) ?? 0) ? helping : film.at(-1)
   return {
     reel,
     film,

@@ -85,3 +85,23 @@ test('a focus sweep is approved, stopped, resumed and paused', async ({ fiducial
     'sharpness against scope.z (µm), 21 points',
   )
 })
+
+test('a series shows as it is taken, fetches few of its frames, and tells what Stop left', async ({
+  fiducial,
+}) => {
+  const ui = await fiducial.open(labWith())
+  const fetched = new Set()
+  ui.page.on('request', (request) => fetched.add(request.url().match(/frames\/(\d+)\/pixels/)?.[1]))
+
+  await ui.say('/call scope.acquire_series { count: 5000, width: 3.2, step: 0.1 }')
+  await expect(ui.frame).toHaveAccessibleName(/^Frame [2-9]\d\d+$/, { timeout: 20_000 })
+  await expect(ui.frame).toContainText(/:\d\d\.\d{3}/)
+  const taken = Number((await ui.frame.getAttribute('aria-label')).replace(/\D/g, ''))
+  expect(fetched.size).toBeLessThan(taken / 5)
+
+  await ui.page.keyboard.press('Escape')
+  const tally = ui.page.getByText(/It kept \d+ of 5000 frames/).first()
+  const [, kept] = (await tally.textContent()).match(/kept (\d+)/)
+  await expect(ui.frame).toHaveAccessibleName(`Frame ${kept}`)
+  await expect(ui.button(`Show frame ${kept - 1}`).locator('canvas')).toHaveJSProperty('width', 32)
+})

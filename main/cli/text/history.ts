@@ -42,7 +42,8 @@ export function statusWord(status: Standing, word: string = status): Span {
 }
 
 export function callLine(call: Call): Span[] {
-  const frames = call.frames.length > 0 ? ` (frame ${call.frames.join(', ')})` : ''
+  const between = call.tool.endsWith('.acquire_series') ? ' to ' : ', '
+  const frames = call.frames.length > 0 ? ` (frame ${call.frames.join(between)})` : ''
   const reason = call.reason ? `\n${call.reason}` : ''
   return entry(call.status, TONES[call.status], call.summary + frames + reason)
 }
