@@ -7,7 +7,10 @@ const TEXTS = ['a long name, "quoted"', '007', '1e3', 'true', ' Fe₂O₃ é ', 
 
 async function expectKept(lab, name, texts) {
   for (const value of texts) {
-    expect(await lab.set({ [name]: value })).toMatchObject({ reason: null, result: { [name]: value } })
+    expect(await lab.set({ [name]: value })).toMatchObject({
+      reason: null,
+      result: { [name]: value },
+    })
     expect((await lab.read())[name]).toBe(value)
   }
 }
