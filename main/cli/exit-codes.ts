@@ -10,7 +10,7 @@ export const EXIT = {
   stopped: 130,
 } as const
 
-/** A signal to end came while the command was only waiting. */
+/** Stop, or a signal to end, came while the command was only waiting. */
 export class Interrupted extends Error {}
 
 const uncaught = new Set<string>()

@@ -46,13 +46,19 @@ export async function untilReady(api: Api, request: Json): Promise<void> {
   await untilConnected(api, (name) => named.length === 0 || needed.includes(name))
 }
 
-/** Waits for as long as an instrument that is needed is at work on connecting. */
+/** Waits for as long as an instrument that is needed is at work on connecting, or until Stop. */
 export async function untilConnected(
   api: Api,
   isNeeded: (instrument: string) => boolean = () => true,
 ): Promise<void> {
   const look = looker(api, isNeeded)
-  while (await look()) await sleep(LOOK_MS)
+  const stops = await api.stops()
+
+  for (let isWaiting = await look(); isWaiting; ) {
+    await sleep(LOOK_MS)
+    isWaiting = await look()
+    if ((await api.stops()) !== stops) throw new Interrupted(GIVEN_UP)
+  }
 }
 
 export function tellingProgress<Result>(api: Api, work: Promise<Result>): Promise<Result> {

@@ -70,9 +70,14 @@ function formSchemaOf(input: LabWorkflow['input']) {
 }
 
 function describeDetectors(instrument: string, { toolbox }: ConnectedLab) {
-  return toolbox.detectors
-    .filter((detector) => detector.instrument === instrument)
-    .map(({ id, name, unit, driver }) => ({ id, name, unit, description: driver.description }))
+  const own = toolbox.detectors.filter((detector) => detector.instrument === instrument)
+
+  return own.map(({ id, name, unit, driver }) => {
+    const countedWith = own
+      .filter((it) => it.driver.trigger === driver.trigger)
+      .map((it) => it.name)
+    return { id, name, unit, description: driver.description, countedWith }
+  })
 }
 
 function describeImager(name: string, imager: Imager, { toolbox }: ConnectedLab) {

@@ -31,6 +31,8 @@ export type DetectorDescription = {
   readonly name: string
   readonly description: string
   readonly unit: string
+  /** The names of all that its trigger counts, as a scaler's channels, its own among them. */
+  readonly countedWith: readonly string[]
 }
 
 export type InstrumentDescription = {

@@ -47,12 +47,14 @@ export class Handover {
 
   plan(name: string): ReleasePlan {
     const instruments = this.#groupOf(name)
-    const { safeValues } = this.#parts.guard
+    const { safeValues, hasSafeState } = this.#parts.guard
     const unguarded = Object.keys(safeValues).filter((id) => instruments.includes(instrumentOf(id)))
     const lost = unguarded.map((id) => this.#safeText(id)).join(', or ')
 
     const warnings = [
-      ...(lost ? [`Meanwhile, neither Stop nor the watchdog can set ${lost}.`] : []),
+      ...(lost && hasSafeState
+        ? [`Meanwhile, neither Stop nor the watchdog can set ${lost}.`]
+        : []),
       ...this.#interlocksOn(instruments).map((id) => {
         return `The interlock on ${id} can't be watched, so meanwhile nothing in the lab moves or measures.`
       }),

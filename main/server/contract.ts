@@ -287,6 +287,9 @@ export const contract = {
   /** Sends the safe state if it is due, and names what has been sent of it and is not confirmed. */
   unsafe: oc.output(type<readonly string[]>()),
 
+  /** How many Stops this engine has had. A command that waits to begin gives up at another. */
+  stops: oc.output(type<number>()),
+
   /** Resolves when all has stopped. `problems` names what Stop could not reach or do. */
   stop: oc.input(StopReason).output(type<{ readonly problems: readonly string[] }>()),
 }

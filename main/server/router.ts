@@ -154,6 +154,7 @@ function runRoutes({ store, tasks }: Engine) {
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
+    stops: api.stops.handler(() => tasks.halting.stops),
     stop: api.stop.handler(async ({ input }) => ({ problems: await tasks.stop(input?.reason) })),
   }
 }

@@ -164,7 +164,12 @@ export class Safety {
 
   #announce(problem = ''): void {
     const { guard, emit } = this.#services
-    emit({ kind: 'interlock', text: `${guard.interlocks.reason} ${problem}`.trim(), problem })
+    const { tripped, reason } = guard.interlocks
+    emit({
+      kind: 'interlock',
+      text: `${tripped.length > 0 ? reason : ''} ${problem}`.trim(),
+      problem,
+    })
   }
 }
 

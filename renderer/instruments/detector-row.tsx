@@ -6,6 +6,7 @@ import { useManualCall } from '../engine/use-manual-call.ts'
 import { SpectrumButton } from '../plots/spectrum-plot.tsx'
 import { Problem } from '../ui/problem.tsx'
 import { moment } from '../ui/wording.ts'
+import { isLong } from './row-layout.ts'
 
 type Props = { instrument: InstrumentDescription; detector: DetectorDescription }
 
@@ -22,7 +23,7 @@ export function DetectorRow({ instrument, detector }: Props) {
   const spectrum = valueAt(last?.result ?? null, `spectrumIds.${name}`)
 
   return (
-    <div className="parameter parameter-row">
+    <div className="parameter parameter-row" data-long={isLong(name) || undefined}>
       <span className="name muted truncate" title={`${name}: ${description}`}>
         {name}
       </span>
@@ -36,7 +37,7 @@ export function DetectorRow({ instrument, detector }: Props) {
           className="button"
           aria-label={`Count ${id}`}
           disabled={disabled}
-          onClick={() => call.send(tool, {})}
+          onClick={() => call.send(tool, { detectors: detector.countedWith })}
         >
           Count
         </button>

@@ -6,8 +6,8 @@ import { showPalette } from '../palette/palette-state.ts'
 import { ConnectionState, Reconnect, useTrouble } from './connection.tsx'
 import { DetectorRow } from './detector-row.tsx'
 import { Handover } from './handover.tsx'
-import { parametersInOrder } from './in-order.ts'
 import { ParameterRow } from './parameter-row.tsx'
+import { parametersInOrder } from './row-layout.ts'
 import { TerminalButton } from './serial-buttons.tsx'
 
 type Props = {

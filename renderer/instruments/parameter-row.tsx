@@ -5,6 +5,7 @@ import { useCanOperate, useIsLive } from '../engine/state.ts'
 import { hideStripChart, showStripChart, useStripCharts } from '../plots/strip-chart-state.ts'
 import { Jog } from './jog.tsx'
 import { Readback } from './readback.tsx'
+import { isLong } from './row-layout.ts'
 import { SetpointForm } from './setpoint-form.tsx'
 
 type Props = {
@@ -21,10 +22,16 @@ export function ParameterRow({ instrument, parameter, hidden, isTroubleSaid, sta
   const canSet = useCanOperate() && parameter.writable
   const disabled = !useIsLive() || instrument.offline !== null
   const isNumber = parameter.kind === 'number'
+  const choices = parameter.kind === 'choice' ? parameter.choices : undefined
   const title = `${parameter.name}: ${parameter.description}`
 
   return (
-    <div className="parameter parameter-row" data-kind={parameter.kind} hidden={hidden}>
+    <div
+      className="parameter parameter-row"
+      data-kind={parameter.kind}
+      data-long={isLong(parameter.name, choices) || undefined}
+      hidden={hidden}
+    >
       {canSet && isNumber ? (
         <button
           type="button"

@@ -48,6 +48,6 @@ function firstCallOf({ name, imager, detectors: [detector] }: InstrumentDescript
   if (imager) return { label: 'Take the first image', tool: `${name}.acquire_image`, input: {} }
   if (!detector) return undefined
 
-  const input = { detectors: [detector.name] }
+  const input = { detectors: detector.countedWith }
   return { label: `Count ${detector.name}`, tool: `${name}.count`, input }
 }

@@ -4,6 +4,7 @@ import {
   CircleAlert,
   Clock,
   HardDrive,
+  LoaderCircle,
   Network,
   RefreshCw,
   ShieldOff,
@@ -34,7 +35,7 @@ export function Notices() {
   return (
     <>
       <Faults />
-      <Unwatched />
+      <Absences />
       <PortNotice text={notices.port} />
       <Notice tone="attention" icon={<HardDrive />} text={notices.disk} />
       <Notice tone="attention" icon={<BellOff />} text={notices.webhook} />
@@ -84,15 +85,31 @@ function Faults() {
   )
 }
 
-function Unwatched() {
+/** An instrument that is long in connecting, or whose release leaves an interlock unwatched. */
+function Absences() {
   const { instruments = [], interlocks = [] } = useEngine((engine) => engine.lab) ?? {}
-  const isIts = (name: string) => (id: string) => id.startsWith(`${name}.`)
-  const { name } = instruments.find((it) => it.isReleased && interlocks.some(isIts(it.name))) ?? {}
-  if (!name) return null
 
-  const watched = interlocks.filter(isIts(name)).join(', ')
-  const text = `The interlock on ${watched} is not watched while ${name} is released, so nothing moves or measures.`
-  return <Notice tone="attention" icon={<ShieldOff />} text={text} />
+  function unwatched(name: string): string {
+    const ids = interlocks.filter((id) => id.startsWith(`${name}.`)).join(', ')
+    return ids && `Meanwhile the interlock on ${ids} is not watched, so nothing moves or measures.`
+  }
+
+  const slow = instruments.find(({ connecting }) => connecting)
+  const away = instruments.find(({ name, isReleased }) => isReleased && unwatched(name))
+  return (
+    <>
+      <Notice
+        tone="busy"
+        icon={<LoaderCircle />}
+        text={slow && `${slow.name} is connecting. ${slow.connecting} ${unwatched(slow.name)}`}
+      />
+      <Notice
+        tone="attention"
+        icon={<ShieldOff />}
+        text={away && `${away.name} is released. ${unwatched(away.name)}`}
+      />
+    </>
+  )
 }
 
 function PortNotice({ text }: { text: string | undefined }) {

@@ -54,6 +54,11 @@ test('a command waits, with its progress, for a slow instrument that it needs, a
   lab.put('slow.mjs', SLOW_DRIVER)
   expect(await lab.fiducial('call', 'scope.read')).toMatchObject({ code: 0 })
 
+  const stopped = lab.start(['call', 'slow.read'])
+  await expect.poll(() => stopped.stderr).toContain('Installing')
+  await lab.fiducial('stop')
+  expect(await lab.finish(stopped)).toMatchObject({ code: 130 })
+
   for (const command of [['call', 'slow.read'], ['check']]) {
     const program = lab.start(command)
     await expect.poll(() => program.stderr).toContain('slow: Installing its packages.')
