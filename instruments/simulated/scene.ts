@@ -57,7 +57,9 @@ export function shows(scene: Scene, frame: Grid, view: View): boolean {
 
 /** The channels of one frame that the scene `shows`, with noise of their own. */
 export function filmScene(scene: Scene, frame: Grid, view: View): Channel[] {
+  const { flatField } = scene
   const corner = cornerOf(scene, frame, view)
+  const noDark = new Float32Array(frame.width)
 
   return (['signal', 'transmission'] as const).map((name) => {
     const { seed, noise, frameNumber } = view.detector
@@ -69,8 +71,14 @@ export function filmScene(scene: Scene, frame: Grid, view: View): Channel[] {
     for (let row = 0, start = 0; row < frame.height; row++, start += frame.width) {
       const from = { x: corner.x, y: corner.y + row }
       lightRow(means, scene.planes[name], scene.grid.width, from, response)
-      const flat = scene.flatField && rowOf(scene.flatField, start, frame.width)
-      countRow(pixels.subarray(start), means, flat, noise, random.bits())
+      if (flatField) multiply(means, flatField.gain.subarray(start))
+      countRow(
+        pixels.subarray(start),
+        means,
+        flatField?.dark.subarray(start) ?? noDark,
+        noise,
+        random.bits(),
+      )
     }
     return withHotPixels(name, pixels, view.detector)
   })
@@ -106,24 +114,27 @@ function lightRow(
 function countRow(
   pixels: Uint16Array,
   means: Float32Array,
-  flat: FlatField | null,
+  dark: Float32Array,
   noise: number,
   seed: number,
 ): void {
   noiseTables ??= { bell: bellDraws(), few: fewPhotonDraws() }
   const { bell, few } = noiseTables
+  // Imported constants would be looked up again for each pixel.
+  const many = MANY_PHOTONS | 0
+  const fullScale = FULL_SCALE | 0
 
   for (let i = 0, bits = seed | 0; i < means.length; i++) {
     bits = (Math.imul(bits, 1_664_525) + 1_013_904_223) | 0
     const draw = bits >>> (32 - DRAW_BITS)
-    const mean = (means[i] ?? 0) * (flat ? (flat.gain[i] ?? 1) : 1)
+    const mean = means[i] ?? 0
     const error =
-      mean > MANY_PHOTONS
+      mean > many
         ? Math.sqrt(mean) * (bell[draw] ?? 0)
         : (few[((mean * LEVELS_PER_PHOTON + 0.5) | 0) * DRAWS + draw] ?? 0) - mean
 
-    const counts = mean + noise * error + (flat ? (flat.dark[i] ?? 0) : 0) + 0.5
-    pixels[i] = counts > FULL_SCALE ? FULL_SCALE : counts > 0 ? counts | 0 : 0
+    const counts = (mean + noise * error + (dark[i] ?? 0) + 0.5) | 0
+    pixels[i] = Math.min(Math.max(counts, 0), fullScale)
   }
 }
 
@@ -141,8 +152,8 @@ function fewPhotonDraws(): Uint8Array {
   )
 }
 
-function rowOf({ gain, dark }: FlatField, start: number, width: number): FlatField {
-  return { gain: gain.subarray(start, start + width), dark: dark.subarray(start, start + width) }
+function multiply(means: Float32Array, gains: Float32Array): void {
+  for (let i = 0; i < means.length; i++) means[i] = (means[i] ?? 0) * (gains[i] ?? 1)
 }
 
 function shared(values: Float32Array): Float32Array {
