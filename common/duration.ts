@@ -35,6 +35,16 @@ export function exactDuration(ms: number): string {
   return unit ? `${ms / unit.ms} ${unit.symbol}` : `${Math.round(ms)} ms`
 }
 
+/** To two figures: "45 s", "12 min". */
+export function roughDuration(ms: number): string {
+  const units = [
+    ['h', 5_400_000, 3_600_000],
+    ['min', 90_000, 60_000],
+  ] as const
+  const [unit, , size] = units.find(([, from]) => ms >= from) ?? ['s', 0, 1000]
+  return `${Number((ms / size).toPrecision(2))} ${unit}`
+}
+
 /** An input that stays as it was written. */
 export function durationText(shortest: string, longest: string) {
   const isOutside = (ms: number) => ms < millisecondsIn(shortest) || ms > millisecondsIn(longest)

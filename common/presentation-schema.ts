@@ -34,11 +34,37 @@ const DriftSource = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('result'), subject: z.string() }),
 ])
 
+const FrameChannel = z.strictObject({
+  name: z.string(),
+  /** It is taken in rounds 0, N, 2N and so on. */
+  everyNth: z.int().positive(),
+  /** It is not stacked, and its frames have this plane in their index. */
+  onlyPlane: z.int().optional(),
+  /** Added to each of its planes. */
+  offset: z.number(),
+})
+
+const Planes = z.strictObject({
+  parameter: z.string(),
+  unit: z.string(),
+  /** Each one's distance from its site's focus, or its place if the stack is absolute. */
+  values: z.array(z.number()).readonly(),
+  /** From each to the next, negative if downward. Absent if that varies, or there is only one. */
+  step: z.number().optional(),
+})
+
+/** `isPlanned` tells an exposure that these skip from one that is missing. */
 const Frames = z.strictObject({
   /** That of each frame for which its call gives none. */
   role: z.enum(['data', 'aid']),
   /** The keys of its data's indices, slowest first. */
   axes: z.array(z.string()).readonly().optional(),
+  /** How long each of those axes is meant to be. */
+  sizes: z.record(z.string(), z.int()).optional(),
+  channels: z.array(FrameChannel).readonly().optional(),
+  planes: Planes.optional(),
+  /** Seconds from the start of one round to the next. */
+  interval: z.number().optional(),
 })
 
 /** It is stored with the run, so that a reader needs neither the lab nor the workflow. */
@@ -63,5 +89,6 @@ export const Presentation = z.strictObject({
 
 export type Unit = z.infer<typeof Unit>
 export type GridAxis = z.infer<typeof GridAxis>
+export type FrameAxes = z.infer<typeof Frames>
 export type Fit = z.infer<typeof Fit>
 export type Presentation = z.infer<typeof Presentation>

@@ -7,6 +7,7 @@ type Term = {
   readonly tool: string
   readonly ranges: Readonly<Record<string, Allowed>>
   readonly follows?: readonly string[]
+  readonly isRelative?: boolean
   readonly returns?: boolean
   readonly times?: number
   readonly retakes?: number
@@ -46,7 +47,7 @@ export function grantInWords({ term, used }: Pick<Grant, 'term' | 'used'>, lab: 
 
 /** "Set scope.z within -5 to 5 um, up to 11 times, and back to where it began." */
 export function termInWords(term: Term, unitOf: (parameter: string) => string): string {
-  const { tool, ranges, times, retakes, returns, follows } = term
+  const { tool, ranges, times, retakes, returns, follows, isRelative } = term
   const bounds = Object.entries(ranges).map(([id, allowed]) => {
     const [low, high] = allowed
     if (typeof low !== 'number' || typeof high !== 'number') {
@@ -54,9 +55,10 @@ export function termInWords(term: Term, unitOf: (parameter: string) => string): 
     }
 
     if (follows?.includes(id)) return `${id} wherever it then is`
+    const from = isRelative ? ' from where it begins' : ''
     return low === high
-      ? `${id} at ${formatValue(low, unitOf(id))}`
-      : `${id} within ${formatValue(low)} to ${formatValue(high, unitOf(id))}`
+      ? `${id} at ${formatValue(low, unitOf(id))}${from}`
+      : `${id} within ${formatValue(low)} to ${formatValue(high, unitOf(id))}${from}`
   })
 
   const followsAll = bounds.length > 1 && follows?.length === bounds.length

@@ -87,6 +87,7 @@ export class Approvals {
   mandateFor(attempt: Attempt, tool: Tool, sender: Sender, plan: Plan): Mandate | undefined {
     if (attempt.isApproved) return { authority: 'approval', grants: [] }
     if (attempt.request.askedBy === 'operator') return { authority: 'operator', grants: [] }
+    if (attempt.request.isPutBack) return { authority: 'grant', grants: [] }
 
     const isAllowed = this.verdictOn(tool, sender.sponsors) === 'allow'
     if (isAllowed && tool.effect === 'read') return { authority: 'policy', grants: [] }

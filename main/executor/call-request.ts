@@ -15,6 +15,10 @@ export interface CallRequest extends Place, FrameTags {
   readonly needsResult?: boolean
   /** It moves nothing, and goes together with its run's other triggers of the same point. */
   readonly isTrigger?: boolean
+  /** The run above, whose grant it uses in place of its own run's. */
+  readonly grantedTo?: number
+  /** It turns off what its run was granted to turn on, which no doubt or lapse may hold up. */
+  readonly isPutBack?: boolean
   /** Hears of a frame as its storing begins, so that work on it needn't wait for the disk. */
   onFrame?(frame: Frame, id: Promise<number>): void
 }

@@ -78,8 +78,8 @@ export class Dispatcher {
     // Live view may be ahead in the line.
     void this.#clearLiveView(dispatch)
 
-    const { run, askedBy, isTrigger } = attempt.request
-    return tool.effect === 'act' && askedBy !== 'operator'
+    const { run, askedBy, isTrigger, isPutBack } = attempt.request
+    return tool.effect === 'act' && askedBy !== 'operator' && !isPutBack
       ? this.#lines.runAct(tool.instruments, send, sender.halted, isTrigger ? run : undefined)
       : this.#lines.run(tool.instruments, send, sender.halted)
   }
@@ -183,8 +183,9 @@ export class Dispatcher {
     throw unwatched ? new NotSent('refused', unwatched) : new Tripped(reason)
   }
 
-  #refuseWhileInDoubt({ askedBy }: CallRequest, { instruments }: Tool): void {
-    const doubt = askedBy === 'operator' ? undefined : doubtOn(this.#parts.store, instruments)
+  #refuseWhileInDoubt({ askedBy, isPutBack }: CallRequest, { instruments }: Tool): void {
+    const isExempt = askedBy === 'operator' || isPutBack
+    const doubt = isExempt ? undefined : doubtOn(this.#parts.store, instruments)
     if (!doubt) return
 
     const reason = `"${doubt.summary}" of run ${doubt.run} is in doubt until the operator settles it.`

@@ -1,3 +1,4 @@
+import { withoutNoise } from '../../common/frames/units.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { Call, Grant, GrantTerm, Move } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
@@ -20,6 +21,19 @@ export function allows(allowed: Allowed | undefined, value: Value): boolean {
   if (!allowed) return false
   if (isRange(allowed)) return typeof value === 'number' && isWithin(value, allowed)
   return typeof value === 'string' && allowed.includes(value)
+}
+
+/** Where a term lets a parameter go, in a run that found it at `origin`. */
+export function allowedBy({ ranges, isRelative }: GrantTerm, id: string, origin?: Value) {
+  const allowed: Allowed | undefined = ranges[id]
+  if (!allowed || !isRelative || !isRange(allowed)) return allowed
+  if (typeof origin !== 'number') return undefined
+
+  const scale = Math.abs(origin) + Math.max(...allowed.map(Math.abs))
+  return [
+    withoutNoise(origin + allowed[0], scale),
+    withoutNoise(origin + allowed[1], scale),
+  ] as const
 }
 
 /** Each frame of a series uses a grant once. */
@@ -59,18 +73,20 @@ export class Grants {
     }
   }
 
-  /** The grants that a call would use, at most one a sponsor. Refuses a call outside a confining one. */
+  /** The grants that a call would use. Refuses a call outside those of a run that is confined. */
   covering(sponsors: readonly Sponsor[], tool: string, plan: Plan): Grant[] {
-    return sponsors.flatMap(({ run, confined }) => {
-      const fitting = this.of(run).filter((each) => this.#covers(each, tool, plan))
+    const isSet = this.#toolbox.tool(tool).kind === 'set'
 
-      // A move that goes nowhere fits any term for its tool, and must not use up another's.
-      // A set is sent even so, and needs a term that names what it sets.
-      const namesAll = ({ term }: Grant) =>
-        plan.moves.every((move) => move.parameter in term.ranges)
-      const isSet = this.#toolbox.tool(tool).kind === 'set'
-      const grant = fitting.find(namesAll) ?? (isSet ? undefined : fitting[0])
-      if (grant || !confined) return grant ?? []
+    return sponsors.flatMap(({ run, confined }) => {
+      const grants = this.of(run)
+      const whole = this.#termFor(grants, tool, plan)
+      if (whole) return [whole]
+      if (!confined) return []
+
+      // A workflow may set in one call what it was granted to set in several.
+      const parts = isSet ? plan.moves.map((move) => ({ ...plan, moves: [move] })) : []
+      const terms = parts.flatMap((part) => this.#termFor(grants, tool, part) ?? [])
+      if (terms.length > 0 && terms.length === parts.length) return [...new Set(terms)]
       throw new NotSent('refused', `"${plan.summary}" is outside what run ${run} was granted.`)
     })
   }
@@ -91,6 +107,16 @@ export class Grants {
     return grant !== undefined
   }
 
+  #termFor(grants: readonly Grant[], tool: string, plan: Plan): Grant | undefined {
+    const fitting = grants.filter((each) => this.#covers(each, tool, plan))
+
+    // A move that goes nowhere fits any term for its tool, and must not use up another's.
+    // A set is sent even so, and needs a term that names what it sets.
+    const namesAll = ({ term }: Grant) => plan.moves.every((move) => move.parameter in term.ranges)
+    const isSet = this.#toolbox.tool(tool).kind === 'set'
+    return fitting.find(namesAll) ?? (isSet ? undefined : fitting[0])
+  }
+
   #covers(grant: Grant, tool: string, plan: Plan): boolean {
     const { term, used } = grant
     const hasUsesLeft = used + usesOf(plan) <= (term.times ?? Number.POSITIVE_INFINITY)
@@ -100,7 +126,8 @@ export class Grants {
   }
 
   #permits({ run, term }: Grant, { parameter: id, from, to }: Move): boolean {
-    const allowed = term.ranges[id]
+    const origin = () => this.#store.positions.find(run, id)?.origin
+    const allowed = allowedBy(term, id, term.isRelative ? origin() : undefined)
     if (allows(allowed, to)) return true
 
     // The end of a range may be rounded outward as it is sent.
@@ -112,7 +139,7 @@ export class Grants {
     // An image taken where the stage already is lists a move that goes nowhere.
     if (from === to) return true
 
-    const origin = allowed && term.returns ? this.#store.positions.find(run, id)?.origin : undefined
-    return origin !== undefined && agrees(this.#toolbox.parameter(id), to, origin)
+    const start = allowed && term.returns ? origin() : undefined
+    return start !== undefined && agrees(this.#toolbox.parameter(id), to, start)
   }
 }

@@ -166,6 +166,8 @@ export type GrantTerm = {
   readonly ranges: Readonly<Record<string, Range | readonly string[]>>
   /** The listed parameters that are left wherever they are. Their range is only where they stood. */
   readonly follows?: readonly string[]
+  /** Its ranges are distances from where the run finds each parameter when it begins. */
+  readonly isRelative?: boolean
   /** The listed parameters may also go back to where they were when the run began. */
   readonly returns?: boolean
   /** No cap if absent. */

@@ -4,6 +4,7 @@ import { unlessAborted } from '../../common/signals.ts'
 import type { Sender, Sponsor } from '../executor/call-request.ts'
 import type { Answer, Question, Run, RunStatus } from '../store/records.ts'
 import type { Allowance, RunPolicy } from '../store/run-policy.ts'
+import { Conditions } from './conditions.ts'
 import { Forecast } from './forecast.ts'
 import type { Halt } from './halt.ts'
 import { Lease, type Leases } from './lease/lease.ts'
@@ -44,6 +45,7 @@ export class ActiveRun implements Sender {
   readonly sponsors: readonly Sponsor[]
   readonly allowances: readonly Allowance[]
   readonly lease: Lease
+  readonly conditions: Conditions
   readonly children = new Set<ActiveRun>()
   readonly forecast = new Forecast()
   readonly clock: SteadyClock
@@ -87,6 +89,9 @@ export class ActiveRun implements Sender {
     // To be given a numerical workflow is to be given its calls.
     this.allowances = confined ? [] : [policy, ...(parent?.allowances ?? [])]
     this.lease = new Lease(this, surroundings.leases, this.#sponsor?.lease)
+    this.conditions = this.#sponsor?.conditions.settings
+      ? this.#sponsor.conditions
+      : new Conditions(this, (names) => surroundings.leases.holds.holderOf(names)?.id)
     setMaxListeners(0, this.stopped, this.halted)
   }
 
@@ -182,6 +187,7 @@ export class ActiveRun implements Sender {
     const isLong = this.policy.background || left > LONG_SLEEP_MS
     this.halted.throwIfAborted()
 
+    if (left > 0 && this.conditions.isLit) await this.conditions.putBackOrAlert(this)
     const endSleep = this.lease.beginSleep()
     const sleeping = this.#wakeAt(end)
     await this.busy(() => (isLong ? this.idle('running', sleeping) : sleeping))
@@ -231,6 +237,7 @@ export class ActiveRun implements Sender {
    */
   async idle<Result>(status: RunStatus, wait: Promise<Result>): Promise<Result> {
     mayAbandon(wait)
+    if (this.conditions.isLit) await this.conditions.putBackOrAlert(this)
     this.halted.throwIfAborted()
     const entry = { status }
     this.#waits.add(entry)

@@ -74,8 +74,10 @@ function interruptionOf({ services: { guard }, policy }: ActiveRun): AbortSignal
 }
 
 /** What the operator asks within an agent's run, such as a restoring, is not the agent's call. */
-function senderOf(run: ActiveRun, { askedBy }: CallRequest): Sender {
+function senderOf(run: ActiveRun, { askedBy, grantedTo = run.id }: CallRequest): Sender {
   const { sponsors, folder, stopped, halted } = run
+  const from = sponsors.findIndex((sponsor) => sponsor.run === grantedTo)
+  if (from > 0) return { sponsors: sponsors.slice(from), folder, stopped, halted }
   return askedBy === 'operator' ? { sponsors, folder, stopped, halted } : run
 }
 

@@ -7,7 +7,7 @@ import type { Approvals } from '../executor/approvals.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { UserMessage } from '../store/message-records.ts'
-import type { GrantTerm } from '../store/records.ts'
+import type { GrantTerm, Values } from '../store/records.ts'
 import type { Allowance, RunPolicy } from '../store/run-policy.ts'
 import type { Store } from '../store/store.ts'
 
@@ -48,6 +48,12 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
    * InputError, what the lab can't do or its limits forbid.
    */
   grant?(input: Input, lab: Toolbox, folder: string): Promise<GrantTerm[]> | GrantTerm[]
+
+  /**
+   * Values, such as an open shutter, that are set for what it measures within `run.under`. They are
+   * put back whenever it waits, halts or ends. Its grant needs `setsDuring`.
+   */
+  during?(input: Input): Values | undefined
 
   /** Sentences for what it may do besides calls. A model or an agent needs approval for any. */
   powers?(input: Input): readonly string[]

@@ -3,14 +3,18 @@
 import { InputError } from '../../common/errors.ts'
 import type { Field } from '../../common/frames/frame.ts'
 import type { JsonObject } from '../../common/json.ts'
+import { rangeOf } from '../../common/numbers.ts'
 import { termInWords } from '../../common/text/grant-text.ts'
-import type { Range } from '../../instruments/contract.ts'
+import type { Range, Value } from '../../instruments/contract.ts'
 import { usesOf } from '../executor/grants.ts'
 import { AXES, type Axis, type LabImager, limitsAlong } from '../executor/lab-imager.ts'
 import { isWritable, type LabParameter, legsOf } from '../executor/lab-parameter.ts'
 import { checkLimit } from '../executor/limits.ts'
+import { checkSettable, goodReading } from '../executor/named-position.ts'
+import { snapshotOf } from '../executor/snapshot.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
-import type { GrantTerm } from '../store/records.ts'
+import type { GrantTerm, Values } from '../store/records.ts'
+import { restingValueOf } from './conditions.ts'
 
 type TermOptions = Omit<GrantTerm, 'tool' | 'ranges'>
 
@@ -25,6 +29,43 @@ export function sets(parameter: LabParameter, range: Range, options: TermOptions
   checkLimit(parameter, high)
   checkLimit(parameter, Number(legsOf(parameter, Infinity, low)[0]), 'the backlash overshoot to')
   return { tool: `${instrument}.set`, ranges: { [id]: range }, ...options }
+}
+
+/** Moves by these distances from where the run begins. The limits are checked from where it is now. */
+export async function setsAbout(
+  lab: Toolbox,
+  parameter: LabParameter,
+  [below, above]: Range,
+  options: TermOptions = {},
+): Promise<GrantTerm> {
+  const now = Number(await goodReading(lab, parameter))
+  const term = sets(parameter, [now + below, now + above], options)
+  return { ...term, ranges: { [parameter.id]: [below, above] }, isRelative: true }
+}
+
+/** Sets of one parameter to these values, or to any between them if they are numbers. */
+export function setsTo(
+  parameter: LabParameter,
+  values: readonly Value[],
+  options: TermOptions = {},
+) {
+  const { id, instrument, driver } = parameter
+  for (const value of values) checkSettable(parameter, value)
+  if (driver.kind === 'number') return sets(parameter, rangeOf(values.map(Number)), options)
+
+  const ranges = { [id]: [...new Set(values.map(String))] }
+  return { tool: `${instrument}.set`, ranges, ...options }
+}
+
+/** What a workflow's `during` needs. */
+export function setsDuring(lab: Toolbox, during: Values): Promise<GrantTerm[]> {
+  const terms = Object.entries(during).map(async ([id, lit]) => {
+    const parameter = lab.parameter(id)
+    checkSettable(parameter, lit)
+    restingValueOf(lab, id, lit, (await snapshotOf([parameter]))[id])
+    return setsTo(parameter, [lit], { returns: true })
+  })
+  return Promise.all(terms)
 }
 
 /** Reading an instrument needs no approval, but the run then holds it with the others. */

@@ -6,6 +6,7 @@ import { Denied, describeDenial } from '../executor/approvals.ts'
 import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
 import { nearestTurn, read } from '../executor/lab-parameter.ts'
+import type { Need } from '../executor/pending-call.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { FrameTags } from '../store/frame-table.ts'
 import { IN_SEGMENT, lineageOf } from '../store/lineage.ts'
@@ -18,8 +19,10 @@ import type {
   Measurement,
   QuestionBody,
   Run,
+  Values,
 } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
+import { bringAbout, putBack, takeUnderConditions } from './bring-about.ts'
 import { CallFailed, completeCall, latestAttempt } from './calls.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
 import type { LabView } from './declaration.ts'
@@ -78,7 +81,8 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   attempt(tool: string, input: Json, options: CallOptions = {}): Promise<Call> {
     const request = this.#request(tool, input, options)
     const run = this.#run
-    return run.busy(() => completeCall(run, request, (need) => takeInstruments(run, need)))
+    const take = (need: Need) => takeUnderConditions(run, request, need)
+    return run.busy(() => completeCall(run, request, take))
   }
 
   /** Calls a tool, and throws CallFailed unless it succeeds. */
@@ -124,6 +128,38 @@ export class RunContext<Input extends JsonObject = JsonObject> {
   ): Promise<FrameRecord> {
     const { frames } = await this.call(`${imager}.acquire_image`, field, { ...options, labels })
     return this.frame(Number(frames[0]))
+  }
+
+  /**
+   * Whatever `work` measures, itself or through a child, is measured with these settings and the
+   * workflow's `during` in force, however the run is interrupted. Only what is lacking is sent. It
+   * is not for effects that run side by side.
+   */
+  async under<Result>(settings: Values, work: () => Promise<Result>): Promise<Result> {
+    const { conditions } = this.#run
+    const outer = conditions.settings
+    conditions.settings = { ...outer, ...settings }
+    try {
+      return await work()
+    } finally {
+      conditions.settings = outer
+    }
+  }
+
+  /** Sets those of these values that are lacking, in as few calls as it can. */
+  async ensure(values: Values): Promise<void> {
+    const run = this.#run
+    const cause = { ...this.#journal.place, key: this.#journal.nextKey('ensure') }
+
+    await this.#journal.remember('ensured', async () => {
+      await run.busy(() => takeInstruments(run).then(() => bringAbout(run, cause, values)))
+      return null
+    })
+  }
+
+  /** Puts back the workflow's `during` until the next measurement, as before a move. */
+  putBack(): Promise<void> {
+    return this.#run.busy(() => putBack(this.#run))
   }
 
   /** Where a parameter of the grant's instruments is now, without a call. */

@@ -8,6 +8,7 @@ import { WriteFailure } from '../store/connection.ts'
 import { withChildren } from '../store/lineage.ts'
 import type { Checkpoint, RunEnding } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
+import { putBack } from './bring-about.ts'
 import { CallFailed } from './calls.ts'
 import { ChildFailed } from './child-run.ts'
 import { Halt } from './halt.ts'
@@ -47,6 +48,9 @@ export async function runToEnd(job: Job): Promise<void> {
     // Effects beside the one that threw start nothing more, and Stop can reach them till they end.
     run.halt(new Halt('paused'))
     await run.quiet()
+
+    // A database that can take no call is about to say so, and has had the safe state sent.
+    await run.conditions.putBackOrAlert(run).catch(() => undefined)
     run.lease.release()
 
     const onDelay = (text: string) => emit({ kind: 'delay', run: run.id, text })
@@ -81,6 +85,9 @@ async function prepare({ run, workflow }: Job, input: JsonObject): Promise<void>
   if (policy.approval === 'up-front') await obtainGrant(run, workflow, input)
   if (policy.background) await askAboutSafeState(run)
 
+  const light = workflow.during?.(input)
+  if (light) run.conditions.light = light
+
   // A run that is new notes where its parameters are. One that is resumed first replays its step.
   if (policy.lease === 'run' && store.positions.of(id).length === 0) await takeInstruments(run)
 }
@@ -97,6 +104,7 @@ async function takeStep(job: Job, input: JsonObject, from: Checkpoint) {
 
   // A workflow that catches errors must not pass off a halted step as a finished one.
   if (run.policy.lease === 'run') run.halted.throwIfAborted()
+  if (result.kind === 'done' && run.conditions.isLit) await putBack(run)
 
   return store.commit(() => {
     for (const write of step.atCheckpoint) write()

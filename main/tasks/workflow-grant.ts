@@ -2,7 +2,7 @@
 import { formatValue } from '../../common/frames/units.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { Denied, describeDenial } from '../executor/approvals.ts'
-import { allows } from '../executor/grants.ts'
+import { allowedBy, allows } from '../executor/grants.ts'
 import { matchesPattern } from '../executor/policy.ts'
 import { snapshotOf } from '../executor/snapshot.ts'
 import type { NewQuestion } from '../store/question-table.ts'
@@ -112,7 +112,8 @@ function encloses({ term: outer, used }: Grant, term: GrantTerm, present: Values
   const hasTimes = (term.times ?? Infinity) <= (outer.times ?? Infinity) - used
   const hasRetakes = (term.retakes ?? 0) <= (outer.retakes ?? 0)
 
-  const isInside = Object.entries(term.ranges).every(([id, allowed]) => {
+  const isInside = Object.keys(term.ranges).every((id) => {
+    const allowed = allowedBy(term, id, present[id]) ?? [Number.NaN]
     const wayBack = term.returns ? [present[id] ?? Number.NaN] : []
     return [...allowed, ...wayBack].every((value) => allows(outer.ranges[id], value))
   })

@@ -17,11 +17,15 @@ function statedFor({ workflow, input }) {
   const lab = {
     parameter: () => ({}),
     measurable: () => ({}),
-    imager: () => ({ driver: { defaultField: {} } }),
+    imager: () => ({
+      driver: { defaultField: { width: 64, height: 64, step: 1 } },
+      calibrations: { current() {} },
+    }),
   }
   const stated = workflows.find(({ name }) => name === workflow)?.presentation?.(input, lab)
   const { units, summary, ...rest } = stated ?? {}
-  return rest
+  const { role, axes } = rest.frames ?? {}
+  return { ...rest, ...(role && { frames: { role, ...(axes && { axes }) } }) }
 }
 
 test('a run of format 1 is plotted as its workflow says, with no lab and no migration', () => {

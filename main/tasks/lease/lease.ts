@@ -24,6 +24,8 @@ export class Lease implements Holder {
   uses: readonly string[] = []
   /** Whether its grant is only to read. */
   onlyReads = false
+  /** How often it has had to look at its instruments. */
+  looks = 0
 
   readonly #run: Tenant
   readonly #leases: Leases
@@ -118,6 +120,7 @@ export class Lease implements Holder {
   /** The run has looked, and has dealt with what it found. */
   confirm(): void {
     this.#knowledge = 'current'
+    this.looks++
   }
 
   /** Something may have changed, so the run must look before it acts. */

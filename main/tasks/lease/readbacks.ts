@@ -102,6 +102,12 @@ export class Readbacks {
     const parameter = toolbox.parameter(id)
     if (was === undefined || agrees(parameter, now, was)) return []
 
+    if (this.#run.conditions.isResting(id, now)) {
+      const runs = this.#run.sponsors.map(({ run }) => run)
+      store.positions.update(runs, { [id]: now })
+      return []
+    }
+
     const difference = { parameter: id, unit: parameter.unit, was, now }
     const isUntouched = this.#writesSeen?.get(id) === parameter.last.writes
     const isUsed = this.#reach.uses.includes(id) || id in toolbox.safeValues

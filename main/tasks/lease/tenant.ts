@@ -1,3 +1,4 @@
+import type { Value } from '../../../instruments/contract.ts'
 import type { RunPolicy } from '../../store/run-policy.ts'
 import type { Services } from '../services.ts'
 
@@ -12,6 +13,7 @@ export interface Tenant {
   readonly services: Services
   readonly halted: AbortSignal
   readonly children: ReadonlySet<unknown>
+  readonly conditions: { isResting(parameter: string, value: Value): boolean }
   /** Shows the run as `queued` until another has let go of its instruments. */
   whileQueued(wait: Promise<void>): Promise<void>
 }

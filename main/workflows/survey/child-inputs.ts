@@ -4,7 +4,7 @@ import type { Point } from '../../../common/frames/frame.ts'
 import type { Range } from '../../../instruments/contract.ts'
 import type { LabImager } from '../../executor/lab-imager.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
-import type { Focusing, SurveyInput } from './survey-input.ts'
+import { type Focusing, frameChannelOf, type SurveyInput } from './survey-input.ts'
 
 export function reachOf({ track, field }: SurveyInput, imager: LabImager) {
   const { width, height } = fieldSizeOf(imager, field)
@@ -19,24 +19,25 @@ export function trackInput(
   centre: Point,
   reference: number,
 ) {
-  const { field, channel } = survey
+  const { field } = survey
+  const channel = frameChannelOf(survey)
   const { radius } = reachOf(survey, imager)
   return { imager: imager.name, field: { ...field, ...centre }, reference, radius, channel }
 }
 
 export function focusInput(
-  { imager, field, channel }: SurveyInput,
+  survey: SurveyInput,
   { parameter, budget, method }: Focusing,
   { centre, range, follow }: { centre: Point; range: Range; follow: boolean },
 ) {
   return {
-    imager,
-    field: { ...field, ...centre },
+    imager: survey.imager,
+    field: { ...survey.field, ...centre },
     parameter,
     range,
     budget,
     method,
-    channel,
+    channel: frameChannelOf(survey),
     follow,
   }
 }

@@ -1,5 +1,6 @@
 /** What a survey will cost, going by the images that this database already holds. */
 
+import { roughDuration } from '../../../common/duration.ts'
 import { isJsonObject, type Json } from '../../../common/json.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import { counted } from '../../../common/text/counted.ts'
@@ -11,6 +12,7 @@ import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Call } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
 import { describeDisk, type Lab } from '../disk-space.ts'
+import { countExposures, planOf } from './plan.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
 import type { SurveyInput } from './survey-input.ts'
 
@@ -29,7 +31,9 @@ export async function estimateSurvey(
   const imager = toolbox.imager(survey.imager)
   const tile = expectedTile(survey, imager)
   const sites = countSites(survey, coverOf(tile))
-  const perRound = sites * (1 + (survey.focus ? TO_FOCUS : 0) + (survey.track ? TO_TRACK : 0))
+  const images = countExposures(planOf(survey, sites))
+  const aids = sites * ((survey.focus ? TO_FOCUS : 0) + (survey.track ? TO_TRACK : 0))
+  const perRound = images / survey.times + aids
 
   const earlier = earlierImages(store, imager)
   const size = fieldSizeOf(imager, survey.field)
@@ -37,11 +41,11 @@ export async function estimateSurvey(
 
   const { area, times } = survey
   const places = `${counted(sites, area ? 'tile' : 'site')} in ${counted(times, 'round')}`
-  const extra = perRound > sites ? `, or about ${perRound * times} with tracking and focusing` : ''
+  const extra = aids > 0 ? `, or about ${perRound * times} with tracking and focusing` : ''
   return [
-    `${places}: ${counted(sites * times, 'image')}${extra}.`,
+    `${places}: ${counted(images, 'image')}${extra}.`,
     ...describeTime(survey, perRound, alike),
-    await describeFrames(survey, { store, tile, sites, perRound, earlier, alike }),
+    await describeFrames(survey, { store, tile, sites: images / times, perRound, earlier, alike }),
   ]
 }
 
@@ -68,7 +72,7 @@ function describeTime(survey: SurveyInput, perRound: number, alike: readonly Cal
   const typical = medianOf(durations)
 
   if (typical === undefined) {
-    const least = interval > 0 ? `at least ${formatDuration((times - 1) * interval)}` : 'not known'
+    const least = interval > 0 ? `at least ${roughDuration((times - 1) * interval)}` : 'not known'
     return [`Time: ${least}. Take one image of this size first for an estimate.`]
   }
 
@@ -76,9 +80,9 @@ function describeTime(survey: SurveyInput, perRound: number, alike: readonly Cal
   const total = (times - 1) * Math.max(round, interval) + round
   const ground = `${counted(durations.length, 'earlier image')} of this size`
   const time =
-    `Time: about ${formatDuration(total)}, going by ${ground} at ${formatDuration(typical)} each. ` +
+    `Time: about ${roughDuration(total)}, going by ${ground} at ${roughDuration(typical)} each. ` +
     'Longer moves, exposures and analysis add to it.'
-  const overrun = `A round takes about ${formatDuration(round)}, so rounds will start late.`
+  const overrun = `A round takes about ${roughDuration(round)}, so rounds will start late.`
   return interval > 0 && round > interval ? [time, overrun] : [time]
 }
 
@@ -121,13 +125,4 @@ function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: num
   const rows = Math.round(between.rows) + tile.height
   checkMosaicSize(columns, rows, depth)
   return columns * rows
-}
-
-function formatDuration(ms: number): string {
-  const units = [
-    ['h', 90 * MINUTE_MS, 60 * MINUTE_MS],
-    ['min', 90_000, MINUTE_MS],
-  ] as const
-  const [unit, , size] = units.find(([, from]) => ms >= from) ?? ['s', 0, 1000]
-  return `${Number((ms / size).toPrecision(2))} ${unit}`
 }

@@ -3,6 +3,7 @@ import type { Frame } from '../../../common/frames/frame.ts'
 import type { Fault, TileFit } from '../../analysis/stitch/seams.ts'
 import { fitTilesOffThread, stitchOffThread } from '../../analysis/stitch/stitch.ts'
 import { describeLag, LAG_REMEDY } from '../camera-lag.ts'
+import { frameChannelOf } from './survey-input.ts'
 import { SERIES, type SurveyRun } from './visit-log.ts'
 
 /** For the survey's result. `stitched` is the mosaic's frame. */
@@ -45,7 +46,7 @@ async function mosaicOf(run: SurveyRun, tiles: readonly number[], round: number)
 
   try {
     const fit = await run.analyse(async (load) => {
-      return fitTilesOffThread(await loadAll((tile) => load(tile, run.input.channel)))
+      return fitTilesOffThread(await loadAll((tile) => load(tile, frameChannelOf(run.input))))
     })
     const { id } = await run.keep(
       async (load) => stitchOffThread(await loadAll(load), fit.corrections),

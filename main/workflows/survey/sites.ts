@@ -10,6 +10,7 @@ import type { LabImager } from '../../executor/lab-imager.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Area, Size } from '../../tasks/grant-terms.ts'
 import { countTiles, spreadTiles, tileAt } from '../tiles.ts'
+import { type Plan, planOf } from './plan.ts'
 import { listedSites, MOST_SITES, overlapOf, type Site, type SurveyInput } from './survey-input.ts'
 
 export type TileShape = Pick<FrameShape, 'width' | 'height'> & { readonly matrix: Matrix }
@@ -21,6 +22,11 @@ export function countSites(survey: SurveyInput, cover: Size): number {
   if (count <= MOST_SITES) return count
 
   throw new InputError(`The area takes ${count} tiles, and the limit is ${MOST_SITES}.`)
+}
+
+/** As it looks before the run has begun. */
+export function expectedPlan(survey: SurveyInput, imager: LabImager): Plan {
+  return planOf(survey, countSites(survey, coverOf(expectedTile(survey, imager))))
 }
 
 export function siteAt(survey: SurveyInput, cover: Size, index: number): Site {

@@ -1,6 +1,5 @@
 import { InputError } from '../../../common/errors.ts'
 import type { Point } from '../../../common/frames/frame.ts'
-import { isLengthUnit } from '../../../common/frames/units.ts'
 import { rangeOf } from '../../../common/numbers.ts'
 import type { Range, Value } from '../../../instruments/contract.ts'
 import { AXES, type Axis, type LabImager } from '../../executor/lab-imager.ts'
@@ -11,13 +10,34 @@ import { parseInput } from '../../executor/parse-input.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { GrantTerm } from '../../store/records.ts'
-import { type Area, centresWithin, images, type Size, sets } from '../../tasks/grant-terms.ts'
+import {
+  type Area,
+  centresWithin,
+  images,
+  type Size,
+  sets,
+  setsAbout,
+  setsDuring,
+  setsTo,
+} from '../../tasks/grant-terms.ts'
 import { autofocusGrant } from '../autofocus/autofocus-grant.ts'
 import { AutofocusInput } from '../autofocus/autofocus-input.ts'
 import { MOST_LAG } from '../camera-lag.ts'
 import { trackGrant } from '../track/track-grant.ts'
 import { TrackInput } from '../track/track-input.ts'
+import { checkSurvey } from './checks.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
+import {
+  channelAt,
+  countExposures,
+  countPasses,
+  countVisits,
+  heightsOf,
+  type Plan,
+  planOf,
+  searchHeightOf,
+} from './plan.ts'
+import { givenBy, heightParameterOf, raised } from './settings.ts'
 import { countSites, coverOf, expectedTile, siteAt, spanOfSites } from './sites.ts'
 import { listedSites, type SurveyInput } from './survey-input.ts'
 
@@ -26,8 +46,8 @@ export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: str
   const imager = lab.imager(survey.imager)
   const size = fieldSizeOf(imager, survey.field)
   const cover = coverOf(expectedTile(survey, imager))
-  const visits = countSites(survey, cover) * survey.times
-  refuseFocusedStack(survey, lab, size.step)
+  const plan = planOf(survey, countSites(survey, cover))
+  await checkSurvey(survey, lab)
 
   // Every site must be within the limits, though the search around one may be cut short by them.
   const span = spanOfSites(survey, cover)
@@ -39,23 +59,32 @@ export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: str
   await lab.plan(`${imager.name}.acquire_image`, field, folder)
 
   const extra = await imagesToAlign(survey, lab, clearOfLimits(imager, size, first), folder)
-  const times = visits * (1 + extra)
+  const times = countExposures(plan) + countPasses(plan) * countVisits(plan) * extra
 
+  const { track, returnToStart, during } = survey
   const stages = AXES.flatMap((axis) => {
     const stage = imager.axes?.[axis]
-    const isSet = stage && isWritable(stage) && (survey.track || survey.returnToStart)
-    return isSet ? sets(stage, centres[axis], { returns: survey.returnToStart }) : []
+    const isSet = stage && isWritable(stage) && (track || returnToStart || during)
+    return isSet ? sets(stage, centres[axis], { returns: returnToStart }) : []
   })
   const acquiring = images(imager, { size, centres }, { times, retakes: survey.retakes })
-  return [acquiring, ...settingTerms(survey, lab), ...stages]
+  const settings = await settingTerms(survey, lab, plan)
+  return [acquiring, ...settings, ...stages, ...(await setsDuring(lab, during ?? {}))]
 }
 
-/** What `returnToStart` puts back. Numbers come first, so that a shutter opens only in place. */
+/**
+ * What `returnToStart` puts back. A channel's presets come first, since they may move the rest, and
+ * then the numbers, so that a shutter opens only in place.
+ */
 export function movedBy(survey: SurveyInput, lab: Toolbox): LabParameter[] {
   const stages = Object.values(lab.imager(survey.imager).axes ?? {}).filter(isWritable)
-  const settings = settingsOf(survey).map((id) => lab.parameter(id))
-  const isWord = ({ driver }: LabParameter) => Number(driver.kind !== 'number')
-  return [...stages, ...settings].sort((a, b) => isWord(a) - isWord(b))
+  const settings = settingsOf(survey, lab).map((id) => lab.parameter(id))
+
+  function turnOf({ id, driver }: LabParameter): number {
+    if (driver.kind === 'number') return 1
+    return driver.alsoChanges && survey.channels?.some(({ set = {} }) => id in set) ? 0 : 2
+  }
+  return [...stages, ...settings].sort((a, b) => turnOf(a) - turnOf(b))
 }
 
 function withRoomToDrift(span: Area, survey: SurveyInput, imager: LabImager, size: Size): Area {
@@ -102,55 +131,70 @@ async function imagesToAlign(survey: SurveyInput, lab: Toolbox, { x, y }: Point,
   return count
 }
 
-function settingsOf(survey: SurveyInput): string[] {
-  const { focus } = survey
-  const given = listedSites(survey).flatMap(({ set = {} }) => Object.keys(set))
-  return [...new Set(focus ? [focus.parameter, ...given] : given)]
+/** All that the sites, the channels, the stack and the focus set. */
+function settingsOf(survey: SurveyInput, lab: Toolbox): string[] {
+  const ofSites = listedSites(survey).flatMap(({ set = {} }) => Object.keys(set))
+  const ofChannels = (survey.channels ?? []).flatMap((each) =>
+    Object.keys(givenBy(each, survey, lab)),
+  )
+  const heights = [survey.focus?.parameter ?? [], heightParameterOf(survey, lab) ?? []].flat()
+  return [...new Set([...heights, ...ofSites, ...ofChannels])]
 }
 
-function settingTerms(survey: SurveyInput, lab: Toolbox): GrantTerm[] {
-  const { focus, returnToStart: returns } = survey
-  const sites = listedSites(survey)
-  const axes = Object.values(lab.imager(survey.imager).axes ?? {})
-
-  return settingsOf(survey).map((id) => {
+async function settingTerms(survey: SurveyInput, lab: Toolbox, plan: Plan): Promise<GrantTerm[]> {
+  const terms = settingsOf(survey, lab).map((id) => {
     const parameter = lab.parameter(id)
-    const values = sites.flatMap(({ set }) => set?.[id] ?? [])
-    if (axes.includes(parameter)) throw new InputError(`${id} is set by a site's x and y.`)
-    if (id === focus?.parameter) {
-      checkFocusValues(parameter, focus.range, values)
-      return sets(parameter, focus.range, { returns })
-    }
-
-    if (values.length < sites.length) {
-      throw new InputError(`Give ${id} for every site or for none, or one would inherit another's.`)
-    }
-    return valuesTerm(parameter, values, returns)
+    const given = listedSites(survey).flatMap(({ set }) => set?.[id] ?? [])
+    const isHeight = id === survey.focus?.parameter || id === heightParameterOf(survey, lab)
+    return isHeight
+      ? heightTerms(survey, lab, plan, parameter, given)
+      : [valuesTerm(survey, lab, parameter, given)]
   })
+  return (await Promise.all(terms)).flat()
 }
 
-/** Sites at one place that differ only in height are a stack, which focusing would make one plane. */
-function refuseFocusedStack(survey: SurveyInput, lab: Toolbox, pixelSize: number): void {
-  const { focus } = survey
-  if (!focus) return
-
-  const isHeight = (id: string) => id === focus.parameter || isLengthUnit(lab.parameter(id).unit)
-  const heights = new Map<string, string>()
-
-  for (const { x, y, set = {} } of listedSites(survey)) {
-    const settings = Object.entries(set).sort(([a], [b]) => a.localeCompare(b))
-    const others = settings.filter(([id]) => !isHeight(id))
-    const place = JSON.stringify([Math.round(x / pixelSize), Math.round(y / pixelSize), others])
-    const height = JSON.stringify(settings)
-
-    if ((heights.get(place) ?? height) !== height) {
-      throw new InputError(
-        `Sites at (${x}, ${y}) differ only in height, and focus would bring them all to one ` +
-          'plane. For a stack, leave focus out.',
-      )
-    }
-    heights.set(place, height)
+function valuesTerm(survey: SurveyInput, lab: Toolbox, parameter: LabParameter, given: Value[]) {
+  const { channels = [], returnToStart } = survey
+  const { id } = parameter
+  if (given.length > 0 && given.length < listedSites(survey).length) {
+    throw new InputError(`Give ${id} for every site or for none, or one would inherit another's.`)
   }
+
+  const ofChannels = channels.flatMap((channel) => givenBy(channel, survey, lab)[id] ?? [])
+  const isLeftOut = given.length === 0 && ofChannels.length < channels.length
+  return setsTo(parameter, [...given, ...ofChannels], { returns: returnToStart || isLeftOut })
+}
+
+/** `given` are the sites' own heights. Those that have none are about where the run begins. */
+async function heightTerms(
+  survey: SurveyInput,
+  lab: Toolbox,
+  plan: Plan,
+  parameter: LabParameter,
+  given: readonly Value[],
+): Promise<GrantTerm[]> {
+  const { focus, stack, area, returnToStart: returns } = survey
+  const isRaised = parameter.id === heightParameterOf(survey, lab)
+  const offset = isRaised ? channelAt(plan, plan.lead).offset : 0
+  const heights = [searchHeightOf(plan), ...heightsOf(plan)]
+  const [below, above] = isRaised ? rangeOf([0, ...heights]) : [0, 0]
+  const about = (bases: readonly Value[]) => {
+    const [low, high] = rangeOf(bases.map(Number))
+    return sets(parameter, [raised(low, below), raised(high, above)], { returns })
+  }
+
+  if (parameter.id === focus?.parameter) {
+    checkFocusValues(parameter, focus.range, given)
+    return [about([...focus.range, ...focus.range.map((end) => raised(end, -offset))])]
+  }
+  for (const value of given) checkSettable(parameter, value)
+  if (stack?.absolute) return [setsTo(parameter, [...heights, ...given], { returns: true })]
+
+  const isAboutStart = area || given.length < listedSites(survey).length
+  return [
+    ...(given.length > 0 ? [about(given)] : []),
+    ...(isAboutStart ? [await setsAbout(lab, parameter, [below, above])] : []),
+  ]
 }
 
 function checkFocusValues(parameter: LabParameter, range: Range, values: readonly Value[]): void {
@@ -159,26 +203,4 @@ function checkFocusValues(parameter: LabParameter, range: Range, values: readonl
 
   const allowed = formatRange(range, parameter.unit)
   throw new InputError(`${parameter.id}: a site's ${stray} is outside the focus range ${allowed}.`)
-}
-
-function valuesTerm(
-  parameter: LabParameter,
-  values: readonly Value[],
-  returns: boolean,
-): GrantTerm {
-  const { id, instrument, driver } = parameter
-  if (driver.kind === 'number') {
-    const numbers = values.filter((value) => typeof value === 'number')
-    if (numbers.length < values.length) throw new InputError(`${id} takes a number.`)
-    return sets(parameter, rangeOf(numbers), { returns })
-  }
-
-  const choices = [...new Set(values.map(String))]
-  if (!isWritable(parameter)) throw new InputError(`${id} is read-only.`)
-  if (driver.kind === 'text') {
-    for (const value of values) checkSettable(parameter, value)
-  } else if (values.some((value) => typeof value !== 'string' || !driver.choices.includes(value))) {
-    throw new InputError(`${id} takes one of these words: ${driver.choices.join(', ')}.`)
-  }
-  return { tool: `${instrument}.set`, ranges: { [id]: choices }, returns }
 }

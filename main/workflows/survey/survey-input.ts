@@ -5,15 +5,26 @@ import { AreaInput, FieldSizeInput, Length, RangeInput, X, Y } from '../field-in
 
 export const MOST_SITES = 100_000
 
+const MOST_CHANNELS = 100
+const MOST_PLANES = 10_000
+
+export const SURVEY_AXES = ['round', 'site', 'channel', 'plane'] as const
+
+export type SurveyAxis = (typeof SURVEY_AXES)[number]
+
+function settings(about: string) {
+  return z
+    .record(z.string(), z.union([z.number(), z.string()]).meta(form({ ofParameter: 'value' })))
+    .optional()
+    .meta(form({ names: 'setting', about }))
+    .describe(`${about}, by instrument.name`)
+}
+
 const Site = z.strictObject({
   x: X,
   y: Y,
   name: z.string().min(1).max(100).optional(),
-  set: z
-    .record(z.string(), z.union([z.number(), z.string()]).meta(form({ ofParameter: 'value' })))
-    .optional()
-    .meta(form({ names: 'setting', about: 'Values to set at this site' }))
-    .describe('Values to set at this site, by instrument.name'),
+  set: settings('Values to set at this site'),
 })
 
 export type Site = z.infer<typeof Site>
@@ -21,6 +32,39 @@ export type Site = z.infer<typeof Site>
 const Place = z
   .union([Site, z.string().trim().min(1).describe('A named position')])
   .meta(form({ names: 'position' }))
+
+const Channel = z
+  .strictObject({
+    name: z.string().trim().min(1).max(100),
+    set: settings('Values to set for this channel'),
+    offset: z.number().optional().describe('Added to the focus'),
+    stack: z.boolean().optional().describe('If false, one image at the focus'),
+    plane: z.int().nonnegative().optional().describe('With stack false: at this plane, from 0'),
+    everyNth: z.int().positive().optional().describe('Only in every Nth round, from the first'),
+  })
+  .refine(({ stack, plane }) => plane === undefined || stack === false, 'plane needs stack: false')
+
+export type Channel = z.infer<typeof Channel>
+
+const Stack = z
+  .strictObject({
+    parameter: FocusName,
+    range: RangeInput.optional().describe("[low, high], about each site's focus"),
+    points: z.int().min(1).max(MOST_PLANES).optional().describe('How many planes, upward'),
+    values: z
+      .array(z.number())
+      .min(1)
+      .max(MOST_PLANES)
+      .optional()
+      .describe('Instead of range and points: the planes, in order'),
+    absolute: z.boolean().optional().describe('The planes are places, and not about the focus'),
+  })
+  .refine(
+    ({ range, points, values }) => (values ? !range && !points : range && points),
+    'give range and points, or else values',
+  )
+
+export type Stack = z.infer<typeof Stack>
 
 const Tracking = z.strictObject({
   radius: Length.optional().describe(
@@ -58,6 +102,14 @@ export const SurveyInput = z
       .optional()
       .describe('The share of a tile that its neighbour also sees. The default is 0.15'),
     sites: z.array(Place).min(1).max(MOST_SITES).optional().describe('Places to visit, in order'),
+    channels: z.array(Channel).min(1).max(MOST_CHANNELS).optional(),
+    stack: Stack.optional().describe('A z-stack at each site'),
+    order: z
+      .array(z.enum(SURVEY_AXES))
+      .refine((axes) => new Set(axes).size === axes.length, 'names an axis twice')
+      .optional()
+      .describe('Slowest first. The default is round, site, channel, plane'),
+    during: settings('Values to set only for exposures, such as an open shutter'),
     track: z
       .union([
         z.boolean().meta(form({ label: 'Yes', start: true })),
@@ -95,6 +147,14 @@ export const SurveyInput = z
   .refine(({ area, stitch }) => area || !stitch, 'stitch needs an area')
   .refine(({ every, times }) => !every || times > 1, 'every needs times, the number of rounds')
   .refine(({ track, times }) => !track || times > 1, 'track needs times, of two rounds or more')
+  .refine(
+    ({ stitch, order }) => !stitch || isRoundByRound(order),
+    'stitch needs round first in order',
+  )
+  .refine(
+    ({ channels = [] }) => new Set(channels.map(({ name }) => name)).size === channels.length,
+    'each channel needs a name of its own',
+  )
   .refine(({ sites = [] }) => {
     const names = sites.flatMap((site) => (typeof site === 'string' ? site : (site.name ?? [])))
     return new Set(names).size === names.length
@@ -105,6 +165,20 @@ export type SurveyInput = z.infer<typeof SurveyInput>
 /** By the time that anything asks, `withPositions` has replaced each name by its place. */
 export function listedSites({ sites = [] }: SurveyInput): readonly Site[] {
   return sites as Site[]
+}
+
+/** Which of a frame's own channels to judge it by. With `channels`, `channel` names one of those. */
+export function frameChannelOf({ channel, channels }: SurveyInput): string | undefined {
+  return channels ? undefined : channel
+}
+
+/** It takes one image at each visit, with nothing to set but what its sites give. */
+export function isPlain({ channels, stack, during }: SurveyInput): boolean {
+  return !channels && !stack && !during
+}
+
+function isRoundByRound(order: readonly SurveyAxis[] = []): boolean {
+  return order.indexOf('round') <= 0
 }
 
 export function overlapOf({ overlap }: SurveyInput): number {

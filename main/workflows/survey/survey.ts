@@ -1,17 +1,32 @@
 import { z } from 'zod'
+import { roughDuration } from '../../../common/duration.ts'
+import { counted } from '../../../common/text/counted.ts'
+import { isTarget } from '../../executor/lab-parameter.ts'
 import { MINUTE_MS } from '../../executor/tool.ts'
 import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
 import { estimateSurvey } from './estimate.ts'
-import { stitchRound } from './mosaic.ts'
+import { type Mosaic, stitchRound } from './mosaic.ts'
 import { withPositions } from './named-sites.ts'
+import {
+  countPasses,
+  countVisits,
+  earlierVisits,
+  exposuresOf,
+  type Place,
+  type Plan,
+  planOf,
+  visitAt,
+} from './plan.ts'
+import { presentSurvey } from './presentation.ts'
+import { baseOf, heightParameterOf } from './settings.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'
 import { movedBy, surveyGrant } from './survey-grant.ts'
-import { SurveyInput } from './survey-input.ts'
+import { isPlain, SurveyInput } from './survey-input.ts'
 import { visit } from './visit.ts'
 import { memoryOf, recordVisit, SERIES, type SurveyRun } from './visit-log.ts'
 
-/** A round is a step to open it, one for each site, and one to close it. */
-const STEPS_BESIDE_SITES = 2
+/** A round is a step to open it, one for each visit, and one to close it. */
+const STEPS_BESIDE_VISITS = 2
 
 /** A round that starts later than this share of the interval moves all those after it. */
 const PUNCTUAL_SHARE = 0.05
@@ -19,8 +34,8 @@ const PUNCTUAL_SHARE = 0.05
 const State = z.object({
   /** Fixed at the start, so that a new calibration can't move the tiles of a survey under way. */
   cover: z.object({ width: z.number(), height: z.number() }).nullable(),
-  /** From 1. */
-  round: z.int(),
+  /** The round, from 0. It counts on where the order has the rounds begin again, as for each site. */
+  pass: z.int(),
   /** How many steps of the round are done. */
   done: z.int(),
   /** When the next round may start. */
@@ -29,7 +44,14 @@ const State = z.object({
   marked: z.int(),
   failuresInARow: z.int(),
   lastFailure: z.string(),
+  missing: z.int().default(0),
+  late: z.int().default(0),
+  longestDelay: z.number().default(0),
+  /** That of the last site, if planes or offsets have left it. */
+  focus: z.number().nullable().default(null),
 })
+
+const Version1 = State.omit({ pass: true }).extend({ round: z.int() })
 
 type State = z.infer<typeof State>
 type Planned = State & { readonly cover: NonNullable<State['cover']> }
@@ -39,31 +61,33 @@ export const survey = defineWorkflow({
   name: 'survey',
   description:
     'Takes an image at each tile of an area or each of a list of sites, once or every few minutes. ' +
-    'It can track drift, autofocus, and stitch the tiles. A site that fails is marked and skipped.',
-  version: 1,
+    'It can take channels and z-stacks, track drift, autofocus, and stitch the tiles. A site that fails is marked and skipped.',
+  version: 2,
   input: SurveyInput,
   state: State,
+  migrate(saved) {
+    const { round, ...rest } = Version1.parse(saved)
+    return { ...rest, pass: round - 1 }
+  },
   title: describeSurvey,
   fillIn: (input, { toolbox }) => withPositions(input, toolbox),
   grant: surveyGrant,
   estimate: estimateSurvey,
-  presentation: () => ({
-    drift: { kind: 'sites' },
-    frames: { role: 'data', axes: ['round', 'site'] },
-  }),
+  presentation: presentSurvey,
+  during: ({ during }) => during,
   start: () => {
     const tally = { images: 0, marked: 0, failuresInARow: 0, lastFailure: '' }
-    return { cover: null, round: 1, done: 0, due: 0, ...tally }
+    return State.parse({ cover: null, pass: 0, done: 0, due: 0, ...tally })
   },
 
   async step(saved, run) {
     const imager = run.lab.imager(run.input.imager)
     const cover = saved.cover ?? coverOf(expectedTile(run.input, imager))
-    const sites = countSites(run.input, cover)
-    if (saved.done > sites) return closeRound({ ...saved, cover }, run, sites)
+    const plan = planOf(run.input, countSites(run.input, cover))
+    if (saved.done > countVisits(plan)) return closeRound({ ...saved, cover }, run, plan)
 
     const state = { ...saved, cover, failuresInARow: await askIfFailing(saved, run) }
-    return state.done === 0 ? openRound(state, run) : visitNext(state, run, sites)
+    return state.done === 0 ? openRound(state, run, plan) : visitNext(state, run, plan)
   },
 })
 
@@ -79,77 +103,144 @@ async function askIfFailing({ failuresInARow, lastFailure }: State, run: SurveyR
 }
 
 /** A late round starts at once, and the next a whole interval later: none is made up for. */
-async function openRound(state: Planned, run: SurveyRun): Step {
+async function openRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const interval = (run.input.every ?? 0) * MINUTE_MS
-  await run.sleepUntil(state.due, interval)
+  const isFirst = roundOf(state, plan) === 1
+  await run.sleepUntil(isFirst ? 0 : state.due, interval)
 
   // Reading a position waits until the instruments are this run's again.
   const [parameter] = run.lab.imager(run.input.imager).parameters
   if (parameter) await run.position(parameter.id)
 
   const now = await run.now()
-  const began = Math.abs(now - state.due) < PUNCTUAL_SHARE * interval ? state.due : now
-  return next({ ...state, done: 1, due: began + interval }, noteOf(state, run, 'begins'))
+  const isPunctual = !isFirst && Math.abs(now - state.due) < PUNCTUAL_SHARE * interval
+  const delay = isFirst || isPunctual || interval === 0 ? 0 : Math.max(now - state.due, 0)
+  const timing = {
+    due: (isPunctual ? state.due : now) + interval,
+    late: state.late + Number(delay > 0),
+    longestDelay: Math.max(state.longestDelay, delay),
+  }
+  return next({ ...state, ...timing, done: 1 }, noteOf(state, run, plan, 'begins'))
 }
 
-async function visitNext(state: Planned, run: SurveyRun, sites: number): Step {
-  const site = siteAt(run.input, state.cover, state.done - 1)
-  const labels = { site: site.name ?? state.done, round: state.round }
-  const index = { round: state.round - 1, site: state.done - 1 }
-  const last = run.recorded(SERIES, sites + STEPS_BESIDE_SITES)
+async function visitNext(state: Planned, run: SurveyRun, plan: Plan): Step {
+  const place = { pass: state.pass, visit: state.done - 1 }
+  const index = visitAt(plan, place)
+  const exposures = exposuresOf(plan, index)
+  const site = siteAt(run.input, state.cover, index.site)
+  const labels = { site: site.name ?? index.site + 1, round: index.round + 1 }
+  const goOn = (changes: Partial<State>, what: string) => {
+    const note = noteOf(state, run, plan, `site ${labels.site}${what}`)
+    return next({ ...state, ...changes, done: state.done + 1 }, note)
+  }
+  if (exposures.length === 0) return goOn({}, ', nothing to take')
 
-  const visited = await visit(run, site, { labels, index }, memoryOf(last))
-  const { image, mark } = visited
-  if (image && state.images === 0) {
-    checkCover(run.input, run.lab.imager(run.input.imager), state.cover, run.frame(image.frame))
+  const last = lastVisit(run, plan, place)
+  const isAligned = last?.pass === place.pass && last.point.mark === null
+  const visited = await visit(
+    run,
+    { plan, site, labels, exposures, isAligned },
+    memoryOf(last?.point),
+  )
+  const { frames, memory, mark } = visited
+  if (frames[0] !== undefined && state.images === 0) {
+    checkCover(run.input, run.lab.imager(run.input.imager), state.cover, run.frame(frames[0]))
   }
   recordVisit(run, site, labels, visited)
 
   // A tile that has never had anything to align by says nothing about the instrument.
-  const hasFailed = mark !== null && (!image || last?.mark === null)
-  const failuresInARow = mark === null ? 0 : state.failuresInARow + Number(hasFailed)
-  const tally = {
-    images: state.images + Number(image !== null),
+  const missing = exposures.length - frames.length
+  const hasFailed = mark !== null && (missing > 0 || last?.point.mark === null)
+  const raising = heightParameterOf(run.input, run.lab)
+  const changes = {
+    images: state.images + frames.length,
+    missing: state.missing + missing,
     marked: state.marked + Number(mark !== null),
-    failuresInARow,
+    failuresInARow: mark === null ? 0 : state.failuresInARow + Number(hasFailed),
     lastFailure: hasFailed ? `site ${labels.site}: ${mark}` : state.lastFailure,
+    focus: raising ? Number(baseOf(run, { site, focus: memory.focus }, raising)) : null,
   }
-
-  const what = `site ${labels.site}${mark ? ', marked' : ''}`
-  return next({ ...state, ...tally, done: state.done + 1 }, noteOf(state, run, what))
+  return goOn(changes, mark ? ', marked' : '')
 }
 
-async function closeRound(state: Planned, run: SurveyRun, sites: number): Step {
+/** What was recorded when this site was last visited. */
+function lastVisit(run: SurveyRun, plan: Plan, place: Place) {
+  const stepOf = ({ pass, visit }: Place) =>
+    pass * (countVisits(plan) + STEPS_BESIDE_VISITS) + visit
+
+  for (const earlier of earlierVisits(plan, place)) {
+    const point = run.recorded(SERIES, stepOf(place) - stepOf(earlier))
+    if (point) return { pass: earlier.pass, point }
+  }
+  return undefined
+}
+
+async function closeRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const { times, stitch, returnToStart, every } = run.input
-  const mosaic = stitch ? await stitchRound(run, sites, state.round) : null
+  const round = roundOf(state, plan)
 
-  if (state.round < times) {
+  // Whoever looks next, or surveys from here, finds the site in focus and not at its last plane.
+  const raising = heightParameterOf(run.input, run.lab)
+  if (raising && state.focus !== null) await run.ensure({ [raising]: state.focus })
+
+  const mosaic = stitch ? await stitchRound(run, plan.sizes.site, round) : null
+  if (state.pass + 1 < countPasses(plan)) {
     const due = new Date(state.due).toLocaleTimeString()
-    const what = every ? `done. The next is due at ${due}` : 'done'
-    return next({ ...state, round: state.round + 1, done: 0 }, noteOf(state, run, what))
+    const what = every && round < times ? `done. The next is due at ${due}` : 'done'
+    return next({ ...state, pass: state.pass + 1, done: 0 }, noteOf(state, run, plan, what))
   }
 
-  for (const { id } of returnToStart ? movedBy(run.input, run.lab) : []) {
-    await run.set(id, run.origin(id))
+  for (const parameter of returnToStart ? movedBy(run.input, run.lab) : []) {
+    const origin = run.origin(parameter.id)
+    if (isTarget(parameter, origin)) await run.set(parameter.id, origin)
   }
-  const { images, marked } = state
-  const empty = images === 0 && {
-    warning: `No image was taken. It failed last at ${state.lastFailure}`,
-  }
-  return done({ sites, rounds: times, images, marked, ...mosaic, ...empty })
+  return done(resultOf(state, run, plan, mosaic))
 }
 
-function noteOf({ round, done, cover }: Planned, { input }: SurveyRun, what: string) {
-  const sites = countSites(input, cover)
-  const progress = (round - 1 + Math.min(done, sites) / sites) / input.times
+function resultOf(state: State, { input }: SurveyRun, plan: Plan, mosaic: Mosaic | null) {
+  const { images, marked, missing, late, longestDelay, lastFailure } = state
+  const delays = `${counted(late, 'round')} started late, by up to ${roughDuration(longestDelay)}`
+  const warning = [
+    images === 0 ? `No image was taken. It failed last at ${lastFailure}` : mosaic?.warning,
+    late > 0 && `It could not keep its interval of ${input.every} min: ${delays}.`,
+  ].filter(Boolean)
+
+  return {
+    ...{ sites: plan.sizes.site, rounds: input.times, images, marked },
+    ...(missing > 0 && !isPlain(input) && { missing }),
+    ...(late > 0 && { late }),
+    ...mosaic,
+    ...(warning.length > 0 && { warning: warning.join(' ') }),
+  }
+}
+
+/** From 1. */
+function roundOf({ pass }: State, plan: Plan): number {
+  return visitAt(plan, { pass, visit: 0 }).round + 1
+}
+
+function noteOf(state: State, { input }: SurveyRun, plan: Plan, what: string) {
+  const visits = countVisits(plan)
+  const progress = (state.pass + Math.min(state.done, visits) / visits) / countPasses(plan)
   // A time-lapse spends its time between the rounds, which the pace of its sites doesn't tell.
   const pace = input.every ? undefined : 'even'
-  return { label: `Round ${round} of ${input.times}: ${what}`, progress, pace } as const
+  return {
+    label: `Round ${roundOf(state, plan)} of ${input.times}: ${what}`,
+    progress,
+    pace,
+  } as const
 }
 
-function describeSurvey({ imager, area, sites = [], times, every }: SurveyInput): string {
+function describeSurvey(survey: SurveyInput): string {
+  const { imager, area, sites = [], times, every } = survey
+  const { channels, planes } = planOf(survey, sites.length)
   const listed = sites.length === 1 ? 'one site' : `${sites.length} sites`
-  const rounds = times > 1 ? `, ${times} times` : ''
-  const interval = every ? `, every ${every} min` : ''
-  return `Survey ${area ? 'an area' : listed} with ${imager}${rounds}${interval}`
+  const parts = [
+    `Survey ${area ? 'an area' : listed} with ${imager}`,
+    survey.channels && counted(channels.length, 'channel'),
+    survey.stack && counted(planes.length, 'plane'),
+    times > 1 && `${times} times`,
+    every && `every ${every} min`,
+  ]
+  return parts.filter(Boolean).join(', ')
 }

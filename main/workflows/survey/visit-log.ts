@@ -22,6 +22,8 @@ export type SiteMemory = {
 
 export type Visit = {
   readonly memory: SiteMemory
+  readonly frames: readonly number[]
+  /** That of the lead channel which is nearest to the focus, if it was among them. */
   readonly image: (FrameSummary & { readonly frame: number }) | null
   readonly mark: string | null
 }
@@ -40,7 +42,7 @@ export function recordVisit(
   run: SurveyRun,
   site: Site,
   labels: Labels,
-  { memory, image, mark }: Visit,
+  { memory, frames, image, mark }: Visit,
 ): void {
   const { imager, focus, track } = run.input
   const { unit } = run.lab.imager(imager).driver
@@ -63,5 +65,6 @@ export function recordVisit(
     { name: 'x', unit, value: site.x },
     { name: 'y', unit, value: site.y },
   ]
-  run.record({ series: SERIES, position, values, frame: image?.frame ?? null, mark })
+  const frame = image?.frame ?? frames[0] ?? null
+  run.record({ series: SERIES, position, values, frame, mark })
 }
