@@ -3,8 +3,15 @@ import { setImmediate as yieldThread } from 'node:timers/promises'
 import { Clock } from '../../common/clock.ts'
 import { areWorkersBusy } from '../../common/worker/off-thread.ts'
 
+const isActive = (kinds) => kinds.test(process.getActiveResourcesInfo().join())
+
+/** As while a frame is written or read. */
+export function isFileWorkUnderWay() {
+  return isActive(/FSReq|CloseReq/)
+}
+
 function isAtWork() {
-  return areWorkersBusy() || /Immediate|FSReq/.test(process.getActiveResourcesInfo().join())
+  return areWorkersBusy() || isActive(/Immediate/) || isFileWorkUnderWay()
 }
 
 /** A clock for a lab. It runs as the real one does, but `pass` lets time go by without waiting. */

@@ -5,6 +5,7 @@ import { openEngine } from '../../../../main/lab/engine.ts'
 import { parseLab } from '../../../../main/lab/file/read-lab.ts'
 import { WriteFailure } from '../../../../main/store/connection.ts'
 import { withParents } from '../../../../main/store/lineage.ts'
+import { isFileWorkUnderWay } from '../../../support/virtual-time.ts'
 import { Hardware, NoReadback, turns } from './hardware.ts'
 import { includes, OF_EVERY_ACT, OF_EVERY_CALL } from './invariants.ts'
 import { ACTIONS, halted, nothingSaid, placeOf } from './operator.ts'
@@ -295,7 +296,7 @@ class World {
 
   /** Only makes scripts more eventful: no invariant relies on the lab having come to rest. */
   async #rest() {
-    for (let seq = -1; seq !== this.store.seq; ) {
+    for (let seq = -1; seq !== this.store.seq || isFileWorkUnderWay(); ) {
       seq = this.store.seq
       await pause()
       await turns(8)
