@@ -17,6 +17,13 @@ const MS_PER_UNIT = new Map([
   ['us', 0.001],
 ])
 
+/** The parameter of these instruments that tells how long a frame is exposed, if one does. */
+export function exposureParameterOf(lab: Toolbox, instruments: readonly string[]) {
+  const parameter = lab.parametersOf(instruments).find(({ name }) => name === 'exposure')
+  const msPerUnit = MS_PER_UNIT.get(parameter?.unit ?? '')
+  return parameter && msPerUnit ? { parameter, msPerUnit } : undefined
+}
+
 /** Counts each run's acquisitions against the lab's budget. */
 export class Budgets {
   readonly #budget: Budget
@@ -39,13 +46,10 @@ export class Budgets {
     // A call's own setting overrules the parameter, in a unit that only its driver knows.
     if (valueAt(input, 'exposure') !== undefined) return undefined
 
-    const parameter = this.#toolbox
-      .parametersOf(instruments)
-      .find((each) => each.name === 'exposure')
-    const scale = MS_PER_UNIT.get(parameter?.unit ?? '')
-    const reading = parameter && scale ? await read(parameter).catch(() => undefined) : undefined
+    const { parameter, msPerUnit = 0 } = exposureParameterOf(this.#toolbox, instruments) ?? {}
+    const reading = parameter && (await read(parameter).catch(() => undefined))
 
-    const ms = reading?.quality === 'good' ? Number(reading.value) * Number(scale) : Number.NaN
+    const ms = reading?.quality === 'good' ? Number(reading.value) * msPerUnit : Number.NaN
     return ms >= 0 ? ms : undefined
   }
 

@@ -26,6 +26,7 @@ import type { Mention } from '../store/search.ts'
 import type { SpectrumRecord } from '../store/spectra.ts'
 import { AnswerInput } from '../tasks/answer-input.ts'
 import { DEPARTURES, type Departure } from '../tasks/audience.ts'
+import type { Costing } from '../tasks/estimate.ts'
 import type { FittedModel } from '../workflows/fitted-model.ts'
 import type { ExportPlace, ServedExport } from './exports.ts'
 import { memoryContract } from './memory-contract.ts'
@@ -220,6 +221,9 @@ export const contract = {
   skills: skillContract,
 
   setup: setupContract,
+
+  /** What starting it would cost, or why that would be refused. It makes no run, and sends nothing. */
+  estimate: oc.input(Request.extend({ workflow: z.string() })).output(type<Costing>()),
 
   /** Starts a workflow, or with `queue` lines it up, and returns at once. */
   start: oc

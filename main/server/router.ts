@@ -14,6 +14,7 @@ import { wholeRecord } from '../store/rows.ts'
 import { findMentions } from '../store/search.ts'
 import { rowsOf } from '../store/steps.ts'
 import { addRemark, nameCheckpoint } from '../tasks/annotate.ts'
+import { costOf } from '../tasks/estimate.ts'
 import { originOf } from '../tasks/origin.ts'
 import { modelFitter } from '../workflows/fitted-model.ts'
 import { accessTo } from './a2a/serve-agent.ts'
@@ -122,6 +123,9 @@ function recordRoutes({ store }: Engine) {
 /** What the operator does with runs. */
 function runRoutes({ store, tasks }: Engine) {
   return {
+    estimate: api.estimate.handler(({ input: { workflow, input, folder } }) => {
+      return costOf(tasks.active.services, workflow, input ?? {}, folder)
+    }),
     start: api.start.handler(({ input: { workflow, input, folder, queue } }) => {
       return queue ? tasks.lineUp(workflow, input, folder) : tasks.start(workflow, input, folder)
     }),

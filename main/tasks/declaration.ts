@@ -59,7 +59,10 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
   powers?(input: Input): readonly string[]
 
   /** Sentences for the approval card about what the run will cost. May throw InputError. */
-  estimate?(input: Input, lab: { toolbox: Toolbox; store: Store }): Promise<string[]> | string[]
+  estimate?(
+    input: Input,
+    lab: { toolbox: Toolbox; store: Store },
+  ): Promise<string[] | Estimate> | string[]
 
   /** Narrows the tools that the run, and those below it, may use. It becomes part of its policy. */
   allowance?(input: Input): Allowance
@@ -81,6 +84,19 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
    * change the run. May throw InputError.
    */
   load?(input: Input, lab: LabView, folder: string): Promise<State>
+}
+
+/** An estimate's sentences, with its figures. Null is not known. */
+export type Estimate = {
+  readonly lines: readonly string[]
+  /** Those of the lines that tell why it may not work. */
+  readonly problems: readonly string[]
+  /** Its data, without the images of focusing and the like. */
+  readonly images: number | null
+  readonly seconds: number | null
+  /** No image like its own has been timed, so it will take longer than that. */
+  readonly isLeastTime?: boolean
+  readonly bytes: number | null
 }
 
 /** What a workflow may know of the lab when it settles something. */

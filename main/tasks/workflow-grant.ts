@@ -127,7 +127,8 @@ async function questionAbout(
 ): Promise<GrantQuestion> {
   const { toolbox } = services
   const acts = terms.filter(({ tool }) => toolbox.tool(tool).effect === 'act')
-  const estimate = (await workflow.estimate?.(input, services)) ?? []
+  const costs = (await workflow.estimate?.(input, services)) ?? []
+  const estimate = Array.isArray(costs) ? costs : costs.lines
   const powers = workflow.powers?.(input) ?? []
   const stated = [...acts.map((term) => describeTerm(toolbox, term)), ...powers, ...estimate]
   const lines = withSafeValuesLeft(services, terms, [...stated, ...cautions])

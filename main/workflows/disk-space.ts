@@ -36,13 +36,18 @@ const BEGUN = `id IN (SELECT (SELECT max(id) FROM checkpoints WHERE run = runs.i
   AND NOT EXISTS (SELECT 1 FROM grants WHERE run = runs.id AND NOT lapsed))
   ORDER BY progress DESC`
 
-/** The line for an approval card. Throws InputError if the `certain` frames can't fit. */
-export async function describeDisk(
+/** The line of `estimateDisk`. */
+export async function describeDisk(...given: Parameters<typeof estimateDisk>): Promise<string> {
+  return (await estimateDisk(...given)).line
+}
+
+/** With a line for an approval card. Throws InputError if the `certain` frames can't fit. */
+export async function estimateDisk(
   store: Store,
   run: { readonly name: string; readonly input: JsonObject },
   certain: readonly Frames[],
   likely: readonly Frames[] = certain,
-): Promise<string> {
+) {
   const free = await freeBytesFor(store.file)
   const left = 1 - (store.checkpoints.first(BEGUN, JSON.stringify(run.input))?.progress ?? 0)
 
@@ -58,8 +63,10 @@ export async function describeDisk(
   const ground = likely.every(({ bytesPerPixel }) => bytesPerPixel)
     ? `going by the ${last}`
     : 'if frames have one 16-bit channel'
-  const warning = expected > free ? ' It may not fit.' : ''
-  return `Disk: about ${formatBytes(expected)}${room}, ${ground}.${warning}`
+  const mayNotFit = expected > free
+  const warning = mayNotFit ? ' It may not fit.' : ''
+  const line = `Disk: about ${formatBytes(expected)}${room}, ${ground}.${warning}`
+  return { line, bytes: Math.round(expected), mayNotFit }
 }
 
 /** The call that a measure makes, unless it only reads a parameter. */

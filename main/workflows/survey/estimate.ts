@@ -1,102 +1,140 @@
-/** What a survey will cost, going by the images that this database already holds. */
-
+/** What a survey will cost, and what its approval card should say besides. */
 import { roughDuration } from '../../../common/duration.ts'
 import { isJsonObject, type Json } from '../../../common/json.ts'
-import { medianOf } from '../../../common/numbers.ts'
 import { counted } from '../../../common/text/counted.ts'
 import { checkMosaicSize } from '../../analysis/stitch/stitch.ts'
 import { bytesPerPixelOf } from '../../executor/disk-room.ts'
-import type { LabImager } from '../../executor/lab-imager.ts'
+import { agrees, formatReading } from '../../executor/lab-parameter.ts'
+import { snapshotOf } from '../../executor/snapshot.ts'
 import { MINUTE_MS } from '../../executor/tool.ts'
+import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import type { Call } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
-import { describeDisk, type Lab } from '../disk-space.ts'
-import { countExposures, planOf } from './plan.ts'
+import { restingValueOf } from '../../tasks/conditions.ts'
+import type { Estimate } from '../../tasks/declaration.ts'
+import { estimateDisk, type Lab } from '../disk-space.ts'
+import { countExposures, countPasses, type Plan, planOf } from './plan.ts'
+import { leftOutBy } from './settings.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
-import type { SurveyInput } from './survey-input.ts'
-
-/** The images that a visit usually adds. */
-const TO_FOCUS = 8
-const TO_TRACK = 2
-
-const CALLS_SEARCHED = 10_000
-const CALLS_TIMED = 20
+import { listedSites, type SurveyInput } from './survey-input.ts'
+import { aidsPerSite, earlierCalls, type Timing, timingOf } from './timing.ts'
 
 /** Also refuses a survey that can't fit on the disk, and a mosaic that can't fit in a frame. */
-export async function estimateSurvey(
-  survey: SurveyInput,
-  { toolbox, store }: Lab,
-): Promise<string[]> {
+export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Estimate> {
+  const { toolbox, store } = lab
   const imager = toolbox.imager(survey.imager)
   const tile = expectedTile(survey, imager)
-  const sites = countSites(survey, coverOf(tile))
-  const images = countExposures(planOf(survey, sites))
-  const aids = sites * ((survey.focus ? TO_FOCUS : 0) + (survey.track ? TO_TRACK : 0))
-  const perRound = images / survey.times + aids
+  const plan = planOf(survey, countSites(survey, coverOf(tile)))
+  const images = countExposures(plan)
+  const aids = countAids(survey, plan)
 
-  const earlier = earlierImages(store, imager)
+  const earlier = earlierCalls(store, `${imager.name}.acquire_image`)
   const size = fieldSizeOf(imager, survey.field)
   const alike = earlier.filter(({ sent }) => hasSize(sent, size))
 
-  const { area, times } = survey
-  const places = `${counted(sites, area ? 'tile' : 'site')} in ${counted(times, 'round')}`
-  const extra = aids > 0 ? `, or about ${perRound * times} with tracking and focusing` : ''
-  return [
-    `${places}: ${counted(images, 'image')}${extra}.`,
-    ...describeTime(survey, perRound, alike),
-    await describeFrames(survey, { store, tile, sites: images / times, perRound, earlier, alike }),
-  ]
+  const timing = await timingOf(survey, lab, plan, alike)
+  const disk = await diskFor(survey, { store, tile, images, aids, earlier, alike })
+  const light = await describeLight(survey, toolbox)
+  const overrun = describeOverrun(survey, timing)
+
+  const places = `${counted(plan.sizes.site, survey.area ? 'tile' : 'site')} in ${counted(survey.times, 'round')}`
+  const extra = aids > 0 ? `, or about ${images + aids} with tracking and focusing` : ''
+  return {
+    images,
+    seconds: timing.total > 0 ? timing.total / 1000 : null,
+    isLeastTime: timing.typical === undefined,
+    bytes: disk.bytes,
+    problems: [...overrun, ...(disk.mayNotFit ? [disk.line] : []), ...light.problems],
+    lines: [
+      `${places}: ${counted(images, 'image')}${extra}.`,
+      describeTime(timing),
+      ...overrun,
+      disk.line,
+      ...(await describeLeftOut(survey, toolbox)),
+      ...light.lines,
+      ...light.problems,
+    ],
+  }
 }
 
-function earlierImages(store: Store, { name }: LabImager): Call[] {
-  return store.calls.where(
-    `id > (SELECT max(id) FROM calls) - ? AND tool = ? AND status = 'succeeded'
-     ORDER BY id DESC LIMIT ?`,
-    CALLS_SEARCHED,
-    `${name}.acquire_image`,
-    10 * CALLS_TIMED,
-  )
+function countAids(survey: SurveyInput, plan: Plan): number {
+  const { order, sizes } = plan
+  const sitesPerPass = order.indexOf('site') < order.indexOf('round') ? 1 : sizes.site
+  return countPasses(plan) * sitesPerPass * aidsPerSite(survey)
 }
 
 function hasSize(sent: Json, size: Readonly<Record<string, number>>): boolean {
   return isJsonObject(sent) && Object.entries(size).every(([key, value]) => sent[key] === value)
 }
 
-function describeTime(survey: SurveyInput, perRound: number, alike: readonly Call[]): string[] {
-  const { times, every = 0 } = survey
-  const interval = every * MINUTE_MS
-  const durations = alike
-    .slice(0, CALLS_TIMED)
-    .map((call) => Number(call.endedAt) - Number(call.startedAt))
-  const typical = medianOf(durations)
-
+function describeTime({ total, typical, imagesTimed }: Timing): string {
   if (typical === undefined) {
-    const least = interval > 0 ? `at least ${roughDuration((times - 1) * interval)}` : 'not known'
-    return [`Time: ${least}. Take one image of this size first for an estimate.`]
+    const least = total > 0 ? `at least ${roughDuration(total)}` : 'not known'
+    return `Time: ${least}. Take one image of this size first for an estimate.`
   }
 
-  const round = perRound * typical
-  const total = (times - 1) * Math.max(round, interval) + round
-  const ground = `${counted(durations.length, 'earlier image')} of this size`
-  const time =
+  const ground = `${counted(imagesTimed, 'earlier image')} of this size`
+  return (
     `Time: about ${roughDuration(total)}, going by ${ground} at ${roughDuration(typical)} each. ` +
-    'Longer moves, exposures and analysis add to it.'
-  const overrun = `A round takes about ${roughDuration(round)}, so rounds will start late.`
-  return interval > 0 && round > interval ? [time, overrun] : [time]
+    'Longer moves and analysis add to it.'
+  )
+}
+
+function describeOverrun({ every }: SurveyInput, { longestRound, typical }: Timing): string[] {
+  if (!every || longestRound <= every * MINUTE_MS) return []
+
+  const round = `${typical === undefined ? 'at least' : 'about'} ${roughDuration(longestRound)}`
+  const interval = roughDuration(every * MINUTE_MS)
+  return [
+    `A round takes ${round}, so rounds will start late. It can't keep an interval of ${interval}.`,
+  ]
+}
+
+async function describeLeftOut(survey: SurveyInput, lab: Toolbox): Promise<string[]> {
+  const [site] = listedSites(survey)
+  const lines = []
+
+  for (const channel of survey.channels ?? []) {
+    const ids = leftOutBy(channel, survey, lab).filter((id) => site?.set?.[id] === undefined)
+    const present = await snapshotOf(ids.map((id) => lab.parameter(id)))
+
+    for (const [id, value] of Object.entries(present)) {
+      const now = formatReading(lab.parameter(id), value)
+      lines.push(`${channel.name} gives no ${id}, so it has that as the run finds it, now ${now}.`)
+    }
+  }
+  return lines
+}
+
+async function describeLight({ during = {} }: SurveyInput, lab: Toolbox) {
+  const present = await snapshotOf(Object.keys(during).map((id) => lab.parameter(id)))
+  const [lines, problems]: [string[], string[]] = [[], []]
+
+  for (const [id, lit] of Object.entries(during)) {
+    const parameter = lab.parameter(id)
+    const resting = restingValueOf(lab, id, lit, present[id])
+    const [on, off] = [lit, resting].map((value) => formatReading(parameter, value))
+
+    if (agrees(parameter, resting, lit)) {
+      problems.push(`${id} is ${on} already, and would stay so throughout. Turn it down first.`)
+    } else
+      lines.push(`${id} is ${on} for exposures, and ${off} between sites, in waits and at the end.`)
+  }
+  return { lines, problems }
 }
 
 interface Basis {
   readonly store: Store
   readonly tile: TileShape
-  readonly sites: number
-  readonly perRound: number
+  readonly images: number
+  readonly aids: number
   readonly earlier: readonly Call[]
   readonly alike: readonly Call[]
 }
 
-function describeFrames(survey: SurveyInput, basis: Basis): Promise<string> {
-  const { store, tile, sites, perRound } = basis
+function diskFor(survey: SurveyInput, basis: Basis) {
+  const { store, tile, images, aids } = basis
   const [latest, latestAlike] = [basis.earlier, basis.alike].map(([call]) => {
     return call?.frames[0] === undefined ? undefined : store.frames.get(call.frames[0])
   })
@@ -105,11 +143,12 @@ function describeFrames(survey: SurveyInput, basis: Basis): Promise<string> {
   // A camera's frames have their own size, whatever is asked.
   const { width, height } = latestAlike ?? tile
   const mosaic = mosaicPixels(survey, tile, depth ?? 1)
-  const framesOf = (images: number) => [
-    { pixels: survey.times * (images * width * height + mosaic), bytesPerPixel: depth },
+  const framesOf = (count: number) => [
+    { pixels: count * width * height + survey.times * mosaic, bytesPerPixel: depth },
   ]
 
-  return describeDisk(store, { name: 'survey', input: survey }, framesOf(sites), framesOf(perRound))
+  const run = { name: 'survey', input: survey }
+  return estimateDisk(store, run, framesOf(images), framesOf(images + aids))
 }
 
 function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: number): number {

@@ -196,6 +196,42 @@ test('a stack is about where the run began, and not where it was approved', asyn
   expect(lab.rig.shots.map(({ z }) => z)).toEqual([19, 20, 21, 19, 20, 21])
 })
 
+test('the estimate goes by the exposures and by what calls have taken, and sends nothing', async () => {
+  const lab = await open()
+  const channels = [
+    { ...blue, set: { ...blue.set, 'rig.exposure': 1000 } },
+    { ...green, everyNth: 2 },
+  ]
+  const estimate = (input) =>
+    lab.api.estimate({ workflow: 'survey', input: { ...usual, channels, times: 4, ...input } })
+
+  // At each of two sites, three planes of 1 s in each round and of 10 ms in every other.
+  const first = await estimate({ every: 0.1 })
+  expect(first).toMatchObject({ images: 36, bytes: 36 * 128, isLeastTime: true, isRefused: false })
+  expect(first.seconds).toBeCloseTo(24.12)
+  expect(first.problems).toEqual([expect.stringContaining('A round takes at least 6.1 s')])
+  expect(first.lines).toContain(
+    'FITC gives no rig.exposure, so it has that as the run finds it, now 10 ms.',
+  )
+  expect((await estimate({ every: 1 })).problems).toEqual([])
+  expect(await estimate({ channel: 'RFP' })).toMatchObject({
+    isRefused: true,
+    problems: [expect.stringContaining('no channel "RFP"')],
+  })
+  expect([lab.store.runs.where('1'), lab.rig.ledger]).toEqual([[], []])
+
+  // An image takes 0.5 s beyond its exposure, and the filter 2 s, which turns four times a round.
+  await lab.call('rig.acquire_image', {})
+  await lab.call('rig.set', { filter: 'green' })
+  for (const [id, ms] of [
+    [1, 510],
+    [2, 2000],
+  ]) {
+    lab.store.calls.update(id, { startedAt: lab.store.calls.get(id).endedAt - ms })
+  }
+  expect((await estimate({ times: 1 })).seconds).toBeCloseTo(6.06 + 12 * 0.5 + 4 * 2)
+})
+
 test('a result says that the interval was not kept', async () => {
   const lab = await open()
   once(lab.rig, 'expose', () => lab.pass(3000))
