@@ -92,9 +92,11 @@ export function toLibraryFields({ options, python }: Connection): JsonObject {
   return python ? { ...fields, python } : fields
 }
 
-export function fromLibraryFields({ address, args, python, ...others }: JsonObject): Connection {
+export function fromLibraryFields(fields: JsonObject): Connection {
+  const { class: kind, address, args, python, ...others } = fields
   const all = [...(address ? [String(address).trim()] : []), ...listOf(args)]
-  return { options: { ...others, ...asArgs(all) }, python: String(python ?? '').trim() || null }
+  const options = { ...(kind ? { class: kind } : {}), ...asArgs(all), ...others }
+  return { options, python: String(python ?? '').trim() || null }
 }
 
 function listOf(value: Json | undefined): readonly Json[] {

@@ -3,7 +3,6 @@ import { useState } from 'react'
 import { displayUnit, withoutNoise } from '../../common/frames/units.ts'
 import type { ParameterDescription } from '../../main/lab/description.ts'
 import type { Readbacks } from '../../main/tasks/live-events.ts'
-import { readbackText } from '../instruments/readback-text.ts'
 import { parseNumber } from '../ui/number-entry.ts'
 
 type Ends = { readonly low: string; readonly high: string }
@@ -18,7 +17,8 @@ type HereProps = {
 export function LimitsFromHere({ parameter, reading, onChange }: HereProps) {
   const [reach, setReach] = useState('')
   const isGood = reading && 'value' in reading && reading.quality === 'good'
-  const here = isGood ? readbackText(reading.value, parameter) : undefined
+  // The readback's usual rounding could leave the stage just outside its new limit.
+  const here = isGood ? String(Number(Number(reading.value).toPrecision(10))) : undefined
   const distance = distanceOf(reach)
 
   function around() {

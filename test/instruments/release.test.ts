@@ -5,6 +5,13 @@ import { openPort } from '../../instruments/serial/port.ts'
 import { hosted, useScratchHome } from '../main/server/hosted.ts'
 import { bridgePython } from '../support/peers.ts'
 import { scratchFolder } from '../support/scratch.ts'
+import {
+  isRunning,
+  labWith as labWithServer,
+  READ_ONLY,
+  returning,
+  scriptedServer,
+} from './mcp/servers.ts'
 import { labWith, sets, supplyDevice } from './serial/supply.ts'
 
 test('a released serial port can be opened by another program', async (context) => {
@@ -25,6 +32,21 @@ test('a released serial port can be opened by another program', async (context) 
   expect(sets(device)).toEqual(['VOLT 7'])
 })
 
+test("a server's process ends when an instrument that is made of it is released", async () => {
+  const server = scriptedServer({ where: { ...READ_ONLY, ...returning({ x: 3 }) } })
+  const x = { unit: 'um', read: { tool: 'where', path: 'x' } }
+  const instruments = { stage: { driver: 'mcp', server: 'rig', parameters: { x } } }
+  const { api, call } = await labWithServer(server.block, { instruments })
+
+  expect((await api.handover.release({ instrument: 'stage' })).instruments).toEqual([
+    'stage',
+    'rig',
+  ])
+  expect(isRunning(server.pid())).toBe(false)
+  await api.handover.takeBack({ instrument: 'stage' })
+  expect((await call('stage.read')).result.x).toBe(3)
+})
+
 const DEVICES = `
 import os, pathlib
 from ophyd.sim import det, motor, motor1
@@ -36,7 +58,6 @@ test("a bridge's process ends with its trial and with its release, which a reope
   const folder = scratchFolder()
   const [lab, module] = [join(folder, 'lab.yaml'), join(folder, 'devices.py')]
   const pid = () => Number(readFileSync(join(folder, 'pid'), 'utf8'))
-  const expectGone = (gone) => expect(() => process.kill(gone, 0)).toThrow('ESRCH')
   writeFileSync(lab, '# Mine\ninstruments:\n')
   writeFileSync(module, DEVICES)
   useScratchHome()
@@ -56,12 +77,12 @@ test("a bridge's process ends with its trial and with its release, which a reope
   const { revision } = await api.setup.file()
   const edits = [{ action: 'add', section: 'instruments', name: 'bl', value }]
   await api.setup.edit({ revision, edit: { action: 'several', edits, python } })
-  expectGone(tried)
+  expect(isRunning(tried)).toBe(false)
 
   await expect.poll(async () => (await api.lab()).instruments[0].offline).toBeNull()
   const connected = pid()
   await api.handover.release({ instrument: 'bl' })
-  expectGone(connected)
+  expect(isRunning(connected)).toBe(false)
   await api.setup.reload()
   expect([pid(), (await api.lab()).instruments[0].isReleased]).toEqual([connected, true])
 })

@@ -110,7 +110,8 @@ def _discover(bench: Bench, context: Context) -> dict[str, Quantity]:
         except Exception as error:
             silences = silences + 1 if isinstance(error, ContactLost) else 0
             if silences == MOST_SILENCES:
-                raise RuntimeError(f"It does not answer: {error}") from error
+                advice = "If it knows only some of its class's values, name them under parameters."
+                raise RuntimeError(f"It does not answer: {error} {advice}") from error
             context.log(f"{name} is left out: {text_of(error)}")
     return found
 
