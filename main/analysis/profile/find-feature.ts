@@ -18,7 +18,7 @@ export type ProfileFeature = {
   readonly background: number
 }
 
-const FEWEST_POSITIONS = 7
+export const FEWEST_POSITIONS = 7
 const FEWEST_COUNTS = 12
 const MOST_ROUNDS = 6
 
@@ -27,6 +27,22 @@ const ROUNDING = 1e-12
 
 /** The strongest feature of samples sorted by position, if it can be told from noise. */
 export function findFeature(sorted: readonly Sample[]): ProfileFeature | null {
+  const found = fitWithoutStrays(sorted, fitBestShape)
+  if (!found) return null
+
+  const normalised = featureOf(found.samples, found.fitted)
+  const feature = normalised && inUnits(normalised, found.xs, found.ys)
+  return feature && !isFewCounts(found.kept, feature) ? feature : null
+}
+
+/**
+ * Fits again and again, leaving out hot points. `samples` are those `kept`, scaled to span 0 to 1
+ * each way. Null if too few are left, or they are all the same.
+ */
+export function fitWithoutStrays<Fit extends Fitted>(
+  sorted: readonly Sample[],
+  fit: (samples: readonly Sample[]) => Fit,
+) {
   let kept = sorted.filter((_, index) => !isHot(sorted, index))
 
   for (let round = 1; ; round++) {
@@ -38,14 +54,10 @@ export function findFeature(sorted: readonly Sample[]): ProfileFeature | null {
       x: (x - xs.low) / xs.span,
       y: (y - ys.low) / ys.span,
     }))
-    const fitted = fitBestShape(samples)
+    const fitted = fit(samples)
     const strays = straysOf(samples, fitted.curve)
 
-    if (strays.size === 0 || round === MOST_ROUNDS) {
-      const normalised = featureOf(samples, fitted)
-      const feature = normalised && inUnits(normalised, xs, ys)
-      return feature && !isFewCounts(kept, feature) ? feature : null
-    }
+    if (strays.size === 0 || round === MOST_ROUNDS) return { kept, samples, fitted, xs, ys }
     kept = kept.filter((_, index) => !strays.has(index))
   }
 }
@@ -71,7 +83,7 @@ function straysOf(samples: readonly Sample[], curve: Curve): Set<number> {
 }
 
 /** Fewer than three points can't give a peak's height, centre and width. */
-function isSpike(samples: readonly Sample[], curve: Curve): boolean {
+export function isSpike(samples: readonly Sample[], curve: Curve): boolean {
   return curve.shape.name === 'peak' && indicesUnder(samples, curve).length < 3
 }
 
@@ -103,17 +115,21 @@ function featureOf(samples: readonly Sample[], fitted: Fitted): ProfileFeature |
 }
 
 /** The bar rises with the number of places where noise could pass. */
-function beatsLine(samples: readonly Sample[], { misfit }: Fitted): boolean {
+export function beatsLine(samples: readonly Sample[], { misfit }: Fitted): boolean {
   return evidence(samples, fitLine(samples).misfit, misfit) > 14 + 2 * Math.log(samples.length)
 }
 
 /** Twice the log of the likelihood ratio of two fits, with the noise unknown. */
-function evidence({ length }: readonly Sample[], misfit: number, betterMisfit: number): number {
+export function evidence(
+  { length }: readonly Sample[],
+  misfit: number,
+  betterMisfit: number,
+): number {
   return (length - PARAMETER_COUNT) * Math.log(misfit / (betterMisfit + length * ROUNDING))
 }
 
 /** On a dark background, a chance cluster of counts stands many standard deviations high. */
-function isFewCounts(samples: readonly Sample[], feature: ProfileFeature): boolean {
+export function isFewCounts(samples: readonly Sample[], feature: ProfileFeature): boolean {
   const { shape, amplitude, centre, width } = feature
   const { length } = samples.filter(({ x }) =>
     shape === 'edge' ? (x - centre) * amplitude > 0 : Math.abs(x - centre) < width / 2,
@@ -124,7 +140,7 @@ function isFewCounts(samples: readonly Sample[], feature: ProfileFeature): boole
 
 type Extent = ReturnType<typeof extentOf>
 
-function inUnits(feature: ProfileFeature, xs: Extent, ys: Extent): ProfileFeature {
+export function inUnits(feature: ProfileFeature, xs: Extent, ys: Extent): ProfileFeature {
   return {
     shape: feature.shape,
     centre: xs.low + feature.centre * xs.span,

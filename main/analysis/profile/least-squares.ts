@@ -29,9 +29,12 @@ export function refine(samples: readonly Sample[], start: Curve): Fitted {
 
 /**
  * Standard errors. Each is the larger of the usual one, which assumes the same noise everywhere, and
- * the sandwich estimate (HC2), which sees that counts are noisier where they are higher.
+ * the sandwich estimate (HC2), which sees that counts are noisier where they are higher. HC3 is
+ * the wider, and holds where only a few points lie on the feature.
  */
-export function errorsOf(samples: readonly Sample[], { curve, misfit }: Fitted) {
+export function errorsOf(samples: readonly Sample[], fitted: Fitted, kind: 'HC2' | 'HC3' = 'HC2') {
+  const { curve, misfit } = fitted
+  const power = kind === 'HC2' ? 1 : 2
   const jacobian = new Matrix(samples.map(({ x }) => gradientAt(curve, x)))
   const curvature = jacobian.transpose().mmul(jacobian)
   // The ridge keeps the matrix invertible for an edge that falls between two samples.
@@ -42,7 +45,7 @@ export function errorsOf(samples: readonly Sample[], { curve, misfit }: Fitted) 
   const evenNoise = misfit / (samples.length - PARAMETER_COUNT)
   const noise = samples.map(({ x, y }, row) => ({
     row,
-    variance: (y - valueAt(curve, x)) ** 2 / Math.max(1 - (leverage[row] ?? 0), 0.01),
+    variance: (y - valueAt(curve, x)) ** 2 / Math.max(1 - (leverage[row] ?? 0), 0.01) ** power,
   }))
 
   function errorOf(column: number): number {
