@@ -44,9 +44,15 @@ export type FormHint = {
   readonly upFront?: boolean
   /** Keys of an object, of which exactly one is given. */
   readonly either?: readonly string[]
+  /** It is given together with this key of its object's `either`. */
+  readonly goesWith?: string
   /** Values for the whole of an object, of which a click fills one in. */
   readonly examples?: readonly FormExample[]
   readonly multiline?: boolean
+  /** A list of numbers is typed on one line, and a record of expressions as `name = expression`. */
+  readonly control?: 'numbers' | 'formulas'
+  /** What to call the choice of leaving it out. */
+  readonly blank?: string
 }
 
 /** For zod's `.meta()`. */

@@ -15,6 +15,10 @@ const GridAxis = z.object({
   from: z.number(),
   to: z.number(),
   points: z.int().positive(),
+  /** Its places in order, unless they are evenly spaced. */
+  values: z.array(z.number()).readonly().optional(),
+  /** Its places are offsets from where the run began. */
+  relative: z.boolean().optional(),
 })
 
 const Fit = z.discriminatedUnion('kind', [
@@ -75,6 +79,12 @@ export const Presentation = z.strictObject({
   summary: z.string().optional(),
   /** The points that it sets out to cover, slowest axis first. Two axes are drawn as a map. */
   grid: z.array(GridAxis).readonly().optional(),
+  /** The name of the value to plot first. The result's `fit` and `curve`, if it has them, are of this. */
+  signal: z.string().optional(),
+  /** Keys of the result with lists for programs and plots. They are left out of its words. */
+  plotted: z.array(z.string()).readonly().optional(),
+  /** What it measured, instead of the experiment's sample. */
+  sample: z.string().optional(),
   /** Levels that its readings are held to, by name. */
   thresholds: z.record(z.string(), z.number()).optional(),
   /** What the console fits to the first value of its points. */

@@ -16,13 +16,17 @@ const SIGNIFICANT_FIGURES = 4
 /** Beyond these, a number is not padded with zeros. */
 const MOST_FIXED_DECIMALS = 6
 
+/** A model is given one of a result's `plotted` members only if it takes no more characters. */
+const MOST_FOR_MODEL = 4000
+
 const VOUCHERS = ['found', 'reliable', 'confirmed']
 
 const plainly: Join = (number, unit) => `${number} ${unit}`
 
 /** The result, with text such as "3.153 um" for each number whose unit is known. */
-export function resultWithUnits({ result, presentation }: Presented, join = plainly): Json {
-  return mapNumbers(result, presentation, (value, unit) => {
+export function resultWithUnits(run: Presented, join = plainly): Json {
+  const { presentation } = run
+  return mapNumbers(withoutPlotted(run), presentation, (value, unit) => {
     if (unit === 'share') return percent(value)
     if (unit === '°') return `${Number(value.toFixed(2))}°`
 
@@ -46,8 +50,8 @@ export function figuresOf(
 }
 
 /** For a model, which may pass a number on to a tool. Only digits below a tolerance are dropped. */
-export function roundedResult({ result, presentation }: Presented): Json {
-  return mapNumbers(result, presentation, (value, unit) => {
+export function roundedResult(run: Presented): Json {
+  return mapNumbers(withoutPlotted(run, MOST_FOR_MODEL), run.presentation, (value, unit) => {
     return typeof unit !== 'string' && unit.tolerance > 0 ? Number(digitsOf(value, unit)) : value
   })
 }
@@ -89,6 +93,15 @@ export function symbolOf(unit: Unit): string {
 /** A number with no known unit may be a position or a count, so it keeps its digits. */
 export function plainNumber(value: number): string {
   return Number.isInteger(value) ? `${value}` : formatNumber(value)
+}
+
+/** The result without those of its `plotted` members whose JSON is longer than `most`. */
+function withoutPlotted({ result, presentation: { plotted } }: Presented, most = 0): Json {
+  if (!plotted || !isJsonObject(result)) return result
+
+  const isKept = ([key, member]: [string, Json | undefined]) =>
+    !plotted.includes(key) || (most > 0 && JSON.stringify(member ?? null).length <= most)
+  return Object.fromEntries(Object.entries(result).filter(isKept))
 }
 
 function mapNumbers(

@@ -27,6 +27,11 @@ export function withoutNoise(value: number, scale: number): number {
   return decimals >= 0 && decimals <= 100 ? Number(value.toFixed(decimals)) + 0 : value
 }
 
+/** Their sum, as a person would write it. */
+export function offsetBy(origin: number, offset: number): number {
+  return withoutNoise(origin + offset, Math.abs(origin) + Math.abs(offset))
+}
+
 /** A text that could not be told from the sentence around it. */
 const NEEDS_QUOTES = /^$|^\s|\s$|\s\s|\p{Cc}/u
 

@@ -7,7 +7,7 @@ type Term = {
   readonly tool: string
   readonly ranges: Readonly<Record<string, Allowed>>
   readonly follows?: readonly string[]
-  readonly isRelative?: boolean
+  readonly offsets?: Readonly<Record<string, readonly number[]>>
   readonly returns?: boolean
   readonly times?: number
   readonly retakes?: number
@@ -47,7 +47,7 @@ export function grantInWords({ term, used }: Pick<Grant, 'term' | 'used'>, lab: 
 
 /** "Set scope.z within -5 to 5 um, up to 11 times, and back to where it began." */
 export function termInWords(term: Term, unitOf: (parameter: string) => string): string {
-  const { tool, ranges, times, retakes, returns, follows, isRelative } = term
+  const { tool, ranges, times, retakes, returns, follows, offsets } = term
   const bounds = Object.entries(ranges).map(([id, allowed]) => {
     const [low, high] = allowed
     if (typeof low !== 'number' || typeof high !== 'number') {
@@ -55,10 +55,11 @@ export function termInWords(term: Term, unitOf: (parameter: string) => string): 
     }
 
     if (follows?.includes(id)) return `${id} wherever it then is`
-    const from = isRelative ? ' from where it begins' : ''
-    return low === high
-      ? `${id} at ${formatValue(low, unitOf(id))}${from}`
-      : `${id} within ${formatValue(low)} to ${formatValue(high, unitOf(id))}${from}`
+
+    const [below, above] = offsets?.[id] ?? []
+    const absolute = spanInWords(low, high, unitOf(id))
+    if (below === undefined || above === undefined) return `${id} ${absolute}`
+    return `${id} ${spanInWords(below, above, unitOf(id))} from where it begins (now ${absolute})`
   })
 
   const followsAll = bounds.length > 1 && follows?.length === bounds.length
@@ -72,6 +73,11 @@ export function termInWords(term: Term, unitOf: (parameter: string) => string): 
     returns ? 'and back to where it began' : '',
   ]
   return `${clauses.filter(Boolean).join(', ')}.`
+}
+
+function spanInWords(low: number, high: number, unit: string): string {
+  if (low === high) return `at ${formatValue(low, unit)}`
+  return `within ${formatValue(low)} to ${formatValue(high, unit)}`
 }
 
 function describeTimes(tool: string, times: number): string {

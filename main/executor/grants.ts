@@ -1,4 +1,4 @@
-import { withoutNoise } from '../../common/frames/units.ts'
+import { offsetBy } from '../../common/frames/units.ts'
 import type { Range, Value } from '../../instruments/contract.ts'
 import type { Call, Grant, GrantTerm, Move } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
@@ -24,16 +24,11 @@ export function allows(allowed: Allowed | undefined, value: Value): boolean {
 }
 
 /** Where a term lets a parameter go, in a run that found it at `origin`. */
-export function allowedBy({ ranges, isRelative }: GrantTerm, id: string, origin?: Value) {
-  const allowed: Allowed | undefined = ranges[id]
-  if (!allowed || !isRelative || !isRange(allowed)) return allowed
+export function allowedBy({ ranges, offsets }: GrantTerm, id: string, origin?: Value) {
+  const distances = offsets?.[id]
+  if (!distances) return ranges[id]
   if (typeof origin !== 'number') return undefined
-
-  const scale = Math.abs(origin) + Math.max(...allowed.map(Math.abs))
-  return [
-    withoutNoise(origin + allowed[0], scale),
-    withoutNoise(origin + allowed[1], scale),
-  ] as const
+  return [offsetBy(origin, distances[0]), offsetBy(origin, distances[1])] as const
 }
 
 /** Each frame of a series uses a grant once. */
@@ -127,7 +122,7 @@ export class Grants {
 
   #permits({ run, term }: Grant, { parameter: id, from, to }: Move): boolean {
     const origin = () => this.#store.positions.find(run, id)?.origin
-    const allowed = allowedBy(term, id, term.isRelative ? origin() : undefined)
+    const allowed = allowedBy(term, id, term.offsets ? origin() : undefined)
     if (allows(allowed, to)) return true
 
     // The end of a range may be rounded outward as it is sent.

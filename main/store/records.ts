@@ -166,8 +166,8 @@ export type GrantTerm = {
   readonly ranges: Readonly<Record<string, Range | readonly string[]>>
   /** The listed parameters that are left wherever they are. Their range is only where they stood. */
   readonly follows?: readonly string[]
-  /** Its ranges are distances from where the run finds each parameter when it begins. */
-  readonly isRelative?: boolean
+  /** Distances from where the run finds a parameter. Its range is then only where those stood. */
+  readonly offsets?: Readonly<Record<string, Range>>
   /** The listed parameters may also go back to where they were when the run began. */
   readonly returns?: boolean
   /** No cap if absent. */
@@ -253,7 +253,9 @@ export type Quantity = {
   readonly name: string
   readonly unit: string
   readonly value: Value | null
-  /** The id of the spectrum whose sum it is. */
+  /** The standard error of a mean. */
+  readonly error?: number
+  /** The id of the spectrum whose sum it is. Of a mean, the first. */
   readonly spectrum?: number
 }
 

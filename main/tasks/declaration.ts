@@ -45,9 +45,15 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
 
   /**
    * For a run that is approved up front: all that it may do. This is also where it refuses, with an
-   * InputError, what the lab can't do or its limits forbid.
+   * InputError, what the lab can't do or its limits forbid. A run that has begun, or a branch of
+   * one, has `origins`: where it found each parameter.
    */
-  grant?(input: Input, lab: Toolbox, folder: string): Promise<GrantTerm[]> | GrantTerm[]
+  grant?(
+    input: Input,
+    lab: Toolbox,
+    folder: string,
+    origins?: Values,
+  ): Promise<GrantTerm[]> | GrantTerm[]
 
   /**
    * Values, such as an open shutter, that are set for what it measures within `run.under`. They are

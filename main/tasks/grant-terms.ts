@@ -2,6 +2,7 @@
 
 import { InputError } from '../../common/errors.ts'
 import type { Field } from '../../common/frames/frame.ts'
+import { offsetBy } from '../../common/frames/units.ts'
 import type { JsonObject } from '../../common/json.ts'
 import { rangeOf } from '../../common/numbers.ts'
 import { termInWords } from '../../common/text/grant-text.ts'
@@ -39,8 +40,8 @@ export async function setsAbout(
   options: TermOptions = {},
 ): Promise<GrantTerm> {
   const now = Number(await goodReading(lab, parameter))
-  const term = sets(parameter, [now + below, now + above], options)
-  return { ...term, ranges: { [parameter.id]: [below, above] }, isRelative: true }
+  const term = sets(parameter, [offsetBy(now, below), offsetBy(now, above)], options)
+  return { ...term, offsets: { [parameter.id]: [below, above] } }
 }
 
 /** Sets of one parameter to these values, or to any between them if they are numbers. */

@@ -28,6 +28,7 @@ type Applicant = Pick<ActiveRun, 'services' | 'sponsors'> & {
   readonly workflow: Declaration
   readonly input: JsonObject
   readonly folder: string
+  readonly origins?: Values
 }
 
 /** What a run would ask as it begins, if anything. It will find the answer when it does. */
@@ -47,7 +48,9 @@ export async function questionAhead(
 /** Resolves when the run has its grant. Throws if it is refused one. */
 export async function obtainGrant(run: ActiveRun, workflow: Declaration, input: JsonObject) {
   const { services, sponsors, folder, lease } = run
-  const applicant = { services, sponsors, workflow, input, folder }
+  const found = services.store.positions.of(run.id)
+  const origins = Object.fromEntries(found.map(({ parameter, origin }) => [parameter, origin]))
+  const applicant = { services, sponsors, workflow, input, folder, origins }
   const given = services.grants.of(run.id).map(({ term }) => term)
   lease.cover(given)
   if (given.length > 0) return
@@ -80,8 +83,9 @@ async function agreeTerms(run: ActiveRun, applicant: Applicant): Promise<GrantTe
   return stated
 }
 
-async function stateTerms({ workflow, input, services, folder }: Applicant): Promise<GrantTerm[]> {
-  return (await workflow.grant?.(input, services.toolbox, folder)) ?? []
+async function stateTerms(applicant: Applicant): Promise<GrantTerm[]> {
+  const { workflow, input, services, folder, origins } = applicant
+  return (await workflow.grant?.(input, services.toolbox, folder, origins)) ?? []
 }
 
 function refuseWhatIsDenied(run: Applicant, terms: readonly GrantTerm[]): void {

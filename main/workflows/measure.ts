@@ -27,8 +27,9 @@ export const Measure = z.union(
   [
     z
       .string()
+      .max(1000)
       .meta(form({ names: 'reading', label: "A parameter's reading" }))
-      .describe('A parameter or a detector, as instrument.name'),
+      .describe('A parameter or a detector, as instrument.name, or a derived signal'),
     ToolMeasure.meta(form({ label: "A number in a tool's result" })),
     SharpnessMeasure.meta(form({ label: "An image's sharpness" })),
     WidthMeasure.meta(form({ label: "A feature's width on a line" })),

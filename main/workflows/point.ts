@@ -3,7 +3,7 @@ import type { Field } from '../../common/frames/frame.ts'
 import { type Json, valueAt } from '../../common/json.ts'
 import { isOverload } from '../../instruments/reading.ts'
 import type { FrameTags } from '../store/frame-table.ts'
-import type { Call } from '../store/records.ts'
+import type { Call, Quantity } from '../store/records.ts'
 import type { CallOptions, RunContext } from '../tasks/run-context.ts'
 import { expose } from './image-measure.ts'
 import {
@@ -15,6 +15,7 @@ import {
   quantityOf,
   type ToolMeasure,
 } from './measure.ts'
+import { derive, signalOf } from './signals/signals.ts'
 
 type Found = Omit<Measured, 'name' | 'unit'>
 
@@ -24,6 +25,8 @@ export const FRAMES_BY_POINT = { role: 'data', axes: ['point'] } as const
 export interface PointOptions {
   /** How many points came before it in its run. */
   readonly point: number
+  /** Where a point is taken several times, how many times it has been. */
+  readonly repeat?: number
   readonly countTime?: number
   readonly image?: {
     readonly imager: string
@@ -34,9 +37,24 @@ export interface PointOptions {
   }
 }
 
-export async function takeMeasure(run: RunContext, measure: Measure, options: PointOptions) {
-  const { measured } = await takePoint(run, [measure], options)
-  return measured[0] as Measured
+/** `beside` is all else that was read or derived with it, with no value where that is in doubt. */
+export type Signal = Measured & { readonly beside?: readonly Quantity[] }
+
+/** Takes a workflow's one measure. All that a derived signal needs comes from the same trigger. */
+export async function takeSignal(
+  run: RunContext,
+  asked: Parameters<typeof signalOf>[1],
+  options: PointOptions,
+): Promise<Signal> {
+  const signals = signalOf(run.lab, asked)
+  const { measured } = await takePoint(run, signals.measures, options)
+  const all = [...measured, ...derive(signals, measured)]
+  const signal = all.find(({ name }) => name === signals.name) as Measured
+
+  const others = all.filter((each) => each !== signal)
+  const beside = others.map(({ flaw, frame, ...each }) => (flaw ? { ...each, value: null } : each))
+  const flaw = signal.flaw && [...others, signal].flatMap((each) => each.flaw ?? []).join(' ')
+  return { ...signal, flaw, frame: all.find((each) => each.frame)?.frame, beside }
 }
 
 /** What may move something goes first, in the order given. Nothing is read until all has ended. */
@@ -46,7 +64,7 @@ export async function takePoint(
   options: PointOptions,
 ) {
   const found = new Map<Measure, Found>()
-  const tags: FrameTags = options.image ? { role: 'aid' } : { index: { point: options.point } }
+  const tags: FrameTags = options.image ? { role: 'aid' } : { index: indexOf(options) }
 
   for (const measure of measures.filter((each) => typeof each !== 'string')) {
     if (isImageMeasure(measure)) found.set(measure, await expose(run, measure, tags))
@@ -85,14 +103,18 @@ export function markDropouts(
   }
 }
 
+function indexOf({ point, repeat }: PointOptions): Record<string, number> {
+  return repeat === undefined ? { point } : { point, repeat }
+}
+
 function onlyReads(run: RunContext, { tool }: ToolMeasure): boolean {
   return run.lab.tool(tool).effect === 'read'
 }
 
 /** Returns the image's frame, and the result of each instrument's count. */
 async function trigger(run: RunContext, measures: readonly Measure[], options: PointOptions) {
-  const { image, countTime, point } = options
-  const index = { point }
+  const { image, countTime } = options
+  const index = indexOf(options)
   const exposing = image && takeImage(run, image, { index })
   if (!image?.isStill) await exposing
 

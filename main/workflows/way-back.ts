@@ -21,14 +21,18 @@ export function grantToAimBack(lab: Toolbox, exposures: readonly Exposure[]): Gr
   })
 }
 
+/** `staying` are axes that the run has put where they are to be. */
 export async function goBack(
   run: RunContext,
   axes: readonly string[],
   exposures: readonly Exposure[],
+  staying: readonly string[] = [],
 ) {
   for (const id of axes) await run.set(id, run.origin(id))
 
   for (const stage of aimedBy(run.lab, exposures).keys()) {
+    if (staying.includes(stage.id)) continue
+
     const origin = run.origin(stage.id)
     if (!agrees(stage, await run.position(stage.id), origin)) await run.set(stage.id, origin)
   }

@@ -66,7 +66,9 @@ export function LoadedForm(props: SchemaFormProps) {
     const { submitter } = event.nativeEvent
     chosen.current = submitter instanceof HTMLButtonElement ? Number(submitter.value) : 0
 
-    const mistyped = event.currentTarget.querySelector<HTMLInputElement>('input:invalid')
+    const mistyped = event.currentTarget.querySelector<HTMLInputElement>(
+      ':is(input, textarea):invalid',
+    )
     if (!mistyped && !request.pending) return
     event.preventDefault()
     event.stopPropagation()

@@ -41,9 +41,9 @@ export function withdrawIfStale(run: Tenant, question: Question, stated: readonl
 export function displaced(lab: Toolbox, shown: readonly GrantTerm[], stated: readonly GrantTerm[]) {
   const exposures = stated.filter(({ tool }) => lab.tool(tool).kind !== 'set')
 
-  const ids = exposures.flatMap(({ tool, ranges, follows }) => {
+  const ids = exposures.flatMap(({ tool, ranges, follows, offsets = {} }) => {
     return Object.entries(ranges).flatMap(([id, range]) => {
-      if (follows?.includes(id) || !isRange(range)) return []
+      if (follows?.includes(id) || id in offsets || !isRange(range)) return []
 
       const earlier = shown.map((term) => (term.tool === tool ? term.ranges[id] : undefined))
       const wasShown = earlier.some((was) => was && isAbout(lab.parameter(id), was, range))

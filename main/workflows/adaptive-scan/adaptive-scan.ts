@@ -12,8 +12,9 @@ import { sets } from '../../tasks/grant-terms.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
 import { RangeInput } from '../field-input.ts'
-import { choicesOf, grantToMeasure, Measure, quantityOf } from '../measure.ts'
-import { FRAMES_BY_POINT, markDropouts, takeMeasure } from '../point.ts'
+import { choicesOf, grantToMeasure, Measure } from '../measure.ts'
+import { FRAMES_BY_POINT, markDropouts, takeSignal } from '../point.ts'
+import { Derive, signalOf } from '../signals/signals.ts'
 import { exposuresOf, goBack, grantToAimBack } from '../way-back.ts'
 
 const SERIES = 'spectrum'
@@ -25,6 +26,7 @@ const Input = z.strictObject({
   parameter: AxisName.describe('As instrument.name'),
   range: RangeInput.describe("[low, high], in the parameter's unit"),
   measure: Measure,
+  derive: Derive,
   countTime: CountTime,
   budget: z
     .int()
@@ -61,19 +63,20 @@ export const adaptiveScan = defineWorkflow({
     const { parameter, range, measure, countTime, budget, returnToStart: returns } = input
     if (choicesOf(lab, measure)) throw new InputError(`${measure} is a choice, not a number.`)
 
+    const { measures } = signalOf(lab, input)
     return [
       sets(lab.parameter(parameter), range, { times: budget + Number(returns), returns }),
-      ...(await grantToMeasure(lab, [measure], { folder, times: budget, countTime })),
+      ...(await grantToMeasure(lab, measures, { folder, times: budget, countTime })),
       ...(returns ? grantToAimBack(lab, exposuresOf([measure])) : []),
     ]
   },
 
   start: () => ({ taken: 0, pass: [], largestMiss: 0 }),
 
-  presentation: ({ parameter, measure }, lab) => ({
+  presentation: (input, lab) => ({
     units: {
-      x: lab.parameter(parameter),
-      y: { unit: quantityOf(lab, measure).unit, tolerance: 0 },
+      x: lab.parameter(input.parameter),
+      y: { unit: signalOf(lab, input).unit, tolerance: 0 },
     },
     fit: { kind: 'curve' },
     frames: FRAMES_BY_POINT,
@@ -118,13 +121,13 @@ async function laterPass(state: State, run: AdaptiveRun): Promise<number[]> {
 async function measureAt(run: AdaptiveRun, target: number, point: number) {
   const { id, unit } = run.lab.parameter(run.input.parameter)
   const value = Number(await run.set(id, target))
-  const { measure, countTime } = run.input
-  const { flaw, frame, ...measured } = await takeMeasure(run, measure, { point, countTime })
+  const options = { point, countTime: run.input.countTime }
+  const { flaw, frame, beside = [], ...measured } = await takeSignal(run, run.input, options)
 
   run.record({
     series: SERIES,
     position: [{ name: id, unit, value }],
-    values: [measured],
+    values: [measured, ...beside],
     frame: frame ?? null,
     mark: flaw ?? null,
   })

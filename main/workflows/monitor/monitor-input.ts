@@ -6,6 +6,7 @@ import { MessageText } from '../../assistant/conversation/message-text.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import { CountTime } from '../../executor/tools/count.ts'
 import { choicesOf, Measure } from '../measure.ts'
+import { Derive } from '../signals/signals.ts'
 import type { Tempo } from './rhythm.ts'
 
 const upFront = form({ upFront: true })
@@ -13,6 +14,7 @@ const upFront = form({ upFront: true })
 export const MonitorInput = z
   .strictObject({
     measure: Measure,
+    derive: Derive,
     countTime: CountTime,
     interval: durationText('100ms', '7d')
       .describe('Such as 30s or 5min')

@@ -9,8 +9,9 @@ import { Halt } from '../../tasks/halt.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
 import { done, next } from '../../tasks/workflow.ts'
 import { arraysOf, callsFor, describeDisk, framesOf, type Lab } from '../disk-space.ts'
-import { grantToMeasure, type Measured, quantityOf } from '../measure.ts'
-import { FRAMES_BY_POINT, takeMeasure } from '../point.ts'
+import { grantToMeasure, type Measured } from '../measure.ts'
+import { FRAMES_BY_POINT, type Signal, takeSignal } from '../point.ts'
+import { signalOf } from '../signals/signals.ts'
 import { Excursion, faultOf, follow } from './anomaly.ts'
 import { checkThresholds, MonitorInput, tempoOf } from './monitor-input.ts'
 import { describeResponse, handOver, respond, SERIES } from './respond.ts'
@@ -55,14 +56,15 @@ export const monitor = defineAssisted({
   start: () => UNBEGUN,
 
   async grant(input, lab, folder) {
-    const { measure, count: times, countTime } = input
-    const terms = await grantToMeasure(lab, [measure], { folder, times, countTime })
+    const { count: times, countTime } = input
+    const { measures } = signalOf(lab, input)
+    const terms = await grantToMeasure(lab, measures, { folder, times, countTime })
     checkThresholds(input, lab)
     return terms
   },
 
-  presentation: ({ measure, min, max }, lab) => ({
-    units: { last: { unit: quantityOf(lab, measure).unit, tolerance: 0 } },
+  presentation: ({ measure, derive, min, max }, lab) => ({
+    units: { last: { unit: signalOf(lab, { measure, derive }).unit, tolerance: 0 } },
     thresholds: { ...(min !== undefined && { min }), ...(max !== undefined && { max }) },
     frames: FRAMES_BY_POINT,
   }),
@@ -91,20 +93,21 @@ export const monitor = defineAssisted({
 })
 
 /** An instrument that doesn't answer is what a monitor is for, so that is a reading too. */
-async function read(run: MonitorRun, point: number): Promise<Measured> {
-  const quantity = quantityOf(run.lab, run.input.measure)
+async function read(run: MonitorRun, point: number): Promise<Signal> {
+  const { name, unit } = signalOf(run.lab, run.input)
   try {
-    return await takeMeasure(run, run.input.measure, { point, countTime: run.input.countTime })
+    return await takeSignal(run, run.input, { point, countTime: run.input.countTime })
   } catch (error) {
     if (error instanceof Halt) throw error
-    return { ...quantity, value: null, flaw: messageOf(error) }
+    return { name, unit, value: null, flaw: messageOf(error) }
   }
 }
 
-function record(run: MonitorRun, { flaw, frame, ...quantity }: Measured, elapsedMs: number): void {
+function record(run: MonitorRun, reading: Signal, elapsedMs: number): void {
+  const { flaw, frame, beside = [], ...quantity } = reading
   const position = [timeAxis(elapsedMs, tempoOf(run.input).intervalMs)]
   const notes = { frame: frame ?? null, mark: flaw ?? null }
-  run.record({ series: SERIES, position, values: [quantity], ...notes })
+  run.record({ series: SERIES, position, values: [quantity, ...beside], ...notes })
 }
 
 function timeAxis(elapsedMs: number, intervalMs: number): Quantity {
@@ -149,7 +152,8 @@ function describeSpan({ count, duration }: MonitorInput): string {
 /** Also refuses a monitor that only its count would end, if so many frames can't fit. */
 async function describeFrames(input: MonitorInput, lab: Lab): Promise<string[]> {
   const { measure, count = 0 } = input
-  const likely = [...framesOf(lab, callsFor(measure), count), ...arraysOf(lab, [measure], count)]
+  const { measures } = signalOf(lab.toolbox, input)
+  const likely = [...framesOf(lab, callsFor(measure), count), ...arraysOf(lab, measures, count)]
   if (input.count === undefined || likely.length === 0) return []
 
   const mayEndEarly = input.duration !== undefined || input.onAnomaly === 'stop'

@@ -44,7 +44,7 @@ async function stopLab(run: MonitorRun, anomaly: string): Promise<void> {
 function briefing(run: MonitorRun, anomaly: string): string {
   const { interval, instructions = BY_DEFAULT } = run.input
   const latest = Array.from({ length: READINGS_TOLD }, (_, index) => READINGS_TOLD - index)
-    .flatMap((stepsAgo) => run.recorded(SERIES, stepsAgo)?.values ?? [])
+    .flatMap((stepsAgo) => run.recorded(SERIES, stepsAgo)?.values[0] ?? [])
     .map(({ value, unit }) => (value === null ? 'none' : formatValue(value, unit)))
 
   return [

@@ -3,7 +3,7 @@ import { type Review, reviewReadings } from '../../analysis/optimisation/dropout
 import type { Prediction } from '../../analysis/optimisation/gaussian-process.ts'
 import type { Observation } from '../../analysis/optimisation/readings.ts'
 import type { Measurement } from '../../store/records.ts'
-import type { Measured } from '../measure.ts'
+import type { Signal } from '../point.ts'
 import { type Knob, type OptimizeRun, type Setting, toShare } from './knobs.ts'
 
 /** The value is null if the reading failed or is not to be trusted. */
@@ -58,9 +58,9 @@ export function reviewed(
 export function recordEvaluation(
   run: OptimizeRun,
   earlier: readonly Evaluation[],
-  point: { setting: Setting; measured: Measured; prediction: Prediction | undefined },
+  point: { setting: Setting; measured: Signal; prediction: Prediction | undefined },
 ): void {
-  const { flaw, frame, ...quantity } = point.measured
+  const { flaw, frame, beside = [], ...quantity } = point.measured
   const { unit, value } = quantity
   const readings = [...earlier.map((each) => each.value), flaw ? null : value]
   const trusted = readings.filter((reading) => typeof reading === 'number')
@@ -78,6 +78,7 @@ export function recordEvaluation(
     values.push({ name: 'predicted', unit, value: upward(run, mean) })
     values.push({ name: 'uncertainty', unit, value: deviation })
   }
+  values.push(...beside)
 
   const position = Object.entries(point.setting).map(([id, target]) => {
     return { name: id, unit: run.lab.parameter(id).unit, value: target }

@@ -6,6 +6,7 @@ import type { Toolbox } from '../../executor/toolbox.ts'
 import type { GrantTerm } from '../../store/records.ts'
 import { sets } from '../../tasks/grant-terms.ts'
 import { choicesOf, grantToMeasure } from '../measure.ts'
+import { signalOf } from '../signals/signals.ts'
 import { followingGrant } from './following-grant.ts'
 import type { OptimizeInput } from './optimize-input.ts'
 
@@ -35,11 +36,12 @@ export async function optimizeGrant(
     sets(parameter, range, { times, returns: true }),
   )
   const terms = { folder, times: budget, countTime, swept: parameters }
-  const [measuring] = await grantToMeasure(lab, [measure], terms)
-  if (!track || !measuring) return [...moving, measuring ?? []].flat()
+  const all = await grantToMeasure(lab, signalOf(lab, input).measures, terms)
+  const [measuring, ...others] = all
+  if (!track || !measuring) return [...moving, ...all]
 
   const following = await followingGrant(input, lab, { track, searches: times, measuring })
-  return [...following, ...moving]
+  return [...following, ...others, ...moving]
 }
 
 /** With a cap, the stops on the way in from outside the range are part of the grant. */

@@ -4,6 +4,7 @@ import { ChannelName, ImagerName } from '../../executor/named-inputs.ts'
 import { CountTime } from '../../executor/tools/count.ts'
 import { FieldInput, Length, RangeInput } from '../field-input.ts'
 import { Measure } from '../measure.ts'
+import { Derive } from '../signals/signals.ts'
 
 const MOST_PARAMETERS = 8
 const MOST_EVALUATIONS = 1000
@@ -28,6 +29,7 @@ export const OptimizeInput = z
       .meta(form({ names: 'axis', about: 'What to vary, and between which values' }))
       .describe('{ "instrument.name": [low, high] }'),
     measure: Measure,
+    derive: Derive,
     countTime: CountTime,
     goal: z.enum(['min', 'max']).meta(form({ start: 'max' })),
     budget: z

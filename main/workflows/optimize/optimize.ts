@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { formatValue } from '../../../common/frames/units.ts'
 import { unitOfPlaces } from '../../executor/lab-imager.ts'
 import { defineWorkflow, done, next } from '../../tasks/workflow.ts'
-import { type Measured, quantityOf } from '../measure.ts'
-import { FRAMES_BY_POINT, markDropouts, takeMeasure } from '../point.ts'
+import { FRAMES_BY_POINT, markDropouts, type Signal, takeSignal } from '../point.ts'
+import { signalOf } from '../signals/signals.ts'
 import { chooseBest, chooseNext, type SoFar, Verdict } from './decisions.ts'
 import { evaluationsOf, recordEvaluation, reviewed, SERIES } from './evaluations.ts'
 import { Feature, findAgain, measureFollowing, takeReference } from './following.ts'
@@ -47,8 +47,9 @@ export const optimize = defineWorkflow({
   grant: optimizeGrant,
   start: () => ({ tuning: null, stalled: 0, feature: null, verdict: null }),
 
-  presentation({ parameters, measure, goal, track }, lab) {
-    const { name, unit } = quantityOf(lab, measure)
+  presentation(input, lab) {
+    const { parameters, goal, track } = input
+    const { name, unit } = signalOf(lab, input)
     const tracked = track && { tracked: unitOfPlaces(lab.imager(track.imager)) }
     return {
       units: { value: unit, estimate: unit, uncertainty: unit, ...tracked },
@@ -130,10 +131,13 @@ async function measureAt(
   run: OptimizeRun,
   feature: Feature | null,
   point: number,
-): Promise<Measured> {
+): Promise<Signal> {
   const options = { point, countTime: run.input.countTime }
-  if (!feature?.lost) return takeMeasure(run, measureFollowing(run, feature), options)
-  return { ...quantityOf(run.lab, run.input.measure), value: null, flaw: feature.lost }
+  const asked = { ...run.input, measure: measureFollowing(run, feature) }
+  if (!feature?.lost) return takeSignal(run, asked, options)
+
+  const { name, unit } = signalOf(run.lab, asked)
+  return { name, unit, value: null, flaw: feature.lost }
 }
 
 /** A model can be sure and wrong, so it gets this many points in which to be surprised. */

@@ -4,7 +4,7 @@ import { use, useState } from 'react'
 import { asObject, type JsonObject } from '../../../common/json.ts'
 import { Segmented } from '../../ui/segmented.tsx'
 import { fill } from '../schema/fill.ts'
-import { asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
+import { alternativeOf, asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
 import { narrow } from '../schema/subject.ts'
 import { GroupContext, LabContext, useField } from './context.ts'
 
@@ -48,11 +48,14 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
 
   const isUpFront = (key: string) =>
     schema.required?.includes(key) ||
-    either.includes(key) ||
+    alternativeOf(schema, key) ||
     givenAtFirst.includes(key) ||
     hintOf(asSchema(schema.properties?.[key])).upFront
 
-  const offered = properties.filter(({ name }) => !either.includes(name) || name === chosen)
+  const offered = properties.filter(
+    ({ name }) => (alternativeOf(schema, name) ?? chosen) === chosen,
+  )
+  const leader = offered.find(({ name }) => alternativeOf(schema, name))?.name
   const optional = offered.filter(({ name }) => !isUpFront(name))
   const folded = optional.length > FEW && optional.length < offered.length ? optional : []
   const isCompact = fieldPathId.path.length > 0 && propertiesOf(schema).every(isShort)
@@ -63,8 +66,8 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
       {offered
         .filter((property) => !folded.includes(property))
         .map(({ name, content }) => (
-          <div key={name === chosen ? either.join() : name} className="stack">
-            {name === chosen && <Either chosen={chosen} onChoose={setChosen} />}
+          <div key={name === leader ? either.join() : name} className="stack">
+            {name === leader && chosen && <Either chosen={chosen} onChoose={setChosen} />}
             {content}
           </div>
         ))}
@@ -113,10 +116,11 @@ function Either({ chosen, onChoose }: { chosen: string; onChoose(key: string): v
   const { either = [] } = hintOf(schema)
 
   function choose(key: string) {
-    const others = Object.entries(value).filter(([each]) => each !== chosen)
-    const filled = state ? fill(asSchema(schema.properties?.[key]), subject, state) : undefined
+    const others = Object.entries(value).filter(([each]) => !alternativeOf(schema, each))
+    const own = propertiesOf(schema).filter(([each]) => alternativeOf(schema, each) === key)
+    const filled = own.map(([each, part]) => [each, state ? fill(part, subject, state) : undefined])
     onChoose(key)
-    replace({ ...Object.fromEntries(others), [key]: filled })
+    replace(Object.fromEntries([...others, ...filled]))
   }
 
   return <Segmented label={either.join(' or ')} options={either} value={chosen} onChange={choose} />

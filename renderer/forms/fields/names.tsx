@@ -2,6 +2,7 @@
 import type { FieldProps } from '@rjsf/utils'
 import { useState } from 'react'
 import type { Named } from '../../../common/form-hints.ts'
+import { asObject } from '../../../common/json.ts'
 import { moment } from '../../ui/wording.ts'
 import { withName } from '../schema/fill.ts'
 import { hintOf } from '../schema/shape.ts'
@@ -17,7 +18,8 @@ export function NameField(props: FieldProps) {
   const { state, subject, group, value, set, control } = useField(props)
   const kind = hintOf(schema).names as Named
   const given = typeof value === 'string' ? [value] : []
-  const known = namesFor(kind, subject, state)
+  const derived = kind === 'reading' ? Object.keys(asObject(group.value.derive)) : []
+  const known = [...derived, ...namesFor(kind, subject, state)]
   if (kind === 'channel' && known.length === 0) return <TextField {...props} />
 
   function choose(name: string | undefined) {

@@ -45,7 +45,8 @@ export function ChoiceField(props: FieldProps) {
   const present = presentValue(schema, subject, state)
   const usual = schema.default as Draft
 
-  const unset = usual === undefined || usual === null ? 'Default' : `Default (${wordFor(usual)})`
+  const { blank: none = 'Default' } = hintOf(schema)
+  const unset = usual === undefined || usual === null ? none : `Default (${wordFor(usual)})`
   const blank = present === undefined ? unset : `Stays ${wordFor(present)}`
 
   return (

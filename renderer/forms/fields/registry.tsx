@@ -10,6 +10,7 @@ import { NumberField, RangeField } from './numbers.tsx'
 import { PathField } from './path.tsx'
 import { PlaceField } from './place.tsx'
 import { ChoiceField, JsonField, SwitchField, TextField } from './plain.tsx'
+import { FormulasField, NumbersField } from './typed-lists.tsx'
 import { UnionField } from './union.tsx'
 
 const CONTROLS: Record<Kind, Field> = {
@@ -27,6 +28,8 @@ const CONTROLS: Record<Kind, Field> = {
   record: RecordField,
   group: GroupField,
   json: JsonField,
+  numbers: NumbersField,
+  formulas: FormulasField,
 }
 
 const { SchemaField: LibraryField } = getDefaultRegistry().fields

@@ -4,6 +4,7 @@ import type { Named } from '../../../common/form-hints.ts'
 import { asObject, type JsonObject } from '../../../common/json.ts'
 import type { Range } from '../../../instruments/contract.ts'
 import {
+  alternativeOf,
   asSchema,
   choicesOf,
   type Draft,
@@ -63,20 +64,28 @@ export function fill(schema: Schema, outer: Subject, state: LabState): Draft {
       return withEntry(schema, {}, subject, state)
     case 'text':
     case 'json':
+    case 'numbers':
+    case 'formulas':
       return undefined
   }
 }
 
 /** Adds to `given` the inputs that are required or shown up front. */
-export function fillGroup(schema: Schema, given: JsonObject, outer: Subject, state: LabState) {
-  const { either = [] } = hintOf(schema)
-  const chosen = either.find((key) => key in given) ?? either[0]
+export function fillGroup(
+  schema: Schema,
+  given: JsonObject,
+  outer: Subject,
+  state: LabState,
+  chosen = choiceIn(schema, given),
+) {
   const group: Record<string, Draft> = { ...given }
 
   for (const [key, property] of propertiesOf(schema)) {
     const subject = narrow(outer, schema, group)
     const { upFront, names, start } = hintOf(property)
-    const isWanted = schema.required?.includes(key) || key === chosen || (upFront && names)
+    const alternative = alternativeOf(schema, key)
+    const isWanted = schema.required?.includes(key) || alternative || (upFront && names)
+    if (alternative && alternative !== chosen) continue
 
     if (key in given) {
       if (kindOf(property) !== 'group') continue
@@ -86,12 +95,17 @@ export function fillGroup(schema: Schema, given: JsonObject, outer: Subject, sta
   return group
 }
 
+function choiceIn(schema: Schema, given: JsonObject): string | undefined {
+  const { either = [] } = hintOf(schema)
+  return either.find((key) => key in given) ?? either[0]
+}
+
 /** A range that was meant for one parameter must not be carried over to another. */
 export function withName(schema: Schema, group: JsonObject, outer: Subject, state: LabState) {
   const kept = Object.entries(group).filter(([key]) => {
     return !hintOf(asSchema(schema.properties?.[key])).ofParameter
   })
-  const filled = fillGroup(schema, Object.fromEntries(kept), outer, state)
+  const filled = fillGroup(schema, Object.fromEntries(kept), outer, state, choiceIn(schema, group))
   return Object.fromEntries(Object.keys(group).map((key) => [key, filled[key]]))
 }
 

@@ -23,13 +23,21 @@ export type Kind =
   | 'record'
   | 'group'
   | 'json'
+  | NonNullable<FormHint['control']>
 
 export function hintOf(schema: Schema): FormHint {
   return schema[FORM_KEYWORD] ?? {}
 }
 
+/** Which of its object's `either` a property is, or goes with. Undefined if it is always offered. */
+export function alternativeOf(group: Schema, key: string): string | undefined {
+  const { goesWith } = hintOf(asSchema(group.properties?.[key]))
+  return hintOf(group).either?.includes(key) ? key : goesWith
+}
+
 export function kindOf(schema: Schema): Kind {
-  const { names, path } = hintOf(schema)
+  const { names, path, control } = hintOf(schema)
+  if (control) return control
   if (path) return 'path'
   if (schema.type === 'object') return kindOfObject(schema)
   if (schema.type === 'array') return kindOfArray(schema)

@@ -55,7 +55,7 @@ test("the lab's limits bind a user's workflow, and built-in ones run on a user's
     measure: { tool: 'celsius', input: { kelvin: 1 }, path: 'celsius' },
   })
   const { json } = await fiducial('run', 'scan', '--input', input, '--approve', 'all', '--json')
-  expect(json.result).toEqual({ points: 3 })
+  expect(json.result).toMatchObject({ points: 3 })
 })
 
 test("a user's driver that loses contact leaves its call in doubt", async () => {

@@ -12,7 +12,10 @@ test('a branch sees its ancestor up to the checkpoint, asks afresh, and leaves i
   const branch = await lab.api.resume({ run: run.id, from: checkpointAt(lab, run, 2) })
   expect((await lab.settled(branch)).status).toBe('waiting')
   await lab.answer('approve')
-  expect((await lab.settled(branch)).result).toEqual({ points: 4 })
+  expect((await lab.settled(branch)).result).toMatchObject({
+    points: 4,
+    data: { 'rig.z': [1, 2, 3, 4] },
+  })
 
   const { measurements } = await lab.api.record({ run: branch.id })
   expect(measurements.map((each) => each.run)).toEqual([run.id, run.id, branch.id, branch.id])

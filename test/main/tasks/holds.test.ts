@@ -56,7 +56,9 @@ test('a model runs a workflow as a child, which is approved once', async () => {
 
   await lab.answer('approve')
   await lab.settled(run)
-  expect(resultsIn(lab.model.requests[1])).toEqual(['succeeded: {"points":3}'])
+  expect(resultsIn(lab.model.requests[1])).toEqual([
+    expect.stringMatching(/^succeeded: {"points":3,/),
+  ])
   expect(JSON.stringify(lab.model.requests[1].messages)).not.toContain('from outside')
   expect(lab.store.runs.where('parent = ?', run.id)).toMatchObject([{ status: 'completed' }])
 })

@@ -35,7 +35,10 @@ test('records each measure with its position and unit', async () => {
   const measure = ['rig.signal', { tool: 'rig.dose', input: { amount: 3 }, path: 'given' }]
   const run = await lab.settled(await lab.approved('scan', sweep(2, { measure })))
 
-  expect(run.result).toEqual({ points: 2 })
+  expect(run.result).toEqual({
+    points: 2,
+    data: { 'rig.z': [1, 2], 'rig.signal': [2, 4], 'rig.dose.given': [3, 3] },
+  })
   expect(lab.store.measurements.get(2)).toMatchObject({
     position: [{ name: 'rig.z', unit: 'um', value: 2 }],
     values: [
@@ -101,7 +104,7 @@ test('killed midway, it resumes to see what an unbroken scan would', async () =>
   const keys = { instruments: { scope: { driver: 'simulated-microscope', travelMs: 0 } } }
   const axes = [{ parameter: 'scope.z', from: 0, to: 3, points: 4 }]
   const input = { axes, imager: 'scope', field: { width: 6, step: 0.1 } }
-  expect(await killAndResume({ keys, workflow: 'scan', input })).toEqual({ points: 4 })
+  expect(await killAndResume({ keys, workflow: 'scan', input })).toMatchObject({ points: 4 })
 })
 
 test('going back also puts back the stage that its images aimed', async () => {

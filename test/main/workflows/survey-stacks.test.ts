@@ -187,7 +187,7 @@ test('a stack is about where the run began, and not where it was approved', asyn
   const lab = await open()
   const run = await lab.api.start({ workflow: 'survey', input: { ...usual, sites: [sites[0]] } })
   expect((await lab.question()).body.lines).toContain(
-    'Set rig.z within -1 to 1 um from where it begins.',
+    'Set rig.z within -1 to 1 um from where it begins (now within -1 to 1 um).',
   )
 
   await lab.call('rig.set', { z: 20 })
