@@ -157,6 +157,22 @@ function addHaltCommands(program: Command): void {
     })
 
   program
+    .command('site')
+    .description('move or drop a site of a paused survey')
+    .argument('<run>', 'its number', parseId)
+    .argument('<site>', 'its name, or its number from 1')
+    .option('--here', 'move it to where the stage and the focus are now')
+    .option('--x <number>', 'move it to this x', parseNumber)
+    .option('--y <number>', 'move it to this y', parseNumber)
+    .option('--z <number>', 'give it this focus', parseNumber)
+    .option('--drop', 'visit it no more')
+    .option('--no-drop', 'bring it back')
+    .action(async (id, site, change) => {
+      const { amend } = await import('./commands/operate.ts')
+      await amend(id, { site, ...change }, common(program))
+    })
+
+  program
     .command('withdraw')
     .description('take back a grant')
     .argument('<grant>', 'its number, as `grants` lists it', parseId)
@@ -248,6 +264,11 @@ function askOr(flag: string, description: string, choices: readonly string[]): O
 function parseId(text: string): number {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text)
   throw new InvalidArgumentError('Expected a whole number, from 1.')
+}
+
+function parseNumber(text: string): number {
+  if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text)
+  throw new InvalidArgumentError('Expected a number, such as -2.5.')
 }
 
 function parsePort(text: string): number {

@@ -20,6 +20,7 @@ import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 import type { ReleasePlan } from '../lab/handover.ts'
 import type { PortDescription } from '../lab/ports.ts'
+import type { Message } from '../store/message-records.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
@@ -277,6 +278,9 @@ export const contract = {
 
   /** Pauses one run, or all, once its running call has ended. */
   pause: oc.input(OneRun.partial()).output(type<void>()),
+
+  /** Changes what a halted run has yet to do, such as a survey's site. Gives the notice that records it. */
+  amend: oc.input(OneRun.extend({ change: z.unknown() })).output(type<Message>()),
 
   cancel: oc.input(OneRun).output(type<Run>()),
 

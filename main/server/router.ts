@@ -154,6 +154,7 @@ function runRoutes({ store, tasks }: Engine) {
     ),
     withdraw: api.withdraw.handler(({ input }) => tasks.withdraw(input.grant)),
     pause: api.pause.handler(({ input }) => tasks.halting.pause(input.run)),
+    amend: api.amend.handler(({ input }) => tasks.amend(input.run, input.change)),
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),

@@ -92,6 +92,8 @@ export type NoticeMessage = {
   readonly isConclusion?: boolean
   /** The same as `text`, for the operator. */
   readonly memory?: MemoryNews
+  /** The operator's change to what the run has yet to do, as its workflow reads it. */
+  readonly amendment?: Json
   /** Makes it a line of a flow's log. */
   readonly flow?: FlowEvent
   /**

@@ -97,10 +97,11 @@ export class Conditions {
     }
   }
 
-  /** To find the light off, as after a crash, is no change from outside. */
-  isResting(id: string, value: Value): boolean {
-    const { toolbox } = this.owner.services
-    return id in this.light && agrees(toolbox.parameter(id), value, this.#restingValueOf(id))
+  /** To find the light off, or a focus moved by the servo that the run holds on, is no news. */
+  isExpected(id: string, value: Value): boolean {
+    const servo = this.owner.services.toolbox.servoOf(id)
+    const isHeld = servo !== undefined && this.settings?.[servo.id] === servo.on
+    return id in this.light ? this.#isResting(id, value) : isHeld
   }
 
   /**
@@ -135,8 +136,12 @@ export class Conditions {
     return Object.keys(this.light).filter((id) => {
       const latest = services.store.positions.find(run, id)?.latest
       if (latest === undefined) return this.#switched.has(id)
-      return latest === null || !this.isResting(id, latest)
+      return latest === null || !this.#isResting(id, latest)
     })
+  }
+
+  #isResting(id: string, value: Value): boolean {
+    return agrees(this.owner.services.toolbox.parameter(id), value, this.#restingValueOf(id))
   }
 
   #restingValueOf(id: string): Value {
@@ -158,7 +163,7 @@ export class Conditions {
     if (guard.safeState.unconfirmed.some((setting) => setting.id === id)) return false
     if (now === undefined) return true
     if (id in toolbox.safeValues && guard.safeState.isSafe(id, now)) return false
-    if (!this.isResting(id, now)) return true
+    if (!this.#isResting(id, now)) return true
 
     store.positions.update(runs, { [id]: now })
     return false

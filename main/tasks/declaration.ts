@@ -2,6 +2,7 @@
 
 import type { z } from 'zod'
 import type { Json, JsonObject } from '../../common/json.ts'
+import type { Range } from '../../common/numbers.ts'
 import type { Presentation } from '../../common/presentation-schema.ts'
 import type { Approvals } from '../executor/approvals.ts'
 import type { ImageSource } from '../executor/image-source.ts'
@@ -70,6 +71,9 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
     lab: { toolbox: Toolbox; store: Store },
   ): Promise<string[] | Estimate> | string[]
 
+  /** Checks a change that the operator asks for during a pause. Its steps read `run.amendments`. */
+  amend?(input: Input, asked: unknown, run: Amending): Promise<Amendment>
+
   /** Narrows the tools that the run, and those below it, may use. It becomes part of its policy. */
   allowance?(input: Input): Allowance
 
@@ -103,6 +107,20 @@ export type Estimate = {
   /** No image like its own has been timed, so it will take longer than that. */
   readonly isLeastTime?: boolean
   readonly bytes: number | null
+}
+
+export interface Amending {
+  readonly toolbox: Toolbox
+  /** Throws InputError unless the run was granted to take a parameter over this range with this tool. */
+  checkGranted(tool: string, parameter: string, range: Range): void
+}
+
+export type Amendment = {
+  /** For the record. */
+  readonly text: string
+  readonly change: JsonObject
+  /** What the run sets for each measurement, so that to have moved it meanwhile is nothing to ask about. */
+  readonly setsAnew: readonly string[]
 }
 
 /** What a workflow may know of the lab when it settles something. */

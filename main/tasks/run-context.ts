@@ -5,8 +5,10 @@ import type { Value } from '../../instruments/contract.ts'
 import { Denied, describeDenial } from '../executor/approvals.ts'
 import type { CallRequest, NotSent } from '../executor/call-request.ts'
 import type { ImageSource } from '../executor/image-source.ts'
-import { nearestTurn, read } from '../executor/lab-parameter.ts'
+import { agrees, nearestTurn, read } from '../executor/lab-parameter.ts'
+import { goodReading } from '../executor/named-position.ts'
 import type { Need } from '../executor/pending-call.ts'
+import { snapshotOf } from '../executor/snapshot.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
 import type { FrameTags } from '../store/frame-table.ts'
 import { IN_SEGMENT, lineageOf } from '../store/lineage.ts'
@@ -22,6 +24,7 @@ import type {
   Values,
 } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
+import { amendmentsOf } from './amend.ts'
 import { bringAbout, putBack, takeUnderConditions } from './bring-about.ts'
 import { CallFailed, completeCall, latestAttempt } from './calls.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
@@ -29,6 +32,8 @@ import type { LabView } from './declaration.ts'
 import type { Journal } from './journal.ts'
 import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { takeInstruments } from './take-instruments.ts'
+
+const POLL_MS = 50
 
 export type CallOptions = Partial<
   Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | 'onFrame' | keyof FrameTags>
@@ -169,6 +174,43 @@ export class RunContext<Input extends JsonObject = JsonObject> {
       const known = this.#run.services.store.positions.find(this.#run.id, parameter)
       return known?.latest ?? (await read(this.lab.parameter(parameter))).value
     })
+  }
+
+  /** As `position`, for what an instrument moves by itself: it is read, and taken as the run's own. */
+  follow(parameter: string): Promise<Value> {
+    const { services, sponsors } = this.#run
+    const runs = sponsors.map(({ run }) => run)
+
+    return this.#journal.remember('position', async () => {
+      services.store.positions.forget(runs, [parameter])
+      await takeInstruments(this.#run)
+      const value = await goodReading(this.lab, this.lab.parameter(parameter))
+      services.store.positions.update(runs, { [parameter]: value })
+      return value
+    })
+  }
+
+  /** Whether a parameter comes to read this value within so long. The run keeps its instruments. */
+  reaches(id: string, value: Value, withinMs: number): Promise<boolean> {
+    const { services, halted } = this.#run
+    const { clock } = services
+    const parameter = this.lab.parameter(id)
+
+    return this.#journal.remember('reading', async () => {
+      const end = clock.elapsed() + withinMs
+      for (;;) {
+        const { [id]: now } = await snapshotOf([parameter])
+        if (now !== undefined && agrees(parameter, now, value)) return true
+        if (clock.elapsed() >= end) return false
+        await clock.sleep(POLL_MS, { signal: halted })
+      }
+    })
+  }
+
+  /** What `pick` makes of the changes that the operator has made to the run so far, oldest first. */
+  amendments<Result extends Json>(pick: (changes: readonly Json[]) => Result): Promise<Result> {
+    const { services, id } = this.#run
+    return this.#journal.remember('amendments', async () => pick(amendmentsOf(services.store, id)))
   }
 
   /** Where a parameter was when the run began. A grant that `returns` lets it go back there. */

@@ -4,9 +4,11 @@ import type { JsonObject } from '../../common/json.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { RecordedLab } from '../store/fresh-run.ts'
 import { lineageOf, rootOf, withChildren } from '../store/lineage.ts'
+import type { Message } from '../store/message-records.ts'
 import type { Answer, Grant, Run, Values } from '../store/records.ts'
 import type { ActiveRun } from './active-run.ts'
 import { ActiveRuns, type Repertoire } from './active-runs.ts'
+import { amend } from './amend.ts'
 import { openQuestion, recordAnswer } from './answers.ts'
 import { Audience } from './audience.ts'
 import { Cards } from './cards.ts'
@@ -187,6 +189,13 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
   withdraw(grant: number): Grant {
     this.#checkOpen()
     return withdrawGrant(this.active, this.halting, grant)
+  }
+
+  /** Changes what a halted run has yet to do, in a way that its workflow defines. */
+  amend(id: number, change: unknown): Promise<Message> {
+    this.#checkOpen()
+    const workflow = this.active.workflowOf(this.#services.store.runs.get(id))
+    return amend(this.#services, workflow, id, change)
   }
 
   /** Resumes a run, or by default the latest unfinished one. A child goes on with all its family. */

@@ -47,6 +47,16 @@ export function cancel(id: number, options: CommonOptions): Promise<void> {
   })
 }
 
+export function amend(id: number, change: JsonObject, options: CommonOptions): Promise<void> {
+  return withEngine(options, 'read', async (api) => {
+    const { body } = await api.amend({ run: id, change })
+    const text = body.role === 'notice' ? body.text : ''
+
+    if (options.json) printJson({ run: id, text })
+    else print([`${text} It counts from that site's next visit.`])
+  })
+}
+
 export function withdraw(id: number, options: CommonOptions): Promise<void> {
   return withEngine(options, 'read', async (api) => {
     const grant = await api.withdraw({ grant: id })

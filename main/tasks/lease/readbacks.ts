@@ -102,7 +102,7 @@ export class Readbacks {
     const parameter = toolbox.parameter(id)
     if (was === undefined || agrees(parameter, now, was)) return []
 
-    if (this.#run.conditions.isResting(id, now)) {
+    if (this.#run.conditions.isExpected(id, now)) {
       const runs = this.#run.sponsors.map(({ run }) => run)
       store.positions.update(runs, { [id]: now })
       return []

@@ -13,7 +13,7 @@ export interface Tenant {
   readonly services: Services
   readonly halted: AbortSignal
   readonly children: ReadonlySet<unknown>
-  readonly conditions: { isResting(parameter: string, value: Value): boolean }
+  readonly conditions: { isExpected(parameter: string, value: Value): boolean }
   /** Shows the run as `queued` until another has let go of its instruments. */
   whileQueued(wait: Promise<void>): Promise<void>
 }

@@ -7,10 +7,11 @@ import { goodReading } from '../../executor/named-position.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import { fieldSizeOf } from '../../executor/tools/acquire-image.ts'
 import { heightParameterOf, leftOutBy } from './settings.ts'
-import { listedSites, type SurveyInput } from './survey-input.ts'
+import { focusParameterOf, holdingOf, listedSites, type SurveyInput } from './survey-input.ts'
 
 export async function checkSurvey(survey: SurveyInput, lab: Toolbox): Promise<void> {
   checkRoles(survey, lab)
+  checkFocusing(survey)
   checkStack(survey)
   await checkChannels(survey, lab)
   refuseFocusedStack(survey, lab)
@@ -20,7 +21,7 @@ export async function checkSurvey(survey: SurveyInput, lab: Toolbox): Promise<vo
 function checkRoles(survey: SurveyInput, lab: Toolbox): void {
   const keysOf = (all: readonly { set?: object }[]) =>
     all.flatMap(({ set = {} }) => Object.keys(set))
-  const heights = [heightParameterOf(survey, lab) ?? [], survey.focus?.parameter ?? []].flat()
+  const heights = [heightParameterOf(survey, lab) ?? [], focusParameterOf(survey) ?? []].flat()
   const ofChannels = keysOf(survey.channels ?? [])
   const others = new Set([...heights, ...ofChannels, ...keysOf(listedSites(survey))])
   const light = Object.keys(survey.during ?? {})
@@ -34,13 +35,34 @@ function checkRoles(survey: SurveyInput, lab: Toolbox): void {
   if (height)
     throw new InputError(`${height} follows each site's focus. Give the channel an offset.`)
 
+  const { switch: servo = '' } = holdingOf(survey) ?? {}
+  if (others.has(servo) || light.includes(servo))
+    throw new InputError(`hold sets ${servo} by itself.`)
+
   const shared = light.find((id) => others.has(id))
   if (shared)
     throw new InputError(`${shared} is in during, so nothing else in the survey may set it.`)
 }
 
-function checkStack({ stack, focus, channels = [] }: SurveyInput): void {
-  if (stack?.absolute && stack.parameter === focus?.parameter) {
+/** A plane through given points may say where a search or a lock begins. */
+function checkFocusing(survey: SurveyInput): void {
+  const { focus, hold, focusPlane } = survey
+  const finders = [focus && 'focus', hold && 'hold', focusPlane?.range && 'a measured focusPlane']
+  const [first, second] = finders.filter(Boolean)
+  if (second)
+    throw new InputError(`${first} and ${second} would both find the focus. Leave one out.`)
+
+  const parameter = focusParameterOf(survey)
+  if (focusPlane && focusPlane.parameter !== parameter) {
+    throw new InputError(
+      `focusPlane is of ${focusPlane.parameter}, but what focuses is ${parameter}.`,
+    )
+  }
+}
+
+function checkStack(survey: SurveyInput): void {
+  const { stack, channels = [] } = survey
+  if (stack?.absolute && stack.parameter === focusParameterOf(survey)) {
     throw new InputError('An absolute stack would ignore the focus. Leave out one or the other.')
   }
 

@@ -14,11 +14,12 @@ import type { Store } from '../../store/store.ts'
 import { restingValueOf } from '../../tasks/conditions.ts'
 import type { Estimate } from '../../tasks/declaration.ts'
 import { estimateDisk, type Lab } from '../disk-space.ts'
+import { describePlane } from './focus-plane.ts'
 import { countExposures, countPasses, type Plan, planOf } from './plan.ts'
 import { leftOutBy } from './settings.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
 import { listedSites, type SurveyInput } from './survey-input.ts'
-import { aidsPerSite, earlierCalls, type Timing, timingOf } from './timing.ts'
+import { aidsPerSite, aidsToProbe, earlierCalls, type Timing, timingOf } from './timing.ts'
 
 /** Also refuses a survey that can't fit on the disk, and a mosaic that can't fit in a frame. */
 export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Estimate> {
@@ -52,6 +53,7 @@ export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Est
       ...overrun,
       disk.line,
       ...(await describeLeftOut(survey, toolbox)),
+      ...describePlane(survey, toolbox),
       ...light.lines,
       ...light.problems,
     ],
@@ -61,7 +63,7 @@ export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Est
 function countAids(survey: SurveyInput, plan: Plan): number {
   const { order, sizes } = plan
   const sitesPerPass = order.indexOf('site') < order.indexOf('round') ? 1 : sizes.site
-  return countPasses(plan) * sitesPerPass * aidsPerSite(survey)
+  return countPasses(plan) * sitesPerPass * aidsPerSite(survey) + aidsToProbe(survey)
 }
 
 function hasSize(sent: Json, size: Readonly<Record<string, number>>): boolean {

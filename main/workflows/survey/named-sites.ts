@@ -4,10 +4,10 @@ import { AXES, type Axis, type LabImager } from '../../executor/lab-imager.ts'
 import { goodReading, valuesOfPosition } from '../../executor/named-position.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import type { Values } from '../../store/records.ts'
-import type { Site, SurveyInput } from './survey-input.ts'
+import { focusParameterOf, type Site, type SurveyInput } from './survey-input.ts'
 
 export async function withPositions(survey: SurveyInput, lab: Toolbox): Promise<SurveyInput> {
-  const { sites: given = [], focus } = survey
+  const { sites: given = [] } = survey
   if (given.every((site) => typeof site !== 'string')) return survey
 
   const imager = lab.imager(survey.imager)
@@ -17,7 +17,7 @@ export async function withPositions(survey: SurveyInput, lab: Toolbox): Promise<
   // A site that gives no z would otherwise inherit that of the position before it.
   const present: Record<string, Values[string]> = {}
   for (const id of new Set(named.flatMap(({ set = {} }) => Object.keys(set)))) {
-    const isLacking = id !== focus?.parameter && sites.some(({ set = {} }) => !(id in set))
+    const isLacking = id !== focusParameterOf(survey) && sites.some(({ set = {} }) => !(id in set))
     if (isLacking) present[id] = await goodReading(lab, lab.parameter(id))
   }
   return { ...survey, sites: sites.map((site) => ({ ...site, set: { ...present, ...site.set } })) }

@@ -8,7 +8,7 @@ import type { SurveyInput } from './survey-input.ts'
 const UNEVENNESS = 1e-6
 
 export function presentSurvey(survey: SurveyInput, lab: Toolbox): Presentation {
-  const { channels, stack, every } = survey
+  const { channels, stack, every, focusPlane } = survey
   const plan = expectedPlan(survey, lab.imager(survey.imager))
   const has = { round: true, site: true, channel: channels, plane: stack }
   const axes = plan.order.filter((axis) => has[axis])
@@ -30,7 +30,8 @@ export function presentSurvey(survey: SurveyInput, lab: Toolbox): Presentation {
     },
     interval: every && withoutNoise(every * 60, every * 60),
   } as const
-  return { drift: { kind: 'sites' }, frames }
+  const units = focusPlane && { units: { residual: lab.parameter(focusPlane.parameter).unit } }
+  return { drift: { kind: 'sites' }, frames, ...units }
 }
 
 function stepOf(planes: readonly number[]): number | undefined {

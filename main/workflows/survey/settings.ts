@@ -9,7 +9,7 @@ import { isWritable } from '../../executor/lab-parameter.ts'
 import type { Toolbox } from '../../executor/toolbox.ts'
 import type { Values } from '../../store/records.ts'
 import type { PlannedChannel } from './plan.ts'
-import type { Site, SurveyInput } from './survey-input.ts'
+import { focusParameterOf, holdingOf, type Site, type SurveyInput } from './survey-input.ts'
 import type { SurveyRun } from './visit-log.ts'
 
 /** A site, where it now is, and its focus if that has been found. */
@@ -17,11 +17,12 @@ export type Spot = { readonly site: Site; readonly centre: Point; readonly focus
 
 /** What the stack and the channels' offsets move. Undefined if there are none. */
 export function heightParameterOf(survey: SurveyInput, lab: Toolbox): string | undefined {
-  const { stack, channels = [], focus, imager } = survey
+  const { stack, channels = [], imager } = survey
   if (stack) return stack.parameter
   if (!channels.some(({ offset }) => offset)) return undefined
 
-  const parameter = focus?.parameter ?? lab.parameters.find(({ id }) => id === `${imager}.z`)?.id
+  const parameter =
+    focusParameterOf(survey) ?? lab.parameters.find(({ id }) => id === `${imager}.z`)?.id
   if (parameter) return parameter
   throw new InputError(
     `${imager} has no z for a channel's offset to move. Name what focuses, as in ` +
@@ -32,7 +33,7 @@ export function heightParameterOf(survey: SurveyInput, lab: Toolbox): string | u
 /** What a channel's presets are known to set besides, but for what the survey sets for another reason. */
 export function entailedBy(set: Values, survey: SurveyInput, lab: Toolbox): Values {
   const stages = Object.values(lab.imager(survey.imager).axes ?? {}).map(({ id }) => id)
-  const heights = [survey.focus?.parameter, heightParameterOf(survey, lab)]
+  const heights = [focusParameterOf(survey), heightParameterOf(survey, lab)]
   const others = [...stages, ...heights, ...Object.keys(survey.during ?? {})]
 
   const entailed = Object.entries(set).flatMap(([id, choice]) => {
@@ -67,9 +68,14 @@ export function baseOf(
   { site, focus: found }: Omit<Spot, 'centre'>,
   id: string,
 ): Value {
-  const { focus } = run.input
-  if (id !== focus?.parameter) return site.set?.[id] ?? run.origin(id)
-  return found ?? site.set?.[id] ?? clamp(Number(run.origin(id)), ...focus.range)
+  const survey = run.input
+  if (id !== focusParameterOf(survey)) return site.set?.[id] ?? run.origin(id)
+
+  const range = (survey.focus ?? holdingOf(survey) ?? survey.focusPlane)?.range ?? [
+    -Infinity,
+    Infinity,
+  ]
+  return found ?? site.set?.[id] ?? clamp(Number(run.origin(id)), ...range)
 }
 
 /** All that is set for a channel at a site, at this height from its focus. */
@@ -96,9 +102,9 @@ export function valuesAt(
   }
 }
 
-/** An exposure moves the stage by itself, but that would be with the light on. */
-export function stagesSetBy({ imager, during }: SurveyInput, lab: Toolbox) {
+/** An exposure moves the stage by itself, but that would be with the light on, or after a lock. */
+export function stagesSetBy({ imager, during, hold }: SurveyInput, lab: Toolbox) {
   const { axes } = lab.imager(imager)
-  const settable = axes && during ? AXES.filter((axis) => isWritable(axes[axis])) : []
+  const settable = axes && (during || hold) ? AXES.filter((axis) => isWritable(axes[axis])) : []
   return settable.map((axis) => ({ axis, id: axes?.[axis].id ?? '' }))
 }

@@ -27,6 +27,8 @@ import { trackGrant } from '../track/track-grant.ts'
 import { TrackInput } from '../track/track-input.ts'
 import { checkSurvey } from './checks.ts'
 import { focusInput, reachOf, trackInput } from './child-inputs.ts'
+import { checkFocusPlane, givenPoints, heightAt, probesOf, probingOf } from './focus-plane.ts'
+import { holdTerms, lockRangeOf } from './hold.ts'
 import {
   channelAt,
   countExposures,
@@ -39,7 +41,7 @@ import {
 } from './plan.ts'
 import { givenBy, heightParameterOf, raised } from './settings.ts'
 import { countSites, coverOf, expectedTile, siteAt, spanOfSites } from './sites.ts'
-import { listedSites, type SurveyInput } from './survey-input.ts'
+import { focusParameterOf, listedSites, type SurveyInput } from './survey-input.ts'
 
 /** Covers the children too. Each is also held to its own, narrower grant. */
 export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: string) {
@@ -48,28 +50,36 @@ export async function surveyGrant(survey: SurveyInput, lab: Toolbox, folder: str
   const cover = coverOf(expectedTile(survey, imager))
   const plan = planOf(survey, countSites(survey, cover))
   await checkSurvey(survey, lab)
+  checkFocusPlane(survey, cover)
 
   // Every site must be within the limits, though the search around one may be cut short by them.
   const span = spanOfSites(survey, cover)
   images(imager, { size, centres: span })
-  const centres = survey.track ? withRoomToDrift(span, survey, imager, size) : span
+  const centres = withRoom(span, survey, imager, size)
 
   const first = siteAt(survey, cover, 0)
   const field = { ...survey.field, x: first.x, y: first.y }
   await lab.plan(`${imager.name}.acquire_image`, field, folder)
 
-  const extra = await imagesToAlign(survey, lab, clearOfLimits(imager, size, first), folder)
-  const times = countExposures(plan) + countPasses(plan) * countVisits(plan) * extra
+  const toAlign = (aligning: SurveyInput) => {
+    return imagesToAlign(aligning, lab, clearOfLimits(imager, size, first), folder)
+  }
+  const toProbe = await toAlign({ ...survey, track: false, focus: probingOf(survey) })
+  const times =
+    countExposures(plan) +
+    countPasses(plan) * countVisits(plan) * (await toAlign(survey)) +
+    probesOf(survey, cover).length * toProbe
 
-  const { track, returnToStart, during } = survey
+  const { track, returnToStart, during, hold } = survey
   const stages = AXES.flatMap((axis) => {
     const stage = imager.axes?.[axis]
-    const isSet = stage && isWritable(stage) && (track || returnToStart || during)
+    const isSet = stage && isWritable(stage) && (track || returnToStart || during || hold)
     return isSet ? sets(stage, centres[axis], { returns: returnToStart }) : []
   })
   const acquiring = images(imager, { size, centres }, { times, retakes: survey.retakes })
-  const settings = await settingTerms(survey, lab, plan)
-  return [acquiring, ...settings, ...stages, ...(await setsDuring(lab, during ?? {}))]
+  const settings = await settingTerms(survey, lab, plan, span)
+  const light = await setsDuring(lab, during ?? {})
+  return [acquiring, ...settings, ...stages, ...holdTerms(survey, lab), ...light]
 }
 
 /**
@@ -87,12 +97,16 @@ export function movedBy(survey: SurveyInput, lab: Toolbox): LabParameter[] {
   return [...stages, ...settings].sort((a, b) => turnOf(a) - turnOf(b))
 }
 
-function withRoomToDrift(span: Area, survey: SurveyInput, imager: LabImager, size: Size): Area {
+/** For drift, and for a site that the operator moves. */
+function withRoom(span: Area, survey: SurveyInput, imager: LabImager, size: Size): Area {
   const { side, radius, maxDrift } = reachOf(survey, imager)
   const allowed = centresWithin(imager, size)
 
   // Each of a visit's two autofocus runs may follow the image by a field.
-  const reach = maxDrift + Math.max(radius, survey.focus ? 2 * side : 0)
+  const drift = survey.track ? maxDrift + Math.max(radius, survey.focus ? 2 * side : 0) : 0
+  const reach = drift + (survey.leeway?.xy ?? 0)
+  if (reach === 0) return span
+
   const along = (axis: Axis): Range => [
     Math.max(span[axis][0] - reach, allowed[axis][0]),
     Math.min(span[axis][1] + reach, allowed[axis][1]),
@@ -137,20 +151,29 @@ function settingsOf(survey: SurveyInput, lab: Toolbox): string[] {
   const ofChannels = (survey.channels ?? []).flatMap((each) =>
     Object.keys(givenBy(each, survey, lab)),
   )
-  const heights = [survey.focus?.parameter ?? [], heightParameterOf(survey, lab) ?? []].flat()
+  const heights = [focusParameterOf(survey) ?? [], heightParameterOf(survey, lab) ?? []].flat()
   return [...new Set([...heights, ...ofSites, ...ofChannels])]
 }
 
-async function settingTerms(survey: SurveyInput, lab: Toolbox, plan: Plan): Promise<GrantTerm[]> {
+async function settingTerms(survey: SurveyInput, lab: Toolbox, plan: Plan, span: Area) {
   const terms = settingsOf(survey, lab).map((id) => {
     const parameter = lab.parameter(id)
     const given = listedSites(survey).flatMap(({ set }) => set?.[id] ?? [])
-    const isHeight = id === survey.focus?.parameter || id === heightParameterOf(survey, lab)
-    return isHeight
-      ? heightTerms(survey, lab, plan, parameter, given)
-      : [valuesTerm(survey, lab, parameter, given)]
+    const isHeight = id === focusParameterOf(survey) || id === heightParameterOf(survey, lab)
+    if (!isHeight) return [valuesTerm(survey, lab, parameter, given)]
+
+    const onPlane = id === survey.focusPlane?.parameter ? planeHeights(survey, span) : []
+    return heightTerms(survey, lab, plan, parameter, [...given, ...onPlane])
   })
   return (await Promise.all(terms)).flat()
+}
+
+/** Among them are the lowest and the highest focus that a plane through given points gives a site. */
+function planeHeights(survey: SurveyInput, span: Area): number[] {
+  const points = givenPoints(survey)
+  const corners = span.x.flatMap((x) => span.y.map((y) => ({ x, y })))
+  const places = survey.area ? corners : listedSites(survey)
+  return points.length > 0 ? places.map((place) => heightAt(points, place)) : []
 }
 
 function valuesTerm(survey: SurveyInput, lab: Toolbox, parameter: LabParameter, given: Value[]) {
@@ -162,7 +185,11 @@ function valuesTerm(survey: SurveyInput, lab: Toolbox, parameter: LabParameter, 
 
   const ofChannels = channels.flatMap((channel) => givenBy(channel, survey, lab)[id] ?? [])
   const isLeftOut = given.length === 0 && ofChannels.length < channels.length
-  return setsTo(parameter, [...given, ...ofChannels], { returns: returnToStart || isLeftOut })
+  const room = id === `${survey.imager}.z` ? (survey.leeway?.z ?? 0) : 0
+  const beside = room ? given.flatMap((value) => [raised(value, -room), raised(value, room)]) : []
+  return setsTo(parameter, [...given, ...beside, ...ofChannels], {
+    returns: returnToStart || isLeftOut,
+  })
 }
 
 /** `given` are the sites' own heights. Those that have none are about where the run begins. */
@@ -173,28 +200,33 @@ async function heightTerms(
   parameter: LabParameter,
   given: readonly Value[],
 ): Promise<GrantTerm[]> {
-  const { focus, stack, area, returnToStart: returns } = survey
+  const { stack, area, leeway, returnToStart: returns } = survey
   const isRaised = parameter.id === heightParameterOf(survey, lab)
-  const offset = isRaised ? channelAt(plan, plan.lead).offset : 0
-  const heights = [searchHeightOf(plan), ...heightsOf(plan)]
-  const [below, above] = isRaised ? rangeOf([0, ...heights]) : [0, 0]
-  const about = (bases: readonly Value[]) => {
+  const isFocus = parameter.id === focusParameterOf(survey)
+  const heights = isRaised ? [searchHeightOf(plan), ...heightsOf(plan)] : []
+  const [below, above] = rangeOf([0, ...heights])
+  const about = (bases: readonly Value[], room = 0) => {
     const [low, high] = rangeOf(bases.map(Number))
-    return sets(parameter, [raised(low, below), raised(high, above)], { returns })
+    return sets(parameter, [raised(low, below - room), raised(high, above + room)], { returns })
   }
 
-  if (parameter.id === focus?.parameter) {
-    checkFocusValues(parameter, focus.range, given)
-    return [about([...focus.range, ...focus.range.map((end) => raised(end, -offset))])]
+  const searching = survey.focus ?? probingOf(survey)
+  const range = isFocus && (searching?.range ?? lockRangeOf(survey, lab))
+  if (range) {
+    checkFocusValues(parameter, range, given)
+    const offset = searching && isRaised ? channelAt(plan, plan.lead).offset : 0
+    return [about([...range, ...range.map((end) => raised(end, -offset))])]
   }
+
   for (const value of given) checkSettable(parameter, value)
-  if (stack?.absolute) return [setsTo(parameter, [...heights, ...given], { returns: true })]
+  if (isRaised && stack?.absolute)
+    return [setsTo(parameter, [...heights, ...given], { returns: true })]
 
-  const isAboutStart = area || given.length < listedSites(survey).length
-  return [
-    ...(given.length > 0 ? [about(given)] : []),
-    ...(isAboutStart ? [await setsAbout(lab, parameter, [below, above])] : []),
-  ]
+  const room = leeway?.z ?? 0
+  const isLacking = area ? given.length === 0 : given.length < listedSites(survey).length
+  const terms = given.length > 0 ? [about(given, room)] : []
+  if (!isLacking || !(isRaised || returns || room)) return terms
+  return [...terms, await setsAbout(lab, parameter, [below - room, above + room])]
 }
 
 function checkFocusValues(parameter: LabParameter, range: Range, values: readonly Value[]): void {

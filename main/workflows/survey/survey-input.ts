@@ -7,6 +7,7 @@ export const MOST_SITES = 100_000
 
 const MOST_CHANNELS = 100
 const MOST_PLANES = 10_000
+const MOST_POINTS = 50
 
 export const SURVEY_AXES = ['round', 'site', 'channel', 'plane'] as const
 
@@ -90,6 +91,38 @@ const Focusing = z.strictObject({
 
 export type Focusing = z.infer<typeof Focusing>
 
+const PlanePoint = z.union([
+  z.strictObject({ x: X, y: Y, z: z.number() }),
+  z.string().trim().min(1).describe('A named position'),
+])
+
+const FocusPlane = Focusing.omit({ span: true })
+  .partial({ range: true })
+  .extend({
+    points: z
+      .union([z.array(PlanePoint).min(3).max(MOST_POINTS), z.int().min(3).max(MOST_POINTS)])
+      .describe('Points that are in focus, or how many to autofocus at first'),
+  })
+  .refine(
+    ({ points, range }) => (typeof points === 'number') === (range !== undefined),
+    'a number of points needs a range to search, and a list of them takes none',
+  )
+
+const Setting = z.union([z.string(), z.number()])
+
+const Holding = z
+  .strictObject({
+    parameter: FocusName,
+    range: Focusing.shape.range,
+    switch: z.string().describe("By default the imager's continuousFocus"),
+    on: Setting,
+    off: Setting,
+    status: z.string().describe("By default the imager's focusLock"),
+    locked: Setting,
+    timeout: z.number().positive().max(600).describe('Seconds to wait for a lock'),
+  })
+  .partial()
+
 export const SurveyInput = z
   .strictObject({
     imager: ImagerName,
@@ -118,6 +151,18 @@ export const SurveyInput = z
       .default(false)
       .describe('From the second round on, centre each site on its own first image'),
     focus: Focusing.optional().describe('Autofocus at each visit'),
+    focusPlane: FocusPlane.optional().describe("A plane that gives each site's focus"),
+    hold: z
+      .union([
+        z.boolean().meta(form({ label: 'Yes', start: true })),
+        Holding.meta(form({ label: 'Yes, by other parameters' })),
+      ])
+      .optional()
+      .describe("Lock a hardware autofocus at each visit. Its offset goes in each site's set"),
+    leeway: z
+      .strictObject({ xy: Length.optional(), z: z.number().positive().optional() })
+      .optional()
+      .describe('How far beyond the others a site may be moved during a pause'),
     channel: ChannelName.optional().describe('The channel to track, focus and stitch by'),
     times: z
       .int()
@@ -173,8 +218,26 @@ export function frameChannelOf({ channel, channels }: SurveyInput): string | und
 }
 
 /** It takes one image at each visit, with nothing to set but what its sites give. */
-export function isPlain({ channels, stack, during }: SurveyInput): boolean {
-  return !channels && !stack && !during
+export function isPlain({ channels, stack, during, hold }: SurveyInput): boolean {
+  return !channels && !stack && !during && !hold
+}
+
+/** What is left out is as Micro-Manager's driver has it. */
+export function holdingOf({ hold, imager }: SurveyInput) {
+  if (!hold) return undefined
+
+  const given = hold === true ? {} : hold
+  const { parameter = `${imager}.z`, range, timeout = 5 } = given
+  const { switch: switchId = `${imager}.continuousFocus`, on = 'on', off = 'off' } = given
+  const { status = `${imager}.focusLock`, locked = 'locked' } = given
+  return { parameter, range, timeout, switch: switchId, on, off, status, locked }
+}
+
+export type Holding = NonNullable<ReturnType<typeof holdingOf>>
+
+/** What an autofocus, a lock or a plane finds each site's value of. */
+export function focusParameterOf(survey: SurveyInput): string | undefined {
+  return (survey.focus ?? holdingOf(survey) ?? survey.focusPlane)?.parameter
 }
 
 function isRoundByRound(order: readonly SurveyAxis[] = []): boolean {

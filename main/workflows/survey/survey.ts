@@ -5,6 +5,15 @@ import { isTarget } from '../../executor/lab-parameter.ts'
 import { MINUTE_MS } from '../../executor/tool.ts'
 import { defineWorkflow, done, next, type StepResult } from '../../tasks/workflow.ts'
 import { estimateSurvey } from './estimate.ts'
+import {
+  checkMeasured,
+  givenPoints,
+  onPlane,
+  planeResultOf,
+  probesOf,
+  probingOf,
+  withPlanePoints,
+} from './focus-plane.ts'
 import { type Mosaic, stitchRound } from './mosaic.ts'
 import { withPositions } from './named-sites.ts'
 import {
@@ -19,11 +28,12 @@ import {
 } from './plan.ts'
 import { presentSurvey } from './presentation.ts'
 import { baseOf, heightParameterOf } from './settings.ts'
+import { changedSite, changeSite, countDropped } from './site-changes.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'
 import { movedBy, surveyGrant } from './survey-grant.ts'
-import { isPlain, SurveyInput } from './survey-input.ts'
+import { holdingOf, isPlain, SurveyInput } from './survey-input.ts'
 import { visit } from './visit.ts'
-import { memoryOf, recordVisit, SERIES, type SurveyRun } from './visit-log.ts'
+import { memoryOf, movesIn, recordProbe, recordVisit, SERIES, type SurveyRun } from './visit-log.ts'
 
 /** A round is a step to open it, one for each visit, and one to close it. */
 const STEPS_BESIDE_VISITS = 2
@@ -49,6 +59,9 @@ const State = z.object({
   longestDelay: z.number().default(0),
   /** That of the last site, if planes or offsets have left it. */
   focus: z.number().nullable().default(null),
+  /** How many of the focus plane's points it has tried to measure, and those that it has. */
+  probed: z.int().default(0),
+  points: z.array(z.object({ x: z.number(), y: z.number(), z: z.number() })).default([]),
 })
 
 const Version1 = State.omit({ pass: true }).extend({ round: z.int() })
@@ -70,10 +83,11 @@ export const survey = defineWorkflow({
     return { ...rest, pass: round - 1 }
   },
   title: describeSurvey,
-  fillIn: (input, { toolbox }) => withPositions(input, toolbox),
+  fillIn: (input, { toolbox }) => withPositions(withPlanePoints(input, toolbox), toolbox),
   grant: surveyGrant,
   estimate: estimateSurvey,
   presentation: presentSurvey,
+  amend: changeSite,
   during: ({ during }) => during,
   start: () => {
     const tally = { images: 0, marked: 0, failuresInARow: 0, lastFailure: '' }
@@ -84,6 +98,9 @@ export const survey = defineWorkflow({
     const imager = run.lab.imager(run.input.imager)
     const cover = saved.cover ?? coverOf(expectedTile(run.input, imager))
     const plan = planOf(run.input, countSites(run.input, cover))
+    const probes = saved.pass === 0 && saved.done === 0 ? probesOf(run.input, cover) : []
+    if (saved.probed < probes.length) return probeNext({ ...saved, cover }, run, plan, probes)
+    if (probes.length > 0) checkMeasured(saved.points, probes.length)
     if (saved.done > countVisits(plan)) return closeRound({ ...saved, cover }, run, plan)
 
     const state = { ...saved, cover, failuresInARow: await askIfFailing(saved, run) }
@@ -123,25 +140,50 @@ async function openRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   return next({ ...state, ...timing, done: 1 }, noteOf(state, run, plan, 'begins'))
 }
 
+/** Autofocuses at one of the focus plane's points. One at which that fails is left out. */
+async function probeNext(state: Planned, run: SurveyRun, plan: Plan, probes: number[]): Step {
+  const index = probes[state.probed] ?? 0
+  const site = siteAt(run.input, state.cover, index)
+  const labels = { site: site.name ?? index + 1, round: 1 }
+  const align = { focus: probingOf(run.input) }
+  const { memory, mark } = await visit(
+    run,
+    { plan, site, labels, exposures: [], align },
+    memoryOf(undefined),
+  )
+  recordProbe(run, site, memory.focus, mark)
+
+  const found = memory.focus === null ? [] : [{ x: site.x, y: site.y, z: memory.focus }]
+  const changes = { probed: state.probed + 1, points: [...state.points, ...found] }
+  return next(
+    { ...state, ...changes },
+    { label: `Focus plane: point ${changes.probed} of ${probes.length}` },
+  )
+}
+
 async function visitNext(state: Planned, run: SurveyRun, plan: Plan): Step {
+  const { input } = run
   const place = { pass: state.pass, visit: state.done - 1 }
   const index = visitAt(plan, place)
   const exposures = exposuresOf(plan, index)
-  const site = siteAt(run.input, state.cover, index.site)
+  const changed = await changedSite(run, index.site, siteAt(input, state.cover, index.site))
+  const { site, doubt } = onPlane(input, pointsOf(state, input), changed.site)
   const labels = { site: site.name ?? index.site + 1, round: index.round + 1 }
   const goOn = (changes: Partial<State>, what: string) => {
     const note = noteOf(state, run, plan, `site ${labels.site}${what}`)
     return next({ ...state, ...changes, done: state.done + 1 }, note)
   }
+  if (changed.isDropped) return goOn({}, ', dropped')
   if (exposures.length === 0) return goOn({}, ', nothing to take')
 
   const last = lastVisit(run, plan, place)
-  const isAligned = last?.pass === place.pass && last.point.mark === null
-  const visited = await visit(
-    run,
-    { plan, site, labels, exposures, isAligned },
-    memoryOf(last?.point),
-  )
+  const remembered = memoryOf(last?.point, changed.moves)
+  const isAligned =
+    last?.pass === place.pass && last.point.mark === null && movesIn(last.point) === changed.moves
+  const align = isAligned ? {} : { track: Boolean(input.track), focus: input.focus }
+  const errand = { plan, site, labels, exposures, align, doubt, focusBefore: state.focus }
+
+  const visited = await visit(run, errand, remembered)
   const { frames, memory, mark } = visited
   if (frames[0] !== undefined && state.images === 0) {
     checkCover(run.input, run.lab.imager(run.input.imager), state.cover, run.frame(frames[0]))
@@ -194,14 +236,25 @@ async function closeRound(state: Planned, run: SurveyRun, plan: Plan): Step {
     const origin = run.origin(parameter.id)
     if (isTarget(parameter, origin)) await run.set(parameter.id, origin)
   }
-  return done(resultOf(state, run, plan, mosaic))
+
+  const hold = holdingOf(run.input)
+  if (hold && run.origin(hold.switch) === hold.on) await run.ensure({ [hold.switch]: hold.on })
+
+  const dropped = await countDropped(run)
+  return done({ ...resultOf(state, run, plan, mosaic), ...(dropped > 0 && { dropped }) })
+}
+
+function pointsOf({ points }: State, survey: SurveyInput) {
+  return points.length > 0 ? points : givenPoints(survey)
 }
 
 function resultOf(state: State, { input }: SurveyRun, plan: Plan, mosaic: Mosaic | null) {
   const { images, marked, missing, late, longestDelay, lastFailure } = state
   const delays = `${counted(late, 'round')} started late, by up to ${roughDuration(longestDelay)}`
   const warning = [
-    images === 0 ? `No image was taken. It failed last at ${lastFailure}` : mosaic?.warning,
+    images === 0
+      ? `No image was taken.${lastFailure && ` It failed last at ${lastFailure}`}`
+      : mosaic?.warning,
     late > 0 && `It could not keep its interval of ${input.every} min: ${delays}.`,
   ].filter(Boolean)
 
@@ -209,6 +262,7 @@ function resultOf(state: State, { input }: SurveyRun, plan: Plan, mosaic: Mosaic
     ...{ sites: plan.sizes.site, rounds: input.times, images, marked },
     ...(missing > 0 && !isPlain(input) && { missing }),
     ...(late > 0 && { late }),
+    ...(input.focusPlane && { focusPlane: planeResultOf(pointsOf(state, input)) }),
     ...mosaic,
     ...(warning.length > 0 && { warning: warning.join(' ') }),
   }

@@ -53,6 +53,11 @@ export function aidsPerSite({ focus, track }: SurveyInput): number {
   return (focus ? TO_FOCUS : 0) + (track ? TO_TRACK : 0)
 }
 
+/** Those that it usually takes to measure a focus plane. */
+export function aidsToProbe({ focusPlane }: SurveyInput): number {
+  return typeof focusPlane?.points === 'number' ? focusPlane.points * TO_FOCUS : 0
+}
+
 /** `alike` are earlier images of the same size. One round at two sites stands for the rest. */
 export async function timingOf(survey: SurveyInput, lab: Lab, plan: Plan, alike: readonly Call[]) {
   const { times, every = 0 } = survey
@@ -82,7 +87,8 @@ export async function timingOf(survey: SurveyInput, lab: Lab, plan: Plan, alike:
 
   const usualRound = busy / countPasses(plan)
   const waits = (countPasses(plan) / times) * (times - 1)
-  const total = busy + waits * Math.max(every * MINUTE_MS - usualRound, 0)
+  const probing = aidsToProbe(survey) * imageMs(channelAt(plan, plan.lead))
+  const total = probing + busy + waits * Math.max(every * MINUTE_MS - usualRound, 0)
   const typical = medianOf(timed.map(durationOf))
   return { total, longestRound, typical, imagesTimed: timed.length } satisfies Timing
 }

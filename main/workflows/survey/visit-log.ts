@@ -1,9 +1,10 @@
 /** What a survey knows of a site is in the measurement of its last visit, and not in its state. */
 import type { Point } from '../../../common/frames/frame.ts'
 import type { FrameSummary } from '../../analysis/frame-summary.ts'
+import { AXES } from '../../executor/lab-imager.ts'
 import type { Measurement, Quantity } from '../../store/records.ts'
 import type { RunContext } from '../../tasks/run-context.ts'
-import type { Site, SurveyInput } from './survey-input.ts'
+import { holdingOf, type Site, type SurveyInput } from './survey-input.ts'
 
 export type SurveyRun = RunContext<SurveyInput>
 
@@ -18,6 +19,8 @@ export type SiteMemory = {
   /** How far the site has moved since then. */
   readonly drift: Point
   readonly focus: number | null
+  /** How often the operator has moved the site. */
+  readonly moves: number
 }
 
 export type Visit = {
@@ -28,14 +31,34 @@ export type Visit = {
   readonly mark: string | null
 }
 
-export function memoryOf(last: Measurement | undefined): SiteMemory {
+const NOTHING = { reference: null, drift: { x: 0, y: 0 }, focus: null }
+
+/** A site that has been moved since its last visit begins afresh. */
+export function memoryOf(last: Measurement | undefined, moves = 0): SiteMemory {
   function recall(wanted: string): number | null {
     const value = last?.values.find(({ name }) => name === wanted)?.value
     return typeof value === 'number' ? value : null
   }
 
+  if (movesIn(last) !== moves) return { ...NOTHING, moves }
+
   const drift = { x: recall('drift x') ?? 0, y: recall('drift y') ?? 0 }
-  return { reference: recall('reference'), drift, focus: recall('focus') }
+  return { reference: recall('reference'), drift, focus: recall('focus'), moves }
+}
+
+export function movesIn(last: Measurement | undefined): number {
+  return Number(last?.values.find(({ name }) => name === 'moves')?.value ?? 0)
+}
+
+export function recordProbe(run: SurveyRun, site: Site, focus: number | null, mark: string | null) {
+  const { unit } = run.lab.parameter(run.input.focusPlane?.parameter ?? '')
+  const values = [{ name: 'focus', unit, value: focus }]
+  run.record({ series: 'focus plane', position: positionOf(run, site), values, mark })
+}
+
+function positionOf(run: SurveyRun, site: Site): Quantity[] {
+  const { unit } = run.lab.imager(run.input.imager).driver
+  return AXES.map((name) => ({ name, unit, value: site[name] }))
 }
 
 export function recordVisit(
@@ -44,7 +67,8 @@ export function recordVisit(
   labels: Labels,
   { memory, frames, image, mark }: Visit,
 ): void {
-  const { imager, focus, track } = run.input
+  const { imager, track } = run.input
+  const focus = run.input.focus ?? holdingOf(run.input)
   const { unit } = run.lab.imager(imager).driver
   const values: Quantity[] = []
   const add = (name: string, value: Quantity['value'], unit = '') =>
@@ -58,13 +82,11 @@ export function recordVisit(
     add('drift y', memory.drift.y, unit)
     add('reference', memory.reference)
   }
+  if (memory.moves > 0) add('moves', memory.moves)
   add('site', labels.site)
   add('round', labels.round)
 
-  const position = [
-    { name: 'x', unit, value: site.x },
-    { name: 'y', unit, value: site.y },
-  ]
+  const position = positionOf(run, site)
   const frame = image?.frame ?? frames[0] ?? null
   run.record({ series: SERIES, position, values, frame, mark })
 }

@@ -3,9 +3,17 @@ import type { Values } from '../../store/records.ts'
 import { CallFailed } from '../../tasks/calls.ts'
 import { summariser } from '../summariser.ts'
 import { ensure, findAgain, refocus, type Trouble } from './align.ts'
+import { isStillLocked, lock, release } from './hold.ts'
 import { channelAt, heightOf, type Index, type Plan, searchHeightOf } from './plan.ts'
 import { heightParameterOf, raised, type Spot, stagesSetBy, valuesAt } from './settings.ts'
-import { type Focusing, frameChannelOf, isPlain, type Site } from './survey-input.ts'
+import {
+  type Focusing,
+  frameChannelOf,
+  type Holding,
+  holdingOf,
+  isPlain,
+  type Site,
+} from './survey-input.ts'
 import type { Labels, SiteMemory, SurveyRun, Visit } from './visit-log.ts'
 
 /** What is to be done at a site before the stage leaves it. */
@@ -14,8 +22,12 @@ export interface Errand {
   readonly site: Site
   readonly labels: Labels
   readonly exposures: readonly Index[]
-  /** It has been tracked and focused already in this round. */
-  readonly isAligned: boolean
+  /** Whether to track it and how to focus, unless that has been done in this round. */
+  readonly align: { readonly track?: boolean; readonly focus?: Focusing }
+  /** Why its given focus may be wrong. */
+  readonly doubt?: Trouble
+  /** The focus of the site before it, from which a lock begins for want of its own. */
+  readonly focusBefore?: number | null
 }
 
 /**
@@ -32,6 +44,7 @@ export async function visit(run: SurveyRun, errand: Errand, memory: SiteMemory):
   }
 
   await run.putBack()
+  await visitor.release()
   return visitor.report()
 }
 
@@ -46,6 +59,8 @@ class Visitor {
   /** Why the focus is only an estimate. */
   #doubt: Trouble | undefined
   #centre: Point
+  /** What the hardware autofocus is doing, or has done. */
+  #lock: 'none' | 'engaged' | 'released' | 'failed' = 'none'
   /** The frames by which the camera lags. */
   #lag = 0
   /** The frame of the lead channel that is nearest to the focus. */
@@ -55,23 +70,35 @@ class Visitor {
     this.#run = run
     this.#errand = errand
     this.#memory = memory
+    this.#doubt = errand.doubt
     this.#summariser = summariser(run, frameChannelOf(run.input))
     this.#centre = { x: errand.site.x + memory.drift.x, y: errand.site.y + memory.drift.y }
   }
 
   async carryOut(): Promise<void> {
-    const { track, focus } = this.#run.input
+    const { track, focus } = this.#errand.align
+    const hold = holdingOf(this.#run.input)
     const { reference } = this.#memory
     if (isPlain(this.#run.input)) await this.#setOneByOne()
 
-    if (!this.#errand.isAligned) {
-      if (track && reference !== null) await this.#inLeadChannel(() => this.#track(reference))
-      if (focus && this.#goesOn) await this.#inLeadChannel(() => this.#focus(focus))
-    }
+    if (hold) await this.#engage(hold)
+    if (track && reference !== null) await this.#inLeadChannel(() => this.#track(reference))
+    if (focus && this.#goesOn) await this.#inLeadChannel(() => this.#focus(focus))
     if (!this.#goesOn) return
 
-    for (const index of this.#errand.exposures) await this.#expose(index)
+    for (const index of this.#errand.exposures) {
+      await this.#expose(index)
+      if (hold && this.#lock === 'engaged' && !this.#doubt) await this.#checkLock(hold)
+    }
     if (this.#doubt) this.troubles.push(this.#doubt)
+  }
+
+  async release(): Promise<void> {
+    const hold = holdingOf(this.#run.input)
+    if (!hold || this.#lock !== 'engaged') return
+
+    await release(this.#run, hold)
+    this.#lock = 'released'
   }
 
   async report(): Promise<Visit> {
@@ -90,7 +117,10 @@ class Visitor {
   }
 
   get #spot(): Spot {
-    return { site: this.#errand.site, centre: this.#centre, focus: this.#memory.focus }
+    const { site, focusBefore = null } = this.#errand
+    const hold = holdingOf(this.#run.input)
+    const borrowed = hold && site.set?.[hold.parameter] === undefined ? focusBefore : null
+    return { site, centre: this.#centre, focus: this.#memory.focus ?? borrowed }
   }
 
   /** The site's own values, with its last focus in place of the one that was given. */
@@ -106,7 +136,43 @@ class Visitor {
 
   #valuesAt(channel: number, height: number): Values {
     if (isPlain(this.#run.input)) return {}
-    return valuesAt(this.#run, this.#spot, channelAt(this.#errand.plan, channel), height)
+
+    const run = this.#run
+    const values = valuesAt(run, this.#spot, channelAt(this.#errand.plan, channel), height)
+    const hold = holdingOf(run.input)
+    if (!hold) return values
+
+    // Where the lock has put the focus counts for more than the site's own.
+    const { [hold.parameter]: _given, ...others } = values
+    const isRaised = hold.parameter === heightParameterOf(run.input, run.lab)
+    const isLeft = this.#lock === 'engaged' || (this.#lock === 'released' && !isRaised)
+    return {
+      ...(isLeft ? others : values),
+      [hold.switch]: this.#lock === 'engaged' ? hold.on : hold.off,
+    }
+  }
+
+  /** It stays engaged, unless it would undo the planes and offsets. Without a lock, the site is still taken. */
+  async #engage(hold: Holding): Promise<void> {
+    const run = this.#run
+    await release(run, hold)
+    await run.ensure(
+      this.#valuesAt(this.#errand.exposures[0]?.channel ?? 0, this.#errand.plan.centre),
+    )
+
+    this.#lock = 'engaged'
+    const found = await lock(run, hold)
+    if (typeof found === 'string' || heightParameterOf(run.input, run.lab)) await this.release()
+
+    if (typeof found === 'number') this.#memory = { ...this.#memory, focus: found }
+    else [this.#doubt, this.#lock] = [found, 'failed']
+  }
+
+  async #checkLock(hold: Holding): Promise<void> {
+    if (await isStillLocked(this.#run, hold)) return
+
+    const which = this.#errand.exposures.length > 1 ? ` by its image ${this.#frames.length}` : ''
+    this.#doubt = `The focus lock was lost${which}.`
   }
 
   /** What a search moves is only set beforehand. The rest is kept in force throughout. */
@@ -117,7 +183,7 @@ class Visitor {
 
     const values = this.#valuesAt(plan.lead, searchHeightOf(plan))
     const moved = [
-      run.input.focus?.parameter,
+      this.#errand.align.focus?.parameter,
       ...stagesSetBy(run.input, run.lab).map(({ id }) => id),
     ]
     const kept = Object.entries(values).filter(([id]) => !moved.includes(id))
