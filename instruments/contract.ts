@@ -134,7 +134,12 @@ export interface Detector {
 export type StreamRequest = { readonly count?: number; readonly intervalMs?: number }
 
 /** One frame of a stream. `at` is when it was taken, in ms since 1970. */
-export type Exposure = { readonly frame: Frame; readonly at: number }
+export type Exposure = {
+  readonly frame: Frame
+  readonly at: number
+  /** A series calls it once the frame is stored. Its memory may then be freed, or used again. */
+  readonly release?: () => void
+}
 
 export interface Imager {
   /** The length unit of fields, lines and frames. */

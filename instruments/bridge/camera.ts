@@ -3,6 +3,7 @@ import type { Point } from '../../common/frames/frame.ts'
 import { viewOf } from '../../common/frames/geometry.ts'
 import { USUAL_SENSOR } from '../cameras/view.ts'
 import type { Exposure, Imager, Operation, StreamRequest } from '../contract.ts'
+import { recycle } from './messages.ts'
 import type { Current } from './parts.ts'
 import type { Answer, BridgeProcess } from './process.ts'
 import { type CameraDescription, frameOf, matrixOf, type SentImage } from './protocol.ts'
@@ -62,7 +63,9 @@ async function* exposuresOf(
       while (asked.length < (count === undefined ? 1 : FRAMES_AHEAD)) askAhead()
       const answer = await asked.shift()
       if (!answer?.result) return
-      yield { frame: frameOf(answer.result, answer.arrays, place), at: answer.result.at }
+
+      const { result, arrays } = answer
+      yield { frame: frameOf(result, arrays, place), at: result.at, release: () => recycle(arrays) }
     }
   } finally {
     signal.removeEventListener('abort', cancel)

@@ -11,11 +11,30 @@ export function encodeMessage(message: JsonObject): Buffer {
   return Buffer.concat([lengths, text])
 }
 
-type OnMessage = (message: unknown, arrays: ArrayBufferLike) => void
+/**
+ * Left to the garbage collector, a camera's hundreds of megabytes a second would have it go through
+ * the whole heap every few frames. So a chunk is freed once it is read, and a frame's memory reused.
+ */
+export function freeChunk({ buffer, length }: Buffer): void {
+  const sharesMemory = length < buffer.byteLength
+  if (!sharesMemory && buffer instanceof ArrayBuffer) buffer.transfer(0)
+}
 
-const NO_ARRAYS = new ArrayBuffer(0)
+const spares: WeakRef<ArrayBuffer>[] = []
 
-/** Puts messages together. Pixels are copied once, into memory that workers can share. */
+/** Lets a later message have the arrays of one that is no longer needed. */
+export function recycle(arrays: ArrayBuffer): void {
+  spares.push(new WeakRef(arrays))
+}
+
+function memoryFor(bytes: number): ArrayBuffer {
+  const spare = bytes > 0 ? spares.pop()?.deref() : undefined
+  return spare?.byteLength === bytes ? spare : new ArrayBuffer(bytes)
+}
+
+type OnMessage = (message: unknown, arrays: ArrayBuffer) => void
+
+/** Puts messages together. Pixels are copied once. */
 export class MessageReader {
   /** Until then, what comes is whatever the interpreter printed as it started. */
   hasGreeted = false
@@ -60,7 +79,7 @@ function* partsOfMessages(onMessage: OnMessage): Generator<Uint8Array, never> {
     yield lengths
     const text = Buffer.allocUnsafe(lengths.readUInt32LE(0))
     const arrayBytes = lengths.readUInt32LE(4)
-    const arrays = arrayBytes > 0 ? new SharedArrayBuffer(arrayBytes) : NO_ARRAYS
+    const arrays = memoryFor(arrayBytes)
 
     yield text
     if (arrayBytes > 0) yield new Uint8Array(arrays)

@@ -7,7 +7,7 @@ import { packagePath } from '../../common/own-package.ts'
 import { signalFamily } from '../../common/process-family.ts'
 import type { Hide } from '../../common/secrets.ts'
 import type { Operation } from '../contract.ts'
-import { encodeMessage, MessageReader } from './messages.ts'
+import { encodeMessage, freeChunk, MessageReader } from './messages.ts'
 import type { Description, Failure, Incoming } from './protocol.ts'
 
 /** A library has this long to let go of its hardware, as a cooled camera may need. */
@@ -25,7 +25,7 @@ export interface Launch {
   onDescribed(description: Description): void
 }
 
-export type Answer<Result> = { readonly result: Result; readonly arrays: ArrayBufferLike }
+export type Answer<Result> = { readonly result: Result; readonly arrays: ArrayBuffer }
 
 interface Pending {
   resolve(answer: Answer<unknown>): void
@@ -67,7 +67,10 @@ export class BridgeProcess {
       windowsHide: true,
     })
     this.#child.stdin.on('error', () => {})
-    this.#child.stdout.on('data', (chunk: Buffer) => this.#reader.take(chunk))
+    this.#child.stdout.on('data', (chunk: Buffer) => {
+      this.#reader.take(chunk)
+      freeChunk(chunk)
+    })
     onCutLines(this.#child.stderr, (line) => this.#hear(launch.hide(line)))
     this.ended = this.#awaitEnd()
   }
@@ -113,7 +116,7 @@ export class BridgeProcess {
     clearTimeout(kill)
   }
 
-  #take(message: Incoming, arrays: ArrayBufferLike): void {
+  #take(message: Incoming, arrays: ArrayBuffer): void {
     const { onLog, onDescribed, hide } = this.#launch
     const pending = 'id' in message ? this.#pending.get(message.id) : undefined
 

@@ -98,8 +98,8 @@ export const cameraOnStage = defineDriver({
 
       const stream: Imager['stream'] = async function* (field, settings, request, operation) {
         const exposures = inner.stream?.(await ownField(operation), settings, request, operation)
-        for await (const { frame, at } of exposures ?? []) {
-          yield { frame: await placed(frame, field), at }
+        for await (const exposure of exposures ?? []) {
+          yield { ...exposure, frame: await placed(exposure.frame, field) }
         }
       }
 

@@ -25,6 +25,7 @@ export async function keepSeries(
   onProgress: (fraction: number) => void,
 ): Promise<Kept> {
   const wanted = wantedBy(call)
+  const unstored: SeriesFrame['release'][] = []
   let kept = NONE_KEPT
 
   async function commit(group: readonly StagedFrame[]): Promise<void> {
@@ -37,6 +38,7 @@ export async function keepSeries(
       for (const frame of group) store.frames.insert(frame)
       store.calls.update(call.id, { result: kept })
     })
+    for (const release of unstored.splice(0, group.length)) release?.()
     onProgress(kept.count / wanted)
 
     if (first === oldest.id) await checkRoomForRest(store, oldest, wanted - kept.count)
@@ -44,7 +46,8 @@ export async function keepSeries(
 
   async function* tagged(): AsyncGenerator<NewFrame> {
     const { run, step } = call
-    for await (const { frame, origin } of frames) {
+    for await (const { frame, origin, release } of frames) {
+      unstored.push(release)
       const index = { ...tags.index, ...origin.index }
       yield { frame, origin: { ...tags, ...origin, run, step, index } }
     }

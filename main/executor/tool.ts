@@ -2,7 +2,7 @@ import type { z } from 'zod'
 import type { Clock } from '../../common/clock.ts'
 import type { Field, Frame } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
-import type { Operation, Spectrum } from '../../instruments/contract.ts'
+import type { Exposure, Operation, Spectrum } from '../../instruments/contract.ts'
 import type { FrameOrigin } from '../store/frame-table.ts'
 import type { Ancestry } from '../store/lineage.ts'
 import type { Move, Values } from '../store/records.ts'
@@ -12,7 +12,7 @@ import type { Place } from '../store/table.ts'
 /** What a tool says of a frame. Its call tells the rest. */
 export type ToolsOrigin = Omit<FrameOrigin, 'run' | 'step' | 'labels'>
 
-export type SeriesFrame = { readonly frame: Frame; readonly origin: ToolsOrigin }
+export type SeriesFrame = Omit<Exposure, 'at'> & { readonly origin: ToolsOrigin }
 
 /** What the executor gives a tool while it runs. */
 export interface ToolContext extends Operation {

@@ -77,7 +77,8 @@ export function acquireSeriesTool(imager: LabImager, stream: NonNullable<Imager[
             for await (const exposure of exposures) {
               const { frame, settings } = describe(exposure.frame)
               const own = { at: Math.round(exposure.at), index: { frame: timing.add(exposure.at) } }
-              yield { frame, origin: { ...(await record(frame, settings)), ...own } }
+              const origin = { ...(await record(frame, settings)), ...own }
+              yield { frame, origin, release: exposure.release }
             }
           }
           return { ...(await context.saveSeries(described())), ...timing.summary() }

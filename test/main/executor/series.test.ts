@@ -33,7 +33,7 @@ async function openCamera({ before = async () => {}, timeOf = (n) => 10 * n, ...
       if ((await before(n, operation, rig)) === 'end') return
       const pixels = new Uint16Array(shape.width * shape.height).fill(n)
       const frame = { ...shape, dtype: 'uint16', channels: [{ name: 'counts', pixels }] }
-      yield { frame, at: START + timeOf(n) }
+      yield { frame, at: START + timeOf(n), release: () => pixels.fill(9999) }
     }
   }
 
