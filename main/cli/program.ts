@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
+import { EXPORT_FORMATS } from '../../common/export-formats.ts'
 import { packageVersion } from '../../common/own-package.ts'
 import { harmless } from '../../common/text/harmless.ts'
 import type { CommonOptions } from './connection.ts'
@@ -213,6 +214,7 @@ function addRecordCommands(program: Command): void {
     .description("write a run's frames, measurements, record and report into a folder")
     .argument('<run>', 'its number', parseId)
     .requiredOption('--out <folder>', 'a new or empty folder', parsePath)
+    .addOption(formatOption('frames'))
     .action(async (id, options) => {
       const { exportCommand } = await import('./commands/export.ts')
       process.exitCode = await exportCommand(id, { ...common(program), ...options })
@@ -259,6 +261,11 @@ function approveOption(): Option {
 
 function askOr(flag: string, description: string, choices: readonly string[]): Option {
   return new Option(`${flag} <choice>`, description).choices(['ask', ...choices]).default('ask')
+}
+
+function formatOption(byDefault: string): Option {
+  const help = `a stack for each site, or a file for each frame (default: ${byDefault})`
+  return new Option('--format <format>', help).choices(EXPORT_FORMATS)
 }
 
 function parseId(text: string): number {

@@ -1,8 +1,10 @@
 import { join } from 'node:path'
+import type { ExportFormat } from '../../common/export-formats.ts'
 import { onOwnThread } from '../../common/worker/off-thread.ts'
 import { readFailure } from '../store/file-faults.ts'
 import { REPORT_FILE } from './file-names.ts'
 import { fillNewFolder } from './new-folder.ts'
+import type { Order } from './snapshot.ts'
 import type { Contents } from './writers.ts'
 
 export type Export = Contents & {
@@ -11,30 +13,55 @@ export type Export = Contents & {
   readonly report: string
 }
 
+export type ExportOptions = {
+  /** `frames` unless it is given. */
+  readonly format?: ExportFormat | undefined
+  /** Ends it early, with the folder as it was. */
+  readonly signal?: AbortSignal
+}
+
 const writeOnOwnThread = onOwnThread(import.meta.url, writeExport)
 
 /** Writes a run into a new or empty folder. It needs only the database, which may be in use. */
-export async function exportRun(database: string, run: number, folder: string): Promise<Export> {
-  const fill = (draft: string) => writeOnOwnThread(database, run, draft)
-  const contents = await fillNewFolder(folder, fill)
+export async function exportRun(
+  database: string,
+  run: number,
+  folder: string,
+  options: ExportOptions = {},
+): Promise<Export> {
+  const contents = await fill(folder, database, run, options)
   return { ...contents, folder, report: join(folder, REPORT_FILE) }
 }
 
 /** The same for all the images that were taken by hand, which get no report. */
-export async function exportByHand(database: string, folder: string) {
-  const contents = await fillNewFolder(folder, (draft) =>
-    writeOnOwnThread(database, undefined, draft),
-  )
-  return { ...contents, folder, report: null }
+export async function exportByHand(database: string, folder: string, options: ExportOptions = {}) {
+  return { ...(await fill(folder, database, undefined, options)), folder, report: null }
 }
 
-export async function writeExport(
+async function fill(
+  folder: string,
   database: string,
   run: number | undefined,
-  into: string,
+  { format = 'frames', signal }: ExportOptions,
 ): Promise<Contents> {
+  const halt = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))
+  const raise = () => Atomics.store(halt, 0, 1)
+  signal?.addEventListener('abort', raise)
+  // Its draft is removed as the process ends, and the thread must not go on filling it.
+  process.once('exit', raise)
+
+  try {
+    const order = { database, run, format, halt }
+    return await fillNewFolder(folder, (draft) => writeOnOwnThread(order, draft))
+  } finally {
+    signal?.removeEventListener('abort', raise)
+    process.off('exit', raise)
+  }
+}
+
+export async function writeExport(order: Order, into: string): Promise<Contents> {
   const { writeAll } = await import('./writers.ts')
-  return writeAll(database, run, into).catch((error: unknown) => {
-    throw readFailure(database, error)
+  return writeAll(order, into).catch((error: unknown) => {
+    throw readFailure(order.database, error)
   })
 }

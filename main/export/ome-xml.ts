@@ -1,108 +1,111 @@
-/** A frame's metadata, after the OME schema of June 2016. */
-import { COLOUR_CHANNELS, isColour } from '../../common/frames/channels.ts'
+/** An image's metadata, after the OME schema of June 2016. */
 import type { DType } from '../../common/frames/frame.ts'
-import { centrePixelOf, pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
-import { convertLength, isLengthUnit } from '../../common/frames/units.ts'
 import { asText, type JsonObject } from '../../common/json.ts'
 import type { FrameRecord } from '../store/records.ts'
-import { type Content, markup, referenceTo } from './formats/markup.ts'
+import { pixelMicrometres } from './conditions.ts'
+import { type Content, markup, referenceTo, sourceOf } from './formats/markup.ts'
 import { headingOf } from './series.ts'
 import type { Snapshot } from './snapshot.ts'
+import { factsOf, type PlaneFacts } from './stacks/planes.ts'
+import { type Amount, isPresent, type Stack } from './stacks/stack.ts'
 import { transformOf } from './transform.ts'
+
+/** Map annotations, by name. */
+export type Annotations = Readonly<Record<string, JsonObject>>
 
 const SCHEMA = 'http://www.openmicroscopy.org/Schemas/OME/2016-06'
 
 const PIXEL_TYPES: Partial<Record<DType, string>> = { float32: 'float', float64: 'double' }
 
-const FOCUS = /\.(z|focus)$/i
-const EXPOSURE = /\.(exposure|exposure_?time|acquire_?time)$/i
+/** Piece by piece, and in ASCII, which is all that a TIFF's description may hold. */
+export function* omeXml(stack: Stack, snapshot: Snapshot, annotations: Annotations) {
+  for (const piece of piecesOf(stack, snapshot, annotations)) {
+    yield sourceOf(piece).replace(/\P{ASCII}/gu, referenceTo)
+  }
+}
 
-/** The schema's spellings. */
-const TIME_UNITS = new Map(Object.entries({ s: 's', ms: 'ms', us: 'µs', µs: 'µs', ns: 'ns' }))
+/** The file has a page for each of the stack's slots. Only one with pixels gets a `TiffData`. */
+function* piecesOf(stack: Stack, snapshot: Snapshot, annotations: Annotations): Generator<Content> {
+  const { first, channels, sizeZ, slots } = stack
+  const maps = Object.entries(annotations)
 
-/** Red, green and blue, as signed 32-bit RGBA. */
-const COLOURS = COLOUR_CHANNELS.map((_, index) => (0xff000000 >>> (8 * index)) | 0xff)
-
-/** In ASCII, which is all that a TIFF's description may hold. */
-export function omeXml(frame: FrameRecord, snapshot: Snapshot): string {
-  const maps = Object.entries(annotationsOf(frame, snapshot))
-
-  const { source } = markup`<?xml version="1.0" encoding="UTF-8"?>
+  yield markup`<?xml version="1.0" encoding="UTF-8"?>
 <OME xmlns="${SCHEMA}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
   xsi:schemaLocation="${SCHEMA} ${SCHEMA}/ome.xsd" Creator="Fiducial">
-<Image ID="Image:0" Name="Frame ${frame.id} from ${frame.source}">
-<AcquisitionDate>${new Date(frame.at).toISOString()}</AcquisitionDate>
-${pixelsOf(frame, snapshot)}
+<Image ID="Image:0" Name="${stack.name}">
+<AcquisitionDate>${new Date(stack.began).toISOString()}</AcquisitionDate>
+<Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="${PIXEL_TYPES[first.dtype] ?? first.dtype}"
+  SizeX="${first.width}" SizeY="${first.height}" SizeC="${channels.length}" SizeZ="${sizeZ}" SizeT="${stack.sizeT}"
+  BigEndian="false"${scaleOf(stack)}>`
+
+  for (const [c, { name, colour }] of channels.entries()) {
+    const rgba = colour && markup` Color="${Number.parseInt(`${colour}FF`, 16) | 0}"`
+    yield markup`\n<Channel ID="Channel:0:${c}" Name="${name}" SamplesPerPixel="1"${rgba}/>`
+  }
+  for (const [page, { t, c, z, missing }] of slots.entries()) {
+    // bioio can't open an image whose first plane has none.
+    if (missing && page > 0) continue
+    yield markup`\n<TiffData IFD="${page}" FirstC="${c}" FirstZ="${z}" FirstT="${t}" PlaneCount="1"/>`
+  }
+  yield* planeElements(stack, snapshot)
+
+  yield markup`
+</Pixels>
 ${maps.map(([name]) => markup`<AnnotationRef ID="Annotation:${name}"/>`)}
 </Image>
 <StructuredAnnotations>${maps.map(([name, map]) => mapAnnotation(name, map))}
 </StructuredAnnotations>
 </OME>`
-  return source.replace(/\P{ASCII}/gu, referenceTo)
 }
 
-function pixelsOf(frame: FrameRecord, snapshot: Snapshot): Content {
-  const { width, height, dtype, channels, geometry } = frame
-  const isRgb = isColour({ channels: channels.map((name) => ({ name })) })
-
-  // The schema has no pixel size in volts or degrees. The annotations have it in any unit.
-  const unit = geometry?.unit ?? ''
-  const size = geometry && isLengthUnit(unit) ? pixelSizeOf(geometry) : { x: 0, y: 0 }
-  const scale = [
-    size.x > 0 && length('PhysicalSizeX', size.x, unit),
-    size.y > 0 && length('PhysicalSizeY', size.y, unit),
-  ]
-
-  const plane = [exposureOf(frame, snapshot), positionOf(frame, snapshot)]
-  const forChannels = (write: (c: number) => Content) => channels.map((_, c) => write(c))
-  const colour = (c: number) => isRgb && markup` Color="${COLOURS[c]}"`
-
-  return markup`<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="${PIXEL_TYPES[dtype] ?? dtype}"
-  SizeX="${width}" SizeY="${height}" SizeC="${channels.length}" SizeZ="1" SizeT="1"
-  BigEndian="false"${scale}>
-${forChannels((c) => markup`<Channel ID="Channel:0:${c}" Name="${channels[c]}" SamplesPerPixel="1"${colour(c)}/>`)}
-${forChannels((c) => markup`<TiffData IFD="${c}" FirstC="${c}" FirstZ="0" FirstT="0" PlaneCount="1"/>`)}
-${forChannels((c) => markup`<Plane TheC="${c}" TheZ="0" TheT="0"${plane}/>`)}
-</Pixels>`
-}
-
-/** The stage position of the frame's centre, and its focus. */
-function positionOf(frame: FrameRecord, snapshot: Snapshot): Content {
-  const { geometry } = frame
-  const centre = geometry && pixelToStage(geometry, centrePixelOf(frame))
-  const z = settingOf(frame, snapshot, FOCUS)
+/** The schema has no size in volts or degrees. The annotations have it in any unit. */
+function scaleOf({ first, zStep, interval }: Stack): Content {
+  const pixel = pixelMicrometres(first)
+  const sizes = { X: pixel?.x, Y: pixel?.y, Z: zStep?.unit === 'um' ? zStep.value : undefined }
 
   return [
-    centre && length('PositionX', centre.x, geometry.unit),
-    centre && length('PositionY', centre.y, geometry.unit),
-    z && length('PositionZ', z.value, z.unit),
+    Object.entries(sizes).map(([axis, value]) => {
+      return value ? length(`PhysicalSize${axis}`, { value, unit: 'um' }) : undefined
+    }),
+    interval !== undefined && amount('TimeIncrement', { value: interval, unit: 's' }),
   ]
 }
 
-function exposureOf(frame: FrameRecord, snapshot: Snapshot): Content {
-  const exposure = settingOf(frame, snapshot, EXPOSURE)
-  const unit = TIME_UNITS.get(exposure?.unit ?? '')
-  return unit && markup` ExposureTime="${exposure?.value}" ExposureTimeUnit="${unit}"`
+/** With no interval, bioio counts the times by these, so one with no pixels gets a bare element. */
+function* planeElements(stack: Stack, snapshot: Snapshot): Generator<Content> {
+  const times = new Set(stack.slots.filter(isPresent).map(({ t }) => t))
+
+  for (const slot of stack.slots) {
+    const { t, c, z } = slot
+    const standsIn = stack.interval === undefined && !times.has(t) && c + z === 0
+    if (!isPresent(slot) && !standsIn) continue
+
+    const attributes = isPresent(slot) && attributesOf(factsOf(stack, slot, snapshot))
+    yield markup`\n<Plane TheC="${c}" TheZ="${z}" TheT="${t}"${attributes}/>`
+  }
 }
 
-/** The imager's own parameter of such a name. One that has none may use the lab's only one. */
-function settingOf(frame: FrameRecord, snapshot: Snapshot, name: RegExp) {
-  const ids = Object.keys(frame.parameters).filter((id) => name.test(id))
-  const own = ids.find((id) => id.startsWith(`${frame.source}.`))
-  const id = own ?? (ids.length === 1 ? ids[0] : undefined)
-  const value = frame.parameters[id ?? '']
-  return id && typeof value === 'number' ? { value, unit: snapshot.unitOf(frame, id) } : undefined
+function attributesOf(facts: PlaneFacts): Content {
+  return [
+    amount('DeltaT', { value: facts.seconds, unit: 's' }),
+    facts.exposure && amount('ExposureTime', facts.exposure),
+    facts.x && length('PositionX', facts.x),
+    facts.y && length('PositionY', facts.y),
+    facts.z && length('PositionZ', facts.z),
+  ]
 }
 
-/** In micrometres. "reference frame" is the schema's word for an instrument's own units. */
-function length(attribute: string, value: number, unit: string): Content {
-  const [number, symbol] = isLengthUnit(unit)
-    ? [convertLength(value, unit, 'um'), 'µm']
-    : [value, 'reference frame']
-  return markup` ${attribute}="${number}" ${attribute}Unit="${symbol}"`
+/** "reference frame" is the schema's word for an instrument's own units. */
+function length(attribute: string, { value, unit }: Amount): Content {
+  return amount(attribute, { value, unit: unit === 'um' ? 'µm' : 'reference frame' })
 }
 
-function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, JsonObject> {
+function amount(attribute: string, { value, unit }: Amount): Content {
+  return markup` ${attribute}="${value}" ${attribute}Unit="${unit}"`
+}
+
+/** All that is known of a frame, by the names of the annotations that hold it. */
+export function annotationsOf(frame: FrameRecord, snapshot: Snapshot) {
   const { id, run, step, source, geometry, settings, labels, ages, role, index } = frame
   const parameters = Object.entries(frame.parameters).map(([name, value]) => {
     return [headingOf({ name, unit: snapshot.unitOf(frame, name) }), value]
@@ -114,7 +117,7 @@ function annotationsOf(frame: FrameRecord, snapshot: Snapshot): Record<string, J
     frame: { frame: id, run, step, source, role, simulated, experiment, sample },
     ...(Object.keys(index).length > 0 && { index }),
     ...(geometry && { transform: { unit: geometry.unit, ...transformOf(geometry) } }),
-    parameters: Object.fromEntries(parameters),
+    parameters: Object.fromEntries(parameters) as JsonObject,
     ...(Object.keys(ages).length > 0 && { 'ages-ms': ages }),
     settings,
     labels,

@@ -1,4 +1,5 @@
 import { InputError } from '../../common/errors.ts'
+import type { ExportFormat } from '../../common/export-formats.ts'
 import { planeBytesOf } from '../store/frame-table.ts'
 import { lineageOf, type Segment } from '../store/lineage.ts'
 import type { FrameRecord, Run } from '../store/records.ts'
@@ -8,12 +9,23 @@ import type { Table } from '../store/table.ts'
 import { nameMaker } from './file-names.ts'
 import { type Part, type Series, seriesOf } from './series.ts'
 import { type SpectrumStack, stacksOfSpectra } from './spectra.ts'
+import type { Levels, WrittenStack } from './stacks/stack.ts'
+
+export type Order = {
+  readonly database: string
+  /** Undefined for the images taken by hand. */
+  readonly run: number | undefined
+  readonly format: ExportFormat
+  /** Shared with the thread that asked, which sets it to end the export. */
+  readonly halt?: Int32Array
+}
 
 /** A run and all the runs below it, as they were at one moment, however the engine goes on. */
 export class Snapshot {
   readonly store: Store
   readonly at = Date.now()
   readonly run: Run
+  readonly format: ExportFormat
   /** The run's own comes first. */
   readonly parts: readonly Part[]
   readonly series: readonly Series[]
@@ -22,24 +34,39 @@ export class Snapshot {
   readonly spectra: readonly SpectrumStack[]
   /** By name, for what the run moved or measured. */
   readonly units: ReadonlyMap<string, string>
-  /** Why, for each frame whose pixels can't be read. `writeFrames` finds them, for the other writers. */
+
+  // What each writer finds, for those that come after it.
+  /** Why, for each frame whose pixels can't be read. */
   readonly damaged = new Map<number, string>()
+  /** The file that holds each frame's pixels. */
+  readonly written = new Map<number, string>()
+  /** Of each plane that was read. */
+  readonly levels = new Map<string, Levels>()
+  readonly stacks: WrittenStack[] = []
+  /** By path, why a file of the workspace was left out. Null if it wasn't. */
+  readonly workspace = new Map<string, string | null>()
+
+  readonly #halt: Int32Array | undefined
   readonly #segments: readonly Segment[]
   #plane = new Uint8Array(0)
 
   /** With no `run`, of every call by hand that took an image. The first then stands for the run. */
-  static take(database: string, run: number | undefined): Snapshot {
+  static take(order: Order): Snapshot {
+    const { database, run } = order
     const store = new Store(database, { snapshot: true })
     try {
-      return new Snapshot(store, run === undefined ? takersByHand(store) : [store.runs.get(run)])
+      const runs = run === undefined ? takersByHand(store) : ([store.runs.get(run)] as const)
+      return new Snapshot(store, runs, order)
     } catch (error) {
       store.close()
       throw error
     }
   }
 
-  private constructor(store: Store, runs: readonly [Run, ...Run[]]) {
+  private constructor(store: Store, runs: readonly [Run, ...Run[]], order: Order) {
     this.store = store
+    this.format = order.format
+    this.#halt = order.halt
     this.run = runs[0]
     this.parts = runs.flatMap((run) => partsOf(store, run))
     this.#segments = this.parts.flatMap(({ segments }) => segments)
@@ -88,12 +115,17 @@ export class Snapshot {
 
   /** One channel's bytes, little-endian. They are good until the next call, which reuses them. */
   async plane(frame: FrameRecord, channel: number): Promise<Uint8Array> {
+    this.throwIfHalted()
     const size = planeBytesOf(frame)
     if (size > this.#plane.length) this.#plane = new Uint8Array(size)
 
     const bytes = this.#plane.subarray(0, size)
     await this.store.frames.readChannel(frame.id, channel, bytes)
     return bytes
+  }
+
+  throwIfHalted(): void {
+    if (this.#halt && Atomics.load(this.#halt, 0) !== 0) throw new Error('It was cut short.')
   }
 
   close(): void {

@@ -12,7 +12,7 @@ export async function writeText(file: string, pieces: Pieces): Promise<void> {
   await writeFile(file, inBatches(pieces), { flag: 'wx', flush: true })
 }
 
-async function* inBatches(pieces: Pieces): AsyncGenerator<string> {
+export async function* inBatches(pieces: Pieces): AsyncGenerator<string> {
   let batch = ''
   for await (const piece of pieces) {
     batch += piece

@@ -12,6 +12,7 @@
 
 import { type ContractRouterClient, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { EXPORT_FORMATS } from '../../common/export-formats.ts'
 import type { Packed } from '../../common/spectrum.ts'
 import type { FoundSkills, Skill } from '../assistant/knowledge/skills/find-skills.ts'
 import type { ListedPosition } from '../executor/named-position.ts'
@@ -125,6 +126,11 @@ const liveContract = {
  * file of the machine. Every other route is the operator's alone.
  */
 const watchable = oc.$meta({ watchable: true })
+
+const Destination = z.object({
+  folder: z.string().min(1),
+  format: z.enum(EXPORT_FORMATS).optional(),
+})
 
 export const contract = {
   lab: watchable.output(type<LabDescription>()),
@@ -288,9 +294,7 @@ export const contract = {
   exportPlace: oc.input(OneRun.partial()).output(type<ExportPlace>()),
 
   /** Writes a run, or with none the images taken by hand, into a new or empty folder of the engine's. */
-  export: oc
-    .input(OneRun.partial().extend({ folder: z.string().min(1) }))
-    .output(type<ServedExport>()),
+  export: oc.input(OneRun.partial().extend(Destination.shape)).output(type<ServedExport>()),
 
   /** Sends the safe state if it is due, and names what has been sent of it and is not confirmed. */
   unsafe: oc.output(type<readonly string[]>()),

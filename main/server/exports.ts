@@ -5,6 +5,7 @@ import { readdir } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import { basename, dirname, extname, join, relative, sep } from 'node:path'
 import { Hono } from 'hono'
+import type { Destination } from '../../common/export-formats.ts'
 import { type Export, exportByHand, exportRun } from '../export/export-run.ts'
 import { RECORD_FILE } from '../export/file-names.ts'
 import { resolvePath } from '../lab/locations.ts'
@@ -33,12 +34,19 @@ export function suggestPlace(database: string, run: number | undefined): ExportP
   return { computer: hostname(), folder }
 }
 
-export async function serveExport(database: string, run: number | undefined, given: string) {
-  const folder = resolvePath(given, exportsBeside(database))
-  const made = await (run ? exportRun(database, run, folder) : exportByHand(database, folder))
+export async function serveExport(database: string, run: number | undefined, asked: Destination) {
+  const { folder, ...how } = resolved(database, asked)
+  const made = await (run
+    ? exportRun(database, run, folder, how)
+    : exportByHand(database, folder, how))
   const name = randomUUID()
   served.set(name, made)
   return { ...made, download: `/exports/${name}` } satisfies ServedExport
+}
+
+/** A folder that is relative lies among the exports beside the database. */
+export function resolved(database: string, { folder, format }: Destination): Destination {
+  return { folder: resolvePath(folder, exportsBeside(database)), format }
 }
 
 export function exportRoutes(): Hono {

@@ -157,7 +157,7 @@ function runRoutes({ store, tasks }: Engine) {
     amend: api.amend.handler(({ input }) => tasks.amend(input.run, input.change)),
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
     exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
-    export: api.export.handler(({ input }) => serveExport(store.file, input.run, input.folder)),
+    export: api.export.handler(({ input }) => serveExport(store.file, input.run, input)),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stops: api.stops.handler(() => tasks.halting.stops),
     stop: api.stop.handler(async ({ input }) => ({ problems: await tasks.stop(input?.reason) })),

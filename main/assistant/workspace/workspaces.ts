@@ -6,29 +6,29 @@ import type { ToolContext } from '../../executor/tool.ts'
 import type { Run } from '../../store/records.ts'
 import { copyFiles } from './files/listing.ts'
 
+/** Each of the operator's calls is a run, and one must be able to read what another wrote. */
+export function workspaceFolderOf(database: string, { id, policy }: Run): string {
+  return join(`${database}.workspaces`, policy.ledBy === 'operator' ? 'operator' : `run-${id}`)
+}
+
 /** The folders of one experiment's runs. Each is made at its first use. */
 export class Workspaces {
-  readonly #folder: string
+  readonly #database: string
 
   constructor(database: string) {
-    this.#folder = `${database}.workspaces`
+    this.#database = database
   }
 
   /** The workspace of a call. A branch's begins as a copy, so that the original stays as it was. */
   async of(context: ToolContext): Promise<string> {
     const { root, originals } = context.ancestry()
-    const own = this.#folderOf(root)
+    const own = workspaceFolderOf(this.#database, root)
     if (existsSync(own)) return own
 
-    const original = originals.map((run) => this.#folderOf(run)).find(existsSync)
+    const original = originals.map((run) => workspaceFolderOf(this.#database, run)).find(existsSync)
     if (original) await this.#copy(original, own, context.signal)
     else await mkdir(own, { recursive: true })
     return own
-  }
-
-  /** Each of the operator's calls is a run, and one must be able to read what another wrote. */
-  #folderOf({ id, policy }: Run): string {
-    return join(this.#folder, policy.ledBy === 'operator' ? 'operator' : `run-${id}`)
   }
 
   /** The copy appears whole or not at all. Of two calls that make it at once, the first wins. */

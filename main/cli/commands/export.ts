@@ -1,4 +1,5 @@
 /** The commands that take data home. They read the database, and connect to no instrument. */
+import type { ExportFormat } from '../../../common/export-formats.ts'
 import { countedWithCommas } from '../../../common/text/counted.ts'
 import { damageLines } from '../../../common/text/damage-lines.ts'
 import { type Choice, locate, resolvePath } from '../../lab/locations.ts'
@@ -9,17 +10,20 @@ import { EXIT } from '../exit-codes.ts'
 import { print, printJson, tell } from '../output.ts'
 import { SIGNALS } from '../signals.ts'
 
-type Options = CommonOptions & { readonly out: string }
+type Options = CommonOptions & { readonly out: string; readonly format?: ExportFormat }
 
 export async function exportCommand(run: number, options: Options): Promise<number> {
   const { exportRun } = await import('../../export/export-run.ts')
   exitAtSignal()
-  const made = await exportRun(await databaseOf(options), run, resolvePath(options.out))
+  const { out, format } = options
+  const made = await exportRun(await databaseOf(options), run, resolvePath(out), { format })
 
   const unfinished = made.status === 'completed' ? '' : `, unfinished (${made.status}),`
   return conclude(made, options, [
     `Run ${run}${unfinished} is in ${made.folder}`,
+    ...(made.format === 'frames' ? [] : [`  stacks        ${made.stacks.length}`]),
     `  frames        ${made.frames}`,
+    ...(made.missing > 0 ? [`  missing       ${countedWithCommas(made.missing, 'plane')}`] : []),
     `  measurements  ${made.measurements}`,
     `  report        ${made.report}`,
   ])

@@ -1,3 +1,4 @@
+import type { ExportFormat } from '../../../common/export-formats.ts'
 import { type Frame, pixelArrays } from '../../../common/frames/frame.ts'
 import type { Json } from '../../../common/json.ts'
 import { unpacked } from '../../../common/spectrum.ts'
@@ -107,8 +108,8 @@ export class Lab {
   }
 
   /** Writes a run, finished or not, into a new or empty folder, as `fiducial export` does. */
-  async export(run: number, folder: string): Promise<Export> {
-    return exportRun((await this.describe()).database, run, resolvePath(folder))
+  async export(run: number, folder: string, format?: ExportFormat): Promise<Export> {
+    return exportRun((await this.describe()).database, run, resolvePath(folder), { format })
   }
 
   /** Hears of every run on this lab, whoever started it. Returns a function that ends this. */

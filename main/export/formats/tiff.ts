@@ -1,105 +1,239 @@
-/** A baseline TIFF: little-endian, uncompressed, and with one grey page for each channel. */
+/** A TIFF: little-endian, uncompressed and grey. It is a BigTIFF only if it passes 4 GB. */
+import { type FileHandle, open } from 'node:fs/promises'
 import { type DType, type Point, pixelArrays } from '../../../common/frames/frame.ts'
+import { inBatches } from '../text-file.ts'
 
-export type TiffLayout = {
+/** A page at one resolution: one strip, or square tiles of side `tile`, row by row. */
+export type Raster = {
   readonly width: number
   readonly height: number
+  readonly tile?: number
+  /** Where each begins in the file. Several may be the same. */
+  readonly offsets: readonly number[]
+}
+
+export type TiffContents = {
   readonly dtype: DType
-  readonly pages: number
+  /** Each at full resolution, and then any reduced copies of it. */
+  readonly pages: readonly (readonly Raster[])[]
   /** In ASCII. */
-  readonly description: string
+  readonly description: Iterable<string>
   readonly pixelsPerCm?: Point
 }
 
-const [ASCII, SHORT, LONG, RATIONAL] = [2, 3, 4, 5]
+const [ASCII, SHORT, LONG, RATIONAL, IFD, LONG8, IFD8] = [2, 3, 4, 5, 13, 16, 18]
+const BYTES_OF: Readonly<Record<number, number>> = { 2: 1, 3: 2, 4: 4, 5: 4, 13: 4, 16: 8, 18: 8 }
 
-/** `value` is an offset into the file where the values take more than four bytes. */
-type Entry = readonly [tag: number, type: number, value: number, count?: number]
+/** The widths of an offset and of a directory's count, and the types that hold offsets. */
+type Flavour = { offset: number; count: number; offsetType: number; directoryType: number }
 
-const HEADER_BYTES = 8
-const ENTRY_BYTES = 12
+const CLASSIC: Flavour = { offset: 4, count: 2, offsetType: LONG, directoryType: IFD }
+const BIG: Flavour = { offset: 8, count: 8, offsetType: LONG8, directoryType: IFD8 }
 
-/** The two resolutions, then the description, follow the header. */
-const RESOLUTION_AT = { x: HEADER_BYTES, y: HEADER_BYTES + 8 }
-const DESCRIPTION_AT = HEADER_BYTES + 16
+/** Bytes that are in the file already. */
+type Stored = { readonly offset: number; readonly length: number }
+
+/** A rational is two of the values. */
+type Entry = readonly [tag: number, type: number, values: readonly number[] | Stored]
+
+/** Room for either flavour's. */
+const HEADER_BYTES = 16
 
 const LARGEST_LONG = 2 ** 32 - 1
 
-/** All that comes before the pixels, which follow it page by page. A frame is within TIFF's 4 GB. */
-export function tiffHead(layout: TiffLayout): Buffer {
-  const pages = Array.from({ length: layout.pages }, (_, page) => page)
-  const directoriesAt = aligned(DESCRIPTION_AT + layout.description.length + 1)
-  const sizes = pages.map((page) => 2 + entriesOf(layout, page, 0).length * ENTRY_BYTES + 4)
-  const head = Buffer.alloc(aligned(sizes.reduce((sum, size) => sum + size, directoriesAt)))
+/** The disk then works while the next pixels are read, and not only at the end. */
+const SYNC_EVERY_BYTES = 2 ** 26
 
-  head.write('II*\0', 'ascii')
-  writeRational(head, RESOLUTION_AT.x, resolutionOf(layout)?.x ?? 1)
-  writeRational(head, RESOLUTION_AT.y, resolutionOf(layout)?.y ?? 1)
-  head.write(layout.description, DESCRIPTION_AT, 'ascii')
+/** The pixels come first, in any order and side by side. What describes them follows, once it is known. */
+export class TiffFile {
+  readonly #handle: FileHandle
+  #end = HEADER_BYTES
+  #unsynced = 0
 
-  // The header points to the first directory, and each directory's end to the next.
-  let link = 4
-  let at = directoriesAt
-  for (const page of pages) {
-    head.writeUInt32LE(at, link)
-    link = writeDirectory(head, at, entriesOf(layout, page, head.length))
-    at = link + 4
+  static async create(path: string): Promise<TiffFile> {
+    return new TiffFile(await open(path, 'wx'))
   }
-  return head
+
+  private constructor(handle: FileHandle) {
+    this.#handle = handle
+  }
+
+  /** Returns the offset of room for so many bytes. */
+  reserve(bytes: number): number {
+    this.#end += bytes
+    return this.#end - bytes
+  }
+
+  async write(bytes: Uint8Array, at: number): Promise<void> {
+    // A write that meets a full disk is cut short, and only the next one says why.
+    for (let done = 0; done < bytes.length; ) {
+      done += (await this.#handle.write(bytes, done, bytes.length - done, at + done)).bytesWritten
+    }
+
+    this.#unsynced += bytes.length
+    if (this.#unsynced < SYNC_EVERY_BYTES) return
+    this.#unsynced = 0
+    await this.#handle.datasync()
+  }
+
+  /** It is whole, and on the disk, when this resolves. */
+  async finish(contents: TiffContents): Promise<void> {
+    const description = await this.#appendText(contents.description)
+    const start = aligned(this.#end)
+    const layOut = (flavour: Flavour) => directoriesOf(contents, description, start, flavour)
+
+    const classicEnd = start + layOut(CLASSIC).reduce((sum, { size }) => sum + size, 0)
+    const flavour = classicEnd > LARGEST_LONG ? BIG : CLASSIC
+    await this.write(Buffer.concat(layOut(flavour).map((each) => encode(each, flavour))), start)
+    await this.write(headerOf(flavour, start), 0)
+    await this.#handle.sync()
+  }
+
+  close(): Promise<void> {
+    return this.#handle.close()
+  }
+
+  async #appendText(pieces: Iterable<string>): Promise<Stored> {
+    const at = aligned(this.#end)
+    this.#end = at
+    for await (const batch of inBatches(pieces)) {
+      await this.write(Buffer.from(batch, 'ascii'), this.reserve(batch.length))
+    }
+    await this.write(Buffer.of(0), this.reserve(1))
+    return { offset: at, length: this.#end - at }
+  }
 }
 
-/** In rising order of tag, as the format requires. */
-function entriesOf(layout: TiffLayout, page: number, pixelsAt: number): Entry[] {
-  const { width, height, dtype, description } = layout
-  const depth = pixelArrays[dtype].BYTES_PER_ELEMENT
-  const bytes = width * height * depth
-  const described: Entry = [270, ASCII, DESCRIPTION_AT, description.length + 1]
+/** `size` counts the values that follow it, which are those too long for their entries. */
+type Directory = { at: number; size: number; entries: Entry[]; next: number }
 
+/** Each page's is followed by those of its reduced copies, which are no part of the chain. */
+function directoriesOf(
+  contents: TiffContents,
+  description: Stored,
+  start: number,
+  flavour: Flavour,
+): Directory[] {
+  let end = start
+  function place(entries: Entry[]): Directory {
+    const spilled = entries.reduce((sum, entry) => sum + spilledBytes(entry, flavour), 0)
+    const size = tableBytes(entries, flavour) + spilled
+    end += size
+    return { at: end - size, size, entries: entries.sort(([a], [b]) => a - b), next: 0 }
+  }
+
+  return contents.pages.flatMap((rasters, page) => {
+    const copiesAt = rasters.slice(1).map(() => 0)
+    const directories = rasters.map((raster, level) => {
+      const own: (Entry | false)[] = [
+        level > 0 && [254, LONG, [1]], // A reduced copy
+        level === 0 && page === 0 && [270, ASCII, description],
+        level === 0 && copiesAt.length > 0 && [330, flavour.directoryType, copiesAt],
+      ]
+      const scale = level === 0 ? contents.pixelsPerCm : undefined
+      const common = [...pixelEntries(raster, contents.dtype, flavour), ...scaleEntries(scale)]
+      return place([...common, ...own.filter((entry) => entry !== false)])
+    })
+
+    for (const [level, directory] of directories.entries()) {
+      if (level > 0) copiesAt[level - 1] = directory.at
+      else if (page < contents.pages.length - 1) directory.next = end
+    }
+    return directories
+  })
+}
+
+function pixelEntries(raster: Raster, dtype: DType, { offsetType }: Flavour): Entry[] {
+  const { width, height, tile, offsets } = raster
+  const depth = pixelArrays[dtype].BYTES_PER_ELEMENT
+  const lengths = offsets.map(() => (tile ?? width) * (tile ?? height) * depth)
+  const isFloat = dtype.startsWith('float')
+
+  const blocks: Entry[] = tile
+    ? [
+        [322, LONG, [tile]],
+        [323, LONG, [tile]],
+        [324, offsetType, offsets],
+        [325, LONG, lengths],
+      ]
+    : [
+        [273, offsetType, offsets],
+        [278, LONG, [height]], // Rows per strip
+        [279, LONG, lengths],
+      ]
   return [
-    [256, LONG, width],
-    [257, LONG, height],
-    [258, SHORT, 8 * depth],
-    [259, SHORT, 1], // No compression
-    [262, SHORT, 1], // Zero is black
-    ...(page === 0 ? [described] : []),
-    [273, LONG, pixelsAt + page * bytes], // The one strip's offset
-    [277, SHORT, 1], // Samples per pixel
-    [278, LONG, height], // Rows per strip
-    [279, LONG, bytes],
-    [282, RATIONAL, RESOLUTION_AT.x],
-    [283, RATIONAL, RESOLUTION_AT.y],
-    [296, SHORT, resolutionOf(layout) ? 3 : 1], // Pixels a centimetre, or no unit
-    [339, SHORT, sampleFormatOf(dtype)],
+    [256, LONG, [width]],
+    [257, LONG, [height]],
+    [258, SHORT, [8 * depth]],
+    [259, SHORT, [1]], // No compression
+    [262, SHORT, [1]], // Zero is black
+    [277, SHORT, [1]], // Samples per pixel
+    [339, SHORT, [isFloat ? 3 : dtype.startsWith('int') ? 2 : 1]],
+    ...blocks,
   ]
 }
 
-/** Undefined if a fraction of two longs can't hold it, as for pixels of under 2.4 pm. */
-function resolutionOf({ pixelsPerCm }: TiffLayout): Point | undefined {
+/** With no unit if a fraction of two longs can't hold it, as for pixels of under 2.4 pm. */
+function scaleEntries(pixelsPerCm: Point | undefined): Entry[] {
   const fits = (value: number) => value >= 1e-3 && value <= LARGEST_LONG
-  return pixelsPerCm && fits(pixelsPerCm.x) && fits(pixelsPerCm.y) ? pixelsPerCm : undefined
+  const known = pixelsPerCm && fits(pixelsPerCm.x) && fits(pixelsPerCm.y) ? pixelsPerCm : undefined
+
+  return [
+    [282, RATIONAL, fractionOf(known?.x ?? 1)],
+    [283, RATIONAL, fractionOf(known?.y ?? 1)],
+    [296, SHORT, [known ? 3 : 1]],
+  ]
 }
 
-function writeRational(head: Buffer, at: number, value: number): void {
+function fractionOf(value: number): number[] {
   const denominator = Number.isInteger(value) ? 1 : Math.floor(LARGEST_LONG / Math.max(value, 1))
-  head.writeUInt32LE(Math.round(value * denominator), at)
-  head.writeUInt32LE(denominator, at + 4)
+  return [Math.round(value * denominator), denominator]
 }
 
-/** Returns the offset of the directory's link to the next. */
-function writeDirectory(head: Buffer, start: number, entries: readonly Entry[]): number {
-  let at = head.writeUInt16LE(entries.length, start)
-  for (const [tag, type, value, count = 1] of entries) {
-    at = head.writeUInt16LE(tag, at)
-    at = head.writeUInt16LE(type, at)
-    at = head.writeUInt32LE(count, at)
-    at = head.writeUInt32LE(value, at)
+function headerOf(flavour: Flavour, firstDirectory: number): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES)
+  const signature = header.write(flavour === BIG ? 'II+\0\x08\0\0\0' : 'II*\0', 'ascii')
+  put(header, signature, firstDirectory, flavour.offset)
+  return header
+}
+
+function encode({ at, size, entries, next }: Directory, flavour: Flavour): Buffer {
+  const bytes = Buffer.alloc(size)
+  let cursor = put(bytes, 0, entries.length, flavour.count)
+  let spill = tableBytes(entries, flavour)
+
+  for (const entry of entries) {
+    const [tag, type, values] = entry
+    cursor = put(bytes, put(bytes, cursor, tag, 2), type, 2)
+    cursor = put(bytes, cursor, values.length / (type === RATIONAL ? 2 : 1), flavour.offset)
+
+    const spilled = spilledBytes(entry, flavour)
+    if ('offset' in values) put(bytes, cursor, values.offset, flavour.offset)
+    else {
+      if (spilled > 0) put(bytes, cursor, at + spill, flavour.offset)
+      let place = spilled > 0 ? spill : cursor
+      for (const value of values) place = put(bytes, place, value, BYTES_OF[type] ?? 0)
+    }
+    cursor += flavour.offset
+    spill += spilled
   }
-  return at
+  put(bytes, cursor, next, flavour.offset)
+  return bytes
 }
 
-function sampleFormatOf(dtype: DType): number {
-  if (dtype.startsWith('float')) return 3
-  return dtype.startsWith('int') ? 2 : 1
+function tableBytes(entries: readonly Entry[], { offset, count }: Flavour): number {
+  return count + entries.length * (4 + 2 * offset) + offset
+}
+
+function spilledBytes([, type, values]: Entry, flavour: Flavour): number {
+  const bytes = 'offset' in values ? 0 : values.length * (BYTES_OF[type] ?? 0)
+  return bytes > flavour.offset ? bytes : 0
+}
+
+/** Returns the offset after it. Six bytes hold any offset, and the two above them stay zero. */
+function put(bytes: Buffer, at: number, value: number, width: number): number {
+  bytes.writeUIntLE(value, at, Math.min(width, 6))
+  return at + width
 }
 
 function aligned(offset: number): number {

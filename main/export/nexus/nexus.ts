@@ -31,7 +31,7 @@ export async function writeNexus(snapshot: Snapshot, folder: string): Promise<vo
 async function fillEntry(entry: Group, snapshot: Snapshot): Promise<void> {
   describeRun(entry, snapshot)
 
-  const stacks = stacksOf(snapshot)
+  const stacks = snapshot.format === 'frames' ? stacksOf(snapshot) : []
   for (const series of snapshot.series) addSeries(entry, series)
   for (const stack of snapshot.spectra) addSpectra(entry, stack, snapshot.store)
   for (const stack of stacks) await addStack(entry, stack, snapshot)

@@ -18,12 +18,22 @@ export function drawCurve(series: Series, shown: Column, along: Column | undefin
 }
 
 export function drawLine(measured: Iterable<Point>, x: Axis, y: Axis): Content {
-  const points = thinned(measured, x, y)
-  const dots = points.length > MOST_DOTS ? [] : points
-  return drawPlot(x, y, [
+  return drawPlot(x, y, lineThrough(measured, x, y))
+}
+
+/** In no more than `columns` columns, and never finer than the drawing's own. */
+export function lineThrough(
+  measured: Iterable<Point>,
+  x: Axis,
+  y: Axis,
+  columns = Infinity,
+): Content {
+  const points = thinned(measured, x, y, Math.max((x.to - x.from) / columns, 1))
+  const dots = points.length > Math.min(MOST_DOTS, columns / 2) ? [] : points
+  return [
     markup`<polyline class="curve" points="${points.map(({ x, y }) => `${x},${y}`).join(' ')}"/>`,
     dots.map(({ x, y }) => markup`<circle class="dot" cx="${x}" cy="${y}" r="2.5"/>`),
-  ])
+  ]
 }
 
 function* pointsOf(series: Series, shown: Column, along: Column | undefined): Generator<Point> {
@@ -36,14 +46,15 @@ function* pointsOf(series: Series, shown: Column, along: Column | undefined): Ge
 }
 
 /** Keeps the highest and the lowest in each column of the drawing, so that no peak is lost. */
-function thinned(points: Iterable<Point>, x: Axis, y: Axis): Point[] {
+function thinned(points: Iterable<Point>, x: Axis, y: Axis, columnWidth: number): Point[] {
   const columns = new Map<number, readonly [Point, Point]>()
 
   for (const point of points) {
     const drawn = { x: place(x, point.x), y: place(y, point.y) }
-    const [top, bottom] = columns.get(Math.round(drawn.x)) ?? [drawn, drawn]
+    const column = Math.round(drawn.x / columnWidth)
+    const [top, bottom] = columns.get(column) ?? [drawn, drawn]
     const extremes = [drawn.y < top.y ? drawn : top, drawn.y > bottom.y ? drawn : bottom] as const
-    columns.set(Math.round(drawn.x), extremes)
+    columns.set(column, extremes)
   }
   return [...new Set([...columns.values()].flat())].sort((a, b) => a.x - b.x)
 }

@@ -9,6 +9,7 @@ import { decisions } from './decisions.ts'
 import { files } from './files.ts'
 import { pictures } from './pictures.ts'
 import { plots } from './plots.ts'
+import { sites } from './sites.ts'
 import { spectra } from './spectra.ts'
 import { STYLE } from './style.ts'
 import { goal, heading, notes, otherRuns, result } from './summary.ts'
@@ -23,6 +24,7 @@ const SECTIONS: Readonly<Record<string, Section>> = {
   Tasks: tasks,
   Notes: notes,
   Blackboard: blackboard,
+  'Over time': sites,
   Plots: plots,
   Spectra: spectra,
   Frames: pictures,

@@ -45,6 +45,16 @@ svg .end { text-anchor: end; }
 .grid path { stroke: var(--line); }
 .curve { fill: none; stroke: var(--plot); stroke-width: 1.5; stroke-linejoin: round; }
 .dot { fill: var(--plot); }
+.dye-0000FF { --plot: #4a7bf0; }
+.dye-00FFFF { --plot: #159cb5; }
+.dye-00FF00 { --plot: #2aa24c; }
+.dye-FFFF00 { --plot: #b8920a; }
+.dye-FF0000 { --plot: #e04a42; }
+.dye-FF00FF { --plot: #c850c0; }
+.dye-FFFFFF { --plot: var(--muted); }
+.key { display: inline-block; width: 20px; margin: 0 4px 3px 0; border-top: 2px solid var(--plot); }
+.dash-1 { stroke-dasharray: 6 3; border-top-style: dashed; }
+.dash-2 { stroke-dasharray: 1.5 2.5; border-top-style: dotted; }
 .cells { image-rendering: pixelated; }
 .cell { shape-rendering: crispEdges; }
 .spot { stroke: var(--muted); stroke-width: 0.5; }

@@ -110,7 +110,7 @@ test('a snapshot sees nothing that is committed after it, and holds up no commit
   const lab = await openLab()
   const run = await lab.api.start({ workflow: 'scan', input: sweep(3) })
   await lab.question()
-  const snapshot = Snapshot.take(lab.database, run.id)
+  const snapshot = Snapshot.take({ database: lab.database, run: run.id, format: 'frames' })
 
   await lab.answer('approve')
   await expect.poll(() => lab.store.runs.get(run.id).status).toBe('completed')
@@ -127,7 +127,7 @@ test('an image that the operator gave to a call is part of its run', async () =>
   await lab.call('rig.acquire_image', {})
   const run = await lab.call('image.inspect', { image: 2 })
 
-  const snapshot = Snapshot.take(lab.database, run.id)
+  const snapshot = Snapshot.take({ database: lab.database, run: run.id, format: 'frames' })
   expect(snapshot.frameIds).toEqual([2])
   snapshot.close()
 })

@@ -1,12 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { globSync, writeFileSync } from 'node:fs'
+import { globSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { pixelArrays } from '../../../common/frames/frame.ts'
 import { readImage } from '../../../common/frames/read-image.ts'
-import { omeXml } from '../../../main/export/ome-xml.ts'
-import { Snapshot } from '../../../main/export/snapshot.ts'
 import { nameExperiment } from '../../../main/store/experiment.ts'
 import { openLab, sweep } from '../../support/open-lab.ts'
 import { peer } from '../../support/peers.ts'
@@ -199,13 +197,11 @@ test('the metadata are valid by the OME schema', async (context) => {
   await lab.keep(frameOf('uint8', { names: ['R', 'G', 'B'], geometry: null }))
   await lab.keep(frameOf('uint8', { names: [AWKWARD], geometry: { ...TURNED, unit: 'V' } }))
 
-  const folder = scratchFolder()
-  const snapshot = Snapshot.take(lab.database, lab.run.id)
-  const files = [...snapshot.frames()].map((frame) => {
-    writeFileSync(join(folder, `${frame.id}.xml`), omeXml(frame, snapshot))
-    return join(folder, `${frame.id}.xml`)
+  const { folder } = await lab.api.export({ run: lab.run.id, folder: join(scratchFolder(), 'out') })
+  const files = globSync(join(folder, 'frames/*')).map((file) => {
+    writeFileSync(`${file}.xml`, /<\?xml.*<\/OME>/s.exec(readFileSync(file, 'latin1'))[0])
+    return `${file}.xml`
   })
-  snapshot.close()
 
   const args = ['--nonet', '--noout', '--schema', schema, ...files]
   const { status, stderr } = spawnSync(xmllint, args, { encoding: 'utf8' })

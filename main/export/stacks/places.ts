@@ -1,0 +1,102 @@
+/** Where along time and z each of a run's frames belongs. */
+import { withoutNoise } from '../../../common/frames/units.ts'
+import { medianOf } from '../../../common/numbers.ts'
+import type { GridAxis } from '../../../common/presentation-schema.ts'
+import type { FrameRecord } from '../../store/records.ts'
+
+/** What is kept of a frame while a run's are arranged. `along` has its values on a scan's axes. */
+export type Sighting = Pick<FrameRecord, 'id' | 'at' | 'index'> & {
+  readonly along: readonly unknown[]
+}
+
+/** With no `moment`, a frame comes after the others of its stack. */
+export type Placed = Sighting & { readonly moment?: number; readonly plane: number }
+
+/** A run's axis along z. `step` is undefined if it is uneven, and negative if the planes go down. */
+export type Depth = { readonly parameter: string; readonly size: number; readonly step?: number }
+
+const NOT_TIME = ['site', 'channel', 'plane']
+
+const FOCUS_AXIS = /[._](z|focus)$/i
+
+/** By its index. Every key of that but the site, the channel and the plane runs along time. */
+export function placeByIndex(frames: readonly Sighting[]): Placed[] {
+  const ordinalOf = ordinals()
+
+  return frames.map((frame) => {
+    const { frame: inSeries, plane = 0 } = frame.index
+    const others = Object.entries(frame.index).filter(([key]) => !NOT_TIME.includes(key))
+    const moment = others.length > 1 ? ordinalOf(others.join()) : others[0]?.[1]
+    return { ...frame, plane, moment: inSeries ?? moment }
+  })
+}
+
+/**
+ * A scan with a focus among its axes makes a z-stack for each point of the others, and for each
+ * repeat. Undefined for any other run.
+ */
+export function placeOnGrid(frames: readonly Sighting[], grid: readonly GridAxis[]) {
+  const focus = grid.findIndex(({ parameter }) => FOCUS_AXIS.test(parameter))
+  const isKnown = ({ along }: Sighting) => along.every((value) => typeof value === 'number')
+  const axis = grid[focus]
+  if (!axis || !frames.every(isKnown)) return undefined
+
+  const levels = grid.map((each, depth) => {
+    return levelsOf(
+      frames.map(({ along }) => Number(along[depth])),
+      Math.min(...stepsOf(each)),
+    )
+  })
+  const ordinalOf = ordinals()
+  const visits = new Map<string, number[]>()
+
+  const placed = frames.map((frame): Placed => {
+    const place = levels.map(({ rankOf }, depth) => Number(rankOf.get(Number(frame.along[depth]))))
+    const points = visits.get(place.join()) ?? []
+    if (points.at(-1) !== frame.index.point) points.push(Number(frame.index.point))
+    visits.set(place.join(), points)
+
+    const moment = ordinalOf(
+      [...place.toSpliced(focus, 1), points.length, frame.index.repeat].join(),
+    )
+    return { ...frame, moment, plane: Number(place[focus]) }
+  })
+  return { placed, depth: depthOf(axis, levels[focus]?.values ?? []) }
+}
+
+/** Readbacks that are nearer to each other than half a step are of one level. They rank upward. */
+function levelsOf(readbacks: readonly number[], step: number) {
+  const groups: number[][] = []
+  for (const value of readbacks.toSorted((a, b) => a - b)) {
+    const last = groups.at(-1)
+    if (last && value - Number(last.at(-1)) <= step / 2) last.push(value)
+    else groups.push([value])
+  }
+  const ranks = groups.flatMap((group, rank) => group.map((value) => [value, rank] as const))
+  return { rankOf: new Map(ranks), values: groups.map((group) => Number(medianOf(group))) }
+}
+
+/** From each of its places to the next higher one. */
+function stepsOf({ from, to, points, values }: GridAxis): number[] {
+  const clean = (step: number) => withoutNoise(step, Math.abs(from) + Math.abs(to))
+  if (values) return gapsIn([...new Set(values)].sort((a, b) => a - b)).map(clean)
+  return points > 1 ? [clean(Math.abs(to - from) / (points - 1))] : []
+}
+
+/** A level at which every image failed would leave a gap, and so an uneven step. */
+function depthOf(axis: GridAxis, levels: readonly number[]): Depth {
+  const [step, ...others] = new Set(stepsOf(axis))
+  const isKept = (gap: number) => Math.round(gap / Number(step)) === 1
+  const isEven = others.length === 0 && gapsIn(levels).every(isKept)
+  return { parameter: axis.parameter, size: levels.length, step: isEven ? step : undefined }
+}
+
+function gapsIn(values: readonly number[]): number[] {
+  return values.slice(1).map((value, index) => value - Number(values[index]))
+}
+
+/** Numbers texts from 0, in the order in which it first meets them. */
+function ordinals(): (text: string) => number {
+  const known = new Map<string, number>()
+  return (text) => known.get(text) ?? known.set(text, known.size).size - 1
+}

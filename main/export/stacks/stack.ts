@@ -1,0 +1,68 @@
+/** Frames arranged by time, channel and plane. */
+import { isColour } from '../../../common/frames/channels.ts'
+import type { FrameRecord } from '../../store/records.ts'
+
+export type Amount = { readonly value: number; readonly unit: string }
+
+/** Each from 0. */
+export type Place = { readonly t: number; readonly c: number; readonly z: number }
+
+/** Why a place in a stack has no pixels. */
+export type Absence = 'skipped' | 'failed' | 'damaged' | 'not reached'
+
+/** `layer` is which of the frame's own channels it is. Reading it may find that it is damaged. */
+export type Taken = Place & { readonly frame: number; readonly layer: number; missing?: 'damaged' }
+
+export type Slot = Taken | (Place & { readonly frame?: undefined; readonly missing: Absence })
+
+export type Levels = { readonly low: number; readonly high: number; readonly mean: number }
+
+export type StackChannel = { readonly name: string; readonly colour?: string }
+
+export type Stack = {
+  /** For people: its site's, if it has one. */
+  readonly name: string
+  /** It gives the size, the type and the scale of them all. */
+  readonly first: FrameRecord
+  /** The time from which its planes' are counted, which all the sites of a run share. */
+  readonly began: number
+  readonly channels: readonly StackChannel[]
+  readonly sizeT: number
+  readonly sizeZ: number
+  /** Every place, with z the fastest and t the slowest. */
+  readonly slots: readonly Slot[]
+  /** In seconds. */
+  readonly interval?: number
+  /** The parameter along z. */
+  readonly focus?: string
+  /** Undefined if its planes are not evenly spaced. */
+  readonly zStep?: Amount
+}
+
+/** `file` is within the export. */
+export type WrittenStack = Stack & { readonly file: string }
+
+const RGB = ['FF0000', '00FF00', '0000FF']
+
+export function layersOf({ channels }: Pick<FrameRecord, 'channels'>): StackChannel[] {
+  const layers = channels.map((name) => ({ name }))
+  return isColour({ channels: layers })
+    ? layers.map((it, c) => ({ ...it, colour: RGB[c] }))
+    : layers
+}
+
+export function stackOfOne(frame: FrameRecord): Stack {
+  return {
+    name: `Frame ${frame.id} from ${frame.source}`,
+    first: frame,
+    began: frame.at,
+    channels: layersOf(frame),
+    sizeT: 1,
+    sizeZ: 1,
+    slots: frame.channels.map((_, c) => ({ t: 0, c, z: 0, frame: frame.id, layer: c })),
+  }
+}
+
+export function isPresent(slot: Slot): slot is Taken {
+  return slot.missing === undefined
+}
