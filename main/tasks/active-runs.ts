@@ -114,6 +114,17 @@ export class ActiveRuns extends EventEmitter<RunEvents> implements Surroundings 
     return ended
   }
 
+  /** For a run that a crash has cut off, and that won't be resumed. */
+  async putBackAfter(row: Run): Promise<void> {
+    const workflow = this.#repertoire.workflows.find(({ name }) => name === row.workflow)
+    const light = workflow?.during?.(row.input as JsonObject)
+    if (!light) return
+
+    const run = new ActiveRun(row, this)
+    run.conditions.light = light
+    await run.conditions.putBackOrAlert(run).finally(() => run.lease.end())
+  }
+
   async ended(runs: readonly ActiveRun[]): Promise<void> {
     await Promise.all(runs.map(({ id }) => this.#entries.get(id)?.ended))
   }

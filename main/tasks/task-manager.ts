@@ -238,6 +238,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     if (run.status === 'completed') throw new InputError(`Run ${id} has already completed.`)
 
     giveUp(store, run)
+    if (run.status === 'interrupted') await this.active.putBackAfter(run)
     if (run.status === 'waiting') {
       this.#endWait(id)
       this.queue.afterRun(id)

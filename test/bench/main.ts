@@ -19,6 +19,7 @@ const groups = {
   'frames/store': async () => ({ default: (await import('./frames/rates.ts')).store }),
   'frames/scan': async () => ({ default: (await import('./frames/rates.ts')).scan }),
   'frames/series': async () => ({ default: (await import('./frames/rates.ts')).series }),
+  'frames/survey': async () => ({ default: (await import('./frames/rates.ts')).survey }),
   'frames/memory': () => import('./frames/memory.ts'),
   'frames/stop': () => import('./frames/stop.ts'),
   'frames/ophyd': () => import('./frames/ophyd-scan.ts'),

@@ -67,9 +67,9 @@ export function openInstantCamera(frame) {
  * `scope` is the example lab's demo camera, at full size. Drawing a frame takes it longer than
  * storing one does, so it draws one, and with FastImage gives that again and again.
  */
-export async function openDemoCamera(python) {
+export async function openDemoCamera(python, side = SIDE) {
   const example = packagePath('resources', 'labs', 'micro-manager', 'demo.cfg')
-  const settings = { OnCameraCCDXSize: SIDE, OnCameraCCDYSize: SIDE, Exposure: 10, Mode: 'Noise' }
+  const settings = { OnCameraCCDXSize: side, OnCameraCCDYSize: side, Exposure: 10, Mode: 'Noise' }
   const lines = Object.entries(settings).map(([name, value]) => `Property,Camera,${name},${value}`)
   const config = join(scratchFolder(), 'demo.cfg')
   writeFileSync(config, [readFileSync(example, 'utf8'), ...lines].join('\n'))

@@ -91,6 +91,50 @@ export async function* series() {
   }
 }
 
+/** Five sites, two channels and ten planes make `FRAMES`. */
+export async function* survey() {
+  const python = bridgePython()
+  if (!python) return yield noPython('A survey on Micro-Manager')
+
+  const places = [0, 1, 2, 3, 4].map((site) => ({ x: 100 * site, y: 0, z: site }))
+  const names = ['DAPI', 'FITC']
+  const input = {
+    imager: 'scope',
+    sites: places.map(({ x, y, z }) => ({ x, y, set: { 'scope.z': z } })),
+    channels: names.map((name) => ({ name, set: { 'scope.Channel': name, 'scope.exposure': 10 } })),
+    stack: { parameter: 'scope.z', range: [-4.5, 4.5], points: 10 },
+  }
+  const sequence = {
+    axis_order: 'pcz',
+    stage_positions: places,
+    channels: names.map((config) => ({ config, exposure: 10 })),
+    z_plan: { range: 9, step: 1 },
+  }
+
+  const lab = await openDemoCamera(python, 512)
+  const start = () => lab.api.start({ workflow: 'survey', input })
+  const given = JSON.stringify({ config: lab.config, sequence })
+  const theirs = {}
+
+  // As the peer does, so that each begins from the last site.
+  await lab.time(start)
+  const { ours, mda } = await inTurn({
+    ours: () => lab.time(start),
+    mda: () => Object.assign(theirs, peer(python, 'pymmcore_survey.py', given)).ms,
+  })
+  const { result } = lab.engine.store.runs.first('true ORDER BY id DESC')
+  await lab.close()
+  if (result.images !== FRAMES) throw new Error(`The survey took ${result.images} images.`)
+
+  yield {
+    name: `A survey on Micro-Manager at 512², ${(mda / ours).toFixed(2)} times the peer's time`,
+    figure: perSecond(ours),
+    peer: `pymmcore-plus ${theirs.version} ${perSecond(mda)}`,
+    target: '1.25 times',
+    met: mda / ours <= 1.25,
+  }
+}
+
 /** Each gives the milliseconds that it took for `FRAMES`. Returns their median frames a second. */
 async function inTurn(contestants) {
   const times = Object.entries(contestants).map(([name, run]) => ({ name, run, taken: [] }))

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest'
 import { stageToPixel } from '../../../common/frames/geometry.ts'
 import { registerFrames } from '../../../main/analysis/registration/register.ts'
+import { makeColourRig } from '../../support/colour-rig.ts'
 import { killAndResume } from '../../support/kill-and-resume.ts'
 import { openLab } from '../../support/open-lab.ts'
+import { once } from '../../support/rig.ts'
 import { makeCamera } from '../../support/stage-camera.ts'
 
 const sites = [
@@ -59,6 +61,63 @@ test('under one approval, sites are kept centred and in focus as the sample cree
     reference: visits[1].frame,
     field: { x: expect.closeTo(29, 0) },
   })
+})
+
+/** A camera that sees nothing unless the shutter of another instrument, `lamp`, is open. */
+async function openWithLamp() {
+  const [rig, lamp] = [makeCamera(), makeColourRig()]
+  const instruments = { rig: { driver: 'rig' }, lamp: { driver: 'lamp' } }
+  const lab = await openLab({
+    rig,
+    keys: { instruments },
+    drivers: { lamp: async () => lamp.driver },
+  })
+  const seen = []
+  rig.on.expose = async () => void seen.push({ ...lamp.values, ...rig.values })
+  return { ...lab, lamp, seen }
+}
+
+test('it focuses by the stated channel, in the light, also after a pause within the autofocus', async () => {
+  const lab = await openWithLamp()
+  const { lamp, seen } = lab
+  const { expose } = lab.rig.on
+  lab.rig.bestFocus = () => (lamp.values.filter === 'green' ? 3 : 1)
+  once(lab.rig, 'expose', () => lab.api.pause({}).then(expose), 3)
+
+  const channels = [
+    { name: 'DAPI', set: { 'lamp.filter': 'blue' } },
+    { name: 'FITC', set: { 'lamp.filter': 'green' }, offset: 2 },
+  ]
+  const input = {
+    sites: [sites[1]],
+    channels,
+    channel: 'FITC',
+    focus,
+    during: { 'lamp.shutter': 'open' },
+  }
+  const run = await lab.settled(await lab.approved('survey', { imager: 'rig', ...input }))
+  expect([run.status, lamp.values.shutter]).toEqual(['paused', 'closed'])
+
+  expect((await lab.resume(run)).result).toMatchObject({ images: 2, marked: 0 })
+  expect(seen.every(({ shutter }) => shutter === 'open')).toBe(true)
+  expect(seen.slice(0, -2).every(({ filter }) => filter === 'green')).toBe(true)
+  expect(seen.slice(-2)).toMatchObject([
+    { filter: 'blue', z: expect.closeTo(1, 0) },
+    { filter: 'green', z: expect.closeTo(3, 0) },
+  ])
+  expect(lamp.values.shutter).toBe('closed')
+})
+
+test('it measures a tilted sample at a few tiles, and takes them all in focus', async () => {
+  const lab = await openWithLamp()
+  lab.rig.bestFocus = ({ x, y }) => 1 + x / 10 - y / 20
+  const wide = { x: [-48, 48], y: [-24, 24] }
+  const result = await survey(lab, { area: wide, overlap: 0, focusPlane: { ...focus, points: 4 } })
+
+  expect(result).toMatchObject({ images: 6, marked: 0, focusPlane: { points: 4 } })
+  expect(result.focusPlane.residual).toBeLessThan(0.5)
+  expect(lab.store.runs.where(`workflow = 'autofocus'`)).toHaveLength(4)
+  for (const tile of lab.seen.slice(-6)) expect(tile.z).toBeCloseTo(lab.rig.bestFocus(tile), 0)
 })
 
 test('a site that is lost for a round is skipped, and then found from its first image', async () => {

@@ -160,6 +160,36 @@ test('cancelling puts the light back', async () => {
   expect(lab.rig.ledger.slice(-3)).toEqual(['shutter=open', 'image@1,0', 'shutter=closed'])
 })
 
+test('so does giving up a run that a crash has left lit', async () => {
+  const lab = await open()
+  const run = await survey(lab, {})
+  lab.store.runs.update(run.id, { status: 'interrupted' })
+  lab.store.positions.update([run.id], during)
+  lab.rig.values.shutter = 'open'
+
+  await lab.api.cancel({ run: run.id })
+  expect(lab.rig.values.shutter).toBe('closed')
+})
+
+test('a pause during any one act changes no exposure', async () => {
+  const input = { sites: [sites[1]], stack: { ...stack, points: 2 }, times: 2 }
+  const unbroken = await open()
+  await survey(unbroken, input)
+
+  const lab = await open()
+  const { write, expose } = lab.rig.on
+  lab.rig.on.write = (...given) =>
+    (given[0] === 'shutter' ? Promise.resolve() : lab.api.pause({})).then(() => write(...given))
+  lab.rig.on.expose = () => lab.api.pause({}).then(expose)
+
+  let [run, pauses] = [await survey(lab, input), 0]
+  for (; run.status === 'paused'; pauses++, run = await lab.resume(run)) {
+    expect(lab.rig.values.shutter).toBe('closed')
+  }
+  expect([run.status, lab.rig.shots]).toEqual(['completed', unbroken.rig.shots])
+  expect(pauses).toBeGreaterThan(16)
+})
+
 test('a shutter that was open at the start is closed between sites all the same', async () => {
   const lab = await open()
   lab.rig.values.shutter = 'open'
