@@ -163,6 +163,7 @@ function addHaltCommands(program: Command): void {
     .argument('<run>', 'its number', parseId)
     .argument('<site>', 'its name, or its number from 1')
     .option('--here', 'move it to where the stage and the focus are now')
+    .option('--keep-focus', 'with --here, leave its focus as it was')
     .option('--x <number>', 'move it to this x', parseNumber)
     .option('--y <number>', 'move it to this y', parseNumber)
     .option('--z <number>', 'give it this focus', parseNumber)

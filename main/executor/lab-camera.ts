@@ -47,8 +47,8 @@ export async function planApproach(
   const { axes, driver } = imager
   if (!axes || !driver.isCamera) return { centre, moves, timeoutMs: 0, run: async () => centre }
 
-  const x = await planAlong(axes.x, wanted.x, size.x)
-  const y = await planAlong(axes.y, wanted.y, size.y)
+  const x = await planAlong(axes.x, wanted.x, size.x, moves)
+  const y = await planAlong(axes.y, wanted.y, size.y, moves)
   return {
     centre: { x: x.centre, y: y.centre },
     moves: [...x.moves, ...y.moves],
@@ -73,16 +73,18 @@ export function checkCameraAxes({ name, driver, axes }: LabImager): void {
   }
 }
 
+/** `aimed` are the moves of `aim`, which has just read the axis. */
 async function planAlong(
   parameter: LabParameter,
   wanted: number | undefined,
   size: number,
+  aimed: readonly Move[],
 ): Promise<Approach<number>> {
-  const { id, unit } = parameter
-  const { value: from, quality } = await read(parameter)
+  const { id, unit, last } = parameter
+  const from = aimed.find((move) => move.parameter === id)?.from ?? Number.NaN
   const target = wanted ?? Number(from)
 
-  const stays = wanted === undefined || (quality === 'good' && isAlreadyAt(parameter, wanted))
+  const stays = wanted === undefined || (last.quality === 'good' && isAlreadyAt(parameter, wanted))
   const { move, legs } = stays
     ? { move: { parameter: id, unit, from, to: target }, legs: [] }
     : await planMove(parameter, target)

@@ -37,10 +37,10 @@ export async function setsAbout(
   lab: Toolbox,
   parameter: LabParameter,
   [below, above]: Range,
-  options: TermOptions = {},
+  origins: Values = {},
 ): Promise<GrantTerm> {
-  const now = Number(await goodReading(lab, parameter))
-  const term = sets(parameter, [offsetBy(now, below), offsetBy(now, above)], options)
+  const now = Number(origins[parameter.id] ?? (await goodReading(lab, parameter)))
+  const term = sets(parameter, [offsetBy(now, below), offsetBy(now, above)])
   return { ...term, offsets: { [parameter.id]: [below, above] } }
 }
 

@@ -19,6 +19,7 @@ import { Progress } from './progress.tsx'
 import { ResumeBar } from './resume-bar.tsx'
 import { isHalted } from './run-kinds.ts'
 import { RunTools } from './run-tools.tsx'
+import { hasSites, SiteChanges } from './site-changes.tsx'
 import { StatusOfRun } from './status-of-run.tsx'
 
 export function RunPanel({ run }: { run: Run }) {
@@ -27,6 +28,7 @@ export function RunPanel({ run }: { run: Run }) {
   const sought = useScreen((screen) => screen.sought)
   const checkpoint = useLatestCheckpoint(run.id)
   const writes = useBoardWrites(run.id)
+  const isAtStandstill = isHalted(run) || (run.status === 'waiting' && Boolean(checkpoint?.step))
 
   useEffect(() => {
     if (sought) setView('All')
@@ -57,6 +59,9 @@ export function RunPanel({ run }: { run: Run }) {
 
       {run.presentation.shownAs === 'flow' && <FlowView run={run} />}
       {view === 'Notes' ? <Notes run={run} /> : <Timeline key={view} run={run} view={view} />}
+      {isAtStandstill && canOperate && hasSites(run) && (
+        <SiteChanges key={`sites ${run.id}`} run={run} />
+      )}
       {isHalted(run) && canOperate && <ResumeBar run={run} />}
     </>
   )

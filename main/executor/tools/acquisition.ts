@@ -4,6 +4,7 @@ import { form, type ImagerQuantity } from '../../../common/form-hints.ts'
 import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../common/frames/frame.ts'
 import { formatNumber } from '../../../common/frames/units.ts'
 import type { JsonObject } from '../../../common/json.ts'
+import type { Values } from '../../store/records.ts'
 import { isDue } from '../background-reader.ts'
 import { type Axis, type LabImager, limitsAlong } from '../lab-imager.ts'
 import type { LabParameter } from '../lab-parameter.ts'
@@ -62,7 +63,8 @@ export function frameRecorder(imager: FrameSource, context: ToolContext) {
   let isFirst = true
 
   async function awaitReadings(): Promise<void> {
-    const needed = await snapshotOf(all.filter(isNeeded))
+    const readings = await Promise.all(all.filter(isNeeded).map((each) => snapshotOf([each])))
+    const needed: Values = Object.assign({}, ...readings)
     await (isWorthWaiting ? refreshing : clock.waitAtMost(refreshing, 0))
 
     for (const { id } of axes) {

@@ -1,7 +1,7 @@
 /** What is set for each exposure. None depends on the exposure before it. */
 import { InputError } from '../../../common/errors.ts'
 import type { Point } from '../../../common/frames/frame.ts'
-import { withoutNoise } from '../../../common/frames/units.ts'
+import { offsetBy } from '../../../common/frames/units.ts'
 import { clamp } from '../../../common/numbers.ts'
 import type { Value } from '../../../instruments/contract.ts'
 import { AXES } from '../../executor/lab-imager.ts'
@@ -58,8 +58,7 @@ export function leftOutBy(channel: { set?: Values }, survey: SurveyInput, lab: T
 }
 
 export function raised(focus: Value, height: number): number {
-  const base = Number(focus)
-  return height === 0 ? base : withoutNoise(base + height, Math.abs(base) + Math.abs(height))
+  return height === 0 ? Number(focus) : offsetBy(Number(focus), height)
 }
 
 /** The focus that a site's planes and offsets are about: found, given, or where the run began. */

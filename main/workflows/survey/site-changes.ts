@@ -29,8 +29,9 @@ const Place = z.strictObject({ x: z.number(), y: z.number(), z: z.number() }).pa
 const Request = Place.extend({
   site: z.union([z.string().trim(), z.int()]),
   here: z.boolean().optional(),
+  keepFocus: z.boolean().optional(),
   drop: z.boolean().optional(),
-}).refine(({ site, drop, here, ...to }) => {
+}).refine(({ site, drop, here, keepFocus, ...to }) => {
   const isMove = here || Object.values(to).some((value) => value !== undefined)
   return drop ? !isMove : isMove || drop === false
 }, 'give a place, or here, or else drop')
@@ -46,10 +47,16 @@ export async function changeSite(
   run: Amending,
 ): Promise<Amendment> {
   const { toolbox: lab } = run
-  const { site: name, here, drop = false, ...given } = parseInput('The change', Request, asked)
+  const {
+    site: name,
+    here,
+    keepFocus,
+    drop = false,
+    ...given
+  } = parseInput('The change', Request, asked)
   const plan = expectedPlan(survey, lab.imager(survey.imager))
   const site = findSite(survey, plan, name)
-  const to = { ...(here && (await presentPlace(survey, lab))), ...given }
+  const to = { ...(here && (await presentPlace(survey, lab, keepFocus))), ...given }
   const said = [...checkPlace(survey, to, run), ...checkFocus(survey, plan, to.z, run)].join(', ')
 
   const label = `site ${listedSites(survey)[site]?.name ?? site + 1}`
@@ -106,11 +113,11 @@ function zParameterOf(survey: SurveyInput, lab: Toolbox): string | undefined {
   return focusParameterOf(survey) ?? stacked ?? (isGiven ? own : undefined)
 }
 
-async function presentPlace(survey: SurveyInput, lab: Toolbox): Promise<Place> {
+async function presentPlace(survey: SurveyInput, lab: Toolbox, keepFocus = false): Promise<Place> {
   const { axes } = lab.imager(survey.imager)
   if (!axes) throw new InputError(`${survey.imager} has no stage to read. Give x and y.`)
 
-  const id = zParameterOf(survey, lab)
+  const id = keepFocus ? undefined : zParameterOf(survey, lab)
   const [x, y] = [await goodReading(lab, axes.x), await goodReading(lab, axes.y)]
   return {
     x: Number(x),

@@ -27,10 +27,11 @@ import {
   visitAt,
 } from './plan.ts'
 import { presentSurvey } from './presentation.ts'
+import { movedBy } from './setting-terms.ts'
 import { baseOf, heightParameterOf } from './settings.ts'
 import { changedSite, changeSite, countDropped } from './site-changes.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'
-import { movedBy, surveyGrant } from './survey-grant.ts'
+import { surveyGrant } from './survey-grant.ts'
 import { holdingOf, isPlain, SurveyInput } from './survey-input.ts'
 import { visit } from './visit.ts'
 import { memoryOf, movesIn, recordProbe, recordVisit, SERIES, type SurveyRun } from './visit-log.ts'
