@@ -3,8 +3,9 @@ import type { Json, JsonObject } from './json.ts'
 
 export const FORM_KEYWORD = 'x-form'
 
-/** Something in the lab that an input names. `axis` is a number that can be set. */
-export type Named = 'imager' | 'axis' | 'focus' | 'setting' | 'reading' | 'channel' | 'tool'
+/** Something in the lab that an input names. `axis` is a number that can be set, and `light` a setting, shutters first. */
+export type Named =
+  'imager' | 'axis' | 'focus' | 'setting' | 'light' | 'reading' | 'channel' | 'tool'
 
 /** A place or size in the unit of the imager that is named beside the input, or above it. */
 export type ImagerQuantity = 'x' | 'y' | 'width' | 'height' | 'step' | 'length'
@@ -21,14 +22,23 @@ export type FormExample = {
   readonly input: JsonObject
 }
 
+export type FormPanel = {
+  readonly title: string
+  readonly side: 'left' | 'right'
+  /** Keys of the object. */
+  readonly inputs: readonly string[]
+  /** Its inputs are given only while its title is ticked. */
+  readonly hasSwitch?: boolean
+}
+
 export type FormHint = {
   /** Instead of its key. For a member of a union, the name of that choice. */
   readonly label?: string
   /** Instead of a description that is worded for JSON. It may be empty. */
   readonly about?: string
   /**
-   * For a record, what its keys name. An `image` is a frame or a file. A `position` is a
-   * union of an object that has a `name`, and the name of a saved position.
+   * For a record, what its keys name. An `image` is a frame or a file. A `position` is an
+   * item of a list: an object with `name`, `x`, `y` and `set`, or the name of a saved position.
    */
   readonly names?: Named | 'image' | 'frame' | 'position'
   readonly ofImager?: ImagerQuantity
@@ -49,8 +59,14 @@ export type FormHint = {
   /** Values for the whole of an object, of which a click fills one in. */
   readonly examples?: readonly FormExample[]
   readonly multiline?: boolean
-  /** A list of numbers is typed on one line, and a record of expressions as `name = expression`. */
-  readonly control?: 'numbers' | 'formulas'
+  /**
+   * A list of numbers is typed on one line, and a record of expressions as `name = expression`.
+   * `channels` and `stack` are shaped as a survey's. An `order` is of the keys of `words`.
+   */
+  readonly control?: 'numbers' | 'formulas' | 'channels' | 'stack' | 'order'
+  readonly words?: Readonly<Record<string, string>>
+  /** For the whole of a long form. */
+  readonly panels?: readonly FormPanel[]
   /** What to call the choice of leaving it out. */
   readonly blank?: string
 }

@@ -11,6 +11,7 @@ import { webTools } from '../assistant/web/web-tools.ts'
 import { workspaceTools } from '../assistant/workspace/workspace-tools.ts'
 import { Toolbox } from '../executor/toolbox.ts'
 import { Notebook } from '../store/notebook.ts'
+import type { Presets } from '../store/presets.ts'
 import { checkNames } from './check-names.ts'
 import { type ConnectionEvents, Connections } from './connections.ts'
 import { type Fault, partOf } from './fault.ts'
@@ -26,6 +27,7 @@ export interface ConnectedLab {
   readonly releases: Releases
   readonly toolbox: Toolbox
   readonly knowledge: Knowledge
+  readonly presets: Presets
   readonly log: InstrumentLog
   /** As they are known now. */
   faults(): Fault[]
@@ -132,6 +134,7 @@ export async function connectLab(
       releases,
       toolbox,
       knowledge,
+      presets: notebook.presetsOf(lab),
       log,
       faults,
       refresh,

@@ -262,6 +262,10 @@ export class Engine {
     return (await this.#lab.instruments.get(instrument)?.offers?.()) ?? []
   }
 
+  get presets() {
+    return this.#lab.presets
+  }
+
   positions(): ListedPosition[] {
     return listPositions(this.#lab.toolbox)
   }

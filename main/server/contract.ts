@@ -22,6 +22,7 @@ import type { EngineEvent } from '../lab/event-feed.ts'
 import type { ReleasePlan } from '../lab/handover.ts'
 import type { PortDescription } from '../lab/ports.ts'
 import type { Message } from '../store/message-records.ts'
+import type { Preset } from '../store/presets.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
@@ -81,6 +82,19 @@ const skillContract = {
   draft: oc.input(OneRun).output(type<string>()),
 
   save: oc.input(z.object({ text: z.string() })).output(type<Skill>()),
+}
+
+const OneForm = z.object({ workflow: z.string() })
+const OnePreset = OneForm.extend({ name: z.string().trim().min(1).max(100) })
+
+/** Inputs that are saved by name, for the lab and not for one experiment. */
+const presetContract = {
+  list: oc.input(OneForm).output(type<Preset[]>()),
+
+  /** Replaces any of the same name. The input need not be whole. */
+  save: oc.input(OnePreset.extend({ input: z.looseObject({}) })).output(type<void>()),
+
+  delete: oc.input(OnePreset).output(type<void>()),
 }
 
 const handoverContract = {
@@ -226,6 +240,7 @@ export const contract = {
 
   memory: memoryContract,
   skills: skillContract,
+  presets: presetContract,
 
   setup: setupContract,
 

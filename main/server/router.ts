@@ -91,6 +91,7 @@ export function createRouter(engine: Engine, served?: Served) {
     },
     memory: memoryRoutes(engine),
     skills: skillRoutes(engine),
+    presets: presetRoutes(engine),
     viewOnly: {
       addresses: api.viewOnly.addresses.handler(() => served?.viewOnly.addresses ?? []),
       open: api.viewOnly.open.handler(
@@ -171,6 +172,16 @@ function handoverRoutes({ handover }: Engine) {
       handover.release(input.instrument, input.asIs),
     ),
     takeBack: api.handover.takeBack.handler(({ input }) => handover.takeBack(input.instrument)),
+  }
+}
+
+function presetRoutes({ presets }: Engine) {
+  return {
+    list: api.presets.list.handler(({ input }) => presets.of(input.workflow)),
+    save: api.presets.save.handler(({ input }) =>
+      presets.save(input.workflow, input.name, input.input),
+    ),
+    delete: api.presets.delete.handler(({ input }) => presets.delete(input.workflow, input.name)),
   }
 }
 

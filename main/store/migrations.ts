@@ -298,6 +298,7 @@ export const migrations: readonly string[] = [
   ALTER TABLE frames ADD COLUMN role TEXT NOT NULL DEFAULT 'data';
   ALTER TABLE frames ADD COLUMN "index" TEXT NOT NULL DEFAULT '{}';
   UPDATE frames SET role = ${ROLE_BY_RECORD}, "index" = ${INDEX_BY_RECORD};
+  CREATE INDEX framesByIndex ON frames (run, role, "index");
 
   -- upgrade.ts moves the pixels into files.
   DROP TABLE pixels;

@@ -7,6 +7,7 @@ import type { Matrix } from '../../common/frames/matrix.ts'
 import { withoutEarlierSecrets } from './earlier-secrets.ts'
 import { NamedPositions } from './named-positions.ts'
 import { type FileFormat, openDatabase } from './open-database.ts'
+import { Presets } from './presets.ts'
 import { NOTE_TABLES } from './search-schema.ts'
 
 /** A released migration is never edited. */
@@ -33,6 +34,15 @@ export const NOTEBOOK: FileFormat = {
       UNIQUE (lab, name)
     ) STRICT;
     ${NOTE_TABLES}
+    `,
+    `
+    CREATE TABLE presets (
+      lab TEXT NOT NULL,
+      workflow TEXT NOT NULL,
+      name TEXT NOT NULL COLLATE NOCASE,
+      input TEXT NOT NULL,
+      PRIMARY KEY (lab, workflow, name)
+    ) STRICT;
     `,
   ],
 }
@@ -97,6 +107,7 @@ const MERGE = [
 export class Notebook {
   readonly file: string
   readonly #clock: Clock
+  readonly #access = { toRead: () => this.#existing(), toWrite: () => this.#open() }
   #sqlite: Sqlite.Database | undefined
 
   constructor(database: string, clock = systemClock) {
@@ -114,8 +125,11 @@ export class Notebook {
 
   /** `lab` is as in an ImagerKey. */
   positionsOf(lab: string): NamedPositions {
-    const access = { toRead: () => this.#existing(), toWrite: () => this.#open() }
-    return new NamedPositions(access, lab, this.#clock)
+    return new NamedPositions(this.#access, lab, this.#clock)
+  }
+
+  presetsOf(lab: string): Presets {
+    return new Presets(this.#access, lab)
   }
 
   /**

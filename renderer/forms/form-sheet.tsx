@@ -30,7 +30,7 @@ export function FormSheet() {
   return (
     <Dialog key={serial} title={name} onClose={closeForm}>
       <div className="stack">
-        <p className="muted">{withSymbols(about)}</p>
+        <p className="form-about muted">{withSymbols(about)}</p>
         <Boundary>
           {workflow && <WorkflowForm workflow={workflow} prefill={prefill} />}
           {!workflow && tool && <ToolForm tool={tool} prefill={prefill} />}
@@ -71,6 +71,7 @@ function WorkflowForm({ workflow, prefill }: Prefilled & { workflow: WorkflowDes
       <SchemaForm
         key={resumed ? 'resumed' : 'new'}
         schema={workflow.schema}
+        workflow={workflow.name}
         initial={resumed ?? prefill}
         actions={actions}
         onEdit={keep}

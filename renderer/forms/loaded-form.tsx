@@ -17,9 +17,11 @@ import { Problem } from '../ui/problem.tsx'
 import { LabContext } from './fields/context.ts'
 import { fields, templates } from './fields/registry.tsx'
 import { useLabState } from './lab-state.ts'
+import { Presets } from './presets.tsx'
 import { fillGroup } from './schema/fill.ts'
 import { type Draft, inputOf, type Schema, simplify } from './schema/shape.ts'
 import { validator } from './schema/validator.ts'
+import { Summary } from './summary.tsx'
 
 export type FormAction = {
   readonly label: string
@@ -37,6 +39,8 @@ export type SchemaFormProps = {
   actions: readonly FormAction[]
   /** Hears all that it holds, each time that the operator changes something. */
   onEdit?(draft: JsonObject): void
+  /** The workflow that it starts, whose estimate and presets it then shows. */
+  workflow?: string
   /** Shown above the buttons. */
   children?: ReactNode
 }
@@ -49,12 +53,13 @@ const NO_DEFAULTS = {
 } as const
 
 export function LoadedForm(props: SchemaFormProps) {
-  const { schema: given, initial = {}, actions, onEdit, children } = props
+  const { schema: given, initial = {}, actions, onEdit, workflow, children } = props
   const state = useLabState()
   const schema = useMemo(() => simplify(given as Schema), [given])
   const [draft, setDraft] = useState<Draft>(() => fillGroup(schema, initial, {}, state))
   const request = useRequest()
   const chosen = useRef(0)
+  const [loads, setLoads] = useState(0)
   const id = useId()
 
   function refuse(reason: string) {
@@ -90,6 +95,13 @@ export function LoadedForm(props: SchemaFormProps) {
     setDraft(next)
   }
 
+  /** The fields start over, since some remember what was typed or chosen in them. */
+  function load(input: JsonObject) {
+    request.dismiss()
+    change(fillGroup(schema, input, {}, state))
+    setLoads(loads + 1)
+  }
+
   function submit() {
     const input = asObject(inputOf(schema, draft))
     void request.attempt(async () => actions[chosen.current]?.run(input))
@@ -104,6 +116,7 @@ export function LoadedForm(props: SchemaFormProps) {
         onSubmitCapture={checkTyping}
       >
         <Form
+          key={loads}
           idPrefix={id}
           schema={schema}
           formData={draft}
@@ -120,6 +133,7 @@ export function LoadedForm(props: SchemaFormProps) {
           <div className="form-foot stack">
             <Problem text={request.problem} onDismiss={request.dismiss} />
             {children}
+            {workflow && <Summary {...{ workflow, schema, draft }} />}
             <div className="row">
               {actions.map(({ label, disabled }, index) => (
                 <button
@@ -133,6 +147,7 @@ export function LoadedForm(props: SchemaFormProps) {
                   {label}
                 </button>
               ))}
+              {workflow && <Presets {...{ workflow, schema, draft }} onLoad={load} />}
             </div>
           </div>
         </Form>

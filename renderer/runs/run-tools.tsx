@@ -1,11 +1,13 @@
-import { StickyNote } from 'lucide-react'
+import { Repeat, StickyNote } from 'lucide-react'
 import { type FormEvent, type KeyboardEvent, useRef } from 'react'
+import { asObject } from '../../common/json.ts'
 import type { Run } from '../../main/store/records.ts'
 import { forgetTyped, noteField, useTyped } from '../composer/draft.ts'
 import { api } from '../engine/api.ts'
 import { goBackToStart } from '../engine/move-to.ts'
-import { useCanOperate } from '../engine/state.ts'
+import { useCanOperate, useLab } from '../engine/state.ts'
 import { useRequest } from '../engine/use-request.ts'
+import { openForm } from '../forms/open-form.ts'
 import { useCommands } from '../palette/commands.ts'
 import { VIEWS, type View } from '../timeline/entries.ts'
 import { Problem } from '../ui/problem.tsx'
@@ -21,6 +23,10 @@ export function RunTools({ run, view, onView }: Props) {
   const { attempt, problem, dismiss } = useRequest()
   const opener = useRef<HTMLButtonElement>(null)
 
+  const hasForm =
+    useLab().workflows.some(({ name }) => name === run.workflow) && run.policy.ledBy !== 'model'
+
+  const again = () => openForm(run.workflow, asObject(run.input))
   const write = () => setNote(note ?? '')
   const goBack = () => attempt(() => goBackToStart(run.id))
   const writing = { id: 'run.note', title: 'Add a note to this run', group: 'Runs', run: write }
@@ -38,6 +44,17 @@ export function RunTools({ run, view, onView }: Props) {
       <div className="row">
         <Segmented label="Show in the timeline" options={VIEWS} value={view} onChange={onView} />
         <span className="grow" />
+        {canOperate && hasForm && !isUnderWay(run) && (
+          <button
+            type="button"
+            className="button quiet"
+            aria-label="Run again…"
+            title="Run again…"
+            onClick={again}
+          >
+            <Repeat />
+          </button>
+        )}
         {canOperate && (
           <button ref={opener} type="button" className="button quiet" onClick={write}>
             <StickyNote /> Add note

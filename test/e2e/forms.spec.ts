@@ -83,40 +83,6 @@ test('forms are filled from the lab, keep refused input, and send only what was 
   await expect(ui.run).toContainText('completed')
 })
 
-test("a site that is given a position's name is that position", async ({ fiducial }) => {
-  const ui = await fiducial.open(labWith({ approval: { survey: 'allow' } }))
-  await ui.say(
-    '/call position.save { name: Home, values: { scope.x: 30, scope.y: 9, scope.z: 2 } }',
-  )
-  await expect(ui.region('Composer')).toContainText('succeeded')
-
-  const form = await openForm(ui, 'survey')
-  const site = (number) => form.getByRole('group', { name: `Sites ${number}` })
-  await form.getByText('sites', { exact: true }).click()
-  await site(1).getByLabel('Name').pressSequentially('home')
-  await expect(site(1)).toContainText('x 30 µm, y 9 µm, z 2 µm')
-  await expect(site(1).getByLabel('x', { exact: true })).toHaveCount(0)
-
-  await ui.button('Add to Sites', form).click()
-  await site(2).getByLabel('x', { exact: true }).fill('-12')
-  await site(2).getByLabel('Name').pressSequentially('home 2')
-
-  // Neither Esc nor a reload costs what was typed.
-  await ui.page.keyboard.press('Escape')
-  await ui.page.reload()
-  await expect(ui.readback('scope.z')).toContainText(/\d/)
-  await expect((await openForm(ui, 'survey')).getByRole('status')).toContainText('typed before')
-  await expect(site(2).getByLabel('Name')).toHaveValue('home 2')
-  await expectAccessible(ui.page)
-  const { sites } = await sentBy(ui.page, 'start', () => ui.button('Start', form).click())
-  expect(sites).toEqual(['home', { name: 'home 2', x: -12, y: 0 }])
-
-  await expect(ui.run).toContainText('completed')
-  await expect(ui.call('Acquire').first()).toContainText('(30, 9)')
-  await openForm(ui, 'survey')
-  await expect(form.getByLabel('x from')).toBeVisible()
-})
-
 test('a burst of jogs leaves nothing behind, and Esc closes what is open before it stops', async ({
   fiducial,
 }) => {

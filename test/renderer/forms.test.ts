@@ -3,7 +3,8 @@ import { drivers } from '../../instruments/drivers.ts'
 import { jsonSchemaOf } from '../../main/executor/parse-input.ts'
 import { workflows } from '../../main/workflows/catalogue.ts'
 import { fillGroup, withName } from '../../renderer/forms/schema/fill.ts'
-import { inputOf, kindOf, simplify } from '../../renderer/forms/schema/shape.ts'
+import { inputOf, kindOf, simplify, withoutFrames } from '../../renderer/forms/schema/shape.ts'
+import { withEndAt, withStep } from '../../renderer/forms/schema/stack.ts'
 import { mistakesIn } from '../../renderer/forms/schema/validator.ts'
 import { jogSteps } from '../../renderer/instruments/jog-steps.ts'
 import { search } from '../../renderer/palette/search.ts'
@@ -28,7 +29,11 @@ test('each numerical workflow is admitted as its form fills it, also near a limi
   const filled = (name) => inputOf(schemaOf(name), fillGroup(schemaOf(name), {}, {}, state))
 
   expect(filled('autofocus')).toEqual({ imager: 'scope', parameter: 'scope.z', range: [-48, -38] })
-  expect(filled('survey').area).toEqual({ x: [62, 138], y: [-58, 18] })
+  expect(filled('survey').sites).toEqual([{ x: 100, y: -20, set: { 'scope.z': -48 } }])
+  expect(fillGroup(schemaOf('survey'), { area: {} }, {}, state).area).toEqual({
+    x: [62, 138],
+    y: [-58, 18],
+  })
 
   for (const name of [
     'scan',
@@ -96,6 +101,25 @@ test("a Python server's references, nulls and self-containing parts get controls
 test('an object with no listed keys is typed as JSON, unless it takes none', () => {
   expect(kindOf({ type: 'object', properties: {}, additionalProperties: true })).toBe('json')
   expect(kindOf({ type: 'object', properties: {} })).toBe('group')
+})
+
+test("a preset keeps an image's file, and not a frame's number", () => {
+  const kept = (reference) => withoutFrames(formOf('track'), { imager: 'scope', reference })
+  expect(kept(12)).toEqual({ imager: 'scope' })
+  expect(kept('cell.tif')).toEqual({ imager: 'scope', reference: 'cell.tif' })
+})
+
+test("a stack's step is kept exactly, and never takes the top higher", () => {
+  expect(withStep({ range: [-2, 2] }, 0.3)).toEqual({ range: [-2, 1.9], points: 14 })
+  expect(withStep({ range: [0, 0.3] }, 0.1)).toEqual({ range: [0, 0.3], points: 4 })
+  for (const step of [0, -1, 5, Number.NaN]) {
+    expect(withStep({ range: [-2, 2], points: 5 }, step)).toEqual({ range: [-2, 2] })
+  }
+})
+
+test("a stack's end is taken from its site's focus, or with none makes the stack absolute", () => {
+  expect(withEndAt({ range: [-1, 1] }, 1, 12.3, 10.1)).toEqual({ range: [-1, 2.2] })
+  expect(withEndAt({ range: [-1, 1] }, 1, 12.3)).toEqual({ range: [null, 12.3], absolute: true })
 })
 
 test('jog steps are larger than the tolerance, and small beside the limits', () => {

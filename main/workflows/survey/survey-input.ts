@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import { form } from '../../../common/form-hints.ts'
+import { form, type Named } from '../../../common/form-hints.ts'
 import { ChannelName, FocusName, ImagerName } from '../../executor/named-inputs.ts'
 import { AreaInput, FieldSizeInput, Length, RangeInput, X, Y } from '../field-input.ts'
+import { ORDER_FORM, SURVEY_FORM } from './form.ts'
 
 export const MOST_SITES = 100_000
 
@@ -13,11 +14,11 @@ export const SURVEY_AXES = ['round', 'site', 'channel', 'plane'] as const
 
 export type SurveyAxis = (typeof SURVEY_AXES)[number]
 
-function settings(about: string) {
+function settings(about: string, names: Named = 'setting') {
   return z
     .record(z.string(), z.union([z.number(), z.string()]).meta(form({ ofParameter: 'value' })))
     .optional()
-    .meta(form({ names: 'setting', about }))
+    .meta(form({ names, about }))
     .describe(`${about}, by instrument.name`)
 }
 
@@ -132,17 +133,26 @@ export const SurveyInput = z
       .number()
       .min(0)
       .max(0.9)
+      .meta(form({ goesWith: 'area' }))
       .optional()
       .describe('The share of a tile that its neighbour also sees. The default is 0.15'),
     sites: z.array(Place).min(1).max(MOST_SITES).optional().describe('Places to visit, in order'),
-    channels: z.array(Channel).min(1).max(MOST_CHANNELS).optional(),
-    stack: Stack.optional().describe('A z-stack at each site'),
+    channels: z
+      .array(Channel)
+      .min(1)
+      .max(MOST_CHANNELS)
+      .optional()
+      .meta(form({ control: 'channels' })),
+    stack: Stack.optional()
+      .describe('A z-stack at each site')
+      .meta(form({ control: 'stack' })),
     order: z
       .array(z.enum(SURVEY_AXES))
       .refine((axes) => new Set(axes).size === axes.length, 'names an axis twice')
+      .meta(form(ORDER_FORM))
       .optional()
       .describe('Slowest first. The default is round, site, channel, plane'),
-    during: settings('Values to set only for exposures, such as an open shutter'),
+    during: settings('Values to set only for exposures, such as an open shutter', 'light'),
     track: z
       .union([
         z.boolean().meta(form({ label: 'Yes', start: true })),
@@ -150,14 +160,19 @@ export const SurveyInput = z
       ])
       .default(false)
       .describe('From the second round on, centre each site on its own first image'),
-    focus: Focusing.optional().describe('Autofocus at each visit'),
-    focusPlane: FocusPlane.optional().describe("A plane that gives each site's focus"),
+    focus: Focusing.optional()
+      .describe('Autofocus at each visit')
+      .meta(form({ label: 'Software' })),
+    focusPlane: FocusPlane.optional()
+      .describe("A plane that gives each site's focus")
+      .meta(form({ label: 'Plane' })),
     hold: z
       .union([
         z.boolean().meta(form({ label: 'Yes', start: true })),
         Holding.meta(form({ label: 'Yes, by other parameters' })),
       ])
       .optional()
+      .meta(form({ label: 'Hardware' }))
       .describe("Lock a hardware autofocus at each visit. Its offset goes in each site's set"),
     leeway: z
       .strictObject({ xy: Length.optional(), z: z.number().positive().optional() })
@@ -169,15 +184,19 @@ export const SurveyInput = z
       .min(1)
       .max(1_000_000)
       .default(1)
-      .meta(form({ upFront: true }))
+      .meta(form({ label: 'Count' }))
       .describe('How many rounds'),
     every: z
       .number()
       .positive()
-      .meta(form({ unit: 'min', upFront: true }))
+      .meta(form({ label: 'Interval', unit: 'min' }))
       .optional()
       .describe('Minutes from the start of a round to the next'),
-    stitch: z.boolean().default(false).describe("Join each round's tiles into one frame"),
+    stitch: z
+      .boolean()
+      .default(false)
+      .describe("Join each round's tiles into one frame")
+      .meta(form({ goesWith: 'area' })),
     retakes: z.int().nonnegative().default(0).describe('Images in doubt to take again unasked'),
     askAfter: z
       .int()
@@ -186,7 +205,7 @@ export const SurveyInput = z
       .describe('Ask the operator after this many failures in a row'),
     returnToStart: z.boolean().default(false).describe('Go back when the survey has finished'),
   })
-  .meta(form({ either: ['area', 'sites'] }))
+  .meta(form(SURVEY_FORM))
   .refine(({ area, sites }) => !area !== !sites, 'give either an area or sites')
   .refine(({ area, overlap }) => area || overlap === undefined, 'overlap needs an area')
   .refine(({ area, stitch }) => area || !stitch, 'stitch needs an area')

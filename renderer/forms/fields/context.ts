@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils'
 import { createContext, use } from 'react'
-import type { JsonObject } from '../../../common/json.ts'
+import { asObject, type JsonObject, valueAt } from '../../../common/json.ts'
 import { type Draft, labelOf, type Schema } from '../schema/shape.ts'
 import { type LabState, narrow, type Subject } from '../schema/subject.ts'
 
@@ -38,4 +38,11 @@ export function useField(props: FieldProps) {
     /** For the control itself. */
     control: { id: fieldPathId.$id, className: 'field', 'aria-invalid': !!rawErrors?.length },
   }
+}
+
+/** Whether the last try at sending found a mistake in this part of a field, given as a dotted path. */
+export function isMistaken({ errorSchema }: FieldProps, path: string): boolean {
+  const hasAny = (part: Draft): boolean =>
+    Array.isArray(part) ? part.length > 0 : Object.values(asObject(part)).some(hasAny)
+  return hasAny(valueAt(errorSchema as Draft, path))
 }

@@ -7,6 +7,7 @@ import { fill } from '../schema/fill.ts'
 import { alternativeOf, asSchema, hintOf, propertiesOf } from '../schema/shape.ts'
 import { narrow } from '../schema/subject.ts'
 import { GroupContext, LabContext, useField } from './context.ts'
+import { Panels } from './panels.tsx'
 
 const { ObjectField } = getDefaultRegistry().fields
 
@@ -42,7 +43,7 @@ export function GroupField(props: FieldProps) {
 /** What must be given comes first, and the rest is folded away unless it holds something. */
 export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplateProps) {
   const { schema, value } = use(GroupContext)
-  const { either = [] } = hintOf(schema)
+  const { either = [], panels } = hintOf(schema)
   const [chosen, setChosen] = useState(either.find((key) => key in value) ?? either[0])
   const [givenAtFirst] = useState(() => Object.keys(value))
 
@@ -55,6 +56,9 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
   const offered = properties.filter(
     ({ name }) => (alternativeOf(schema, name) ?? chosen) === chosen,
   )
+  const choice = chosen && <Either chosen={chosen} onChoose={setChosen} />
+  if (panels) return <Panels offered={offered} either={choice} />
+
   const leader = offered.find(({ name }) => alternativeOf(schema, name))?.name
   const optional = offered.filter(({ name }) => !isUpFront(name))
   const folded = optional.length > FEW && optional.length < offered.length ? optional : []
@@ -67,7 +71,7 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
         .filter((property) => !folded.includes(property))
         .map(({ name, content }) => (
           <div key={name === leader ? either.join() : name} className="stack">
-            {name === leader && chosen && <Either chosen={chosen} onChoose={setChosen} />}
+            {name === leader && choice}
             {content}
           </div>
         ))}

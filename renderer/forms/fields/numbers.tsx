@@ -1,12 +1,17 @@
 import type { FieldProps } from '@rjsf/utils'
+import { useState } from 'react'
 import { displayUnit, formatNumber } from '../../../common/frames/units.ts'
 import { parseNumber } from '../../ui/number-entry.ts'
 import { quantity } from '../../ui/wording.ts'
 import { limitsOf, presentValue } from '../schema/fill.ts'
-import { hintOf } from '../schema/shape.ts'
+import { type Draft, hintOf } from '../schema/shape.ts'
 import { unitOf } from '../schema/subject.ts'
 import { useField } from './context.ts'
 import { TypedEntry } from './typed-entry.tsx'
+
+const SECONDS = { s: 1, min: 60, h: 3600 }
+
+type TimeUnit = keyof typeof SECONDS
 
 /** A blank one shows, in grey, the value that holds if it stays blank. */
 export function NumberField(props: FieldProps) {
@@ -16,6 +21,8 @@ export function NumberField(props: FieldProps) {
   const standing = schema.default ?? presentValue(schema, subject, state, group.value)
   const { ofParameter } = hintOf(schema)
   const limits = ofParameter !== 'distance' && limitsOf(schema, subject, state)
+  if (hintOf(schema).unit === 'min' && schema.default === undefined)
+    return <MinutesField {...props} />
 
   return (
     <div className="number-entry">
@@ -29,6 +36,40 @@ export function NumberField(props: FieldProps) {
       />
       <span className="muted">{displayUnit(unit)}</span>
       {limits && ofParameter === 'high' && <Limits text={describeLimits(limits, unit)} />}
+    </div>
+  )
+}
+
+/** Minutes, which may be typed as seconds or hours. */
+function MinutesField(props: FieldProps) {
+  const { value, set, control, label } = useField(props)
+  const [unit, setUnit] = useState<TimeUnit>(typeof value === 'number' && value < 1 ? 's' : 'min')
+  const typed =
+    typeof value === 'number' ? Number(((value * 60) / SECONDS[unit]).toPrecision(12)) : value
+
+  function change(amount: Draft, next: TimeUnit) {
+    setUnit(next)
+    set(typeof amount === 'number' ? (amount * SECONDS[next]) / 60 : undefined)
+  }
+
+  return (
+    <div className="number-entry">
+      <TypedEntry
+        {...control}
+        value={typed}
+        parse={(text) => parseNumber(text, label)}
+        onChange={(amount) => change(amount, unit)}
+      />
+      <select
+        className="field"
+        aria-label={`${label}: unit`}
+        value={unit}
+        onChange={({ target }) => change(typed, target.value as TimeUnit)}
+      >
+        {Object.keys(SECONDS).map((each) => (
+          <option key={each}>{each}</option>
+        ))}
+      </select>
     </div>
   )
 }

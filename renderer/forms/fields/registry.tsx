@@ -3,20 +3,26 @@ import getDefaultRegistry from '@rjsf/core/lib/getDefaultRegistry.js'
 import type { Field, FieldProps, FieldTemplateProps } from '@rjsf/utils'
 import { withSymbols } from '../../ui/wording.ts'
 import { hintOf, type Kind, kindOf, labelOf } from '../schema/shape.ts'
+import { ChannelsField } from './channels.tsx'
 import { ListField, RecordField } from './collections.tsx'
 import { GroupField, GroupTemplate } from './group.tsx'
 import { ImageField, NameField } from './names.tsx'
 import { NumberField, RangeField } from './numbers.tsx'
+import { OrderField } from './order.tsx'
 import { PathField } from './path.tsx'
-import { PlaceField } from './place.tsx'
+import { PlacesField } from './places.tsx'
 import { ChoiceField, JsonField, SwitchField, TextField } from './plain.tsx'
+import { StackField } from './stack.tsx'
 import { FormulasField, NumbersField } from './typed-lists.tsx'
 import { UnionField } from './union.tsx'
 
 const CONTROLS: Record<Kind, Field> = {
   image: ImageField,
   name: NameField,
-  place: PlaceField,
+  places: PlacesField,
+  channels: ChannelsField,
+  stack: StackField,
+  order: OrderField,
   choice: ChoiceField,
   union: UnionField,
   number: NumberField,
@@ -53,13 +59,13 @@ function FieldTemplate(props: FieldTemplateProps) {
     ? String(uiSchema['ui:title'])
     : labelOf(String(fieldPathId.path.at(-1) ?? 'input'), schema)
   const about = hintOf(schema).about ?? schema.description
-  const isMany = ['group', 'list', 'record', 'place'].includes(kind)
+  const isMany = ['group', 'list', 'record', 'places', 'channels', 'stack'].includes(kind)
   const Line = isMany ? 'fieldset' : 'div'
   const Label = isMany ? 'span' : 'label'
 
   return (
     <Line className={isPart ? 'input part' : 'input'} aria-label={isMany ? label : undefined}>
-      <Label className="input-label" htmlFor={isMany ? undefined : id}>
+      <Label className="input-label" htmlFor={isMany ? undefined : id} title={about}>
         {label}
       </Label>
       <div className="input-control">

@@ -3,6 +3,7 @@
 import type { Named } from '../../../common/form-hints.ts'
 import { asObject, type JsonObject } from '../../../common/json.ts'
 import type { Range } from '../../../instruments/contract.ts'
+import { channelSettings, nextChannel, placeSettings, presentPlace } from './places.ts'
 import {
   alternativeOf,
   asSchema,
@@ -20,7 +21,9 @@ import {
   namesFor,
   narrow,
   parameterOf,
+  presentReading,
   readbackOf,
+  rounded,
   type Subject,
   travelOf,
 } from './subject.ts'
@@ -42,6 +45,7 @@ export function fill(schema: Schema, outer: Subject, state: LabState): Draft {
 
   switch (kindOf(schema)) {
     case 'group':
+    case 'stack':
       return fillGroup(schema, {}, subject, state)
     case 'image':
       return state.frames[0]?.id
@@ -49,7 +53,10 @@ export function fill(schema: Schema, outer: Subject, state: LabState): Draft {
       return namesFor(names as Named, subject, state)[0]
     case 'choice':
       return choicesOf(schema).length === 1 ? choicesOf(schema)[0] : undefined
-    case 'place':
+    case 'places':
+      return [presentPlace(placeSettings(subject, state), subject, state)]
+    case 'channels':
+      return [nextChannel([], channelSettings(subject, state), state)]
     case 'union':
       return fill(asSchema(membersOf(schema)[0]), subject, state)
     case 'number':
@@ -62,6 +69,7 @@ export function fill(schema: Schema, outer: Subject, state: LabState): Draft {
       return withItem(schema, [], subject, state)
     case 'record':
       return withEntry(schema, {}, subject, state)
+    case 'order':
     case 'text':
     case 'json':
     case 'numbers':
@@ -135,7 +143,7 @@ export function withEntry(record: Schema, entries: JsonObject, subject: Subject,
 export function entrySchema(record: Schema, id: string, state: LabState): Schema {
   const schema = asSchema(record.additionalProperties)
   const parameter = parameterOf(state, id)
-  if (hintOf(record).names !== 'setting') return schema
+  if (!['setting', 'light'].includes(String(hintOf(record).names))) return schema
 
   const { anyOf, ...rest } = schema
   if (parameter?.kind === 'text') return { type: 'string' }
@@ -158,7 +166,7 @@ export function presentValue(
   group: JsonObject = {},
 ): Draft {
   const { ofImager, ofParameter } = hintOf(schema)
-  if (ofParameter === 'value') return rounded(readbackOf(state, subject.parameter))
+  if (ofParameter === 'value') return presentReading(state, subject.parameter)
   if (ofImager === 'x' || ofImager === 'y') {
     return rounded(travelOf(state, subject.imager, ofImager).at)
   }
@@ -196,8 +204,4 @@ function suggestRange(schema: Schema, subject: Subject, state: LabState): Range 
   const from = Math.ceil(Math.max(at - reach, low + clearance) / grain - 1e-9) * grain
   const to = Math.floor(Math.min(at + reach, high - clearance) / grain + 1e-9) * grain
   return from < to ? [Number(from.toPrecision(12)), Number(to.toPrecision(12))] : undefined
-}
-
-function rounded(value: Draft): Draft {
-  return typeof value === 'number' ? Number(value.toPrecision(8)) : value
 }

@@ -11,7 +11,7 @@ export type Draft = Json | undefined
 export type Kind =
   | 'image'
   | 'name'
-  | 'place'
+  | 'places'
   | 'choice'
   | 'union'
   | 'number'
@@ -41,7 +41,6 @@ export function kindOf(schema: Schema): Kind {
   if (path) return 'path'
   if (schema.type === 'object') return kindOfObject(schema)
   if (schema.type === 'array') return kindOfArray(schema)
-  if (names === 'position') return 'place'
   if (names) return names === 'image' || names === 'frame' ? 'image' : 'name'
   if (schema.enum || 'const' in schema) return 'choice'
   if (membersOf(schema).length > 0) return 'union'
@@ -60,6 +59,8 @@ function kindOfObject(schema: Schema): Kind {
 }
 
 function kindOfArray({ prefixItems, items }: Schema): Kind {
+  if (hintOf(asSchema(items)).names === 'position') return 'places'
+
   const isPair = Array.isArray(prefixItems) && prefixItems.length === 2
   if (isPair && prefixItems.every(({ type }) => type === 'number')) return 'range'
   return isJsonObject(items) && !prefixItems ? 'list' : 'json'
@@ -144,6 +145,22 @@ export function inputOf(schema: Schema, draft: Draft): Draft {
     return input === undefined || isUnused ? [] : [[key, input]]
   })
   return Object.fromEntries(entries)
+}
+
+/** A frame's number means another frame in another experiment. */
+export function withoutFrames(schema: Schema, input: Draft): Draft {
+  if (kindOf(schema) === 'image') return typeof input === 'number' ? undefined : input
+
+  const member = membersOf(schema).find((each) => hasShape(each, input))
+  if (member) return withoutFrames(member, input)
+  if (Array.isArray(input))
+    return input.map((item) => withoutFrames(asSchema(schema.items), item) ?? null)
+  if (!isJsonObject(input)) return input
+
+  const entries = Object.entries(input).map(([key, value]) => {
+    return [key, withoutFrames(asSchema(schema.properties?.[key]), value)]
+  })
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined))
 }
 
 function isHollow(schema: Schema, input: Draft): boolean {

@@ -8,7 +8,9 @@ import type { ListedPosition } from '../../../main/executor/named-position.ts'
 import type { LabDescription, ParameterDescription } from '../../../main/lab/description.ts'
 import type { FrameRecord } from '../../../main/store/records.ts'
 import type { Readbacks } from '../../../main/tasks/live-events.ts'
-import { hintOf, propertiesOf, type Schema } from './shape.ts'
+import { type Draft, hintOf, propertiesOf, type Schema } from './shape.ts'
+
+const LIGHT = /^shutter$|light|lamp|laser|^led/i
 
 export type LabState = {
   readonly lab: LabDescription
@@ -54,6 +56,7 @@ export function namesFor(names: Named, subject: Subject, state: LabState): strin
   const { instruments, tools } = state.lab
   const parameters = instruments.flatMap((each) => each.parameters)
   const axes = parameters.filter(({ kind, writable }) => kind === 'number' && writable)
+  const settings = parameters.filter(({ writable }) => writable)
   const measures = parameters.filter(({ kind }) => kind !== 'text')
   const ids = (listed: readonly ParameterDescription[]) => listed.map(({ id }) => id)
 
@@ -65,7 +68,9 @@ export function namesFor(names: Named, subject: Subject, state: LabState): strin
     case 'focus':
       return ids(axes.toSorted(preferring(({ name }) => /^z$|focus/i.test(name))))
     case 'setting':
-      return ids(parameters.filter(({ writable }) => writable))
+      return ids(settings)
+    case 'light':
+      return ids(settings.toSorted(preferring(({ name }) => LIGHT.test(name))))
     case 'reading':
       return [
         ...ids(measures.toSorted(preferring((it) => it.kind === 'number' && !it.writable))),
@@ -101,6 +106,15 @@ export function unitOf(schema: Schema, subject: Subject, state: LabState): strin
 export function readbackOf({ readbacks }: LabState, id = '') {
   const reading = readbacks[id]
   return reading && 'value' in reading ? reading.value : undefined
+}
+
+/** As a form is filled with it. */
+export function presentReading(state: LabState, id?: string): Draft {
+  return rounded(readbackOf(state, id))
+}
+
+export function rounded(value: Draft): Draft {
+  return typeof value === 'number' ? Number(value.toPrecision(8)) : value
 }
 
 /** Where an imager is along an axis and how far it may go, in the imager's unit. */
