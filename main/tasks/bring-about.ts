@@ -34,7 +34,7 @@ export async function bringAbout(
 
   while (Object.keys(conditions.lacking(wanted)).length > 0) {
     const { looks } = lease
-    for (const group of [presetsAmong(run.services.toolbox, settings), settings, light]) {
+    for (const group of [...presetsAmong(run.services.toolbox, settings), settings, light]) {
       await send(group)
     }
 
@@ -90,13 +90,14 @@ function senderFor(run: ActiveRun, cause: Cause) {
   }
 }
 
-function presetsAmong(lab: Toolbox, values: Values): Values {
+/** Each by itself and in their order, so that the later of two which overlap holds. */
+function presetsAmong(lab: Toolbox, values: Values): Values[] {
   const presets = Object.entries(values).filter(([id]) => {
     const { instrument, driver } = lab.parameter(id)
     const changed = Object.keys(driver.alsoChanges ?? {})
     return driver.kind === 'choice' && changed.some((name) => `${instrument}.${name}` in values)
   })
-  return Object.fromEntries(presets)
+  return presets.map(([id, value]) => ({ [id]: value }))
 }
 
 function byInstrument(lab: Toolbox, values: Values): Map<string, Values> {

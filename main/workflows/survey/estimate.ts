@@ -15,7 +15,7 @@ import { restingValueOf } from '../../tasks/conditions.ts'
 import type { Estimate } from '../../tasks/declaration.ts'
 import { estimateDisk, type Lab } from '../disk-space.ts'
 import { describePlane } from './focus-plane.ts'
-import { countExposures, countPasses, type Plan, planOf } from './plan.ts'
+import { countExposures, countPasses, hasRoundsWithinSites, type Plan, planOf } from './plan.ts'
 import { leftOutBy } from './settings.ts'
 import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from './sites.ts'
 import { listedSites, type SurveyInput } from './survey-input.ts'
@@ -61,8 +61,7 @@ export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Est
 }
 
 function countAids(survey: SurveyInput, plan: Plan): number {
-  const { order, sizes } = plan
-  const sitesPerPass = order.indexOf('site') < order.indexOf('round') ? 1 : sizes.site
+  const sitesPerPass = hasRoundsWithinSites(plan) ? 1 : plan.sizes.site
   return countPasses(plan) * sitesPerPass * aidsPerSite(survey) + aidsToProbe(survey)
 }
 

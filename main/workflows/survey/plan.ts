@@ -77,8 +77,13 @@ export function countVisits(plan: Plan): number {
   return sizeOf(plan, axesOf(plan).ofVisit)
 }
 
-export function countExposures({ sizes, channels }: Plan, only?: PlannedChannel): number {
-  const counts = (only ? [only] : channels).map(({ everyNth, onlyPlane }) => {
+/** Each site then has a time lapse of its own. */
+export function hasRoundsWithinSites({ order }: Plan): boolean {
+  return order.indexOf('site') < order.indexOf('round')
+}
+
+export function countExposures({ sizes, channels }: Plan): number {
+  const counts = channels.map(({ everyNth, onlyPlane }) => {
     return Math.ceil(sizes.round / everyNth) * (onlyPlane === undefined ? sizes.plane : 1)
   })
   return sizes.site * counts.reduce((sum, count) => sum + count, 0)

@@ -21,6 +21,7 @@ import {
   countVisits,
   earlierVisits,
   exposuresOf,
+  hasRoundsWithinSites,
   type Place,
   type Plan,
   planOf,
@@ -41,6 +42,9 @@ const STEPS_BESIDE_VISITS = 2
 
 /** A round that starts later than this share of the interval moves all those after it. */
 const PUNCTUAL_SHARE = 0.05
+
+/** To wake and read the instruments may take this long, which must not make a short interval drift. */
+const WAKING_MS = 500
 
 const State = z.object({
   /** Fixed at the start, so that a new calibration can't move the tiles of a survey under way. */
@@ -123,22 +127,35 @@ async function askIfFailing({ failuresInARow, lastFailure }: State, run: SurveyR
 /** A late round starts at once, and the next a whole interval later: none is made up for. */
 async function openRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const interval = (run.input.every ?? 0) * MINUTE_MS
-  const isFirst = roundOf(state, plan) === 1
-  await run.sleepUntil(isFirst ? 0 : state.due, interval)
+  const isTimed = interval > 0 && roundOf(state, plan) > 1 && !(await isEmpty(state, run, plan))
+  const wasEarly = isTimed && (await run.named('before').now()) <= state.due
+  await run.sleepUntil(isTimed ? state.due : 0, interval)
 
   // Reading a position waits until the instruments are this run's again.
   const [parameter] = run.lab.imager(run.input.imager).parameters
   if (parameter) await run.position(parameter.id)
 
   const now = await run.now()
-  const isPunctual = !isFirst && Math.abs(now - state.due) < PUNCTUAL_SHARE * interval
-  const delay = isFirst || isPunctual || interval === 0 ? 0 : Math.max(now - state.due, 0)
+  const slack = Math.max(
+    PUNCTUAL_SHARE * interval,
+    wasEarly ? Math.min(WAKING_MS, interval / 2) : 0,
+  )
+  const isPunctual = isTimed && Math.abs(now - state.due) < slack
+  const delay = isTimed && !isPunctual ? Math.max(now - state.due, 0) : 0
   const timing = {
     due: (isPunctual ? state.due : now) + interval,
     late: state.late + Number(delay > 0),
     longestDelay: Math.max(state.longestDelay, delay),
   }
   return next({ ...state, ...timing, done: 1 }, noteOf(state, run, plan, 'begins'))
+}
+
+/** A round that is of one site alone, which has been dropped. */
+async function isEmpty({ pass, cover }: Planned, run: SurveyRun, plan: Plan): Promise<boolean> {
+  if (!hasRoundsWithinSites(plan)) return false
+
+  const { site } = visitAt(plan, { pass, visit: 0 })
+  return (await changedSite(run, site, siteAt(run.input, cover, site))).isDropped
 }
 
 /** Autofocuses at one of the focus plane's points. One at which that fails is left out. */

@@ -127,6 +127,14 @@ test('a site is moved to where the operator has found it, another is dropped, an
   await expect(change({ site: 'a', drop: true })).rejects.toThrow('is completed')
 })
 
+test('a dropped site’s own time lapse is not waited through', async () => {
+  const input = { sites: [row[0]], order: ['site', 'round'], times: 3, every: 60 }
+  const { lab, run, change } = await pausedAtFirstImage(input)
+
+  await change({ site: 'a', drop: true })
+  expect((await lab.resume(run)).result).toMatchObject({ images: 1, dropped: 1 })
+})
+
 test('a change beyond the grant is refused, and leaves no trace', async () => {
   const { lab, run, change } = await pausedAtFirstImage({ sites: row, stack })
 

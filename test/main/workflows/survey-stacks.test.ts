@@ -150,6 +150,26 @@ test.for(
   },
 )
 
+test.for([{}, { safeState }])(
+  'an interlock holds it in the dark, and it goes on lit, with %j',
+  async (keys) => {
+    const interlocks = [{ parameter: 'rig.signal', within: [-40, 40] }]
+    const lab = await open({ keys: { ...keys, interlocks } })
+    const { expose } = lab.rig.on
+    const trip = async () => void Object.assign(lab.rig.quality, { signal: 'overload' })
+    once(lab.rig, 'expose', () => trip().then(expose), 2)
+    const run = await lab.approved('survey', usual)
+
+    await lab.sent('shutter=closed')
+    expect(lab.rig.shots).toHaveLength(2)
+    lab.rig.quality = {}
+
+    expect((await lab.settled(run)).result).toMatchObject({ images: 12, marked: 0 })
+    expect(lab.rig.shots.every(({ shutter }) => shutter === 'open')).toBe(true)
+    expect([lab.rig.values.shutter, lab.rig.litMoves]).toEqual(['closed', []])
+  },
+)
+
 test('cancelling puts the light back', async () => {
   const lab = await open()
   once(lab.rig, 'expose', untilAborted)
@@ -260,6 +280,25 @@ test('the estimate goes by the exposures and by what calls have taken, and sends
     lab.store.calls.update(id, { startedAt: lab.store.calls.get(id).endedAt - ms })
   }
   expect((await estimate({ times: 1 })).seconds).toBeCloseTo(6.06 + 12 * 0.5 + 4 * 2)
+})
+
+test('rounds keep to whole intervals, however long the instruments take to read', async () => {
+  const lab = await open()
+  const input = {
+    sites: [sites[0]],
+    channels: undefined,
+    stack: undefined,
+    times: 5,
+    every: 2 / 60,
+  }
+  const run = await lab.approved('survey', { ...usual, ...input })
+  const { read } = lab.rig.on
+  lab.rig.on.read = (name) => lab.clock.sleep(name === 'x' ? 120 : 0).then(() => read(name))
+
+  await lab.pass(15_000)
+  expect((await lab.settled(run)).result).toEqual({ sites: 1, rounds: 5, images: 5, marked: 0 })
+  const dues = lab.store.checkpoints.where(`label LIKE '%begins'`).map(({ state }) => state.due)
+  expect(dues.map((due) => due - dues[0])).toEqual([0, 2000, 4000, 6000, 8000])
 })
 
 test('a result says that the interval was not kept', async () => {
