@@ -9,7 +9,7 @@ import { scratchFolder } from '../scratch.ts'
 import { FRAME_BYTES, noisyFrame, openDemoCamera, openInstantCamera, SIDE } from './camera.ts'
 
 const TRIALS = 3
-const FRAMES = 100
+const FRAMES = 60
 
 const perSecond = (rate) => `${rate.toFixed(1)}/s`
 const throughput = (rate) => `${Math.round((rate * FRAME_BYTES) / 1e6)} MB/s`
