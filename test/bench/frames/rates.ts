@@ -1,6 +1,6 @@
 /** Frames a second to the disk, beside a plain synced write and other programs. */
 import { execFileSync } from 'node:child_process'
-import { closeSync, fdatasyncSync, openSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, fdatasyncSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Store } from '../../../main/store/store.ts'
 import { bridgePython } from '../peers/install.ts'
@@ -9,7 +9,7 @@ import { scratchFolder } from '../scratch.ts'
 import { FRAME_BYTES, noisyFrame, openDemoCamera, openInstantCamera, SIDE } from './camera.ts'
 
 const TRIALS = 3
-const FRAMES = 60
+const FRAMES = 100
 
 const perSecond = (rate) => `${rate.toFixed(1)}/s`
 const throughput = (rate) => `${Math.round((rate * FRAME_BYTES) / 1e6)} MB/s`
@@ -19,9 +19,9 @@ export async function* store() {
   const frame = noisyFrame()
   const python = bridgePython()
   const { plain, ours, zarr } = await inTurn({
-    plain: () => plainWrite(frame),
-    ours: () => storeAlone(frame),
-    ...(python && { zarr: () => peer(python, 'acquire_zarr_write.py', SIDE).ms }),
+    plain: (folder) => plainWrite(folder, frame),
+    ours: (folder) => storeAlone(folder, frame),
+    ...(python && { zarr: (folder) => peer(python, folder, 'acquire_zarr_write.py', SIDE).ms }),
   })
 
   yield {
@@ -38,7 +38,7 @@ export async function* scan() {
   const lab = await openInstantCamera(frame)
   await lab.time(() => lab.scan(5))
   const { plain, ours } = await inTurn({
-    plain: () => plainWrite(frame),
+    plain: (folder) => plainWrite(folder, frame),
     ours: () => lab.time(() => lab.scan(FRAMES)),
   })
 
@@ -67,9 +67,10 @@ export async function* series() {
 
   const theirs = {}
   const { plain, ours, mda, camera } = await inTurn({
-    plain: () => plainWrite(frame),
+    plain: (folder) => plainWrite(folder, frame),
     ours: () => lab.time(() => lab.series(FRAMES)),
-    mda: () => Object.assign(theirs, peer(python, 'pymmcore_series.py', lab.config)).ms,
+    mda: (folder) =>
+      Object.assign(theirs, peer(python, folder, 'pymmcore_series.py', lab.config)).ms,
     camera: () => theirs.cameraMs,
   })
   await lab.close()
@@ -120,7 +121,7 @@ export async function* survey() {
   await lab.time(start)
   const { ours, mda } = await inTurn({
     ours: () => lab.time(start),
-    mda: () => Object.assign(theirs, peer(python, 'pymmcore_survey.py', given)).ms,
+    mda: (folder) => Object.assign(theirs, peer(python, folder, 'pymmcore_survey.py', given)).ms,
   })
   const { result } = lab.engine.store.runs.first('true ORDER BY id DESC')
   await lab.close()
@@ -135,36 +136,36 @@ export async function* survey() {
   }
 }
 
-/** Each gives the milliseconds that it took for `FRAMES`. Returns their median frames a second. */
+/**
+ * Each is given a folder, and tells the milliseconds that it took for `FRAMES`. Returns their median
+ * frames a second. Nothing is deleted meanwhile: whoever came next would find its memory warm.
+ */
 async function inTurn(contestants) {
   const times = Object.entries(contestants).map(([name, run]) => ({ name, run, taken: [] }))
+  const parent = scratchFolder()
 
   for (let trial = 0; trial < TRIALS; trial++) {
-    for (const { run, taken } of times) taken.push(await run())
+    for (const { name, run, taken } of times) taken.push(await run(mkdtempSync(join(parent, name))))
   }
+  rmSync(parent, { recursive: true })
   return Object.fromEntries(times.map(({ name, taken }) => [name, (1000 * FRAMES) / median(taken)]))
 }
 
 /** Appends each frame to one file, and syncs it. */
-function plainWrite({ channels: [{ pixels }] }) {
-  const path = join(scratchFolder(), 'frames')
+function plainWrite(folder, { channels: [{ pixels }] }) {
   const began = performance.now()
-  const file = openSync(path, 'w')
+  const file = openSync(join(folder, 'frames'), 'w')
 
   for (let n = 0; n < FRAMES; n++) {
     writeFileSync(file, pixels)
     fdatasyncSync(file)
   }
   closeSync(file)
-
-  const elapsed = performance.now() - began
-  rmSync(path)
-  return elapsed
+  return performance.now() - began
 }
 
 /** One at a time, as a scan does: each is checksummed and synced, and then its row is. */
-async function storeAlone(frame) {
-  const folder = scratchFolder()
+async function storeAlone(folder, frame) {
   const experiment = new Store(join(folder, 'bench.db'))
   const origin = { run: null, step: null, source: 'bench', settings: {}, parameters: {} }
   const began = performance.now()
@@ -176,14 +177,11 @@ async function storeAlone(frame) {
 
   await experiment.frames.close()
   experiment.close()
-  rmSync(folder, { recursive: true })
   return elapsed
 }
 
-function peer(python, script, argument) {
-  const folder = scratchFolder()
+function peer(python, folder, script, argument) {
   const args = [join(import.meta.dirname, '../peers', script), folder, FRAMES, argument]
   const output = execFileSync(python, args.map(String), { encoding: 'utf8' })
-  rmSync(folder, { recursive: true })
   return JSON.parse(output.trim().split('\n').at(-1))
 }
