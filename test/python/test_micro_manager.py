@@ -13,7 +13,7 @@ import numpy as np
 import pymmcore
 import pytest
 from fiducial.bridge.adapters import micro_manager
-from fiducial.bridge.adapters.micro_manager import installation, sequence
+from fiducial.bridge.adapters.micro_manager import exposures, installation, sequence
 from fiducial.bridge.contract import Context, InputError, Operation, Stopped
 from mm_test_adapters import device_adapter_path
 
@@ -417,6 +417,7 @@ def test_a_series_longer_than_the_cores_buffer_waits_for_its_reader(connect, mon
 
 def test_a_full_buffer_fails_the_series_after_the_frames_that_it_has(connect, monkeypatch):
     have_room_for(monkeypatch, 30)
+    monkeypatch.setattr(exposures, "KEEP_BUFFER_S", 0)
     scope = connect(BEADS, "Property,Camera,FastImage,1")
     series = scope.stream(200)
     kept = [next(series)]

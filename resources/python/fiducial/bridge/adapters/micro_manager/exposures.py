@@ -18,6 +18,9 @@ from .sequence import POLL_S, Sequence, frames_that_fit, frames_to_reserve
 #: taken as a sequence of one.
 LONGEST_SNAP_S = 0.5
 
+#: A series that soon follows one like it needn't wait for the core to clear a new buffer.
+KEEP_BUFFER_S = 30
+
 CHECK_S = 0.02
 CLOSING_S = 2
 
@@ -33,6 +36,7 @@ class Exposures:
         #: The last to be started. It may be running, ending or over.
         self._sequence: Sequence | None = None
         self._live: Sequence | None = None
+        self._freeing: threading.Timer | None = None
 
     def acquire(self, operation: Operation) -> Image:
         with self.idle(operation):
@@ -122,7 +126,14 @@ class Exposures:
         finally:
             self._end(sequence)
             if count > 1:
-                threading.Thread(target=self._free, args=(sequence,), daemon=True).start()
+                self._free_later(sequence)
+
+    def _free_later(self, sequence: Sequence) -> None:
+        if self._freeing:
+            self._freeing.cancel()
+        self._freeing = threading.Timer(KEEP_BUFFER_S, self._free, (sequence,))
+        self._freeing.daemon = True
+        self._freeing.start()
 
     def _free(self, sequence: Sequence) -> None:
         sequence.ended.wait()
