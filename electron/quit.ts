@@ -31,7 +31,7 @@ async function prepareToQuit(engine: Engine, window: BrowserWindow): Promise<boo
   const titles = runs
     .filter((run) => isUnderWay(run) && run.parent === null)
     .map((run) => run.title)
-  if (titles.length === 0) return true
+  if (titles.length === 0) return mayLeaveUnsaved(engine, window)
 
   const { response } = await dialog.showMessageBox(window, {
     type: 'warning',
@@ -46,4 +46,20 @@ async function prepareToQuit(engine: Engine, window: BrowserWindow): Promise<boo
 
   await stop(engine.api, window)
   return true
+}
+
+async function mayLeaveUnsaved({ api }: Engine, window: BrowserWindow): Promise<boolean> {
+  const { pending } = await api.saving({}).catch(() => ({ pending: [] }))
+  if (pending.length === 0) return true
+
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'warning',
+    message: `Run ${pending[0]} is still being saved.`,
+    detail: 'If you quit now, it is saved when Fiducial is next opened.',
+    buttons: ['Keep Saving', 'Quit'],
+    defaultId: 0,
+    cancelId: 0,
+    noLink: true,
+  })
+  return response === 1
 }

@@ -118,6 +118,8 @@ function addRunCommands(program: Command): void {
     .argument('<workflow>', 'such as scan')
     .option('--input <json>', INPUT_HELP)
     .option('--queue', 'line it up behind the other runs, and leave it there')
+    .option('--export <folder>', 'when it ends, export it into a new or empty folder', parsePath)
+    .addOption(formatOption('ome-tiff if it has stacks'))
     .addOption(approveOption())
     .action(async (workflow, options) => {
       const { run } = await import('./commands/operate.ts')

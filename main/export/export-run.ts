@@ -2,6 +2,8 @@ import { join } from 'node:path'
 import type { ExportFormat } from '../../common/export-formats.ts'
 import { onOwnThread } from '../../common/worker/off-thread.ts'
 import { readFailure } from '../store/file-faults.ts'
+import { IN_SEGMENT, lineageOf, withChildren } from '../store/lineage.ts'
+import type { Store } from '../store/store.ts'
 import { REPORT_FILE } from './file-names.ts'
 import { fillNewFolder } from './new-folder.ts'
 import type { Order } from './snapshot.ts'
@@ -38,12 +40,20 @@ export async function exportByHand(database: string, folder: string, options: Ex
   return { ...(await fill(folder, database, undefined, options)), folder, report: null }
 }
 
+/** Stacks, if the run or one below it took data along any axis. */
+export function formatFor(store: Store, id: number): ExportFormat {
+  const runs = withChildren(store, store.runs.get(id)).flatMap((run) => lineageOf(store, run.id))
+  const placed = `${IN_SEGMENT} AND role = 'data' AND "index" != '{}'`
+  return runs.some((segment) => store.frames.first(placed, segment)) ? 'ome-tiff' : 'frames'
+}
+
 async function fill(
   folder: string,
   database: string,
   run: number | undefined,
   { format = 'frames', signal }: ExportOptions,
 ): Promise<Contents> {
+  signal?.throwIfAborted()
   const halt = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))
   const raise = () => Atomics.store(halt, 0, 1)
   signal?.addEventListener('abort', raise)

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+
 /** Where things are in an export. Paths have forward slashes, which every system takes. */
 export const REPORT_FILE = 'report.html'
 export const RECORD_FILE = 'record.jsonl'
@@ -29,6 +31,13 @@ export function seriesFile({ key }: { readonly key: string }): string {
 
 export function spectraFile(key: string, part?: number): string {
   return `spectra/${key}${part ? `-part-${part}` : ''}.csv`
+}
+
+/** `wanted`, or that with a number, where nothing is yet. */
+export function unusedPath(wanted: string): string {
+  let path = wanted
+  for (let copy = 2; existsSync(path); copy++) path = `${wanted}-${copy}`
+  return path
 }
 
 /**

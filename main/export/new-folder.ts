@@ -1,5 +1,5 @@
 import { rmdirSync, rmSync } from 'node:fs'
-import { mkdir, readdir, rename } from 'node:fs/promises'
+import { mkdir, readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { InputError, messageOf } from '../../common/errors.ts'
 import { whenFree } from '../../common/when-free.ts'
@@ -29,6 +29,18 @@ export async function fillNewFolder<Result>(
   } finally {
     process.off('exit', abandon)
   }
+}
+
+/** Finds out by trying, and leaves the folder as it was. It exists while `check` runs. */
+export async function requireUsable(folder: string, check: () => Promise<void>): Promise<void> {
+  const draft = join(folder, DRAFT)
+  const isNew = await claim(folder, draft)
+  await check().finally(() => removeDraft(draft, isNew ? folder : undefined))
+}
+
+/** What a crash left of an export. */
+export function discardDraft(folder: string): Promise<void> {
+  return rm(join(folder, DRAFT), { recursive: true, force: true })
 }
 
 /** Resolves with whether the folder had to be made. Of two exports, only one can make the draft. */

@@ -14,6 +14,7 @@ import { Guard } from '../executor/guard/guard.ts'
 import { type ListedPosition, listPositions } from '../executor/named-position.ts'
 import { recoverCalls } from '../executor/outcomes.ts'
 import type { Toolbox } from '../executor/toolbox.ts'
+import { AutoExport } from '../export/auto-export.ts'
 import { Tracing } from '../export/traces/tracing.ts'
 import { type Experiment, nameExperiment } from '../store/experiment.ts'
 import { requireWritableFrames } from '../store/frame-folder.ts'
@@ -128,6 +129,7 @@ export class Engine {
   readonly tasks: TaskManager
   readonly agents: Agents
   readonly handover: Handover
+  readonly autoExport: AutoExport
   readonly picture: (frame: number) => Promise<Preview>
   readonly reconnect: (instrument: string) => Promise<void>
   readonly #lab: ConnectedLab
@@ -177,6 +179,10 @@ export class Engine {
     this.#feed = feed
     this.#webhook = this.#openWebhook(config)
     this.#tracing = tracing
+    this.autoExport = new AutoExport(store, (problem) => {
+      this.notify('export', problem)
+      this.#webhook?.tell(problem)
+    })
     this.#watcher = new Watcher(lab.toolbox, (readbacks) => {
       emit({ kind: 'readbacks', readbacks })
       this.tasks.cards.follow()
@@ -292,9 +298,10 @@ export class Engine {
     return !this.store.calls.first(`endedAt IS NULL AND status = 'started'`)
   }
 
-  /** Resolves when no run is queued or running. */
+  /** Resolves when no run is queued, running or being saved. */
   async idle(): Promise<void> {
-    while (this.store.isOpen && this.tasks.isBusy) await sleep(IDLE_CHECK_MS)
+    while (this.store.isOpen && (this.tasks.isBusy || this.autoExport.isBusy))
+      await sleep(IDLE_CHECK_MS)
   }
 
   /** For what ends with the engine. `close` comes after the last events, while they can be read. */
@@ -330,7 +337,8 @@ export class Engine {
     const unsafe = await this.tasks.close(closing)
     this.#closed.abort()
     await Promise.allSettled(this.#dependants.map((close) => close()))
-    await Promise.all([this.#lab.close(), this.#webhook?.close(), this.#tracing.close()])
+    const saved = this.autoExport.close().then(() => this.#webhook?.close())
+    await Promise.all([this.#lab.close(), saved, this.#tracing.close()])
     this.store.close()
     await this.store.frames.close()
     return unsafe

@@ -12,7 +12,13 @@ export type LabEvent =
   | { readonly kind: 'log'; readonly lines: readonly LogLine[] }
 
 export type Topic =
-  'disk' | 'port' | 'webhook' | 'a2a' | 'traces' | `change-${'waiting' | 'asking' | 'failed'}`
+  | 'disk'
+  | 'port'
+  | 'webhook'
+  | 'a2a'
+  | 'traces'
+  | 'export'
+  | `change-${'waiting' | 'asking' | 'failed'}`
 
 /** Something that the operator should know, which stands until its text is empty. */
 export type Notice = { readonly kind: 'notice'; readonly topic: Topic; readonly text: string }

@@ -21,6 +21,7 @@ import type { LabDescription } from '../lab/description.ts'
 import type { EngineEvent } from '../lab/event-feed.ts'
 import type { ReleasePlan } from '../lab/handover.ts'
 import type { PortDescription } from '../lab/ports.ts'
+import type { Saved } from '../store/destinations.ts'
 import type { Message } from '../store/message-records.ts'
 import type { Preset } from '../store/presets.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
@@ -247,9 +248,15 @@ export const contract = {
   /** What starting it would cost, or why that would be refused. It makes no run, and sends nothing. */
   estimate: oc.input(Request.extend({ workflow: z.string() })).output(type<Costing>()),
 
-  /** Starts a workflow, or with `queue` lines it up, and returns at once. */
+  /** Starts a workflow, or with `queue` lines it up, and returns at once. With `saveTo`, its end exports it. */
   start: oc
-    .input(Request.extend({ workflow: z.string(), queue: z.boolean().default(false) }))
+    .input(
+      Request.extend({
+        workflow: z.string(),
+        queue: z.boolean().default(false),
+        saveTo: Destination.optional(),
+      }),
+    )
     .output(type<Run>()),
 
   queue: {
@@ -310,6 +317,9 @@ export const contract = {
 
   /** Writes a run, or with none the images taken by hand, into a new or empty folder of the engine's. */
   export: oc.input(OneRun.partial().extend(Destination.shape)).output(type<ServedExport>()),
+
+  /** The runs that have ended and are yet to be saved, and what came of saving `run`. */
+  saving: oc.input(OneRun.partial()).output(type<{ pending: number[]; saved: Saved | null }>()),
 
   /** Sends the safe state if it is due, and names what has been sent of it and is not confirmed. */
   unsafe: oc.output(type<readonly string[]>()),

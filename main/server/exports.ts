@@ -5,14 +5,22 @@ import { readdir } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import { basename, dirname, extname, join, relative, sep } from 'node:path'
 import { Hono } from 'hono'
-import type { Destination } from '../../common/export-formats.ts'
-import { type Export, exportByHand, exportRun } from '../export/export-run.ts'
-import { RECORD_FILE } from '../export/file-names.ts'
+import type { Destination, ExportFormat } from '../../common/export-formats.ts'
+import { type Export, exportByHand, exportRun, formatFor } from '../export/export-run.ts'
+import { RECORD_FILE, unusedPath } from '../export/file-names.ts'
 import { resolvePath } from '../lab/locations.ts'
+import type { Store } from '../store/store.ts'
 import { refuse } from './refusal.ts'
 
 /** A folder on the engine's computer, which may not be the browser's. */
-export type ExportPlace = { readonly computer: string; readonly folder: string }
+export type ExportPlace = {
+  readonly computer: string
+  readonly folder: string
+  /** The one that suits the run. */
+  readonly format: ExportFormat
+  /** Where a relative folder lies. */
+  readonly within: string
+}
 
 type Made = Omit<Export, 'report'> & { readonly report: string | null }
 
@@ -23,15 +31,20 @@ export type ServedExport = Made & { readonly download: string }
 const served = new Map<string, Made>()
 
 /** A folder beside the database that isn't there yet. */
-export function suggestPlace(database: string, run: number | undefined): ExportPlace {
+export function suggestPlace(store: Store, run: number | undefined): ExportPlace {
+  const database = store.file
   const wanted = join(
     exportsBeside(database),
     `${basename(database, extname(database))}-${nameOf(run)}`,
   )
 
-  let folder = wanted
-  for (let copy = 2; existsSync(folder); copy++) folder = `${wanted}-${copy}`
-  return { computer: hostname(), folder }
+  const format = run ? formatFor(store, run) : 'frames'
+  return {
+    computer: hostname(),
+    folder: unusedPath(wanted),
+    format,
+    within: exportsBeside(database),
+  }
 }
 
 export async function serveExport(database: string, run: number | undefined, asked: Destination) {

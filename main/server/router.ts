@@ -20,7 +20,7 @@ import { modelFitter } from '../workflows/fitted-model.ts'
 import { accessTo } from './a2a/serve-agent.ts'
 import { contract, type McpAccess } from './contract.ts'
 import type { EngineSlot } from './engine-slot.ts'
-import { serveExport, suggestPlace } from './exports.ts'
+import { resolved, serveExport, suggestPlace } from './exports.ts'
 import { type Setup, setupRoutes } from './setup/setup.ts'
 import { packed, spectrumRows } from './spectra.ts'
 
@@ -122,13 +122,21 @@ function recordRoutes({ store }: Engine) {
 }
 
 /** What the operator does with runs. */
-function runRoutes({ store, tasks }: Engine) {
+function runRoutes({ store, tasks, autoExport }: Engine) {
   return {
     estimate: api.estimate.handler(({ input: { workflow, input, folder } }) => {
       return costOf(tasks.active.services, workflow, input ?? {}, folder)
     }),
-    start: api.start.handler(({ input: { workflow, input, folder, queue } }) => {
-      return queue ? tasks.lineUp(workflow, input, folder) : tasks.start(workflow, input, folder)
+    start: api.start.handler(async ({ input: { workflow, input, folder, queue, saveTo } }) => {
+      const start = () => tasks[queue ? 'lineUp' : 'start'](workflow, input, folder)
+      if (!saveTo) return start()
+
+      const stops = tasks.halting.stops
+      const { bytes } = await costOf(tasks.active.services, workflow, input ?? {}, folder)
+      return autoExport.startWith(resolved(store.file, saveTo), bytes ?? 0, () => {
+        tasks.checkNotStopped(workflow, stops)
+        return start()
+      })
     }),
     queue: {
       state: api.queue.state.handler(() => {
@@ -157,8 +165,11 @@ function runRoutes({ store, tasks }: Engine) {
     pause: api.pause.handler(({ input }) => tasks.halting.pause(input.run)),
     amend: api.amend.handler(({ input }) => tasks.amend(input.run, input.change)),
     cancel: api.cancel.handler(({ input }) => tasks.cancel(input.run)),
-    exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store.file, input.run)),
+    exportPlace: api.exportPlace.handler(({ input }) => suggestPlace(store, input.run)),
     export: api.export.handler(({ input }) => serveExport(store.file, input.run, input)),
+    saving: api.saving.handler(({ input: { run } }) => {
+      return { pending: autoExport.pending, saved: (run && autoExport.savedOf(run)) || null }
+    }),
     unsafe: api.unsafe.handler(() => tasks.unconfirmed()),
     stops: api.stops.handler(() => tasks.halting.stops),
     stop: api.stop.handler(async ({ input }) => ({ problems: await tasks.stop(input?.reason) })),

@@ -88,6 +88,8 @@ export type NoticeMessage = {
   readonly forOperator?: boolean
   /** An operator who is elsewhere is told too, on the desktop and by the webhook. */
   readonly urgent?: boolean
+  /** It is no warning, such as where the run was saved. */
+  readonly isRoutine?: boolean
   /** It keeps the summary with which the run had ended, before a message reopened it. */
   readonly isConclusion?: boolean
   /** The same as `text`, for the operator. */

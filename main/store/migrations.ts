@@ -321,6 +321,17 @@ export const migrations: readonly string[] = [
     PRIMARY KEY (run, parameter)
   ) STRICT, WITHOUT ROWID;
 
+  CREATE TABLE destinations (
+    run INTEGER PRIMARY KEY REFERENCES runs,
+    folder TEXT NOT NULL,
+    format TEXT,
+    begun INTEGER NOT NULL DEFAULT 0,
+    savedEnd INTEGER,
+    problem TEXT,
+    closed INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX destinationsOpen ON destinations (run) WHERE NOT closed;
+
   CREATE TABLE spectrumAxes (
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../common/json.ts'
 import { Connection } from './connection.ts'
+import { Destinations } from './destinations.ts'
 import { withoutEarlierSecrets } from './earlier-secrets.ts'
 import { type Experiment, experimentOf } from './experiment.ts'
 import { FrameTable } from './frame-table.ts'
@@ -79,6 +80,7 @@ export class Store extends Connection {
   readonly frames = new FrameTable(this)
   readonly spectra = new Spectra(this)
   readonly positions = new Positions(this)
+  readonly destinations = new Destinations(this)
   readonly safeStateChanges = new SafeStateChanges(this)
 
   /** Null until the operator names it. */

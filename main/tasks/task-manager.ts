@@ -119,7 +119,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
   async start(name: string, raw: unknown = {}, folder = this.#services.lab.folder): Promise<Run> {
     const stopsBefore = this.halting.stops
     const admitted = await this.#services.admit(name, raw, folder)
-    this.#checkNotStopped(name, stopsBefore)
+    this.checkNotStopped(name, stopsBefore)
     return this.#launch(createRun(this.#services, admitted))
   }
 
@@ -128,7 +128,7 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     const stopsBefore = this.halting.stops
     const admitted = await this.#services.admit(name, raw, folder)
     const question = await questionAhead(this.#services, admitted)
-    this.#checkNotStopped(name, stopsBefore)
+    this.checkNotStopped(name, stopsBefore)
     return this.queue.add(admitted, question)
   }
 
@@ -313,7 +313,8 @@ export class TaskManager extends EventEmitter<OperatorEvents> {
     if (this.#isClosing) throw new InputError(`${CLOSING} Nothing was sent.`)
   }
 
-  #checkNotStopped(name: string, stopsBefore: number): void {
+  /** For whatever waits between a request and its run. `stopsBefore` is `halting.stops` then. */
+  checkNotStopped(name: string, stopsBefore: number): void {
     this.#checkOpen()
     if (this.halting.stops !== stopsBefore) {
       throw new InputError(`${name} was stopped before it began.`)

@@ -1,6 +1,7 @@
 import './export-dialog.css'
 import { Download } from 'lucide-react'
 import { type SubmitEvent, useEffect, useState } from 'react'
+import type { ExportFormat } from '../../common/export-formats.ts'
 import { counted } from '../../common/text/counted.ts'
 import { damageLines } from '../../common/text/damage-lines.ts'
 import type { ExportPlace, ServedExport } from '../../main/server/exports.ts'
@@ -8,18 +9,19 @@ import { api } from '../engine/api.ts'
 import { useRequest } from '../engine/use-request.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { Problem } from '../ui/problem.tsx'
+import { FormatChoice } from './format-choice.tsx'
 
 const OF_A_RUN =
-  'Frames as OME-TIFF, measurements as CSV, a NeXus file, the full record and a report. None needs ' +
-  'Fiducial to be read. A run that is under way goes on.'
+  'Its images, measurements as CSV and NeXus, the full record and a report. None needs Fiducial ' +
+  'to be read. A run that is under way goes on.'
 
-const BY_HAND =
-  'All of this experiment, as OME-TIFF, with a list of them and the record of each call.'
+const BY_HAND = 'All of this experiment, with a list of them and the record of each call.'
 
 /** With no `run`, it exports the images that were taken by hand. */
 export function ExportDialog({ run, onClose }: { run?: number; onClose: () => void }) {
   const [place, setPlace] = useState<ExportPlace>()
   const [typed, setTyped] = useState<string>()
+  const [chosen, setChosen] = useState<ExportFormat>()
   const [made, setMade] = useState<ServedExport>()
   const { attempt, pending, problem } = useRequest()
 
@@ -28,11 +30,13 @@ export function ExportDialog({ run, onClose }: { run?: number; onClose: () => vo
 
   const folder = typed ?? place?.folder ?? ''
   const computer = place?.computer ?? "Fiducial's computer"
+  const format = chosen ?? place?.format ?? 'frames'
   const isReady = !pending && folder.trim() !== ''
 
   function submit(event: SubmitEvent) {
     event.preventDefault()
-    if (isReady) attempt(async () => setMade(await api.export({ run, folder: folder.trim() })))
+    if (isReady)
+      attempt(async () => setMade(await api.export({ run, folder: folder.trim(), format })))
   }
 
   return (
@@ -49,6 +53,7 @@ export function ExportDialog({ run, onClose }: { run?: number; onClose: () => vo
             onChange={(event) => setTyped(event.target.value)}
           />
         </label>
+        <FormatChoice value={format} disabled={pending} onChange={setChosen} />
         <Problem text={problem} />
         <button type="submit" className="button primary" aria-disabled={!isReady}>
           {pending ? 'Exporting…' : 'Export'}
@@ -61,7 +66,8 @@ export function ExportDialog({ run, onClose }: { run?: number; onClose: () => vo
 }
 
 function Outcome({ made, computer }: { made: ServedExport; computer: string }) {
-  const frames = counted(made.frames, 'frame')
+  const stacks = made.format === 'frames' ? '' : ` in ${counted(made.stacks.length, 'stack')}`
+  const frames = counted(made.frames, 'frame') + stacks
   const what = made.report ? `${frames} and ${counted(made.measurements, 'measurement')}` : frames
 
   return (
@@ -77,6 +83,8 @@ function Outcome({ made, computer }: { made: ServedExport; computer: string }) {
         {made.report &&
           made.status !== 'completed' &&
           'The run is unfinished, and the report says so. '}
+        {made.missing > 0 &&
+          `Marked as missing, and listed in planes.csv: ${counted(made.missing, 'plane')}. `}
         {made.report && 'Begin with report.html. '}
         If you are at another computer, download a copy.
       </p>

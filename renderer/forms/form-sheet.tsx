@@ -5,6 +5,7 @@ import type { Run } from '../../main/store/records.ts'
 import { ManualCall } from '../composer/command-output.tsx'
 import { api } from '../engine/api.ts'
 import { useCanOperate, useEngine, useIsLive, useLab } from '../engine/state.ts'
+import { useSaveTo } from '../export/save-to.tsx'
 import { isUnderWay } from '../runs/run-kinds.ts'
 import { showRun } from '../screen.ts'
 import { Boundary } from '../ui/boundary.tsx'
@@ -46,9 +47,10 @@ function WorkflowForm({ workflow, prefill }: Prefilled & { workflow: WorkflowDes
   const disabled = !useIsLive()
   const { kept, keep, forget } = useKeptInput(workflow.name)
   const resumed = prefill ? null : kept
+  const { saveTo, control } = useSaveTo()
 
   async function start(input: JsonObject, queue: boolean) {
-    const run = await api.start({ workflow: workflow.name, input, queue })
+    const run = await api.start({ workflow: workflow.name, input, queue, saveTo })
     if (!queue) showRun(run.id)
     forget()
     closeForm()
@@ -75,7 +77,9 @@ function WorkflowForm({ workflow, prefill }: Prefilled & { workflow: WorkflowDes
         initial={resumed ?? prefill}
         actions={actions}
         onEdit={keep}
-      />
+      >
+        {control}
+      </SchemaForm>
     </>
   )
 }

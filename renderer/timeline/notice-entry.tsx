@@ -7,7 +7,8 @@ import { Markdown } from './markdown.tsx'
 export function NoticeEntry({ notice }: { notice: NoticeMessage }) {
   if (notice.summary) return <SummaryEntry text={notice.text} />
   if (notice.isConclusion) return <ConclusionEntry text={notice.text} />
-  if (notice.flow) return <p className="entry muted small">{withSymbols(notice.text)}</p>
+  if (notice.flow || notice.isRoutine)
+    return <p className="entry muted small">{withSymbols(notice.text)}</p>
   if (!notice.forOperator) {
     return <p className="entry muted small">To the model: {withSymbols(notice.text)}</p>
   }

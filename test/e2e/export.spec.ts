@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expectAccessible } from './accessibility.ts'
@@ -25,13 +25,16 @@ test('exports the run on screen, offers it as a zip, and its report stands alone
   await expect(dialog.getByRole('alert')).toContainText('is not empty')
   await expectAccessible(page)
 
+  await expect(dialog.getByRole('radio', { name: /OME-TIFF stacks/ })).toBeChecked()
+  await dialog.getByRole('radio', { name: /OME-Zarr/ }).check()
+  await page.screenshot({ path: '/tmp/stacks-dialog.png' })
   await field.fill(folder)
   await field.press('Enter')
-  await expect(dialog.getByRole('status')).toContainText('Exported 2 frames and 2 measurements')
+  await expect(dialog.getByRole('status')).toContainText('2 frames in 1 stack and 2 measurements')
   await expect(dialog.getByRole('status')).toContainText(folder)
   await expect(dialog.getByRole('link', { name: 'Download as zip' })).toBeFocused()
   await expectAccessible(page)
-  expect(existsSync(join(folder, 'frames/frame-000002.ome.tif'))).toBe(true)
+  expect(existsSync(join(folder, 'stacks/scope.ome.zarr/0/c.0.0.1.0.0'))).toBe(true)
 
   // The desktop's window asks where to save, and shows nothing but the console.
   if (project.name === 'electron') return
@@ -48,4 +51,30 @@ test('exports the run on screen, offers it as a zip, and its report stands alone
   await expect(page.getByText('Simulated.')).toBeVisible()
   await expect(page.getByRole('img', { name: 'sharpness against scope.z (µm)' })).toBeVisible()
   await expectAccessible(page)
+})
+
+test("a form's Save to refuses a folder that is taken, and exports the run when it ends", async ({
+  fiducial,
+}) => {
+  const { page, run, button } = await fiducial.open(labWith({ approval: { '*': 'allow' } }))
+  await button('Start…').click()
+  await page.getByRole('option', { name: /^autofocus/ }).click()
+  const form = page.getByRole('dialog', { name: 'autofocus' })
+  await page.screenshot({ path: '/tmp/stacks-form0.png' })
+
+  await form.getByLabel('Save to').fill('..')
+  await button('Start', form).click()
+  await expect(form.getByRole('alert')).toContainText('is not empty')
+  await expectAccessible(page)
+
+  await form.getByLabel('Save to').fill('monday')
+  await page.screenshot({ path: '/tmp/stacks-form.png' })
+  await button('Start', form).click()
+  const notice = page.getByText(/^Saved to .*monday\.$/)
+  await expect(notice).toBeVisible({ timeout: 60_000 })
+  await expect(run).toContainText(/completed/i)
+  await page.screenshot({ path: '/tmp/stacks-saved.png' })
+
+  const folder = (await notice.textContent()).slice('Saved to '.length, -1)
+  expect(readdirSync(join(folder, 'frames')).length).toBeGreaterThan(2)
 })

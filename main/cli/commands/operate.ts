@@ -13,6 +13,7 @@ import { type FollowFlags, follow } from '../follow/follow.ts'
 import { print, printJson, tell } from '../output.ts'
 import { unlessInterrupted, untilReady } from '../progress.ts'
 import { reportOf } from '../run-report.ts'
+import { destinationOf, type ExportFlags, untilSaved } from '../saving.ts'
 import { adviceLines, heldLine } from '../text/advice.ts'
 import { endingLines } from '../text/runs.ts'
 
@@ -26,11 +27,12 @@ export async function call(tool: string, options: Options): Promise<number> {
   })
 }
 
-export async function run(workflow: string, options: Options): Promise<number> {
+export async function run(workflow: string, options: Options & ExportFlags): Promise<number> {
+  const saveTo = destinationOf(options)
   const inputFor = await readInput(options.input)
   return operate(options, inputFor(), async (api) => {
     const input = inputFor({ name: workflow, lab: await api.lab() })
-    return api.start({ workflow, input, queue: options.queue, folder: process.cwd() })
+    return api.start({ workflow, input, queue: options.queue, saveTo, folder: process.cwd() })
   })
 }
 
@@ -79,14 +81,18 @@ function operate(
     const unsafe = await api.unsafe().catch(() => [])
     noteUnsafe(unsafe)
 
-    if (options.json) printJson({ ...reportOf(run), outcome, questions, unsafe })
-    else print(endingLines(run))
+    if (!options.json) print(endingLines(run))
+    const saved = outcome === undefined ? await untilSaved(api, run) : undefined
+    if (options.json) printJson({ ...reportOf(run), outcome, questions, unsafe, export: saved })
+    else if (saved && !saved.problem) print([`Saved to ${saved.folder}`])
+    if (saved?.problem) tell(saved.problem, 'red')
 
     const isLinedUp = ['queued', 'running'].includes(run.status) && questions.length === 0
     if (isLinedUp) return leaveInQueue(api)
 
     for (const line of adviceLines(stoppedChild ?? run, questions, options)) tell(line)
-    return exitCodeOfStatus(run.status)
+    const code = exitCodeOfStatus(run.status)
+    return saved?.problem && code === EXIT.completed ? EXIT.failed : code
   })
 }
 

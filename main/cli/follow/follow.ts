@@ -174,7 +174,7 @@ function showProgress(event: EngineEvent, tree: RunTree): void {
 function linesOf(row: Call | Message, { root }: RunTree): Line[] {
   if ('tool' in row) return row.endedAt === null ? [] : [callLine(row)]
   if (row.body.role === 'notice' && row.body.forOperator) {
-    return [[toned(row.body.flow ? 'dim' : 'yellow', row.body.text)]]
+    return [[toned(row.body.flow || row.body.isRoutine ? 'dim' : 'yellow', row.body.text)]]
   }
   if (row.body.role !== 'assistant') return []
 

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { dirname, join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { parseLab } from '../../../main/lab/file/read-lab.ts'
@@ -35,6 +36,23 @@ async function nextProblem({ engine }, isWanted) {
     if (topic === 'webhook' && isWanted(text)) return text
   }
 }
+
+it('tells of a run that could not be saved, which has still completed', async () => {
+  const lab = await openWatchedLab()
+  const folder = join(dirname(lab.database), 'out')
+  const run = await lab.api.start({ workflow: 'scan', input: sweep(2), saveTo: { folder } })
+  await lab.question()
+  writeFileSync(folder, 'in the way')
+  await lab.answer('approve')
+  await lab.settled(run)
+  await lab.engine.close()
+
+  expect(lab.lines()).toContainEqual(expect.stringMatching(/^Run 1 .* is done\.$/))
+  expect(lab.lines()).toContainEqual(
+    expect.stringMatching(/^Run 1 .*: It was not saved\. .*folder/),
+  )
+  expect(readFileSync(folder, 'utf8')).toBe('in the way')
+})
 
 it('tells of a question, a failure, an anomaly and an end, up to the moment of closing', async () => {
   const lab = await openWatchedLab()
