@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { InputError } from '../../common/errors.ts'
+import { errorCode, InputError } from '../../common/errors.ts'
 import { withFile } from '../assistant/workspace/files/confined.ts'
 import { type Entry, entriesUnder } from '../assistant/workspace/files/listing.ts'
 import { workspaceFolderOf } from '../assistant/workspace/workspaces.ts'
@@ -12,6 +12,8 @@ import type { Snapshot } from './snapshot.ts'
 
 /** What code is given of a frame. The export has those pixels already. */
 const COPY_OF_A_FRAME = /^frames\/\d+\.(npy|json)$/
+
+const BAD_NAME = ['EEXIST', 'EINVAL', 'ENAMETOOLONG']
 
 const USES_A_WORKSPACE = `tool IN ('run_python', 'run_command') OR tool LIKE 'workspace.%'`
 
@@ -51,9 +53,9 @@ export async function writeWorkspace(snapshot: Snapshot, into: string): Promise<
   }
 }
 
-/** Code may have removed a file since, or given it a name that not every system allows. */
+/** Code may have removed a file since, or given it a name that not every disk allows. */
 function reasonToLeaveOut(error: unknown): string {
   if (error instanceof InputError) return error.message
-  if (Object(error).code === 'EEXIST') return 'On this disk, its name is the same as another’s.'
+  if (BAD_NAME.includes(String(errorCode(error)))) return `This disk doesn't take its name.`
   throw error
 }

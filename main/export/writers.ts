@@ -39,7 +39,7 @@ export type Contents = Pick<Order, 'run' | 'format'> & {
   readonly frames: number
   /** Each one's file, within the folder. */
   readonly stacks: readonly string[]
-  /** Planes that a stack was meant to have, and hasn't. Those that its plan skips don't count. */
+  /** Planes that a stack was meant to have, and hasn't. Skipped and dropped ones don't count. */
   readonly missing: number
   readonly damaged: readonly Damage[]
   readonly measurements: number
@@ -71,7 +71,8 @@ function contentsOf({ format, run, written, stacks, damaged, series }: Snapshot)
     status: run.status,
     frames: written.size,
     stacks: stacks.map(({ file }) => file),
-    missing: slots.filter(({ missing }) => missing && missing !== 'skipped').length,
+    missing: slots.filter(({ missing }) => missing && !['skipped', 'dropped'].includes(missing))
+      .length,
     damaged: [...damaged].sort(([a], [b]) => a - b).map(([frame, reason]) => ({ frame, reason })),
     measurements: series.reduce((sum, { points }) => sum + points, 0),
   }

@@ -27,6 +27,7 @@ const groups = {
   soak: () => import('./soak/soak.ts'),
   flows: () => import('./flows/flows.ts'),
   export: () => import('./export/export.ts'),
+  'export/stacks': () => import('./export/stacks.ts'),
   memory: () => import('./memory/recall.ts'),
   serial: () => import('./serial.ts'),
   'autofocus/clean': () => import('./autofocus/autofocus.ts'),

@@ -1,5 +1,4 @@
 /** Arranges an export's data frames into stacks, by their indices and by what their run planned. */
-import { isPlanned } from '../../../common/frames/planned.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import type { FrameAxes } from '../../../common/presentation-schema.ts'
 import { IN_SEGMENT } from '../../store/lineage.ts'
@@ -7,12 +6,11 @@ import type { FrameRecord, Run } from '../../store/records.ts'
 import { inMicrometres } from '../conditions.ts'
 import type { Part } from '../series.ts'
 import type { Snapshot } from '../snapshot.ts'
+import { type Absences, absencesOf } from './absences.ts'
 import { coloured } from './colours.ts'
 import { type Pile, placeKey, type Subject, subjectsOf } from './piles.ts'
 import { type Depth, type Placed, placeByIndex, placeOnGrid, type Sighting } from './places.ts'
-import { type Absence, layersOf, type Slot, type Stack } from './stack.ts'
-
-type Index = FrameRecord['index']
+import { layersOf, type Slot, type Stack } from './stack.ts'
 
 /** What all the stacks of one run share. */
 type Course = {
@@ -22,8 +20,7 @@ type Course = {
   readonly began: number
   /** Its time axis ends with the last moment that was begun. */
   readonly lastMoment: number
-  /** Of the last frame of a run that has not completed. */
-  readonly stoppedAt: Index | undefined
+  readonly absences: Absences
 }
 
 /** A stack with more moments than this for each frame is not padded with the missing ones. */
@@ -61,24 +58,26 @@ function* claim({ segments }: Part, { store }: Snapshot, unclaimed: Set<number>)
 function arrange(snapshot: Snapshot, frames: Iterable<FrameRecord>, run?: Run): Stack[] {
   const { grid = [], frames: plan = {} as Course['plan'] } = run?.presentation ?? {}
   const sound: Sighting[] = []
-  let last: Index | undefined
+  let last: FrameRecord['index'] = {}
 
   for (const { id, at, index, role, labels, parameters } of frames) {
     if (role === 'aid') continue
-    if (index.site !== undefined || last?.site === undefined) last = index
+    if (index.site !== undefined || last.site === undefined) last = index
     if ('spoiled' in labels) continue
     sound.push({ id, at, index, along: grid.map(({ parameter }) => parameters[parameter]) })
   }
+
+  if (sound.length === 0) return []
 
   const { placed, depth } = placeOnGrid(sound, grid) ?? {
     placed: placeByIndex(sound),
     depth: plan.planes && { ...plan.planes, size: plan.planes.values.length },
   }
+  const absences = absencesOf(run, snapshot.series, last)
   const course = {
-    ...{ snapshot, plan, depth },
+    ...{ snapshot, plan, depth, absences },
     began: sound[0]?.at ?? 0,
-    lastMoment: placed.reduce((most, { moment = 0 }) => Math.max(most, moment), 0),
-    stoppedAt: run?.status === 'completed' ? undefined : last,
+    lastMoment: placed.reduce((most, { moment = 0 }) => Math.max(most, moment), absences.lastRound),
   }
   const subjects = subjectsOf(placed, (id) => snapshot.store.frames.get(id))
   return subjects.flatMap((subject) => subject.piles.map((pile) => stackOf(pile, subject, course)))
@@ -86,7 +85,7 @@ function arrange(snapshot: Snapshot, frames: Iterable<FrameRecord>, run?: Run): 
 
 function stackOf(pile: Pile, subject: Subject, course: Course): Stack {
   const { first } = pile
-  const { snapshot, depth, began } = course
+  const { snapshot, depth, began, absences } = course
   const frames = [...pile.frames.values()]
   const moments = momentsOf(pile, subject, course)
   const channels = channelsOf(pile, subject, course)
@@ -99,7 +98,7 @@ function stackOf(pile: Pile, subject: Subject, course: Course): Stack {
         if (frame !== undefined) return { t, c, z, frame, layer }
 
         const index = { ...first.index, round: moment, channel, plane }
-        return { t, c, z, missing: whyMissing(index, course) }
+        return { t, c, z, missing: absences.why(index, first.labels.site) }
       }),
     ),
   )
@@ -157,15 +156,6 @@ function planesOf(frames: readonly Placed[], depth: Depth | undefined): number[]
   const isStacked = frames.some(({ index }) => (index.plane ?? index.point) !== undefined)
   const planes = ascending([...taken, ...upTo(isStacked ? (depth?.size ?? 0) : 0)])
   return Number(depth?.step) < 0 ? planes.reverse() : planes
-}
-
-function whyMissing(index: Index, { plan, stoppedAt }: Course): Absence {
-  if (!isPlanned(plan, index)) return 'skipped'
-  if (!stoppedAt) return 'failed'
-  if (stoppedAt.round === undefined && stoppedAt.site === undefined) return 'not reached'
-
-  const ahead = (plan.axes ?? []).map((axis) => (index[axis] ?? 0) - (stoppedAt[axis] ?? 0))
-  return Number(ahead.find((distance) => distance !== 0)) > 0 ? 'not reached' : 'failed'
 }
 
 /** In seconds: the plan's, unless the run never kept it, and otherwise the usual one. */

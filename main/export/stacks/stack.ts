@@ -7,8 +7,8 @@ export type Amount = { readonly value: number; readonly unit: string }
 /** Each from 0. */
 export type Place = { readonly t: number; readonly c: number; readonly z: number }
 
-/** Why a place in a stack has no pixels. */
-export type Absence = 'skipped' | 'failed' | 'damaged' | 'not reached'
+/** Why a place in a stack has no pixels. The plan skips some, and the operator may drop a site. */
+export type Absence = 'skipped' | 'dropped' | 'failed' | 'damaged' | 'not reached'
 
 /** `layer` is which of the frame's own channels it is. Reading it may find that it is damaged. */
 export type Taken = Place & { readonly frame: number; readonly layer: number; missing?: 'damaged' }

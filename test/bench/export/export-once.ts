@@ -3,12 +3,12 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { exportRun } from '../../../main/export/export-run.ts'
 import { childInput } from '../child.ts'
 
-const { database, folder } = childInput()
+const { database, folder, format } = childInput()
 const delay = monitorEventLoopDelay({ resolution: 1 })
 const began = performance.now()
 
 delay.enable()
-await exportRun(database, 1, folder)
+await exportRun(database, 1, folder, { format })
 
 process.send({
   seconds: (performance.now() - began) / 1000,

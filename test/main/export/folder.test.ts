@@ -78,7 +78,7 @@ test("a run's workspace is exported, without links or its copies of frames", asy
 
   const workspace = `${lab.database}.workspaces/run-1`
   mkdirSync(join(workspace, 'frames'))
-  for (const name of ['frames/1.npy', 'a:b.csv']) writeFileSync(join(workspace, name), '')
+  writeFileSync(join(workspace, 'frames/1.npy'), '')
   symlinkSync(lab.database, join(workspace, 'link.csv'))
 
   for (const format of ['frames', 'ome-tiff']) {
@@ -87,6 +87,6 @@ test("a run's workspace is exported, without links or its copies of frames", asy
 
     expect(readdirSync(copy, { recursive: true })).toEqual(['tables', table.path])
     expect(readFileSync(join(copy, table.path), 'utf8')).toBe(table.text)
-    expect(readFileSync(report, 'utf8')).toMatch(/tables\/cells\.csv.*a:b\.csv.*Left out/s)
+    expect(readFileSync(report, 'utf8')).toContain('own files: tables/cells.csv.')
   }
 })

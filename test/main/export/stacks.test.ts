@@ -256,6 +256,23 @@ test('each series is a stack at its own pace, and other images follow one anothe
   })
 })
 
+test('a site that the operator dropped is told from one that failed to the end', async (context) => {
+  const rig = makeRig()
+  const lab = await openLab({ rig, keys: ALLOW })
+  once(rig, 'expose', () => Promise.reject(new Error('No light')), 2)
+  once(rig, 'expose', () => lab.api.pause({}), 2)
+  const input = { imager: 'rig', sites: SITES, times: 2 }
+  const run = await lab.settled(await lab.api.start({ workflow: 'survey', input }))
+  await lab.api.amend({ run: run.id, change: { site: 'a', drop: true } })
+  await lab.resume(run)
+
+  const { made, planes } = await exported(context, lab, run, 'ome-tiff')
+
+  expect(missingIn(planes, 'a')).toEqual(['', 'dropped'])
+  expect(missingIn(planes, 'well B_2')).toEqual(['', 'failed'])
+  expect(made).toMatchObject({ status: 'completed', missing: 1 })
+})
+
 test('a branch has the rounds that it inherited, and not those that it replaced', async (context) => {
   const lab = await openLab({ keys: ALLOW })
   const run = await finished(lab, 'survey', { imager: 'rig', sites: [{ x: 1, y: 1 }], times: 2 })
