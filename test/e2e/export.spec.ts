@@ -27,7 +27,6 @@ test('exports the run on screen, offers it as a zip, and its report stands alone
 
   await expect(dialog.getByRole('radio', { name: /OME-TIFF stacks/ })).toBeChecked()
   await dialog.getByRole('radio', { name: /OME-Zarr/ }).check()
-  await page.screenshot({ path: '/tmp/stacks-dialog.png' })
   await field.fill(folder)
   await field.press('Enter')
   await expect(dialog.getByRole('status')).toContainText('2 frames in 1 stack and 2 measurements')
@@ -60,7 +59,6 @@ test("a form's Save to refuses a folder that is taken, and exports the run when 
   await button('Start…').click()
   await page.getByRole('option', { name: /^autofocus/ }).click()
   const form = page.getByRole('dialog', { name: 'autofocus' })
-  await page.screenshot({ path: '/tmp/stacks-form0.png' })
 
   await form.getByLabel('Save to').fill('..')
   await button('Start', form).click()
@@ -68,12 +66,10 @@ test("a form's Save to refuses a folder that is taken, and exports the run when 
   await expectAccessible(page)
 
   await form.getByLabel('Save to').fill('monday')
-  await page.screenshot({ path: '/tmp/stacks-form.png' })
   await button('Start', form).click()
   const notice = page.getByText(/^Saved to .*monday\.$/)
   await expect(notice).toBeVisible({ timeout: 60_000 })
   await expect(run).toContainText(/completed/i)
-  await page.screenshot({ path: '/tmp/stacks-saved.png' })
 
   const folder = (await notice.textContent()).slice('Saved to '.length, -1)
   expect(readdirSync(join(folder, 'frames')).length).toBeGreaterThan(2)
