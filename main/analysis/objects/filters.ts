@@ -1,0 +1,113 @@
+/** Filters of a plane. Each keeps a slope straight up to the edges. */
+import type { Plane, Size } from '../fft.ts'
+import { emptyPlane } from '../registration/plane.ts'
+
+/** How much of white noise `softened` leaves. */
+export const SOFTENED_NOISE = 3 / 8
+
+/** The least blur that there is: 1, 2, 1 along both axes. */
+export function softened({ width, height, values }: Plane): Plane {
+  const result = emptyPlane({ width, height })
+  const row = new Float32Array(width)
+
+  for (let y = 0, start = 0; y < height; y++, start += width) {
+    const down = y > 0 && y < height - 1 ? width : 0
+    for (let x = 0, at = start; x < width; x++, at++) {
+      row[x] = (values[at - down] ?? 0) + 2 * (values[at] ?? 0) + (values[at + down] ?? 0)
+    }
+    for (let x = 0; x < width; x++) {
+      const right = x > 0 && x < width - 1 ? 1 : 0
+      const sum = (row[x - right] ?? 0) + 2 * (row[x] ?? 0) + (row[x + right] ?? 0)
+      result.values[start + x] = sum / 16
+    }
+  }
+  return result
+}
+
+/** The least or the greatest within `radius` along both axes. It is meant for small planes. */
+export function extremeWithin(plane: Plane, radius: number, pick: typeof Math.min): Plane {
+  function alongRows({ width, height, values }: Plane): Plane {
+    const transposed = emptyPlane({ width: height, height: width })
+    for (let y = 0; y < height; y++) {
+      for (let x = 0; x < width; x++) {
+        let extreme = values[y * width + x] ?? 0
+        for (let i = Math.max(x - radius, 0); i <= Math.min(x + radius, width - 1); i++) {
+          extreme = pick(extreme, values[y * width + i] ?? 0)
+        }
+        transposed.values[x * height + y] = extreme
+      }
+    }
+    return transposed
+  }
+  return alongRows(alongRows(plane))
+}
+
+/** The highest plane under this one that nowhere rises by more than `slopes` says, for a pixel. */
+export function withSlopesLimited(plane: Plane, slopes: Plane): Plane {
+  const { width, height } = plane
+  const values = plane.values.slice()
+  const valueAt = (x: number, y: number) => {
+    return x < 0 || x >= width ? Infinity : (values[y * width + x] ?? Infinity)
+  }
+
+  for (const way of [1, -1]) {
+    for (let i = 0, at = way > 0 ? 0 : values.length - 1; i < values.length; i++, at += way) {
+      const [x, y, slope = 0] = [at % width, Math.floor(at / width), slopes.values[at]]
+      const straight = Math.min(valueAt(x - way, y), valueAt(x, y - way))
+      const askew = Math.min(valueAt(x - 1, y - way), valueAt(x + 1, y - way))
+      values[at] = Math.min(valueAt(x, y), straight + slope, askew + Math.SQRT2 * slope)
+    }
+  }
+  return { width, height, values }
+}
+
+/** A plane of one value for each square of `factor` pixels, interpolated for every pixel. */
+export function enlarged(grid: Plane, factor: number, size: Size): Plane {
+  const result = emptyPlane(size)
+  const columns = Array.from({ length: size.width }, (_, x) => between(x, factor, grid.width))
+  const lefts = Int32Array.from(columns, ({ first }) => first)
+  const shares = Float32Array.from(columns, ({ share }) => share)
+  const row = new Float32Array(grid.width + 1)
+
+  for (let y = 0; y < size.height; y++) {
+    const { first, share } = between(y, factor, grid.height)
+    for (let x = 0, at = first * grid.width; x < grid.width; x++, at++) {
+      const above = grid.values[at] ?? 0
+      row[x] = above + share * ((grid.values[at + grid.width] ?? 0) - above)
+    }
+    for (let x = 0, at = y * size.width; x < size.width; x++, at++) {
+      const left = lefts[x] ?? 0
+      const from = row[left] ?? 0
+      result.values[at] = from + (shares[x] ?? 0) * ((row[left + 1] ?? 0) - from)
+    }
+  }
+  return result
+}
+
+/** Beyond the outermost squares' middles, the share is below 0 or above 1. */
+function between(pixel: number, factor: number, squares: number) {
+  const place = (pixel + 0.5) / factor - 0.5
+  const first = Math.max(Math.min(Math.floor(place), squares - 2), 0)
+  return { first, share: squares > 1 ? place - first : 0 }
+}
+
+/** One value for each whole square of `side` pixels, which `of` is given by its first pixel. */
+export function perSquare(plane: Size, side: number, of: (first: number, square: number) => number): Plane {
+  const [width, height] = [Math.floor(plane.width / side), Math.floor(plane.height / side)]
+  const values = Float32Array.from({ length: width * height }, (_, at) => {
+    return of(side * (Math.floor(at / width) * plane.width + (at % width)), at)
+  })
+  return { width, height, values }
+}
+
+/** Of the finite values among some thousands, spread over all. 0 if there are none. */
+export function sampledQuantile(values: Float32Array, share: number): number {
+  const count = Math.min(values.length, 20_000)
+  const sample = Float32Array.from({ length: count }, (_, n) => {
+    // Multiples of the golden ratio keep step with no pattern in an image.
+    const at = count === values.length ? n : Math.floor(((n * 0.6180339887) % 1) * values.length)
+    return values[at] ?? 0
+  })
+  const sorted = sample.filter(Number.isFinite).sort()
+  return sorted[Math.floor(share * (sorted.length - 1))] ?? 0
+}

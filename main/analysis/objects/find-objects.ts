@@ -1,0 +1,245 @@
+/** Finds cells or particles in one channel. All is in pixels. */
+import type { Pixels, Point } from '../../../common/frames/frame.ts'
+import { medianOf } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
+import type { Plane, Size } from '../fft.ts'
+import { binned, mapped } from '../registration/plane.ts'
+import { type Background, backgroundOf, withoutBackground } from './background.ts'
+import { enlarged, SOFTENED_NOISE, sampledQuantile, softened } from './filters.ts'
+import type { Hills } from './hills.ts'
+import { outline } from './outline.ts'
+import { type Signal, signalOf } from './signal.ts'
+
+/** `widest` is the width above which a bright patch is taken for background. */
+export type Sought = { readonly isDark: boolean; readonly widest: number }
+
+export type Found = Point & {
+  readonly area: number
+  readonly mean: number
+  /** The second moments about its centre, from which its ellipse follows. */
+  readonly spread: { readonly xx: number; readonly xy: number; readonly yy: number }
+  /** Whether it reaches the edge of the image. */
+  readonly isCut: boolean
+}
+
+/** An object as one scale shows it. Its `clarity` is its height in deviations of the noise there. */
+type Sighting = Point & {
+  readonly height: number
+  readonly clarity: number
+  /** Its pixels in the image itself. */
+  readonly pixels: readonly number[]
+}
+
+/** What is too faint in single pixels may show in the means of squares of these sides. */
+const BINS = [1, 2, 4, 8]
+
+/** An object this clear has a sound outline, which no coarser view can better. */
+const CLEAR = 8
+
+/** A coarser view must be this much clearer to replace a finer one. */
+const CLEARER = 1.3
+
+const LEAST_PIXELS = 4
+const SPOT_PIXELS = 50
+
+export const findObjectsOffThread = offThread(import.meta.url, findObjects)
+
+export function findObjects(pixels: Pixels, size: Size, { isDark, widest }: Sought): Found[] {
+  const signal = Math.min(size.width, size.height) > 2 && signalOf(pixels, size, isDark)
+  if (!signal) return []
+
+  const background = backgroundOf(signal, widest)
+  const rest = withoutBackground(signal, background)
+  const kept = new Kept(size)
+
+  for (const bin of BINS.filter((each) => each === 1 || 8 * each <= Math.min(size.width, size.height))) {
+    const { plane, noise } = viewOf(rest, bin, background, signal)
+    const sightings = sightingsOf(outline(plane, noise), plane, noise, bin, size)
+    kept.consider(sightings.filter((each) => each.pixels.length >= LEAST_PIXELS))
+  }
+  return withoutDebris(kept.all())
+    .filter((sighting) => standsOut(sighting, signal, kept))
+    .map((sighting) => measure({ ...sighting, pixels: atHalfHeight(sighting, rest) }, pixels, size))
+}
+
+/** The image at one scale, and the noise that is left there: the pixels' own, or the ground's grain. */
+function viewOf(rest: Plane, bin: number, background: Background, { quantum }: Signal) {
+  const soft = softened(binned(rest, bin))
+  const [noise, isGround] = [background.noise, background.isGround].map((grid) => {
+    return enlarged(grid, background.side / bin, soft).values
+  }) as [Float32Array, Float32Array]
+
+  const scores = soft.values.map((value, at) => value / (noise[at] ?? 0))
+  const share = Math.max(SOFTENED_NOISE / bin, grainOf(scores, isGround))
+  const least = Math.max(background.error / 3, quantum / 8)
+
+  const { width, height } = soft
+  const deviations = mapped(soft, (_, at) => {
+    const [x, y] = [at % width, Math.floor(at / width)]
+    // The outermost pixels have fewer neighbours to be averaged with.
+    const rims = Number(x === 0 || x === width - 1) + Number(y === 0 || y === height - 1)
+    return Math.max(share * (noise[at] ?? 0) * (rims ? SOFTENED_NOISE ** (-rims / 2) : 1), 0) + least
+  })
+  return { plane: soft, noise: deviations }
+}
+
+/**
+ * The spread of the ground's values. Objects add only to their upper half, and in a crowd to all
+ * but the lowest few. Dirt, on the other hand, spoils just those.
+ */
+function grainOf(values: Float32Array, isGround: Float32Array): number {
+  const ground = values.map((value, at) => ((isGround[at] ?? 0) > 0.5 ? value : Number.NaN))
+  const byHalf = sampledQuantile(ground, 0.5) - sampledQuantile(ground, 0.16)
+  const byTail = (sampledQuantile(values, 0.07) - sampledQuantile(values, 0.007)) * 1.2
+  return Math.min(byHalf, byTail)
+}
+
+function sightingsOf({ labels, summits, pixels }: Hills, plane: Plane, noise: Plane, bin: number, size: Size) {
+  const members = Array.from(summits, (): number[] => [])
+  for (const at of pixels) members[labels[at] ?? 0]?.push(at)
+
+  return members
+    .filter((own) => own.length > 0)
+    .map((own): Sighting => {
+      const meanOf = ({ values }: Plane) => {
+        return own.reduce((sum, at) => sum + (values[at] ?? 0), 0) / own.length
+      }
+      const height = meanOf(plane)
+      const { x, y } = centreOf(own, plane, height)
+      return {
+        x: (x + 0.5) * bin - 0.5,
+        y: (y + 0.5) * bin - 0.5,
+        height,
+        clarity: height / meanOf(noise),
+        pixels: bin === 1 ? own : unbinned(own, plane, bin, size),
+      }
+    })
+}
+
+/** The rim counts for less, which places a small spot to a fraction of a pixel. Texture doesn't. */
+function centreOf(own: readonly number[], { width, values }: Plane, height: number): Point {
+  let [x, y, total] = [0, 0, 0]
+  for (const at of own) {
+    const weight = Math.max(Math.min(values[at] ?? 0, height) - height / 2, Math.abs(height) / 20)
+    x += weight * (at % width)
+    y += weight * Math.floor(at / width)
+    total += weight
+  }
+  return { x: x / total, y: y / total }
+}
+
+/** The last square of a row or a column also takes the pixels that were left over. */
+function unbinned(own: readonly number[], plane: Size, bin: number, size: Size): number[] {
+  const pixels: number[] = []
+  for (const at of own) {
+    const [column, row] = [at % plane.width, Math.floor(at / plane.width)]
+    const right = column === plane.width - 1 ? size.width : (column + 1) * bin
+    const bottom = row === plane.height - 1 ? size.height : (row + 1) * bin
+    for (let y = row * bin; y < bottom; y++) {
+      for (let x = column * bin; x < right; x++) pixels.push(y * size.width + x)
+    }
+  }
+  return pixels
+}
+
+/** The best sighting so far of each object. */
+class Kept {
+  readonly #sightings: (Sighting | undefined)[] = [undefined]
+  readonly #owners: Int32Array
+
+  constructor({ width, height }: Size) {
+    this.#owners = new Int32Array(width * height)
+  }
+
+  /** Takes each that is new, or is a much clearer view of what it covers. */
+  consider(coarser: readonly Sighting[]): void {
+    for (const sighting of coarser) {
+      const covered = new Set<number>()
+      for (const at of sighting.pixels) if (this.has(at)) covered.add(this.#owners[at] ?? 0)
+
+      const isBetter = [...covered].every((owner) => {
+        const clarity = this.#sightings[owner]?.clarity ?? 0
+        return clarity < CLEAR && CLEARER * clarity < sighting.clarity
+      })
+      if (!isBetter) continue
+
+      for (const owner of covered) this.#sightings[owner] = undefined
+      const owner = this.#sightings.push(sighting) - 1
+      for (const at of sighting.pixels) this.#owners[at] = owner
+    }
+  }
+
+  has(at: number): boolean {
+    return this.#sightings[this.#owners[at] ?? 0] !== undefined
+  }
+
+  all(): Sighting[] {
+    return this.#sightings.filter((each) => each !== undefined)
+  }
+}
+
+/** What can hardly be seen, among objects that are many times as bright, is not one of them. */
+function withoutDebris(sightings: readonly Sighting[]): Sighting[] {
+  const usual = medianOf(sightings.filter(isClear).map(({ height }) => height)) ?? 0
+  return sightings.filter((each) => each.height > usual / 7 || isClear(each))
+}
+
+function isClear({ clarity }: Sighting): boolean {
+  return clarity > 1.5 * CLEAR
+}
+
+const DIRECTIONS = Array.from({ length: 12 }, (_, i) => (i * Math.PI) / 6)
+
+/**
+ * Whether the image itself falls away on most sides. The bright side of a step, such as that of a
+ * field stop, stands above a smooth background too, but is no object.
+ */
+function standsOut(sighting: Sighting, signal: Plane, kept: Kept): boolean {
+  const { width, height, values } = signal
+  const own = sighting.pixels.reduce((sum, at) => sum + (values[at] ?? 0), 0) / sighting.pixels.length
+  const run = Math.ceil(Math.sqrt(sighting.pixels.length) / 2) + 2
+
+  const drops = DIRECTIONS.flatMap((angle) => {
+    let [sum, count] = [0, 0]
+    for (let step = 1; count < run; step++) {
+      const x = Math.round(sighting.x + step * Math.cos(angle))
+      const y = Math.round(sighting.y + step * Math.sin(angle))
+      if (x < 0 || y < 0 || x >= width || y >= height) break
+      if (kept.has(y * width + x)) continue
+
+      sum += values[y * width + x] ?? 0
+      count++
+    }
+    return count > 0 ? own - sum / count : []
+  })
+  return drops.filter((drop) => drop > sighting.height / 4).length >= 0.7 * drops.length
+}
+
+/** Smoothing widens a small spot. Where noise allows, its pixels are judged again as they came. */
+function atHalfHeight(sighting: Sighting, { values }: Plane): readonly number[] {
+  const { pixels } = sighting
+  if (!isClear(sighting) || pixels.length > SPOT_PIXELS) return pixels
+
+  const top = pixels.reduce((highest, at) => Math.max(highest, values[at] ?? 0), 0)
+  const half = Math.min(top, 1.6 * sighting.height) / 2
+  return pixels.filter((at) => (values[at] ?? 0) >= half)
+}
+
+function measure({ x, y, pixels: own }: Sighting, pixels: Pixels, { width, height }: Size): Found {
+  const spread = { xx: 1 / 12, xy: 0, yy: 1 / 12 }
+  let [sum, known, isCut] = [0, 0, false]
+
+  for (const at of own) {
+    const [column, row] = [at % width, Math.floor(at / width)]
+    spread.xx += (column - x) ** 2 / own.length
+    spread.xy += ((column - x) * (row - y)) / own.length
+    spread.yy += (row - y) ** 2 / own.length
+    isCut ||= column === 0 || row === 0 || column === width - 1 || row === height - 1
+
+    const value = pixels[at] ?? 0
+    if (!Number.isFinite(value)) continue
+    sum += value
+    known++
+  }
+  return { x, y, area: own.length, mean: sum / known, spread, isCut }
+}
