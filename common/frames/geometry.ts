@@ -1,5 +1,12 @@
 import type { Field, FrameShape, Geometry, Line, Point } from './frame.ts'
 
+export const PIXEL_GEOMETRY: Geometry = {
+  unit: 'px',
+  origin: { x: 0, y: 0 },
+  perColumn: { x: 1, y: 0 },
+  perRow: { x: 0, y: 1 },
+}
+
 /** Pixel coordinates count from the centre of the first pixel: x is the column, y the row. */
 export function pixelToStage(geometry: Geometry, pixel: Point): Point {
   const { origin, perColumn, perRow } = geometry

@@ -1,8 +1,15 @@
 import { InputError } from '../../common/errors.ts'
-import { type Frame, type Geometry, type Point, pixelArrays } from '../../common/frames/frame.ts'
-import { pixelToStage, stageToPixel } from '../../common/frames/geometry.ts'
-import { PIXEL_GEOMETRY } from '../../common/frames/preview/image.ts'
+import { channelOf } from '../../common/frames/channels.ts'
+import {
+  type Frame,
+  type Geometry,
+  type Pixels,
+  type Point,
+  pixelArrays,
+} from '../../common/frames/frame.ts'
+import { PIXEL_GEOMETRY, pixelToStage, stageToPixel } from '../../common/frames/geometry.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
+import type { Box } from './registration/plane.ts'
 
 /** A rectangle about its centre, in the frame's stage unit, or in pixels if it has none. */
 export type Crop = Point & { readonly width: number; readonly height: number }
@@ -14,17 +21,24 @@ export function cropFrame(frame: Frame, crop: Crop): Frame & { readonly geometry
   const geometry = frame.geometry ?? PIXEL_GEOMETRY
   const { first, width, height } = pixelsWithin(frame, geometry, crop)
 
-  const channels = frame.channels.map(({ name, pixels: source }) => {
-    const pixels = new pixelArrays[frame.dtype](width * height)
-    for (let row = 0; row < height; row++) {
-      const start = (first.y + row) * frame.width + first.x
-      pixels.set(source.subarray(start, start + width), row * width)
-    }
-    return { name, pixels }
+  const box = { left: first.x, top: first.y, width, height }
+  const channels = frame.channels.map((channel) => {
+    return { name: channel.name, pixels: pixelsIn({ ...frame, channels: [channel] }, box) }
   })
 
   const origin = pixelToStage(geometry, first)
   return { width, height, geometry: { ...geometry, origin }, dtype: frame.dtype, channels }
+}
+
+/** A copy of a box of the first channel. */
+export function pixelsIn(frame: Frame, { left, top, width, height }: Box): Pixels {
+  const source = channelOf(frame).pixels
+  const pixels = new pixelArrays[frame.dtype](width * height)
+  for (let row = 0; row < height; row++) {
+    const start = (top + row) * frame.width + left
+    pixels.set(source.subarray(start, start + width), row * width)
+  }
+  return pixels
 }
 
 /** The rows and columns that cover a crop. For a rotated frame they hold more than was asked. */

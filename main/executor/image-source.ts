@@ -5,6 +5,8 @@ import { form } from '../../common/form-hints.ts'
 import { channelOf } from '../../common/frames/channels.ts'
 import type { Frame } from '../../common/frames/frame.ts'
 import { readImage } from '../../common/frames/read-image.ts'
+import { pixelsIn } from '../analysis/crop.ts'
+import type { Readable } from '../analysis/pieces.ts'
 import { locateExample } from './example-images.ts'
 import type { ToolContext } from './tool.ts'
 
@@ -38,6 +40,17 @@ export async function loadWholeImage(
 ): Promise<Frame> {
   if (typeof located === 'number') return context.loadFrame(located)
   return (await readImage(located, { allChannels: true })).frame
+}
+
+/** As `loadImage`, for work that takes a piece at a time. */
+export async function openImage(
+  context: ToolContext,
+  located: number | string,
+  channel?: string,
+): Promise<Readable> {
+  const frame = await loadImage(context, located, channel)
+  const { width, height, geometry, dtype } = frame
+  return { width, height, geometry, dtype, read: async (box) => pixelsIn(frame, box) }
 }
 
 export function describeImage(located: number | string): string {

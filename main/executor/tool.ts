@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../common/json.ts'
 import type { Exposure, Operation, Spectrum } from '../../instruments/contract.ts'
 import type { FrameOrigin } from '../store/frame-table.ts'
 import type { Ancestry } from '../store/lineage.ts'
-import type { Move, Values } from '../store/records.ts'
+import type { FrameRecord, Move, Values } from '../store/records.ts'
 import type { SpectrumOrigin, StoredSpectrum } from '../store/spectra.ts'
 import type { Place } from '../store/table.ts'
 
@@ -28,6 +28,7 @@ export interface ToolContext extends Operation {
   saveFrame(frame: Frame, origin: ToolsOrigin): Promise<number>
   /** For a `series`. Stores frames as they come, and keeps them however the call ends. */
   saveSeries(frames: AsyncIterable<SeriesFrame>): Promise<JsonObject>
+  frameRecord(id: number): FrameRecord
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
   /** Stores a spectrum with the call's outcome, and returns its id. */
   saveSpectrum(spectrum: Spectrum, origin: Omit<SpectrumOrigin, keyof Place>): number

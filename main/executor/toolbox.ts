@@ -23,6 +23,7 @@ import { acquireSeriesTool } from './tools/acquire-series.ts'
 import { calibrationTools } from './tools/calibration-tools.ts'
 import { countTool, type LabDetector } from './tools/count.ts'
 import { generalTools } from './tools/general-tools.ts'
+import { imageObjectsTool } from './tools/image-objects.ts'
 import { inspectSpectrumTool } from './tools/inspect-spectrum.ts'
 import { lineScanTool } from './tools/line-scan.ts'
 import { liveViewTool } from './tools/live-view.ts'
@@ -95,6 +96,7 @@ export class Toolbox {
     this.tools = [
       ...named.flatMap(([name, each]) => this.#join(name, () => this.#toolsOf(name, each))),
       ...generalTools,
+      imageObjectsTool(this.imagers),
       ...(this.detectors.length > 0 ? [inspectSpectrumTool] : []),
       ...this.#sources.assistantTools,
       ...this.#sources.labTools.map((tool) => ownTool(undefined, tool)),

@@ -80,7 +80,12 @@ function scatter({ side, count, diameter, aspect, height, spacing, touching }, {
   return objects
 }
 
-function draw(light, { side, profile, texture, specks }, { x, y, radius, long, angle, height }, random) {
+function draw(
+  light,
+  { side, profile, texture, specks },
+  { x, y, radius, long, angle, height },
+  random,
+) {
   const waves = Array.from({ length: 6 }, () => {
     return [random.between(-6, 6) / radius, random.between(-6, 6) / radius, random.between(0, 7)]
   })
@@ -93,14 +98,22 @@ function draw(light, { side, profile, texture, specks }, { x, y, radius, long, a
     for (let column = left; column <= right; column++) {
       const u = (column - x) * Math.cos(angle) + (row - y) * Math.sin(angle)
       const v = (row - y) * Math.cos(angle) - (column - x) * Math.sin(angle)
-      const grain = texture && waves.reduce((sum, [a, b, c]) => sum + Math.sin(a * u + b * v + c), 0)
+      const grain =
+        texture && waves.reduce((sum, [a, b, c]) => sum + Math.sin(a * u + b * v + c), 0)
       const shape = PROFILES[profile](Math.hypot(u / long, v / radius), radius)
-      const speck = Math.max(...places.map(([a, b]) => 2 ** -((Math.hypot(u - a, v - b) / (radius / 6)) ** 2)))
-      const own = height * shape * (1 + (specks - 1) * speck) * Math.max(1 + (texture * grain) / Math.sqrt(3), 0)
+      const speck = Math.max(
+        ...places.map(([a, b]) => 2 ** -((Math.hypot(u - a, v - b) / (radius / 6)) ** 2)),
+      )
+      const own =
+        height *
+        shape *
+        (1 + (specks - 1) * speck) *
+        Math.max(1 + (texture * grain) / Math.sqrt(3), 0)
 
       // Cells lie side by side, whereas the light of spots adds up.
       const before = light[row * side + column]
-      light[row * side + column] = profile === 'spot' ? before + own : (before ** 3 + own ** 3) ** (1 / 3)
+      light[row * side + column] =
+        profile === 'spot' ? before + own : (before ** 3 + own ** 3) ** (1 / 3)
     }
   }
 }
@@ -136,7 +149,12 @@ export function score(truth, found) {
     }
     if (free.delete(nearest)) errors.push(least)
   }
-  return { matched: errors.length, missed: truth.length - errors.length, false: free.size, errors }
+  return {
+    matched: errors.length,
+    missed: truth.length - errors.length,
+    spurious: free.size,
+    errors,
+  }
 }
 
 /** The fields with which the method was worked out. */
@@ -175,7 +193,13 @@ export const BLANKS = Object.fromEntries(
     'a steep gradient': { ground: 5, gradient: 30_000 },
     vignetting: { ground: 20_000, vignetting: 0.8 },
     'vignetting of a small frame': { side: 96, ground: 5000, vignetting: 0.7 },
-    'a swell with no noise': { swell: 900, vignetting: 0.4, gain: 0, readNoise: 0, Pixels: Float32Array },
+    'a swell with no noise': {
+      swell: 900,
+      vignetting: 0.4,
+      gain: 0,
+      readNoise: 0,
+      Pixels: Float32Array,
+    },
     'hot pixels': { hotPixels: 0.003 },
     'missing pixels': { missing: 0.2, gradient: 300, Pixels: Float32Array },
     'a field stop': { ground: 2000, fieldStop: true },

@@ -1,6 +1,6 @@
 import { sharedContrast, toGrey } from '../contrast.ts'
 import type { Frame, Geometry } from '../frame.ts'
-import { pixelSizeOf, pixelToStage, stageToPixel } from '../geometry.ts'
+import { PIXEL_GEOMETRY, pixelSizeOf, pixelToStage, stageToPixel } from '../geometry.ts'
 import { formatNumber } from '../units.ts'
 import { axisTitle, type DrawnAxis, drawAxes, rangeText } from './axes.ts'
 import type { Drawing } from './canvas.ts'
@@ -9,13 +9,6 @@ import { resample } from './resample.ts'
 const LONGEST_SIDE = 672
 const LEGIBLE_SIDE = 512
 const SHORTEST_SIDE = 48
-
-export const PIXEL_GEOMETRY: Geometry = {
-  unit: 'px',
-  origin: { x: 0, y: 0 },
-  perColumn: { x: 1, y: 0 },
-  perRow: { x: 0, y: 1 },
-}
 
 /**
  * Draws one channel in grey, or three in colour. The frame is laid out as it lies on the stage,

@@ -1,12 +1,11 @@
 import { type Scale, shareAlong } from '../axis.ts'
 import { channelOf } from '../channels.ts'
 import type { Frame, Geometry, Pixels } from '../frame.ts'
-import { pixelSizeOf, pixelToStage } from '../geometry.ts'
+import { PIXEL_GEOMETRY, pixelSizeOf, pixelToStage } from '../geometry.ts'
 import { statisticsOf } from '../statistics.ts'
 import { formatNumber } from '../units.ts'
 import { axisTitle, type DrawnAxis, drawAxes, rangeText } from './axes.ts'
 import { type Box, type Canvas, type Drawing, ink } from './canvas.ts'
-import { PIXEL_GEOMETRY } from './image.ts'
 
 const WIDTH = 560
 const HEIGHT = 300

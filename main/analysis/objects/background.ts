@@ -31,6 +31,9 @@ const GROUND_TOLERANCE = 6
 /** A swell of the background is at most this much steeper than what lies around it. */
 const STEEPER = 2
 
+/** A square of this side, in pixels, fits in no cell of 150. */
+const CELL_WINDOW = 110
+
 /** Of the height of the background's swells. */
 const FITTING_ERROR = 0.01
 
@@ -44,10 +47,14 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   const trend = trendOf(lows)
   const levelled = mapped(lows, (value, at) => value - (trend.values[at] ?? 0))
 
-  const reach = Math.max(Math.round(Math.min(widest, 0.6 * shortSide) / 2 / side), 1)
+  const window = Math.min(widest, 0.6 * shortSide, Math.max(0.4 * shortSide, CELL_WINDOW))
+  const reach = Math.max(Math.round(window / 2 / side), 1)
   const floor = floorOf(levelled, reach)
   // In a crowd, only the lowest of every few squares is ground.
-  const scatter = Math.min(scatterOf(levelled, 1), scatterOf(extremeWithin(levelled, 1, Math.min), 3))
+  const scatter = Math.min(
+    scatterOf(levelled, 1),
+    scatterOf(extremeWithin(levelled, 1, Math.min), 3),
+  )
   const isGround = mapped(levelled, (value, at) => {
     const deviation = Math.max(scatter, (1.5 * (noise.values[at] ?? 0)) / side)
     return Number(value - (floor.values[at] ?? 0) <= GROUND_TOLERANCE * deviation + 1e-6)
@@ -64,7 +71,10 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   return { side, level, noise, isGround, error: FITTING_ERROR * height + 1e-5 }
 }
 
-export function withoutBackground(signal: Plane, { level, side }: Pick<Background, 'level' | 'side'>): Plane {
+export function withoutBackground(
+  signal: Plane,
+  { level, side }: Pick<Background, 'level' | 'side'>,
+): Plane {
   const rest = enlarged(level, side, signal)
   for (let at = 0; at < rest.values.length; at++) {
     rest.values[at] = (signal.values[at] ?? 0) - (rest.values[at] ?? 0)

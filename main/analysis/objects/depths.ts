@@ -3,7 +3,7 @@ import type { Plane } from '../fft.ts'
 import { emptyPlane } from '../registration/plane.ts'
 
 /** For those of `pixels` that are above 0, how far it is to where the plane crosses 0. */
-export function depthsOf(plane: Plane, pixels: Int32Array): Plane {
+export function depthsOf(plane: Plane, pixels: Int32Array) {
   const { width, height, values } = plane
   const depths = emptyPlane(plane)
   const nearest = new Int32Array(values.length).fill(-1)
@@ -15,7 +15,13 @@ export function depthsOf(plane: Plane, pixels: Int32Array): Plane {
     if (depth !== undefined) nearest[at] = at
   }
   for (const way of [1, -1]) sweep(depths, nearest, way)
-  return depths
+
+  /** How steeply the plane crosses 0 at the point that is nearest to a pixel. */
+  const steepnessNear = (at: number) => {
+    const rim = nearest[at] ?? -1
+    return rim < 0 ? 1 : (values[rim] ?? 0) / (depths.values[rim] ?? 1)
+  }
+  return { depths, steepnessNear }
 }
 
 export function distanceBetween(a: number, b: number, width: number): number {
@@ -28,7 +34,10 @@ export function distanceBetween(a: number, b: number, width: number): number {
 function depthAtRim({ width, values }: Plane, at: number): number | undefined {
   const value = values[at] ?? 0
   const x = at % width
-  const across = Math.min(values[x > 0 ? at - 1 : at] ?? 0, values[x < width - 1 ? at + 1 : at] ?? 0)
+  const across = Math.min(
+    values[x > 0 ? at - 1 : at] ?? 0,
+    values[x < width - 1 ? at + 1 : at] ?? 0,
+  )
   const down = Math.min(values[at - width] ?? value, values[at + width] ?? value)
   if (across > 0 && down > 0) return undefined
   return value / Math.hypot(Math.max(value - across, 0), Math.max(value - down, 0))

@@ -92,7 +92,11 @@ function between(pixel: number, factor: number, squares: number) {
 }
 
 /** One value for each whole square of `side` pixels, which `of` is given by its first pixel. */
-export function perSquare(plane: Size, side: number, of: (first: number, square: number) => number): Plane {
+export function perSquare(
+  plane: Size,
+  side: number,
+  of: (first: number, square: number) => number,
+): Plane {
   const [width, height] = [Math.floor(plane.width / side), Math.floor(plane.height / side)]
   const values = Float32Array.from({ length: width * height }, (_, at) => {
     return of(side * (Math.floor(at / width) * plane.width + (at % width)), at)

@@ -39,20 +39,24 @@ const CLEAR = 8
 /** A coarser view must be this much clearer to replace a finer one. */
 const CLEARER = 1.3
 
+/** A narrower image has no room for both an object and its ground. */
+const SHORTEST_SIDE = 8
+
 const LEAST_PIXELS = 4
 const SPOT_PIXELS = 50
 
 export const findObjectsOffThread = offThread(import.meta.url, findObjects)
 
 export function findObjects(pixels: Pixels, size: Size, { isDark, widest }: Sought): Found[] {
-  const signal = Math.min(size.width, size.height) > 2 && signalOf(pixels, size, isDark)
+  const shortSide = Math.min(size.width, size.height)
+  const signal = shortSide >= SHORTEST_SIDE && signalOf(pixels, size, isDark)
   if (!signal) return []
 
   const background = backgroundOf(signal, widest)
   const rest = withoutBackground(signal, background)
   const kept = new Kept(size)
 
-  for (const bin of BINS.filter((each) => each === 1 || 8 * each <= Math.min(size.width, size.height))) {
+  for (const bin of BINS.filter((each) => shortSide >= SHORTEST_SIDE * each)) {
     const { plane, noise } = viewOf(rest, bin, background, signal)
     const sightings = sightingsOf(outline(plane, noise), plane, noise, bin, size)
     kept.consider(sightings.filter((each) => each.pixels.length >= LEAST_PIXELS))
@@ -78,7 +82,9 @@ function viewOf(rest: Plane, bin: number, background: Background, { quantum }: S
     const [x, y] = [at % width, Math.floor(at / width)]
     // The outermost pixels have fewer neighbours to be averaged with.
     const rims = Number(x === 0 || x === width - 1) + Number(y === 0 || y === height - 1)
-    return Math.max(share * (noise[at] ?? 0) * (rims ? SOFTENED_NOISE ** (-rims / 2) : 1), 0) + least
+    return (
+      Math.max(share * (noise[at] ?? 0) * (rims ? SOFTENED_NOISE ** (-rims / 2) : 1), 0) + least
+    )
   })
   return { plane: soft, noise: deviations }
 }
@@ -94,7 +100,13 @@ function grainOf(values: Float32Array, isGround: Float32Array): number {
   return Math.min(byHalf, byTail)
 }
 
-function sightingsOf({ labels, summits, pixels }: Hills, plane: Plane, noise: Plane, bin: number, size: Size) {
+function sightingsOf(
+  { labels, summits, pixels }: Hills,
+  plane: Plane,
+  noise: Plane,
+  bin: number,
+  size: Size,
+) {
   const members = Array.from(summits, (): number[] => [])
   for (const at of pixels) members[labels[at] ?? 0]?.push(at)
 
@@ -196,7 +208,8 @@ const DIRECTIONS = Array.from({ length: 12 }, (_, i) => (i * Math.PI) / 6)
  */
 function standsOut(sighting: Sighting, signal: Plane, kept: Kept): boolean {
   const { width, height, values } = signal
-  const own = sighting.pixels.reduce((sum, at) => sum + (values[at] ?? 0), 0) / sighting.pixels.length
+  const own =
+    sighting.pixels.reduce((sum, at) => sum + (values[at] ?? 0), 0) / sighting.pixels.length
   const run = Math.ceil(Math.sqrt(sighting.pixels.length) / 2) + 2
 
   const drops = DIRECTIONS.flatMap((angle) => {

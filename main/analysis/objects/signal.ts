@@ -115,7 +115,16 @@ function ringOf({ width, values }: Plane, at: number): number[] {
   const [left, right] = [x > 0 ? -1 : 2, x < width - 1 ? 1 : -2]
   const above = at + (at >= width ? -width : 2 * width)
   const below = at + (at + width < values.length ? width : -2 * width)
-  return [at + left, at + right, above, above + left, above + right, below, below + left, below + right]
+  return [
+    at + left,
+    at + right,
+    above,
+    above + left,
+    above + right,
+    below,
+    below + left,
+    below + right,
+  ]
 }
 
 /** Returns how many of these pixels have a value. For so few, insertion is the quickest sort. */
@@ -126,7 +135,8 @@ function sortInto(sorted: Float32Array, values: Float32Array, pixels: readonly n
     if (Number.isNaN(value)) continue
 
     let place = count++
-    for (; place > 0 && (sorted[place - 1] ?? 0) > value; place--) sorted[place] = sorted[place - 1] ?? 0
+    for (; place > 0 && (sorted[place - 1] ?? 0) > value; place--)
+      sorted[place] = sorted[place - 1] ?? 0
     sorted[place] = value
   }
   return count

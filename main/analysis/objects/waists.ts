@@ -21,16 +21,19 @@ const WAIST = 0.15
 const GRID_RIPPLE = 0.1
 
 export function partedAtWaists({ above, pixels, noiseAt }: Shapes): Hills {
-  const depths = softened(depthsOf(above, pixels))
+  const { depths, steepnessNear } = depthsOf(above, pixels)
+  const smooth = softened(depths)
   const relief = emptyPlane(above)
-  for (const at of pixels) relief.values[at] = depths.values[at] ?? 0
+  for (const at of pixels) relief.values[at] = smooth.values[at] ?? 0
 
   return hillsOf(relief, (summit, saddle) => {
     const radius = relief.values[summit] ?? 0
     const reach = Math.min(distanceBetween(summit, saddle, above.width) / radius, 1)
     const ofDiscs = radius * (1 - Math.sqrt(1 - reach ** 2))
     const dip = radius - (relief.values[saddle] ?? 0)
-    return dip > WAIST * ofDiscs + GRID_RIPPLE + 3 * noiseAt(saddle)
+    // Noise makes an outline wander, and more so where the edge is soft.
+    const wander = (2.5 * noiseAt(saddle)) / Math.min(steepnessNear(summit), 0.8)
+    return dip > WAIST * ofDiscs + GRID_RIPPLE + wander
   })
 }
 

@@ -4,6 +4,7 @@ import { InputError, messageOf } from '../../../common/errors.ts'
 import { checkDepth, type Json } from '../../../common/json.ts'
 import { roundedResult, symbolOf, warningOf } from '../../../common/presentation.ts'
 import { NotSent } from '../../executor/call-request.ts'
+import { abridged } from '../../executor/tools/image-objects.ts'
 import type { AssistantMessage, ToolRequest } from '../../store/message-records.ts'
 import type { Call, Run } from '../../store/records.ts'
 import type { AssistedContext } from '../assisted-workflow.ts'
@@ -99,12 +100,12 @@ function parseArguments(request: ToolRequest): { input: Json; problem?: NotSent 
   }
 }
 
-function describeCall({ status, result, reason, edited, sent, frames }: Call): Served {
+function describeCall({ tool, status, result, reason, edited, sent, frames }: Call): Served {
   const parts = [
     `${status}:`,
     edited && `The operator changed the input to ${JSON.stringify(sent)}.`,
     reason,
-    result !== null && JSON.stringify(result),
+    result !== null && JSON.stringify(abridged(tool, result)),
   ]
   return { text: parts.filter(Boolean).join(' '), frames, goesOn: status === 'succeeded' }
 }

@@ -1,6 +1,8 @@
 /** What an agent is told about a request, read from the rows that it left. */
+
 import type { Json } from '../../../common/json.ts'
 import type { NotSent } from '../../executor/call-request.ts'
+import { abridged } from '../../executor/tools/image-objects.ts'
 import { withChildren } from '../../store/lineage.ts'
 import type { Call, Outcome, Run } from '../../store/records.ts'
 import type { Store } from '../../store/store.ts'
@@ -24,7 +26,8 @@ export function replyUnsent({ outcome, reason }: NotSent, run: number | null): A
 }
 
 export function replyOfCall(call: Call): AgentReply {
-  const { status, run, result, frames } = call
+  const { status, run, frames } = call
+  const result = abridged(call.tool, call.result)
   if (status === 'awaiting-approval' || status === 'started') {
     const reason = 'Its outcome could not be recorded.'
     return { outcome: 'in-doubt', run, result, reason, frames }

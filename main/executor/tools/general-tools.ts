@@ -3,6 +3,7 @@ import { cropImageTool } from './crop-image.ts'
 import { fitProfileTool } from './fit-profile.ts'
 import { imageSharpnessTool } from './image-sharpness.ts'
 import { inspectImageTool } from './inspect-image.ts'
+import { measureImageTool } from './measure-image.ts'
 import { registerImageTool } from './register-image.ts'
 import { renderImageTool } from './render-image.ts'
 
@@ -12,6 +13,7 @@ export const generalTools: readonly Tool[] = [
   imageSharpnessTool,
   renderImageTool,
   cropImageTool,
+  measureImageTool,
   registerImageTool,
   fitProfileTool,
 ]
