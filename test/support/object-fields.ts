@@ -57,7 +57,7 @@ export function objectField(keys, seed) {
     if (luck > 1 - missing) return Number.NaN
     return top === Infinity ? value : Math.min(Math.max(Math.round(value), 0), top)
   })
-  return { width: side, height: side, pixels, truth }
+  return { width: side, height: side, pixels, truth, diameter: field.diameter }
 }
 
 function scatter({ side, count, diameter, aspect, height, spacing, touching }, { between }) {

@@ -19,6 +19,8 @@ export type Background = {
   readonly level: Plane
   /** The standard deviation of one pixel. */
   readonly noise: Plane
+  /** Its third moment over its variance, which for shot noise is the height of one photon. */
+  readonly skew: number
   /** 1 where a square shows no object. */
   readonly isGround: Plane
   /** How far `level` may be off, even with no noise. */
@@ -31,13 +33,10 @@ const GROUND_TOLERANCE = 6
 /** A swell of the background is at most this much steeper than what lies around it. */
 const STEEPER = 2
 
-/** A square of this side, in pixels, fits in no cell of 150. */
-const CELL_WINDOW = 110
-
 /** Of the height of the background's swells. */
 const FITTING_ERROR = 0.01
 
-/** `widest` is the width in pixels above which a bright patch is the background's. */
+/** A bright patch that holds a square of `widest` pixels a side is the background's. */
 export function backgroundOf(signal: Plane, widest: number): Background {
   const shortSide = Math.min(signal.width, signal.height)
   const side = clamp(Math.floor(shortSide / 16), Math.min(2, shortSide), 8)
@@ -47,8 +46,7 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   const trend = trendOf(lows)
   const levelled = mapped(lows, (value, at) => value - (trend.values[at] ?? 0))
 
-  const window = Math.min(widest, 0.6 * shortSide, Math.max(0.4 * shortSide, CELL_WINDOW))
-  const reach = Math.max(Math.round(window / 2 / side), 1)
+  const reach = Math.max(Math.round(widest / 2 / side), 1)
   const floor = floorOf(levelled, reach)
   // In a crowd, only the lowest of every few squares is ground.
   const scatter = Math.min(
@@ -68,7 +66,8 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   const rest = withoutBackground(soft, { level: rough, side })
   const bias = fitTo(lowsOf(rest, side, noise), isGround)
   const level = mapped(rough, (value, at) => value + (bias.values[at] ?? 0))
-  return { side, level, noise, isGround, error: FITTING_ERROR * height + 1e-5 }
+  const skew = skewOf(signal, soft, side)
+  return { side, level, noise, skew, isGround, error: FITTING_ERROR * height + 1e-5 }
 }
 
 export function withoutBackground(
@@ -124,6 +123,23 @@ function noiseOf({ width, height, values }: Plane, side: number): Plane {
   const usual = around(mapped(variances, (value) => value ** 0.25))
   const held = mapped(variances, (value, at) => Math.min(value, 3 * (usual.values[at] ?? 0) ** 4))
   return mapped(around(held), (variance) => Math.sqrt(Math.max(variance, 0)))
+}
+
+/** From what softening takes away, in the usual square. */
+function skewOf({ width, height, values }: Plane, soft: Plane, side: number): number {
+  const skews = perSquare({ width, height }, side, (first) => {
+    let [squares, cubes] = [0, 0]
+    for (let y = 0; y < side; y++) {
+      for (let at = first + y * width, end = at + side; at < end; at++) {
+        const fine = (values[at] ?? 0) - (soft.values[at] ?? 0)
+        squares += fine * fine
+        cubes += fine * fine * fine
+      }
+    }
+    // The sums of the squares and of the cubes of that filter's weights.
+    return cubes / 0.413 / (squares / 0.641) || 0
+  })
+  return Math.max(sampledQuantile(skews.values, 0.5), 0)
 }
 
 /** Unlike `boxBlurred`, it averages as much at an edge as there is. */

@@ -104,14 +104,21 @@ export function perSquare(
   return { width, height, values }
 }
 
-/** Of the finite values among some thousands, spread over all. 0 if there are none. */
-export function sampledQuantile(values: Float32Array, share: number): number {
-  const count = Math.min(values.length, 20_000)
-  const sample = Float32Array.from({ length: count }, (_, n) => {
+/** The quantiles of the finite values among some thousands, spread over all. 0 if there are none. */
+export function sampleOf(length: number, valueAt: (at: number) => number) {
+  const sample = new Float32Array(Math.min(length, 20_000))
+  let count = 0
+  for (let n = 0; n < sample.length; n++) {
     // Multiples of the golden ratio keep step with no pattern in an image.
-    const at = count === values.length ? n : Math.floor(((n * 0.6180339887) % 1) * values.length)
-    return values[at] ?? 0
-  })
-  const sorted = sample.filter(Number.isFinite).sort()
-  return sorted[Math.floor(share * (sorted.length - 1))] ?? 0
+    const value = valueAt(
+      length > sample.length ? Math.floor(((n * 0.6180339887) % 1) * length) : n,
+    )
+    if (Number.isFinite(value)) sample[count++] = value
+  }
+  const sorted = sample.subarray(0, count).sort()
+  return (share: number) => sorted[Math.floor(share * (count - 1))] ?? 0
+}
+
+export function sampledQuantile(values: Float32Array, share: number): number {
+  return sampleOf(values.length, (at) => values[at] ?? 0)(share)
 }

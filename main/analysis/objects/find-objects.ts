@@ -1,16 +1,15 @@
 /** Finds cells or particles in one channel. All is in pixels. */
 import type { Pixels, Point } from '../../../common/frames/frame.ts'
-import { medianOf } from '../../../common/numbers.ts'
+import { clamp, medianOf } from '../../../common/numbers.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane, Size } from '../fft.ts'
-import { binned, mapped } from '../registration/plane.ts'
-import { type Background, backgroundOf, withoutBackground } from './background.ts'
-import { enlarged, SOFTENED_NOISE, sampledQuantile, softened } from './filters.ts'
+import { backgroundOf, withoutBackground } from './background.ts'
 import type { Hills } from './hills.ts'
 import { outline } from './outline.ts'
-import { type Signal, signalOf } from './signal.ts'
+import { viewOf } from './scale.ts'
+import { signalOf } from './signal.ts'
 
-/** `widest` is the width above which a bright patch is taken for background. */
+/** A bright patch that holds a square of `widest` pixels a side is taken for background. */
 export type Sought = { readonly isDark: boolean; readonly widest: number }
 
 export type Found = Point & {
@@ -47,6 +46,14 @@ const SPOT_PIXELS = 50
 
 export const findObjectsOffThread = offThread(import.meta.url, findObjects)
 
+/** The `widest` for an image. A least area, in pixels, tells of objects that are larger than usual. */
+export function widestIn({ width, height }: Size, minArea = 0): number {
+  const shortSide = Math.min(width, height)
+  const forCells = Math.min(0.6 * shortSide, clamp(0.4 * shortSide, 110, 160))
+  const asked = Math.min(3 * Math.sqrt(minArea), 0.8 * shortSide)
+  return Math.max(forCells, Math.min(shortSide, 2048) / 6, asked)
+}
+
 export function findObjects(pixels: Pixels, size: Size, { isDark, widest }: Sought): Found[] {
   const shortSide = Math.min(size.width, size.height)
   const signal = shortSide >= SHORTEST_SIDE && signalOf(pixels, size, isDark)
@@ -57,47 +64,13 @@ export function findObjects(pixels: Pixels, size: Size, { isDark, widest }: Soug
   const kept = new Kept(size)
 
   for (const bin of BINS.filter((each) => shortSide >= SHORTEST_SIDE * each)) {
-    const { plane, noise } = viewOf(rest, bin, background, signal)
+    const { plane, noise } = viewOf(rest, bin, background, signal.quantum)
     const sightings = sightingsOf(outline(plane, noise), plane, noise, bin, size)
     kept.consider(sightings.filter((each) => each.pixels.length >= LEAST_PIXELS))
   }
   return withoutDebris(kept.all())
     .filter((sighting) => standsOut(sighting, signal, kept))
     .map((sighting) => measure({ ...sighting, pixels: atHalfHeight(sighting, rest) }, pixels, size))
-}
-
-/** The image at one scale, and the noise that is left there: the pixels' own, or the ground's grain. */
-function viewOf(rest: Plane, bin: number, background: Background, { quantum }: Signal) {
-  const soft = softened(binned(rest, bin))
-  const [noise, isGround] = [background.noise, background.isGround].map((grid) => {
-    return enlarged(grid, background.side / bin, soft).values
-  }) as [Float32Array, Float32Array]
-
-  const scores = soft.values.map((value, at) => value / (noise[at] ?? 0))
-  const share = Math.max(SOFTENED_NOISE / bin, grainOf(scores, isGround))
-  const least = Math.max(background.error / 3, quantum / 8)
-
-  const { width, height } = soft
-  const deviations = mapped(soft, (_, at) => {
-    const [x, y] = [at % width, Math.floor(at / width)]
-    // The outermost pixels have fewer neighbours to be averaged with.
-    const rims = Number(x === 0 || x === width - 1) + Number(y === 0 || y === height - 1)
-    return (
-      Math.max(share * (noise[at] ?? 0) * (rims ? SOFTENED_NOISE ** (-rims / 2) : 1), 0) + least
-    )
-  })
-  return { plane: soft, noise: deviations }
-}
-
-/**
- * The spread of the ground's values. Objects add only to their upper half, and in a crowd to all
- * but the lowest few. Dirt, on the other hand, spoils just those.
- */
-function grainOf(values: Float32Array, isGround: Float32Array): number {
-  const ground = values.map((value, at) => ((isGround[at] ?? 0) > 0.5 ? value : Number.NaN))
-  const byHalf = sampledQuantile(ground, 0.5) - sampledQuantile(ground, 0.16)
-  const byTail = (sampledQuantile(values, 0.07) - sampledQuantile(values, 0.007)) * 1.2
-  return Math.min(byHalf, byTail)
 }
 
 function sightingsOf(
@@ -225,7 +198,7 @@ function standsOut(sighting: Sighting, signal: Plane, kept: Kept): boolean {
     }
     return count > 0 ? own - sum / count : []
   })
-  return drops.filter((drop) => drop > sighting.height / 4).length >= 0.7 * drops.length
+  return drops.filter((drop) => drop > sighting.height / 4).length >= 0.8 * drops.length
 }
 
 /** Smoothing widens a small spot. Where noise allows, its pixels are judged again as they came. */

@@ -6,7 +6,7 @@ import { rangeOf } from '../../../common/numbers.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import { type Piece, piecesOf, type Readable } from '../pieces.ts'
 import type { Box } from '../registration/plane.ts'
-import { type Found, findObjectsOffThread } from './find-objects.ts'
+import { type Found, findObjectsOffThread, widestIn } from './find-objects.ts'
 
 /** Areas are in the square of the image's unit. */
 export type Wanted = {
@@ -28,9 +28,6 @@ export type ImageObject = Point & {
   readonly edge: boolean
 }
 
-/** In pixels. However small the image, a cell may be this wide. */
-const LEAST_WIDEST = 160
-
 /** Two pieces may place an object this many pixels apart, and so on either side of their seam. */
 const SEAM = 16
 
@@ -39,12 +36,8 @@ const placeOffThread = offThread(import.meta.url, placeObjects)
 /** They come in an order that makes a short path for the stage. */
 export async function locateObjects(image: Readable, wanted: Wanted, signal: AbortSignal) {
   const geometry = image.geometry ?? PIXEL_GEOMETRY
-  const smallest = Math.sqrt((wanted.minArea ?? 0) / Math.abs(determinantOf(geometry)))
-  const usual = Math.min(image.width, image.height, 2048) / 6
-  const sought = {
-    isDark: wanted.dark ?? false,
-    widest: Math.max(LEAST_WIDEST, usual, 3 * smallest),
-  }
+  const leastPixels = (wanted.minArea ?? 0) / Math.abs(determinantOf(geometry))
+  const sought = { isDark: wanted.dark ?? false, widest: widestIn(image, leastPixels) }
 
   const pieces: Sighted[] = []
   for (const piece of piecesOf(image, Math.min(Math.ceil(0.75 * sought.widest), 1024))) {

@@ -12,10 +12,13 @@ const FOOT = 2
 const CERTAIN = 6.5
 
 /** Two peaks have a brightness each if the dip between them is this share of the lower. */
-const DIP = 0.2
+const DIP = 0.12
 
 /** The share of a bright object's height at which a dim one is looked for on its flank. */
 const SHOULDER = 0.15
+
+/** A Gaussian spot has a flatness of 0.57, and a disc one near 1. */
+const FLAT = 0.72
 
 /** `noise` has the standard deviation of each pixel of `plane`. */
 export function outline(plane: Plane, noise: Plane): Hills {
@@ -26,7 +29,8 @@ export function outline(plane: Plane, noise: Plane): Hills {
   const shapes = shapesOf(plane, noise, zones, 0.5)
   const parts = partedAtWaists(shapes)
   const holes = holesIn(parts, plane.width)
-  return holes.length > 0 ? partedAtWaists(withFilled(shapes, holes)) : parts
+  const whole = holes.length > 0 ? partedAtWaists(withFilled(shapes, holes)) : parts
+  return withoutCrumbs(withSpotsParted(whole, zones, plane), shapes)
 }
 
 /** The hills of brightness that noise can't explain. */
@@ -55,21 +59,15 @@ function peaksOf(plane: Plane, noise: Plane): Hills {
 
 /** A dim object that touches a bright one has no peak, but shows as a flat lobe of its foot. */
 function withShoulders(plane: Plane, noise: Plane, peaks: Hills): Hills {
-  const lobes = partedAtWaists(shapesOf(plane, noise, peaks, SHOULDER))
+  const feet = shapesOf(plane, noise, peaks, SHOULDER)
+  const lobes = withoutCrumbs(partedAtWaists(feet), feet)
   const heights = heightsOf(plane, lobes)
-  const areas = new Int32Array(heights.length)
-  const flats = new Int32Array(heights.length)
-
-  for (const at of lobes.pixels) {
-    const lobe = lobes.labels[at] ?? 0
-    areas[lobe] = (areas[lobe] ?? 0) + 1
-    if ((plane.values[at] ?? 0) > 0.75 * (heights[lobe] ?? 0)) flats[lobe] = (flats[lobe] ?? 0) + 1
-  }
+  const flatness = flatnessOf(plane, lobes, heights)
 
   const hasPeak = new Set(peaks.summits.map((summit) => lobes.labels[summit]))
   const isShoulder = lobes.summits.map((summit, lobe) => {
     const isCertain = (heights[lobe] ?? 0) > CERTAIN * (noise.values[summit] ?? 0)
-    return isCertain && !hasPeak.has(lobe) && (flats[lobe] ?? 0) > 0.4 * (areas[lobe] ?? 0)
+    return isCertain && !hasPeak.has(lobe) && (flatness[lobe] ?? 0) > 0.6
   })
 
   const labels = peaks.labels.slice()
@@ -100,6 +98,48 @@ function heightsOf({ values }: Plane, { labels, summits, pixels }: Hills): Float
     heights = squares.map((square, label) => square / (sums[label] || 1))
   }
   return heights
+}
+
+/** For each hill, its area at 60% of its height over that at 30%. */
+function flatnessOf({ values }: Plane, { labels, pixels }: Hills, heights: Float64Array) {
+  const [tops, feet] = [new Float64Array(heights.length), new Float64Array(heights.length)]
+  for (const at of pixels) {
+    const label = labels[at] ?? 0
+    const share = (values[at] ?? 0) / (heights[label] ?? 0)
+    if (share > 0.3) feet[label] = (feet[label] ?? 0) + 1
+    if (share > 0.6) tops[label] = (tops[label] ?? 0) + 1
+  }
+  return tops.map((top, label) => top / (feet[label] ?? 0))
+}
+
+/** Peaks on a flat top are one object's texture. Spots have no such top, so each peak is one. */
+function withSpotsParted(parts: Hills, zones: Hills, plane: Plane): Hills {
+  const flatness = flatnessOf(plane, zones, heightsOf(plane, zones))
+  const summits = [...parts.summits]
+  const isClaimed = new Set<number>()
+
+  const ofZones = zones.summits.map((summit, zone) => {
+    const part = zones.labels[summit] === zone ? (parts.labels[summit] ?? 0) : 0
+    if (part === 0 || (flatness[zone] ?? 0) > FLAT) return undefined
+
+    const label = isClaimed.has(part) ? summits.push(summit) - 1 : part
+    isClaimed.add(part)
+    return { part, label }
+  })
+
+  for (const at of parts.pixels) {
+    const own = ofZones[zones.labels[at] ?? 0]
+    if (own && own.part === parts.labels[at]) parts.labels[at] = own.label
+  }
+  return { ...parts, summits }
+}
+
+/** Along a soft edge, noise lifts a few pixels over the cut. */
+function withoutCrumbs(parts: Hills, { above }: Shapes): Hills {
+  const isSolid = new Uint8Array(parts.summits.length)
+  for (const at of parts.pixels)
+    if ((above.values[at] ?? 0) > 0.4) isSolid[parts.labels[at] ?? 0] = 1
+  return { ...parts, pixels: parts.pixels.filter((at) => isSolid[parts.labels[at] ?? 0]) }
 }
 
 /** What stands above a share of its zone's height. */

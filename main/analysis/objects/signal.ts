@@ -1,10 +1,9 @@
 /** A channel made ready for finding objects in: they are bright, and the camera's faults are gone. */
 import type { Pixels } from '../../../common/frames/frame.ts'
-import { medianOf } from '../../../common/numbers.ts'
 import type { Plane, Size } from '../fft.ts'
 import { fillGaps } from '../registration/fill-gaps.ts'
 import { emptyPlane } from '../registration/plane.ts'
-import { sampledQuantile } from './filters.ts'
+import { sampleOf } from './filters.ts'
 
 /** `quantum` is the step between the values that a pixel can have. */
 export type Signal = Plane & { readonly quantum: number }
@@ -35,8 +34,8 @@ export function signalOf(pixels: Pixels, size: Size, isDark: boolean): Signal | 
     if (!isData) hasGaps = true
   }
 
-  const quantum = Math.max(step * Math.abs(gain), mendSpikes(plane))
-  return { ...(hasGaps ? fillGaps(plane) : plane), quantum }
+  mendSpikes(plane)
+  return { ...(hasGaps ? fillGaps(plane) : plane), quantum: step * Math.abs(gain) }
 }
 
 /** `step` is the least by which two pixels side by side differ. */
@@ -55,38 +54,31 @@ function spanOf(pixels: Pixels) {
   return { least, greatest, step }
 }
 
-/**
- * Gives hot and dead pixels, up to three together, the value of their neighbours. If they are
- * photons instead, they stay, and the height of one is returned.
- */
-function mendSpikes(plane: Plane): number {
+/** Gives hot and dead pixels, up to three together, the value of their neighbours. */
+function mendSpikes(plane: Plane): void {
   const { values } = plane
   const spikes = spikesAmong(plane, suspectsIn(plane))
-  if (spikes.length > MOST_SPIKES * values.length) {
-    return medianOf(spikes.map(({ at, ground }) => Math.abs((values[at] ?? 0) - ground))) ?? 0
-  }
+  if (spikes.length > MOST_SPIKES * values.length) return
   for (const { at, ground } of spikes) values[at] = ground
 
   // One in the middle of others was hidden by them.
   const beside = spikes.flatMap(({ at }) => ringOf(plane, at))
   for (const { at, ground } of spikesAmong(plane, beside)) values[at] = ground
-  return 0
 }
 
 /** The pixels that differ from two of their four neighbours by far more than is usual. */
 function suspectsIn({ width, values }: Plane): number[] {
-  const steps = new Float32Array(values.length)
-  for (let at = 1; at < values.length; at++) {
-    steps[at] = Math.abs((values[at] ?? 0) - (values[at - 1] ?? 0))
+  const stepAt = (at: number) => Math.abs((values[at] ?? 0) - (values[at - 1] ?? Number.NaN))
+  const usual = 4 * sampleOf(values.length, stepAt)(0.5)
+  const isFar = (at: number, other: number) => {
+    return Number(!(Math.abs((values[at] ?? 0) - (values[other] ?? Number.NaN)) <= usual))
   }
-  const usual = 4 * sampledQuantile(steps, 0.5)
 
   const suspects: number[] = []
   for (let at = 0; at < values.length; at++) {
-    const value = values[at] ?? 0
-    const isFar = (other: number) => Number(!(Math.abs(value - (values[other] ?? NaN)) <= usual))
-    const far = isFar(at - 1) + isFar(at + 1) + isFar(at - width) + isFar(at + width)
-    if (far >= 2 && !Number.isNaN(value)) suspects.push(at)
+    const far =
+      isFar(at, at - 1) + isFar(at, at + 1) + isFar(at, at - width) + isFar(at, at + width)
+    if (far >= 2 && !Number.isNaN(values[at])) suspects.push(at)
   }
   return suspects
 }

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
 import { readImage } from '../../../common/frames/read-image.ts'
-import { findObjects } from '../../../main/analysis/objects/find-objects.ts'
+import { findObjects, widestIn } from '../../../main/analysis/objects/find-objects.ts'
 import { BLANKS, FIELDS, objectField, score } from '../../support/object-fields.ts'
 import { testData } from '../../support/test-data.ts'
 
 const objectsIn = (image, isDark = false) =>
-  findObjects(image.pixels, image, { isDark, widest: 160 })
+  findObjects(image.pixels, image, { isDark, widest: widestIn(image) })
 
 /** Three that overlap and close the gap between them may have no waist left. */
 const SHARE_WRONG = { 'touching cells': 0.25, 'crowded cells': 0.07 }
