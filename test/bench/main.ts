@@ -37,6 +37,7 @@ const groups = {
   survey: () => import('./survey.ts'),
   registration: () => import('./registration/registration.ts'),
   track: () => import('./track.ts'),
+  objects: () => import('./objects.ts'),
   optimize: () => import('./optimize/optimize.ts'),
   'roi-search': () => import('./roi-search/search.ts'),
 }

@@ -16,12 +16,12 @@ export function viewOf(rest: Plane, bin: number, background: Background, quantum
   const lumps = Math.max(quantum / 8, skew / 5 / bin ** 2)
   const least = Math.max(background.error / 3, lumps)
 
+  widenAtRim(noise)
   for (let at = 0; at < plane.values.length; at++) {
     const ofPixel = Math.max(noise.values[at] ?? 0, 0)
     plane.values[at] = (plane.values[at] ?? 0) - ground.middle * ofPixel
     noise.values[at] = ground.spread * ofPixel + least
   }
-  widenAtRim(noise)
   return { plane, noise }
 }
 

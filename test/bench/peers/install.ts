@@ -27,7 +27,14 @@ export const blueskyPython = () => pythonWith('Bluesky', ['bluesky-base', 'ophyd
 
 export const botorchPython = () => pythonWith('BoTorch', ['botorch', 'pytorch=*=cpu*'])
 
-const BRIDGE_PEERS = ['pymmcore-plus', 'mm-test-adapters', 'ophyd', 'bluesky', 'acquire-zarr']
+const BRIDGE_PEERS = [
+  'pymmcore-plus',
+  'mm-test-adapters',
+  'ophyd',
+  'bluesky',
+  'acquire-zarr',
+  'scikit-image',
+]
 
 /** One Python for the bridge and for the programs beside it, so that both use the same libraries. */
 export function bridgePython() {
