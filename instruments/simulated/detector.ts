@@ -28,13 +28,11 @@ const RESPONSES = {
 
 export type ChannelName = keyof typeof RESPONSES
 
-/** Counts photons in both channels. In the planes, 0 is bare substrate and 1 is solid material. */
-export function detect(emission: Plane, absorption: Plane, detector: Detector): Channel[] {
+/** Counts photons in each channel. In the planes, 0 is bare substrate and 1 is solid material. */
+export function detect(emission: Plane, absorption: Plane | null, detector: Detector): Channel[] {
   const flatField = detector.flaws ? flatFieldOf(emission, detector.flaws, detector.seed) : null
-  return [
-    readOut('signal', emission, flatField, detector),
-    readOut('transmission', absorption, flatField, detector),
-  ]
+  const signal = readOut('signal', emission, flatField, detector)
+  return absorption ? [signal, readOut('transmission', absorption, flatField, detector)] : [signal]
 }
 
 /** A pixel's mean count is `bare`, plus `slope` times its value in the plane. */

@@ -21,6 +21,8 @@ export type Effects = {
   readonly noise: number
   /** The share of the detector's pixels that are stuck at full scale. */
   readonly hotPixels: number
+  /** A multiple of the rate at which the dyes fade in the light. */
+  readonly bleaching: number
   readonly flaws: CameraFlaws
   /** How many exposures the camera holds back. */
   readonly lag: number
@@ -39,6 +41,7 @@ export function effectsOf(options: MicroscopeOptions, step: number): Effects {
     drift: options.drift ?? { x: 0.02 * step, y: 0.01 * step },
     noise: options.noise ?? 1,
     hotPixels: options.hotPixels ?? 1e-4,
+    bleaching: options.bleaching ?? 1,
     flaws: {
       dust: options.dust ?? 0,
       fieldStop: options.fieldStop ?? 0,

@@ -19,6 +19,7 @@ import { FOCUS_LIMITS, MicroscopeOptions } from './options.ts'
 import { defaultFieldOf, openSample, type Sample, travelLimitsOf } from './sample.ts'
 import { scaler } from './scaler.ts'
 import { renderOffThread, Simulation } from './simulation.ts'
+import { ChannelChoice, type State } from './state.ts'
 import { type Camera, streamFrames } from './stream.ts'
 import type { Axis } from './travel.ts'
 import { viewOf } from './view.ts'
@@ -41,7 +42,12 @@ export const microscope = defineDriver({
       description: 'A simulated scanning microscope, with a signal and a transmission channel.',
       simulated: true,
       readsDuringCalls: true,
-      parameters: { ...stageOf(simulation, sample, options), ...illuminationOf(simulation) },
+      parameters: {
+        ...stageOf(simulation, sample, options),
+        ...illuminationOf(simulation),
+        ...(sample.kind === 'pattern' && { Channel: channelOf(simulation) }),
+        ...(options.focusLock && focusLockOf(simulation)),
+      },
       detectors: counterOf(simulation, sample, effects, clock),
       imager: {
         ...imagerOf({ ...options, simulation, sample }, name),
@@ -49,7 +55,7 @@ export const microscope = defineDriver({
       },
       tools: [faultTool(simulation)],
       stop: () => simulation.stop(),
-      close: () => simulation.stop(),
+      close: () => simulation.close(),
     }
   },
 })
@@ -97,6 +103,54 @@ function illuminationOf(simulation: Simulation): Record<string, Parameter> {
       description: 'Beam intensity before the shutter.',
       unit: '%',
       read: async () => goodReading(simulation.hasBeam ? 100 : 0),
+    },
+  }
+}
+
+/** It is named as in Micro-Manager's demo configuration, so that one survey runs on both. */
+function channelOf(simulation: Simulation): Parameter {
+  return {
+    kind: 'choice',
+    description: 'The test pattern, or a dye of the cells.',
+    choices: ChannelChoice.options,
+    read: async () => goodReading(simulation.state.channel),
+    write: async (choice) => simulation.update({ channel: ChannelChoice.parse(choice) }),
+  }
+}
+
+function focusLockOf(simulation: Simulation): Record<string, Parameter> {
+  function change(changes: Partial<State['focusLock']>, operation: Operation) {
+    simulation.update({ focusLock: { ...simulation.state.focusLock, ...changes } })
+    return simulation.move({}, operation)
+  }
+
+  function status() {
+    if (!simulation.state.focusLock.isOn) return 'off'
+    return simulation.heldFocus() === simulation.position('z') ? 'locked' : 'searching'
+  }
+
+  return {
+    continuousFocus: {
+      kind: 'choice',
+      description: 'Whether z follows the slide by itself.',
+      choices: ['off', 'on'],
+      read: async () => goodReading(simulation.state.focusLock.isOn ? 'on' : 'off'),
+      write: (choice, operation) => change({ isOn: choice === 'on' }, operation),
+    },
+    focusLock: {
+      kind: 'choice',
+      description: 'Whether continuous focus has found the slide.',
+      choices: ['off', 'searching', 'locked'],
+      read: async () => goodReading(status()),
+    },
+    focusOffset: {
+      kind: 'number',
+      description: 'How far above the cells continuous focus holds z.',
+      unit: 'um',
+      limits: [-20, 20],
+      tolerance: 0.001,
+      read: async () => goodReading(simulation.state.focusLock.offset),
+      write: (offset, operation) => change({ offset }, operation),
     },
   }
 }

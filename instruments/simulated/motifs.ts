@@ -103,12 +103,12 @@ function toward(from: Point, angle: number, distance: number): Point {
   return { x: from.x + distance * Math.cos(angle), y: from.y + distance * Math.sin(angle) }
 }
 
-function scatter(at: Point, radius: number, count: number, random: Random): Point[] {
+export function scatter(at: Point, radius: number, count: number, random: Random): Point[] {
   return Array.from({ length: count }, () =>
     toward(at, anyAngle(random), radius * Math.sqrt(random.between(0, 1))),
   )
 }
 
-function anyAngle(random: Random): number {
+export function anyAngle(random: Random): number {
   return random.between(0, 2 * Math.PI)
 }

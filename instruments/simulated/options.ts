@@ -67,6 +67,8 @@ export const MicroscopeOptions = z
     drift: vector.describe('How far the image moves, in µm a second'),
     noise: amount.describe('A multiple of the noise of counting photons'),
     hotPixels: effect(share, 0).describe('The share of pixels that are stuck, from 0 to 1'),
+    bleaching: amount.describe('A multiple of the rate at which the dyes fade in the light'),
+    focusLock: z.boolean().optional().describe('It has a hardware autofocus'),
     dust: flaw(z.int().min(0).max(1000), 12).describe('How many specks lie on the camera'),
     fieldStop: flaw(share, 0.7).describe("The lit circle, as a share of the frame's diagonal"),
     vignetting: flaw(share, 0.5).describe('The share of the light that the corners lose'),
@@ -91,6 +93,10 @@ export const MicroscopeOptions = z
   .refine((options) => options.pixelSize === undefined || options.sample !== undefined, {
     path: ['pixelSize'],
     message: 'pixelSize is the scale of your own image, so it needs a sample',
+  })
+  .refine((options) => !options.focusLock || options.sample === undefined, {
+    path: ['focusLock'],
+    message: "focusLock follows the generated sample's slide, so it can't go with your own image",
   })
 
 export type MicroscopeOptions = z.infer<typeof MicroscopeOptions>

@@ -8,7 +8,7 @@ export const PIXEL_SIGMA = 0.5
 /** The standard deviation of the probe at best focus, in um. */
 const PROBE_SIGMA = 0.03
 
-export type Painting = { readonly emission: Plane; readonly absorption: Plane }
+type Painting = { readonly emission: Plane; readonly absorption: Plane }
 
 /** Shapes are evaluated where each pixel lies, so positions are exact at any magnification. */
 export function paintShapes(shapes: readonly Shape[], grid: Grid): Painting {
@@ -19,7 +19,9 @@ export function paintShapes(shapes: readonly Shape[], grid: Grid): Painting {
   const pitch = pitchOf(grid)
   const sigma = Math.hypot(PIXEL_SIGMA * pitch, PROBE_SIGMA)
 
-  for (const shape of shapes) paintShape(painting, shape, grid, pitch, sigma)
+  for (const shape of shapes) {
+    paintShape(painting, shape, grid, pitch, shape.blur ? Math.hypot(sigma, shape.blur) : sigma)
+  }
   return painting
 }
 

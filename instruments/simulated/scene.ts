@@ -11,6 +11,7 @@ import {
   responseOf,
   withHotPixels,
 } from './detector.ts'
+import { type Fluorescence, fadingBetween } from './fluorescence.ts'
 import { type Grid, widen } from './grid.ts'
 import { onSample, paint } from './render.ts'
 import type { Sample } from './sample.ts'
@@ -22,7 +23,8 @@ export const SCENE_MODULE = import.meta.url
 export type Scene = {
   readonly grid: Grid
   readonly sigma: number
-  readonly planes: Readonly<Record<ChannelName, Float32Array>>
+  readonly fluorescence: Fluorescence | undefined
+  readonly planes: readonly (readonly [ChannelName, Float32Array])[]
   readonly flatField: FlatField | null
 }
 
@@ -37,22 +39,31 @@ const LEVELS_PER_PHOTON = 16
 
 let noiseTables: { readonly bell: Float32Array; readonly few: Uint8Array } | undefined
 
-export function paintScene(sample: Sample, frame: Grid, { offset, blur, detector }: View): Scene {
+export function paintScene(sample: Sample, frame: Grid, view: View): Scene {
+  const { offset, blur, detector, fluorescence } = view
   const grid = widen(onSample(frame, offset), 1, MARGIN)
-  const { emission, absorption } = paint(sample, grid, blur)
+  const { emission, absorption } = paint(sample, grid, view)
   const flat = detector.flaws && flatFieldOf(frame, detector.flaws, detector.seed)
 
   return {
     grid,
     sigma: blur.sigma,
-    planes: { signal: shared(emission.values), transmission: shared(absorption.values) },
+    fluorescence,
+    planes: [
+      ['signal', shared(emission.values)],
+      ...(absorption ? [['transmission', shared(absorption.values)] as const] : []),
+    ],
     flatField: flat ? { gain: shared(flat.gain), dark: shared(flat.dark) } : null,
   }
 }
 
 export function shows(scene: Scene, frame: Grid, view: View): boolean {
   const { x, y } = cornerOf(scene, frame, view)
-  return scene.sigma === view.blur.sigma && Math.min(x, y) >= 0 && Math.max(x, y) < 2 * MARGIN
+  const [painted, seen] = [scene.fluorescence, view.fluorescence]
+  const isAlike = painted?.dye === seen?.dye && painted?.defocus === seen?.defocus
+  return (
+    isAlike && scene.sigma === view.blur.sigma && Math.min(x, y) >= 0 && Math.max(x, y) < 2 * MARGIN
+  )
 }
 
 /** The channels of one frame that the scene `shows`, with noise of their own. */
@@ -61,16 +72,20 @@ export function filmScene(scene: Scene, frame: Grid, view: View): Channel[] {
   const corner = cornerOf(scene, frame, view)
   const noDark = new Float32Array(frame.width)
 
-  return (['signal', 'transmission'] as const).map((name) => {
+  const [painted, seen] = [scene.fluorescence, view.fluorescence]
+  const fading = painted && seen ? fadingBetween(painted, seen) : 1
+
+  return scene.planes.map(([name, plane]) => {
     const { seed, noise, frameNumber } = view.detector
     const random = seededRandom(seed, 'noise', name, frameNumber)
-    const response = responseOf(name, view.detector)
+    const { bare, slope } = responseOf(name, view.detector)
+    const response = { bare, slope: slope * fading }
     const pixels = new Uint16Array(frame.width * frame.height)
     const means = new Float32Array(frame.width)
 
     for (let row = 0, start = 0; row < frame.height; row++, start += frame.width) {
       const from = { x: corner.x, y: corner.y + row }
-      lightRow(means, scene.planes[name], scene.grid.width, from, response)
+      lightRow(means, plane, scene.grid.width, from, response)
       if (flatField) multiply(means, flatField.gain.subarray(start))
       countRow(
         pixels.subarray(start),

@@ -8,6 +8,8 @@ export type Shape = Point & {
   readonly material: Material
   /** How far it reaches from its centre. */
   readonly radius: number
+  /** The standard deviation of a blur of its own, as from lying out of focus. */
+  readonly blur?: number
   /** How much it covers a point, relative to its centre, once blurred by a Gaussian of `sigma`. */
   coverage(dx: number, dy: number, sigma: number): number
 }

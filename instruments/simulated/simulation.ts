@@ -3,8 +3,10 @@ import type { Clock } from '../../common/clock.ts'
 import type { Frame, Point } from '../../common/frames/frame.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
 import type { Operation, StreamRequest } from '../contract.ts'
+import { CULTURE_WIDTH, slideHeightAt } from './cells.ts'
 import type { Effects } from './effects.ts'
 import { countOne, type Fault, type FaultKind, strikesNext } from './faults.ts'
+import { bleach, boundsOf } from './fluorescence.ts'
 import type { Grid } from './grid.ts'
 import { RENDER_MODULE, renderFrame } from './render.ts'
 import type { Sample } from './sample.ts'
@@ -17,7 +19,7 @@ import {
   saveState,
 } from './state.ts'
 import { AXES, type Axis, driveTo, partWay, travelTimeMs } from './travel.ts'
-import { lateViewOf, type View } from './view.ts'
+import { lateViewOf, type View, viewOf } from './view.ts'
 
 export const renderOffThread = offThread(RENDER_MODULE, renderFrame)
 
@@ -35,6 +37,7 @@ export type Shot = { readonly centre: Point; readonly view: View; readonly at: n
 export interface Sequence extends StreamRequest {
   /** The least time from one frame to the next. */
   readonly readoutMs: number
+  readonly grid: Grid
   /** Throws to end the sequence. */
   deliver(shot: Shot | 'dropped'): void
 }
@@ -50,10 +53,13 @@ export class Simulation {
   readonly #movingAxes = new Map<Axis, () => number>()
   readonly #running = new Map<AbortController, Promise<unknown>>()
   #state: State
+  /** Until when, by the lab's clock, the light has been counted, and where it then was. */
+  #lit: { until: number; at: Point }
 
   constructor(setup: Setup) {
     this.#setup = setup
     this.#state = loadState(setup.stateFile)
+    this.#lit = { until: setup.clock.elapsed(), at: this.#litPlace() }
   }
 
   get state(): State {
@@ -68,7 +74,16 @@ export class Simulation {
     return this.#movingAxes.get(axis)?.() ?? this.#state[axis].motor
   }
 
+  /** Where a hardware autofocus that is on holds z. Beyond the cells it finds nothing. */
+  heldFocus({ x = this.#state.x.motor, y = this.#state.y.motor }: Targets = {}) {
+    const { isOn, offset } = this.#state.focusLock
+    if (!isOn || Math.max(Math.abs(x), Math.abs(y)) > CULTURE_WIDTH / 2) return undefined
+
+    return Number((this.#setup.effects.bestFocus + slideHeightAt({ x, y }) + offset).toFixed(3))
+  }
+
   update(changes: Partial<State>): void {
+    this.#countLight()
     const state = { ...this.#state, ...changes }
     saveState(this.#setup.stateFile, state)
     this.#state = state
@@ -91,6 +106,7 @@ export class Simulation {
   run(centre: Targets, sequence: Sequence, operation: Operation): Promise<void> {
     return this.#stoppable(operation, async (signal) => {
       await this.#reach(centre, signal)
+      this.#illuminate(sequence.grid)
       try {
         await this.#exposeInTurn(sequence, signal)
       } finally {
@@ -104,6 +120,38 @@ export class Simulation {
     await Promise.allSettled(this.#running.values())
   }
 
+  async close(): Promise<void> {
+    await this.stop()
+    if (this.#excitesDye) this.update({})
+  }
+
+  get #excitesDye(): boolean {
+    return this.#state.channel !== 'Pattern' && this.#state.shutterOpen && this.hasBeam
+  }
+
+  /** Bleaches what the light has fallen on since this was last called, between exposures too. */
+  #countLight(): void {
+    const { clock, effects } = this.#setup
+    const before = this.#lit
+    this.#lit = { until: clock.elapsed(), at: this.#litPlace() }
+    if (!this.#excitesDye) return
+
+    const path = { from: before.at, to: this.#lit.at, ms: this.#lit.until - before.until }
+    this.#state = { ...this.#state, bleached: bleach(this.#state, effects, path) }
+  }
+
+  /** On the sample, which drifts. */
+  #litPlace(): Point {
+    const { offset } = viewOf(this.#state, this.#setup.effects)
+    return { x: this.position('x') - offset.x, y: this.position('y') - offset.y }
+  }
+
+  #illuminate(grid: Grid): void {
+    this.#countLight()
+    const { width, height } = boundsOf(grid)
+    if (this.#excitesDye) this.#state = { ...this.#state, litField: { width, height } }
+  }
+
   async #reach(centre: Targets, signal: AbortSignal): Promise<void> {
     await this.#move(centre, signal)
     if (this.#axesAwayFrom(centre).length > 0) {
@@ -112,10 +160,11 @@ export class Simulation {
   }
 
   async #move(targets: Targets, signal: AbortSignal): Promise<void> {
-    const legs = this.#axesAwayFrom(targets)
+    const legs = this.#axesAwayFrom({ ...targets, z: this.heldFocus(targets) ?? targets.z })
     if (legs.length === 0) return
     if (this.#strikes('hung-move')) return this.#hang('moves', signal)
 
+    this.#countLight()
     const { travelMs, backlash } = this.#setup.effects
     const distance = Math.max(...legs.map(({ from, to }) => Math.abs(to - from)))
     const durationMs = travelTimeMs(distance, travelMs)
@@ -137,15 +186,19 @@ export class Simulation {
     }
     for (const { axis, from, to } of turning) {
       changes[axis] = driveTo(this.#state[axis], partWay(from, to, fraction), backlash)
-      this.#movingAxes.delete(axis)
     }
-    this.update(changes)
+    try {
+      this.update(changes)
+    } finally {
+      for (const { axis } of turning) this.#movingAxes.delete(axis)
+    }
     signal.throwIfAborted()
   }
 
   async #expose(grid: Grid, signal: AbortSignal): Promise<Frame> {
     if (this.#strikes('hung-acquisition')) return this.#hang('acquisitions', signal)
 
+    this.#illuminate(grid)
     const { sample, effects, clock } = this.#setup
     const { exposureMs } = this.#state
     const [delivered, ...heldBack] = this.#exposuresInCamera(this.#state)
@@ -177,6 +230,7 @@ export class Simulation {
       while (clock.elapsed() < ends) await clock.sleep(ends - clock.elapsed(), { signal })
       signal.throwIfAborted()
 
+      this.#countLight()
       const state = this.#stateOnTheMove()
       const [delivered, ...heldBack] = this.#exposuresInCamera(state)
       const isDropped = this.#strikes('dropped-frame')

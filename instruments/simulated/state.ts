@@ -8,6 +8,11 @@ import { emptyFaultLog, FaultLog } from './faults.ts'
 const AxisState = z.object({ motor: z.number(), carriage: z.number() })
 export type AxisState = z.infer<typeof AxisState>
 
+/** `Pattern` is the sample's own contrast, and the others are dyes. */
+export const ChannelChoice = z.enum(['Pattern', 'DAPI', 'FITC'])
+
+const Halvings = z.record(z.string(), z.number())
+
 /** All that the light of one exposure depends on, but for the beam. */
 const Conditions = z.object({
   x: AxisState,
@@ -15,6 +20,7 @@ const Conditions = z.object({
   z: AxisState,
   exposureMs: z.number(),
   shutterOpen: z.boolean(),
+  channel: ChannelChoice.default('Pattern'),
   /** Advances by travel and exposure, never by wall time. */
   clockMs: z.number(),
 })
@@ -28,10 +34,17 @@ const State = Conditions.extend({
   faults: FaultLog,
   /** What a camera that lags has yet to hand over, oldest first. */
   heldBack: z.array(Exposure).default([]),
+  /** How many times the light has halved each cell's dyes, by the cell's id. */
+  bleached: z.object({ DAPI: Halvings, FITC: Halvings }).default({ DAPI: {}, FITC: {} }),
+  /** What the light covers: the field that was last taken of a dye. */
+  litField: z.object({ width: z.number(), height: z.number() }).default({ width: 25, height: 25 }),
+  focusLock: z
+    .object({ isOn: z.boolean(), offset: z.number() })
+    .default({ isOn: false, offset: 0 }),
 })
 export type State = z.infer<typeof State>
 
-export const initialState: State = {
+export const initialState = State.parse({
   x: { motor: 0, carriage: 0 },
   y: { motor: 0, carriage: 0 },
   z: { motor: 0, carriage: 0 },
@@ -40,8 +53,7 @@ export const initialState: State = {
   clockMs: 0,
   frames: 0,
   faults: emptyFaultLog,
-  heldBack: [],
-}
+})
 
 export function exposureOf(state: State, hasBeam: boolean): Exposure {
   return { ...Conditions.parse(state), hasBeam }

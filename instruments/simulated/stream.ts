@@ -52,7 +52,8 @@ async function* bufferedShots(
   request: StreamRequest,
   operation: Operation,
 ): AsyncGenerator<Shot> {
-  const { width, height } = shapeOfField(field, 'um')
+  const grid = shapeOfField(field, 'um')
+  const { width, height } = grid
   const room = bufferFrames ?? Math.floor(BUFFER_PIXELS / (width * height))
   const readoutMs = Math.max((width * height) / PIXELS_PER_MS, SHORTEST_READOUT_MS)
   const news = new EventEmitter()
@@ -69,7 +70,7 @@ async function* bufferedShots(
     news.emit('news')
   }
 
-  const sequence = { ...request, readoutMs, deliver }
+  const sequence = { ...request, readoutMs, grid, deliver }
   const running = simulation.run({ x: field.x, y: field.y }, sequence, { ...operation, signal })
   const ended = Promise.allSettled([running]).then(() => {
     isRunning = false

@@ -2,6 +2,7 @@ import type { Point } from '../../common/frames/frame.ts'
 import type { Blur } from './blur.ts'
 import type { Detector } from './detector.ts'
 import type { Effects } from './effects.ts'
+import { type Fluorescence, fluorescenceOf } from './fluorescence.ts'
 import type { Exposure, State } from './state.ts'
 
 /** All that decides how the sample looks in one exposure. */
@@ -10,6 +11,8 @@ export type View = {
   readonly offset: Point
   readonly blur: Blur
   readonly detector: Detector
+  /** If set, the cells are seen by one of their dyes, in place of the pattern. */
+  readonly fluorescence?: Fluorescence | undefined
 }
 
 export function viewOf(state: State, effects: Effects, hasBeam = true): View {
@@ -17,12 +20,14 @@ export function viewOf(state: State, effects: Effects, hasBeam = true): View {
 
   const offsetAlong = (axis: 'x' | 'y') => {
     const lag = state[axis].motor - state[axis].carriage
-    return lag + effects.focusShift[axis] * defocus + (effects.drift[axis] * state.clockMs) / 1000
+    const shift = state.channel === 'Pattern' ? effects.focusShift[axis] * defocus : 0
+    return lag + shift + (effects.drift[axis] * state.clockMs) / 1000
   }
 
   return {
     offset: { x: offsetAlong('x'), y: offsetAlong('y') },
     blur: { shape: effects.blurShape, sigma: effects.blur * Math.abs(defocus) },
+    fluorescence: fluorescenceOf(state, effects),
     detector: {
       litMs: hasBeam && state.shutterOpen ? state.exposureMs : 0,
       noise: effects.noise,

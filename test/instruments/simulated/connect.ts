@@ -15,8 +15,12 @@ export const IDEAL = {
   hotPixels: false,
 }
 
-export async function connect(options = {}, stateFile = join(scratchFolder(), 'scope.json')) {
-  const context = { clock: systemClock, name: 'scope', stateFile, resolvePath: (path) => path }
+export async function connect(
+  options = {},
+  stateFile = join(scratchFolder(), 'scope.json'),
+  clock = systemClock,
+) {
+  const context = { clock, name: 'scope', stateFile, resolvePath: (path) => path }
   const instrument = await microscope.connect(microscope.options.parse(options), context)
   const { parameters, imager, tools } = instrument
   const operation = (signal = new AbortController().signal) => ({ signal, progress() {} })
