@@ -1,4 +1,5 @@
 /** Why a feature that stands clear of the noise may still be no place to move to. */
+import { medianOf } from '../../../common/numbers.ts'
 import { type Sample, sumOf } from './samples.ts'
 import { type Curve, valueAt } from './shapes.ts'
 
@@ -49,8 +50,28 @@ export function hasDropout(evidence: Evidence): boolean {
     .filter(({ y }) => y - zero > 0.4 * Math.abs(amplitude))
 
   // A peak may be steep on both sides, and a dip or an edge may have a point or two on its way down.
-  if (isPeak) return cliffs.length > 0 && Math.max(...flanks) >= 4
+  if (isPeak) return (cliffs.length > 0 && Math.max(...flanks) >= 4) || losesBackground(evidence)
   return cliffs.length > 0 && (Math.max(...flanks) === 0 || Math.max(...flanks) >= 4)
+}
+
+/** Near a peak that stands on a background, the signal falls from well above that to nothing. */
+function losesBackground({ samples, curve: { centre, width }, zero }: Evidence): boolean {
+  const levels = samples.map(({ x, y }) => ({ x: (x - centre) / width, y: y - zero }))
+
+  return [-1, 1].some((side) => {
+    const beside = levels.filter(({ x }) => x * side > 1)
+    const background = medianOf(beside.map(({ y }) => y)) ?? 0
+    const least = Math.min(...beside.map(({ y }) => y))
+    if (beside.length < 3 || !(least > 0.3 * background && background > 0)) return false
+
+    return runsOf(levels, ({ y }) => Math.abs(y) < 0.03 * background).some(({ start, end }) => {
+      const isBrink = (index: number) => {
+        const { x = Infinity, y = 0 } = levels[index] ?? {}
+        return Math.abs(x) < 1.5 && y > 3 * background
+      }
+      return isBrink(start - 1) || isBrink(end)
+    })
+  })
 }
 
 /** How many points lie between a tenth and nine tenths of the way up, by the fit and as read. */

@@ -32,11 +32,8 @@ export type Centring =
       readonly curve: { readonly x: number[]; readonly y: number[] }
     })
 
-/** The feature's height must be this many times its own error. */
-const CLEAR = 5
-
 /** The largest error of the centre, as shares of the feature's width and of the scan's. */
-const MOST_ERROR = { ofWidth: 0.25, ofScan: 0.05 }
+const MOST_ERROR = { ofWidth: 0.25, ofScan: 0.1 }
 
 const CURVE_POINTS = 100
 
@@ -75,9 +72,7 @@ export function findCentre(
   const errors = errorsAcross(samples, fitted)
   const normalised = featureOf(evidence, errors)
   const feature = inUnits(normalised, xs, ys)
-  const isTopAlone = curve.shape.name === 'peak' && curve.width > 0.7
-  const isFaint = !isTopAlone && !(Math.abs(curve.amplitude) > CLEAR * errors.amplitude)
-  if (isFaint || isFewCounts(kept, feature)) return nothing
+  if (isFewCounts(kept, feature)) return nothing
 
   const mostError = Math.min(MOST_ERROR.ofWidth * curve.width, MOST_ERROR.ofScan)
   if (!(normalised.centreError <= mostError)) {

@@ -1,7 +1,7 @@
 import { levenbergMarquardt } from 'ml-levenberg-marquardt'
 import { inverse, Matrix } from 'ml-matrix'
 import { gapAt, type Sample, sumOf } from './samples.ts'
-import { type Curve, type Shape, valueAt } from './shapes.ts'
+import { type Curve, valueAt } from './shapes.ts'
 
 export const PARAMETER_COUNT = 5
 
@@ -9,14 +9,14 @@ export type Fitted = { readonly curve: Curve; readonly misfit: number }
 
 /** The library never takes a step back, so `start` must be close. Positions span 0 to 1. */
 export function refine(samples: readonly Sample[], start: Curve): Fitted {
-  const { shape, offset, slope, amplitude, centre, width } = start
+  const { offset, slope, amplitude, centre, width } = start
   const narrowest = Math.min(gapAt(samples, centre), width) / 2
 
   const { parameterValues, parameterError } = levenbergMarquardt(
     { x: samples.map(({ x }) => x), y: samples.map(({ y }) => y) },
-    (parameters) => valueAt.bind(null, curveOf(shape, parameters)),
+    (parameters) => valueAt.bind(null, curveOf(start, parameters)),
     {
-      jacobianFunction: (parameters) => gradientAt.bind(null, curveOf(shape, parameters)),
+      jacobianFunction: (parameters) => gradientAt.bind(null, curveOf(start, parameters)),
       initialValues: [offset, slope, amplitude, centre, Math.log(width)],
       minValues: [-Infinity, -Infinity, -Infinity, 0, Math.log(narrowest)],
       maxValues: [Infinity, Infinity, Infinity, 1, Math.log(2)],
@@ -24,7 +24,7 @@ export function refine(samples: readonly Sample[], start: Curve): Fitted {
       errorTolerance: 1e-16,
     },
   )
-  return { curve: curveOf(shape, parameterValues), misfit: parameterError }
+  return { curve: curveOf(start, parameterValues), misfit: parameterError }
 }
 
 /**
@@ -55,13 +55,13 @@ export function errorsOf(samples: readonly Sample[], fitted: Fitted, kind: 'HC2'
   return { amplitude: errorOf(2), centre: errorOf(3), width: curve.width * errorOf(4) }
 }
 
-function curveOf(shape: Shape, parameters: readonly number[]): Curve {
+function curveOf({ shape, isLevel }: Curve, parameters: readonly number[]): Curve {
   const [offset = 0, slope = 0, amplitude = 0, centre = 0, logWidth = 0] = parameters
-  return { shape, offset, slope, amplitude, centre, width: Math.exp(logWidth) }
+  return { shape, isLevel, offset, slope, amplitude, centre, width: Math.exp(logWidth) }
 }
 
-function gradientAt({ shape, amplitude, centre, width }: Curve, x: number): number[] {
+function gradientAt({ shape, isLevel, amplitude, centre, width }: Curve, x: number): number[] {
   const distance = (x - centre) / width
   const steepness = amplitude * shape.derivative(distance)
-  return [1, x, shape.value(distance), -steepness / width, -steepness * distance]
+  return [1, isLevel ? 0 : x, shape.value(distance), -steepness / width, -steepness * distance]
 }

@@ -23,18 +23,19 @@ export type BestFit = Fitted & { readonly rivals: readonly Candidate[] }
 const PEAKS = [pseudoVoigt, lorentzian, ...[3, 4, 6, 10, 20].map(flatTop)]
 const EDGES = [logistic, arctangent]
 const SKEWS = [0.1, 0.2, 0.35, 0.5, 0.7]
-const HANDICAP = { shape: 3, skew: 5, kind: 6 }
+const HANDICAP = { shape: 3, slope: 3, unseenSlope: 14, skew: 5, kind: 6 }
 
 /** A rival that is less likely than this, beside the best, adds nothing to the errors. */
 const LEAST_WEIGHT = 0.01
 
 /** The best of all peaks, dips and edges. Its rivals are those of its kind, and include it. */
 export function fitLikelyShapes(samples: readonly Sample[], expected: Shape['name']): BestFit {
-  const peaks = variantsOf(samples, gaussian, PEAKS)
-  const symmetric = bestOf(samples, peaks)
-  peaks.push(...[1, -1].flatMap((side) => skewsOf(samples, symmetric, side)))
-
-  const edges = variantsOf(samples, edge, EDGES)
+  const peaks = startsOf(samples, gaussian).flatMap((start) => {
+    const variants = variantsOf(samples, start, PEAKS)
+    const symmetric = bestOf(samples, variants)
+    return [...variants, ...[1, -1].flatMap((side) => skewsOf(samples, symmetric, side))]
+  })
+  const edges = startsOf(samples, edge).flatMap((start) => variantsOf(samples, start, EDGES))
   const [rivals, others] = expected === 'peak' ? [peaks, edges] : [edges, peaks]
   const [best, other] = [bestOf(samples, rivals), bestOf(samples, others)]
 
@@ -62,16 +63,32 @@ export function errorsAcross(samples: readonly Sample[], best: BestFit) {
     })
     return Math.sqrt(variance / sumOf(likely, ({ weight }) => weight))
   }
-  return { ...errorsOf(samples, best), centre: errorOf('centre'), width: errorOf('width') }
+  return { centre: errorOf('centre'), width: errorOf('width') }
 }
 
-function variantsOf(samples: readonly Sample[], plain: Shape, others: readonly Shape[]) {
-  const first = refine(samples, firstGuess(samples, plain))
-  const variants: Candidate[] = [{ ...first, handicap: 0 }]
+/** On a level background, and on a sloping one. */
+function startsOf(samples: readonly Sample[], plain: Shape): Candidate[] {
+  const guess = firstGuess(samples, plain)
+  const offset = guess.offset + guess.slope * guess.centre
+  const level = refine(samples, { ...guess, offset, slope: 0, isLevel: true })
+  const sloping = refine(samples, guess)
+
+  // Where the scan shows little background, a slope can stand in for a shift of the centre.
+  const looseness = (fit: Fitted) => errorsOf(samples, fit).centre / Math.sqrt(fit.misfit)
+  const isUnseen = looseness(sloping) > 3 * looseness(level)
+  return [
+    { ...level, handicap: 0 },
+    { ...sloping, handicap: isUnseen ? HANDICAP.unseenSlope : HANDICAP.slope },
+  ]
+}
+
+function variantsOf(samples: readonly Sample[], plain: Candidate, others: readonly Shape[]) {
+  const handicap = plain.handicap + HANDICAP.shape
+  const variants = [plain]
 
   for (const shape of others) {
     const { curve } = bestOf(samples, variants)
-    variants.push({ ...refine(samples, { ...curve, shape }), handicap: HANDICAP.shape })
+    variants.push({ ...refine(samples, { ...curve, shape }), handicap })
   }
   return variants
 }

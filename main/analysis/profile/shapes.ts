@@ -10,6 +10,8 @@ export type Curve = {
   readonly shape: Shape
   readonly offset: number
   readonly slope: number
+  /** The slope is held where it is, and not fitted. */
+  readonly isLevel?: boolean
   readonly amplitude: number
   readonly centre: number
   readonly width: number

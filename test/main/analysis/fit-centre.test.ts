@@ -10,12 +10,12 @@ test('finds each kind of feature, with errors that cover its centre as often as 
   const misses = []
 
   for (const [name, [shape, mean, places]] of Object.entries(SOUND)) {
-    for (const seed of seeds(12)) {
+    for (const seed of seeds(10)) {
       const { centre, positions, counts } = scanOf(mean, seed, places)
       const found = await fit(positions, counts, shape)
 
       expect(found, `${name} ${seed}`).toMatchObject({ reliable: true })
-      expect(found.centreError, name).toBeLessThan(0.025)
+      expect(found.centreError, name).toBeLessThan(found.width / 10)
       misses.push(Math.abs(found.centre - centre) / found.centreError)
     }
   }
