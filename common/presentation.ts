@@ -6,7 +6,7 @@ import type { Presentation, Unit } from './presentation-schema.ts'
 /** A series of this name lists finds, which are ringed on the run's maps and not plotted. */
 export const HITS = 'hits'
 
-type Presented = { readonly result: Json; readonly presentation: Presentation }
+export type Presented = { readonly result: Json; readonly presentation: Presentation }
 
 /** Puts a number and its unit together. */
 type Join = (number: string, unit: string) => string

@@ -12,15 +12,37 @@ export async function writeMeasurements(snapshot: Snapshot, folder: string): Pro
   }
 }
 
-function* linesOf({ columns, read }: Series): Generator<string> {
+function* linesOf({ columns, read, run: { presentation } }: Series): Generator<string> {
+  const sample = presentation.sample === undefined ? {} : { sample: presentation.sample }
+  const averaged = columns.filter(({ hasErrors }) => hasErrors)
+  const errors = averaged.map(({ name, unit }) => headingOf({ name: `${name} error`, unit }))
   const summed = columns.filter(({ hasSpectra }) => hasSpectra)
   const spectra = summed.map(({ name }) => `${name} spectrum`)
-  yield csvHeader([...columns.map(headingOf), ...spectra, 'frame', 'mark', 'time', 'run'])
+  yield csvHeader([
+    ...columns.map(headingOf),
+    ...errors,
+    ...spectra,
+    'frame',
+    'mark',
+    'time',
+    'run',
+    ...Object.keys(sample),
+  ])
 
   for (const point of read()) {
     const { frame, mark, at, run } = point
     const values = columns.map((column) => valueAt(point, column))
+    const spreads = averaged.map((column) => quantityAt(point, column)?.error)
     const ids = summed.map((column) => quantityAt(point, column)?.spectrum)
-    yield csvLine([...values, ...ids, frame, mark, new Date(at).toISOString(), run])
+    yield csvLine([
+      ...values,
+      ...spreads,
+      ...ids,
+      frame,
+      mark,
+      new Date(at).toISOString(),
+      run,
+      ...Object.values(sample),
+    ])
   }
 }

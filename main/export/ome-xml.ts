@@ -111,7 +111,8 @@ export function annotationsOf(frame: FrameRecord, snapshot: Snapshot) {
     return [headingOf({ name, unit: snapshot.unitOf(frame, name) }), value]
   })
   const simulated = run !== null && snapshot.store.runs.get(run).simulated
-  const { name: experiment, sample } = snapshot.store.experiment ?? {}
+  const { name: experiment, sample: usual } = snapshot.store.experiment ?? {}
+  const sample = snapshot.runs.find(({ id }) => id === frame.run)?.presentation.sample ?? usual
 
   return {
     frame: { frame: id, run, step, source, role, simulated, experiment, sample },

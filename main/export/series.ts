@@ -4,6 +4,7 @@ import type { Value } from '../../instruments/contract.ts'
 import { IN_SEGMENT, type Segment } from '../store/lineage.ts'
 import type { Measurement, Quantity, Run } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
+import { pointsOfFit } from './fit-series.ts'
 
 /** The exported run or one below it, with the history that it sees: a branch's begins in another. */
 export type Part = { readonly run: Run; readonly segments: readonly Segment[] }
@@ -18,6 +19,8 @@ export type Column = {
   isText: boolean
   /** Whether any value is the sum of a spectrum. */
   hasSpectra: boolean
+  /** Whether any value has a standard error. */
+  hasErrors: boolean
   /** Of its numbers at points that have no mark. `low` is above `high` if there are none. */
   low: number
   high: number
@@ -40,12 +43,14 @@ const ROLES = ['position', 'values'] as const
 /** Goes once through a part's measurements, since a later point may bring a new quantity. */
 export function seriesOf(store: Store, part: Part, keyFor: (text: string) => string): Series[] {
   const found = new Map<string, Series>()
+  const ofFit = pointsOfFit(store, part)
 
   function* read(name: string | null): Generator<Measurement> {
     const condition = `${IN_SEGMENT} AND (@name IS NULL OR series = @name) ORDER BY step, id`
     for (const segment of part.segments) {
       yield* store.measurements.iterate(condition, { ...segment, name })
     }
+    yield* ofFit.filter(({ series }) => name === null || series === name)
   }
 
   function begin(name: string): Series {
@@ -82,9 +87,18 @@ export function numbersIn({ columns }: Series, role: Column['role']): Column[] {
   return columns.filter((column) => column.role === role && !column.isText)
 }
 
+/** Its positions, without those that only moved together with an axis of its run's grid. */
+export function axesOf(series: Series): Column[] {
+  const positions = numbersIn(series, 'position')
+  const { grid = [] } = series.run.presentation
+  const gridded = positions.filter(({ name }) => grid.some(({ parameter }) => parameter === name))
+  return gridded.length > 0 && gridded.length === grid.length ? gridded : positions
+}
+
 /** What was measured, the most telling first. A frame's mean says less than its sharpness. */
 export function signalsOf(series: Series): Column[] {
-  const isDull = ({ name }: Column) => Number(name === 'mean')
+  const { signal } = series.run.presentation
+  const isDull = ({ name }: Column) => (name === signal ? -1 : Number(name === 'mean'))
   return numbersIn(series, 'values').sort((a, b) => isDull(a) - isDull(b))
 }
 
@@ -102,7 +116,8 @@ function count(series: Series, point: Measurement): void {
       const repeat = point[role].slice(0, index).filter((each) => isSame(each, quantity)).length
       const column = columnFor(series, quantity, role, repeat)
 
-      const { value, spectrum } = quantity
+      const { value, spectrum, error } = quantity
+      if (error !== undefined) column.hasErrors = true
       if (spectrum !== undefined) column.hasSpectra = true
       if (typeof value === 'string') column.isText = true
       if (typeof value !== 'number' || point.mark !== null) continue
@@ -120,7 +135,13 @@ function columnFor({ columns }: Series, quantity: Quantity, role: Column['role']
   if (known) return known
 
   const { name, unit } = quantity
-  const blank = { isText: false, hasSpectra: false, low: Infinity, high: -Infinity }
+  const blank = {
+    isText: false,
+    hasSpectra: false,
+    hasErrors: false,
+    low: Infinity,
+    high: -Infinity,
+  }
   const column: Column = { name, unit, role, repeat, ...blank }
   columns.push(column)
   return column

@@ -49,7 +49,8 @@ function describeRun(entry: Group, { run, store, isSimulated }: Snapshot): void 
   addText(entry, 'program_name', 'Fiducial')
   addText(entry, 'start_time', new Date(run.createdAt).toISOString())
   if (hasEnded) addText(entry, 'end_time', new Date(run.updatedAt).toISOString())
-  if (experiment?.sample) addText(addGroup(entry, 'sample', 'NXsample'), 'name', experiment.sample)
+  const sample = run.presentation.sample ?? experiment?.sample
+  if (sample) addText(addGroup(entry, 'sample', 'NXsample'), 'name', sample)
 
   const facts = addGroup(entry, 'fiducial', 'NXcollection')
   addText(facts, 'workflow', run.workflow)

@@ -1,7 +1,16 @@
 import type { Group } from 'h5wasm/node'
 import type { Measurement } from '../../store/records.ts'
 import { nameMaker } from '../file-names.ts'
-import { type Column, headingOf, numberAt, type Series, signalsOf, valueAt } from '../series.ts'
+import {
+  axesOf,
+  type Column,
+  headingOf,
+  numberAt,
+  quantityAt,
+  type Series,
+  signalsOf,
+  valueAt,
+} from '../series.ts'
 import {
   addGroup,
   addLists,
@@ -35,8 +44,8 @@ export function addSeries(entry: Group, series: Series): void {
 
   const positions = listsOf(series.columns.filter(({ role }) => role === 'position'))
   const [signal = POINT, ...others] = listsOf(signalsOf(series))
-  const [only] = positions
-  const axis = positions.length === 1 && only?.type === 'float64' ? only : POINT
+  const [only, second] = listsOf(axesOf(series))
+  const axis = only && !second && positions.every(({ type }) => type === 'float64') ? only : POINT
 
   const data = annotate(addGroup(entry, series.key, 'NXdata'), {
     signal: signal.name,
@@ -45,7 +54,18 @@ export function addSeries(entry: Group, series: Series): void {
     ...alongFirstAxis([POINT, ...positions]),
   })
   addText(data, 'title', `${series.run.title}: ${series.name}`)
-  addLists(data, [POINT, ...lists.values(), ...ABOUT], { count: series.points, read: series.read })
+  const errors = [...lists].flatMap(([column, list]) => errorsOf(column, list.name))
+  addLists(data, [POINT, ...lists.values(), ...errors, ...ABOUT], {
+    count: series.points,
+    read: series.read,
+  })
+}
+
+/** NXdata finds a field's uncertainties by this name. */
+function errorsOf(column: Column, field: string): List<Measurement>[] {
+  const of = (point: Measurement) => quantityAt(point, column)?.error ?? Number.NaN
+  const attributes = { units: column.unit }
+  return column.hasErrors ? [{ name: `${field}_errors`, attributes, type: 'float64', of }] : []
 }
 
 export function listOf(column: Column, name: string): List<Measurement> {

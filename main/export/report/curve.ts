@@ -1,6 +1,7 @@
 import type { Point } from '../../../common/frames/frame.ts'
+import { rangeOf } from '../../../common/numbers.ts'
 import { type Content, markup } from '../formats/markup.ts'
-import { type Column, numberAt, type Series } from '../series.ts'
+import { type Column, numberAt, quantityAt, type Series } from '../series.ts'
 import { AREA, type Axis, drawPlot, place, widened } from './axes.ts'
 import { axisTitle } from './wording.ts'
 
@@ -8,13 +9,43 @@ import { axisTitle } from './wording.ts'
 const MOST_DOTS = 120
 
 /** A value against a position, or with none against the order of measuring. */
-export function drawCurve(series: Series, shown: Column, along: Column | undefined): Content {
+export function drawCurve(
+  series: Series,
+  shown: Column,
+  along: Column | undefined,
+  fit: readonly Point[] = [],
+): Content {
   const title = along ? axisTitle(along) : 'point'
   const span = widened(along ?? { low: 1, high: series.points })
   const x = { ...span, title, from: AREA.left, to: AREA.right }
-  const y = { ...widened(shown), title: axisTitle(shown), from: AREA.bottom, to: AREA.top }
+  const bars = shown.hasErrors && series.points <= MOST_DOTS ? barsOf(series, shown, along) : []
+  const [low, high] = rangeOf([
+    shown.low,
+    shown.high,
+    ...bars.flatMap(({ ends }) => ends),
+    ...fit.map(({ y }) => y),
+  ])
+  const y = { ...widened({ low, high }), title: axisTitle(shown), from: AREA.bottom, to: AREA.top }
 
-  return drawLine(pointsOf(series, shown, along), x, y)
+  const fitted = fit.map((point) => `${place(x, point.x)},${place(y, point.y)}`).join(' ')
+  return drawPlot(x, y, [
+    lineThrough(pointsOf(series, shown, along), x, y),
+    bars.map(({ at, ends: [from, to] }) => {
+      return markup`<path class="curve" d="M${place(x, at)} ${place(y, from)}V${place(y, to)}"/>`
+    }),
+    fitted && markup`<polyline class="curve fit" points="${fitted}"/>`,
+  ])
+}
+
+function barsOf(series: Series, shown: Column, along: Column | undefined) {
+  return [...series.read()].flatMap((point, index) => {
+    const [value, error] = [numberAt(point, shown), quantityAt(point, shown)?.error]
+    if (point.mark !== null || error === undefined) return []
+    return {
+      at: along ? numberAt(point, along) : index + 1,
+      ends: [value - error, value + error] as const,
+    }
+  })
 }
 
 export function drawLine(measured: Iterable<Point>, x: Axis, y: Axis): Content {

@@ -2,7 +2,7 @@ import { interpolateViridis } from 'd3-scale-chromatic'
 import type { Point } from '../../../common/frames/frame.ts'
 import { clamp } from '../../../common/numbers.ts'
 import { type Content, markup } from '../formats/markup.ts'
-import { type Column, numberAt, numbersIn, type Series } from '../series.ts'
+import { axesOf, type Column, numberAt, type Series } from '../series.ts'
 import { AREA, type Axis, drawPlot, place, type Span, ticksOn, widened } from './axes.ts'
 import { axisTitle } from './wording.ts'
 
@@ -37,23 +37,25 @@ export function drawMap(series: Series, shown: Column, hits: Series | undefined)
 
 /** A scan lists its slowest axis first. Across is the fastest, unless their names say otherwise. */
 function planeOf(series: Series): Plane<Column> {
-  const [slow, fast] = numbersIn(series, 'position') as [Column, Column]
+  const [slow, fast] = axesOf(series) as [Column, Column]
   const isTurned = /(^|\.)x$/.test(slow.name) || /(^|\.)y$/.test(fast.name)
   return isTurned ? { x: slow, y: fast } : { x: fast, y: slow }
 }
 
 type GridAxis = Span & { readonly points: number; readonly cells: number }
 
-/** The grid that the run set out to cover, which an unfinished one has not filled. */
-function gridOf({ run }: Series, columns: Plane<Column>): Plane<GridAxis> | undefined {
+/** The grid that the run set out to cover, which an unfinished one has not filled, if it is even. */
+function gridOf(series: Series, columns: Plane<Column>): Plane<GridAxis> | undefined {
   const { x, y } = mapPlane(columns, ({ name }) => {
-    return run.presentation.grid?.find(({ parameter }) => parameter === name)
+    return series.run.presentation.grid?.find(({ parameter }) => parameter === name)
   })
-  if (!x || !y) return undefined
+  if (!x || !y || x.values || y.values) return undefined
 
-  return mapPlane({ x, y }, ({ from, to, points }) => {
+  const [first] = series.read()
+  return mapPlane({ x, y }, ({ from, to, points, relative }, axis) => {
     const cells = Math.min(points, MOST_CELLS)
-    return { low: Math.min(from, to), high: Math.max(from, to), points, cells }
+    const origin = relative && first ? numberAt(first, columns[axis]) - from : 0
+    return { low: origin + Math.min(from, to), high: origin + Math.max(from, to), points, cells }
   })
 }
 

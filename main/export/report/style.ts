@@ -43,6 +43,7 @@ svg text { fill: var(--muted); font-size: 11.5px; text-anchor: middle; }
 svg .start { text-anchor: start; }
 svg .end { text-anchor: end; }
 .grid path { stroke: var(--line); }
+.curve.fit { stroke: var(--attention); }
 .curve { fill: none; stroke: var(--plot); stroke-width: 1.5; stroke-linejoin: round; }
 .dot { fill: var(--plot); }
 .dye-0000FF { --plot: #4a7bf0; }

@@ -17,7 +17,7 @@ export function heading(snapshot: Snapshot): Content {
   const { name, sample } = store.experiment ?? {}
   const about = {
     Experiment: name,
-    Sample: sample ?? undefined,
+    Sample: run.presentation.sample ?? sample ?? undefined,
     Status: run.ending ?? run.status,
     Started: `${moment(run.createdAt)} UTC`,
     Ended: run.status === 'completed' ? `${moment(run.updatedAt)} UTC` : undefined,

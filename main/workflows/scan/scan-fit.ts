@@ -25,18 +25,18 @@ export async function fitScan(run: ScanRun, { shape }: Asked) {
   const found = await run.analyse(async () => bestFit(await readingsOf(run, signal), shape))
 
   if (!found.reliable) {
-    const unknown = { centre: null, centreError: null, fwhm: null }
+    const unknown = { centre: null, centreError: null, fwhm: null, at: undefined }
     const fit = { reliable: false, signal, shape, ...unknown, reason: found.reason }
     return { fit, warning: `The fit of ${signal} is not reliable. ${found.reason}` }
   }
 
   const { centre, centreError, width: fwhm, widthError: fwhmError, amplitude: height } = found
   const fit = { reliable: true, signal, shape, centre, centreError, fwhm, fwhmError, height }
-  return { fit, curve: found.curve }
+  return { fit: { ...fit, at: targetsAtCentre(run, centre) }, curve: found.curve }
 }
 
 /** Each axis's target where the first is at `centre`. None is outside what was scanned. */
-export function targetsAtCentre(run: ScanRun, centre: number): Map<string, number> {
+function targetsAtCentre(run: ScanRun, centre: number): Record<string, number> {
   const { axes } = run.input
   const [leader] = axes as [Axis]
   const place = clamp(centre - targetOf(run, leader, 0), ...extentOf(leader))
@@ -47,7 +47,7 @@ export function targetsAtCentre(run: ScanRun, centre: number): Map<string, numbe
     const between = withoutNoise(from + share * (to - from), Math.abs(from) + Math.abs(to))
     return [axis.parameter, targetOf(run, axis, clamp(between, ...extentOf(axis)))] as const
   })
-  return new Map(targets)
+  return Object.fromEntries(targets)
 }
 
 /** The first step that passes a place, and how far along that step it lies. */

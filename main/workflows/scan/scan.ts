@@ -5,7 +5,7 @@ import { goBack } from '../way-back.ts'
 import { hasOwnTimes, secondsAlong } from './axis.ts'
 import { dataOf } from './scan-data.ts'
 import { estimateScan, presentationOf, titleOf } from './scan-description.ts'
-import { fitScan, targetsAtCentre } from './scan-fit.ts'
+import { fitScan } from './scan-fit.ts'
 import { exposuresIn, scanGrant } from './scan-grant.ts'
 import { ScanInput } from './scan-input.ts'
 import { measureAt, moveTo, type ScanRun } from './scan-point.ts'
@@ -51,10 +51,10 @@ function shareDone({ axes, countTime }: ScanInput, taken: number): number {
 async function finish(run: ScanRun, points: number) {
   const { axes, fit, returnToStart } = run.input
   const fitted = fit && (await fitScan(run, fit))
-  const centre = fit?.moveTo ? fitted?.fit.centre : undefined
+  const centre = (fit?.moveTo && fitted?.fit.at) || {}
 
   const movedTo = new Map<string, number>()
-  for (const [id, target] of typeof centre === 'number' ? targetsAtCentre(run, centre) : []) {
+  for (const [id, target] of Object.entries(centre)) {
     movedTo.set(id, Number(await run.set(id, target)))
   }
 
