@@ -67,6 +67,10 @@ export type FormHint = {
   readonly words?: Readonly<Record<string, string>>
   /** For the whole of a long form. */
   readonly panels?: readonly FormPanel[]
+  /** In a list's new item, it starts as this key of the item before. */
+  readonly continues?: string
+  /** A switch that turns its group's `low` and `high` into distances from the readback. */
+  readonly makesRelative?: boolean
   /** What to call the choice of leaving it out. */
   readonly blank?: string
 }

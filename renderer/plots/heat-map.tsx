@@ -9,7 +9,7 @@ import { paint } from '../viewer/paint.ts'
 import { showOn } from '../viewer/picture.ts'
 import { ColourKey, extentOf, PLOT_COLOURS } from './colour-key.tsx'
 import { Figure } from './figure.tsx'
-import type { Grid } from './measured.ts'
+import type { Grid } from './grid.ts'
 import type { Measured, Series } from './series.ts'
 
 type Props = {
@@ -17,17 +17,20 @@ type Props = {
   shown: Quantity
   /** The latest names the units and the slice. */
   points: Series
+  /** The parameter of which one slice is shown. */
+  slicedBy?: string
   showsPoints?: boolean
   picked: Measured | undefined
   onPick(point: Measured | undefined): void
 }
 
-export function HeatMap({ grid, shown, points, showsPoints, picked, onPick }: Props) {
+export function HeatMap(props: Props) {
+  const { grid, shown, points, slicedBy, showsPoints, picked, onPick } = props
   const [pointer, setPointer] = useState<Point | null>(null)
   const extent = useMemo(() => extentOf(grid.values), [grid])
 
   const position = points.at(-1)?.position ?? []
-  const held = position.find(({ name }) => name !== grid.x.parameter && name !== grid.y.parameter)
+  const held = position.find(({ name }) => name === slicedBy)
   const hovered = pointer ? valueAt(grid, pointer) : Number.NaN
   const [x, y] = [axisOf(grid.x, position), axisOf(grid.y, position)]
 

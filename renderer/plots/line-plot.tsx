@@ -1,12 +1,13 @@
 import 'uplot/dist/uPlot.min.css'
 import './line-plot.css'
-import { useEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { type PointerEvent, useEffect, useRef, useState, useSyncExternalStore } from 'react'
 import uPlot from 'uplot'
 import { formatNumber } from '../../common/frames/units.ts'
 import type { Estimate } from '../../main/workflows/fitted-model.ts'
 import { useSize } from '../ui/use-size.ts'
 import { moment } from '../ui/wording.ts'
 import type { Threshold } from './measured.ts'
+import type { Place } from './plot-marks.ts'
 import { colourOfCurve, optionsFor } from './plot-options.ts'
 import { nearestIndex, type PlotPoint, tableOf } from './plot-table.ts'
 
@@ -23,6 +24,8 @@ type Props = {
   fit?: readonly Estimate[]
   /** Drawn as dashed lines, and kept in view. */
   thresholds?: readonly Threshold[]
+  /** Drawn as upright lines, where they are in view. */
+  places?: readonly Place[]
   xTitle: string
   yTitle: string
   /** Whether x is in seconds since 1970. */
@@ -50,7 +53,8 @@ export function LinePlot(props: Props) {
     isLog = false,
     thresholds = NONE,
   } = props
-  const { canZoom = false } = props
+  const { canZoom = false, places = NONE } = props
+  const shownPlaces = useRef(places)
   const [ref, size] = useSize()
   const host = useRef<HTMLDivElement>(null)
   const [plot, setPlot] = useState<uPlot>()
@@ -63,7 +67,7 @@ export function LinePlot(props: Props) {
   useEffect(() => {
     if (!host.current) return
     const layout = { xTitle, yTitle, isTime, isCount, isLog, canZoom, curves, hasFit, thresholds }
-    const options = optionsFor(host.current, layout)
+    const options = optionsFor(host.current, { ...layout, places: () => shownPlaces.current })
     const hooks = { setCursor: [(plot: uPlot) => setCursor(cursorOf(plot))] }
     const made = new uPlot({ ...options, hooks }, undefined, host.current)
     setPlot(made)
@@ -74,23 +78,35 @@ export function LinePlot(props: Props) {
   useEffect(() => {
     const ringed = points.filter((_, index) => index === picked)
     const measured = [points, ...others.map((other) => other.points)]
-    const table = tableOf([...measured, ringed, fit, edgeOf(fit, 'high'), edgeOf(fit, 'low')])
+    const band = [edgeOf(fit, 'high'), edgeOf(fit, 'low')]
+    const table = tableOf([...measured, ringed, fit, ...band, barsOf(points)])
     if (table.length === plot?.series.length) plot.setData(table)
   }, [plot, points, others, fit, picked])
+  useEffect(() => {
+    if (shownPlaces.current === places) return
+    shownPlaces.current = places
+    plot?.redraw(false)
+  }, [plot, places])
 
-  const hovered = cursor === null ? -1 : nearestIndex(points, cursor)
+  function pickAt({ button, clientX }: PointerEvent) {
+    const x = plot?.posToVal(clientX - plot.over.getBoundingClientRect().left, 'x')
+    if (button === 0 && x !== undefined && points.length > 0) onPick?.(nearestIndex(points, x))
+  }
+
   const counted = `${yTitle} against ${xTitle || 'time'}, ${props.count ?? points.length} points`
   const levels = thresholds.map(({ name, value }) => `${name} ${formatNumber(value)}`)
   const label = [
     counted,
     ...(isLog ? ['log scale'] : []),
     ...(hasFit ? ['with the model'] : []),
+    ...(points.some(({ error }) => error !== undefined) ? ['with error bars'] : []),
+    ...others.map((other) => `beside ${other.name}`),
     ...levels,
   ].join(', ')
 
   return (
     <div className="line-plot" ref={ref} role="img" aria-label={label}>
-      <div className="plot-host" ref={host} onPointerUp={() => hovered >= 0 && onPick?.(hovered)} />
+      <div className="plot-host" ref={host} onPointerUp={pickAt} />
       <Key curves={[{ name, points }, ...others]} {...{ fit, cursor, isTime }} />
     </div>
   )
@@ -131,6 +147,12 @@ function cursorOf(plot: uPlot): number | null {
 
 function edgeOf(fit: readonly Estimate[], edge: 'low' | 'high'): PlotPoint[] {
   return fit.map((estimate) => ({ x: estimate.x, y: estimate[edge] ?? null }))
+}
+
+function barsOf(points: readonly PlotPoint[]): PlotPoint[] {
+  return points.flatMap(({ x, y, error }) => {
+    return y === null || !error ? [] : [y - error, y + error].map((end) => ({ x, y: end }))
+  })
 }
 
 const DARK = '(prefers-color-scheme: dark)'

@@ -1,17 +1,22 @@
 import './measurement-plot.css'
 import { useMemo, useState } from 'react'
 import { HITS } from '../../common/presentation.ts'
+import { fitIn } from '../../common/scan-fit.ts'
 import type { Quantity, Run } from '../../main/store/records.ts'
 import type { Estimate, FittedModel } from '../../main/workflows/fitted-model.ts'
+import { useEngine } from '../engine/state.ts'
 import { showFrame } from '../screen.ts'
 import { Problem } from '../ui/problem.tsx'
 import { Segmented } from '../ui/segmented.tsx'
 import { axisTitle } from '../ui/wording.ts'
 import { Choice } from './choice.tsx'
 import { DriftPlot, useDrifts } from './drift-plot.tsx'
+import { EarlierScans, useOverlays } from './earlier-scans.tsx'
+import { FitBar } from './fit-bar.tsx'
+import { gridOf } from './grid.ts'
 import { HeatMap } from './heat-map.tsx'
 import { LinePlot } from './line-plot.tsx'
-import { curveOf, gridOf, thresholdsOf } from './measured.ts'
+import { axisAlong, curveOf, soleAxisOf, thresholdsOf } from './measured.ts'
 import { ModelMap, Slices, useModel } from './model-plots.tsx'
 import { PointActions } from './point-actions.tsx'
 import { PointSpectra } from './point-spectra.tsx'
@@ -21,11 +26,15 @@ type Props = { run: Run; series: readonly Series[] }
 
 type View = 'points' | 'drift' | 'slices' | 'mean' | 'uncertainty'
 
+/** A scan that has no other values is for its images. */
+const OF_IMAGE = new Set(['mean', 'sharpness'])
+
 const NO_POINTS = new Series('')
 
 /** One series of a run, as measured or as its model or its drift. */
 export function MeasurementPlot({ run, series }: Props) {
-  const [preferred, setPreferred] = useState<string>()
+  const [preferred, setPreferred] = useState(run.presentation.signal)
+  const [overlaid, setOverlaid] = useState<readonly number[]>([])
   const [picked, setPicked] = useState<Measured>()
   const [chosen, setChosen] = useState<string>()
   const [wantedView, setView] = useState<View>()
@@ -38,6 +47,7 @@ export function MeasurementPlot({ run, series }: Props) {
   const measured = series.reduce((count, { length }) => count + length, 0)
   const { value: model, problem } = useModel(run, measured)
   const drifts = useDrifts(run, points)
+  const fitted = useMemo(() => fitIn(run), [run])
 
   const latest = points.at(-1)
   const values = latest?.values.filter(({ value }) => typeof value !== 'string') ?? []
@@ -55,17 +65,23 @@ export function MeasurementPlot({ run, series }: Props) {
   const view = views.find((each) => each === wantedView) ?? views[0] ?? 'points'
   const plotted = { points, picked, onPick: pick }
   const spectral = points.withSpectra.find((name) => name === shown.name) ?? points.withSpectra[0]
-  const fit = shown === measure && model?.slices.length === 1 ? model.slices[0] : undefined
+  const modelled = shown === measure && model?.slices.length === 1 ? model.slices[0] : undefined
+  const fit: readonly Estimate[] | undefined =
+    fitted?.signal === shown.name ? fitted.curve : modelled
+  const centre = fitted?.centre ?? undefined
+  const leads = run.presentation.grid && (fitted || values.some(({ name }) => !OF_IMAGE.has(name)))
 
   return (
-    <section className="measurements" aria-label="Plot">
+    <section className="measurements" aria-label="Plot" data-leads={Boolean(leads)}>
       <div className="pane-bar">
         <h2>{latest.series}</h2>
         <span className="muted small figures truncate grow">
           {points.length} {points.length === 1 ? 'point' : 'points'}
+          {values.length === 1 && Number(run.presentation.grid?.length) > 1 && ` of ${shown.name}`}
           {(view === 'slices' || (view === 'points' && fit?.[0]?.low !== undefined)) &&
             ', model with 95% band'}
         </span>
+        <EarlierScans run={run} signal={shown.name} chosen={overlaid} onChange={setOverlaid} />
         <Choice label="Series" options={names} value={latest.series} onChange={setChosen} />
         {view === 'points' && (
           <Choice
@@ -88,8 +104,9 @@ export function MeasurementPlot({ run, series }: Props) {
         )}
       </div>
       <Problem text={problem && `The model could not be drawn. ${problem}`} />
+      {fitted && <FitBar fit={fitted} unit={latest.position[0]?.unit ?? ''} />}
 
-      {view === 'points' && <Points {...plotted} {...{ run, shown, fit }} />}
+      {view === 'points' && <Points {...plotted} {...{ run, shown, fit, centre, overlaid }} />}
       {view === 'drift' && drift && <DriftPlot drift={drift} />}
       {view === 'slices' && model && <Slices {...{ model, points, measure }} />}
       {(view === 'mean' || view === 'uncertainty') && model && (
@@ -116,6 +133,9 @@ type PointsProps = {
   points: Series
   shown: Quantity
   fit: readonly Estimate[] | undefined
+  centre: number | undefined
+  /** The ids of earlier runs. */
+  overlaid: readonly number[]
   picked: Measured | undefined
   onPick(point: Measured | undefined): void
 }
@@ -128,29 +148,58 @@ function Points(props: PointsProps) {
     [points, shown.name, run],
   )
 
-  if (grid) return <HeatMap {...props} grid={grid} />
+  const slicedBy = run.presentation.grid?.at(-3)?.parameter
+  if (grid) return <HeatMap {...props} {...{ grid, slicedBy }} />
   return <Curve {...props} />
 }
 
-function Curve({ run, points, shown, fit, picked, onPick }: PointsProps) {
+function Curve({ run, points, shown, fit, centre, overlaid, picked, onPick }: PointsProps) {
+  const along = soleAxisOf(run)
   const ringed = points.indexOf(picked?.id)
-  const curve = useMemo(() => curveOf(points, shown.name, ringed), [points, shown.name, ringed])
+  const curve = useMemo(
+    () => curveOf(points, shown.name, ringed, along),
+    [points, shown.name, ringed, along],
+  )
   // A run's thresholds never change.
   const [thresholds] = useState(() => thresholdsOf(run))
-  const [axis, secondAxis] = points.at(0)?.position ?? []
+  const axis = axisAlong(points, along)
+  const { overlays, problem } = useOverlays({ run, signal: shown.name, chosen: overlaid })
+  const places = usePlaces(along, centre)
 
   return (
-    <LinePlot
-      points={curve}
-      count={points.length}
-      fit={fit}
-      thresholds={thresholds}
-      xTitle={axis && !secondAxis ? axisTitle(axis.name, axis.unit) : 'point'}
-      isCount={!axis || secondAxis !== undefined}
-      yTitle={axisTitle(shown.name, shown.unit)}
-      picked={curve.findIndex(({ index }) => index === ringed)}
-      onPick={(drawn) => onPick(curve[drawn] && points.at(curve[drawn].index))}
-    />
+    <>
+      <Problem text={problem && `The earlier scans could not be loaded. ${problem}`} />
+      <LinePlot
+        points={curve}
+        name={`run ${run.id}`}
+        others={overlays}
+        places={places}
+        count={points.length}
+        fit={fit}
+        thresholds={thresholds}
+        xTitle={axis ? axisTitle(axis.name, axis.unit) : 'point'}
+        isCount={!axis}
+        yTitle={axisTitle(shown.name, shown.unit)}
+        picked={curve.findIndex(({ index }) => index === ringed)}
+        onPick={(drawn) => onPick(curve[drawn] && points.at(curve[drawn].index))}
+      />
+    </>
+  )
+}
+
+/** The fit's centre, and where the scanned parameter is at present. */
+function usePlaces(parameter: string | undefined, centre: number | undefined) {
+  const now = useEngine(({ readbacks }) => {
+    const reading = parameter === undefined ? undefined : readbacks[parameter]
+    return reading && 'value' in reading ? reading.value : undefined
+  })
+
+  return useMemo(
+    () =>
+      Object.entries({ centre, now }).flatMap(([name, x]) =>
+        typeof x === 'number' ? { name, x } : [],
+      ),
+    [centre, now],
   )
 }
 

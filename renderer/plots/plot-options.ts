@@ -3,6 +3,7 @@ import { tickLabel } from '../../common/frames/axis.ts'
 import { clamp } from '../../common/numbers.ts'
 import { moment } from '../ui/wording.ts'
 import type { Threshold } from './measured.ts'
+import { errorBars, type Place, placeLines } from './plot-marks.ts'
 import { thresholdLines } from './threshold-lines.ts'
 
 export type Layout = {
@@ -18,6 +19,8 @@ export type Layout = {
   /** Whether a fit is drawn, in which case the measured points are not joined. */
   readonly hasFit: boolean
   readonly thresholds: readonly Threshold[]
+  /** Asked at each drawing. */
+  places(): readonly Place[]
 }
 
 const CLOCK_STEPS = [
@@ -40,7 +43,7 @@ const DECADES: uPlot.Axis = {
   values: (_, ticks) => ticks.map((tick) => (tick === null ? '' : tickLabel(tick, tick))),
 }
 
-/** The curves come first, then the ring, the fit, and the two edges of its band. */
+/** The curves come first, then the ring, the fit, the two edges of its band, and error bars. */
 export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
   const { xTitle, yTitle, isTime, isCount, isLog, canZoom, curves, hasFit, thresholds } = layout
   const colour = (name: string) => resolve(host, `var(--${name})`)
@@ -63,8 +66,9 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
 
   const measured = Array.from({ length: curves }, (_, curve): uPlot.Series => {
     const stroke = resolve(host, colourOfCurve(curve))
-    const points = { size: 5, fill: stroke, space: 3, ...(hasFit && { show: true }) }
-    return { stroke, width: hasFit ? 0 : 1.5, dash: DASHES[Math.floor(curve / 4) % 3], points }
+    const isFitted = hasFit && curve === 0
+    const points = { size: 5, fill: stroke, space: 3, ...(isFitted && { show: true }) }
+    return { stroke, width: isFitted ? 0 : 1.5, dash: DASHES[Math.floor(curve / 4) % 3], points }
   })
   const ring = { show: true, size: 13, width: 2, stroke: colour('text'), fill: 'transparent' }
   const unmarked = { points: { show: false } }
@@ -99,12 +103,16 @@ export function optionsFor(host: HTMLElement, layout: Layout): uPlot.Options {
       {},
       ...measured,
       { points: ring },
-      { ...unmarked, stroke: colour('busy'), width: 1.5 },
+      { ...unmarked, stroke: colour('busy'), width: 1.5, pxAlign: 0 },
       edge,
       edge,
+      errorBars(resolve(host, colourOfCurve(0))),
     ],
     bands: [{ series: [curves + 3, curves + 4], fill: colour('band') }],
-    plugins: thresholds.length > 0 ? [thresholdLines(thresholds, colour('attention'), font)] : [],
+    plugins: [
+      placeLines(layout.places, colour('muted'), font),
+      ...(thresholds.length > 0 ? [thresholdLines(thresholds, colour('attention'), font)] : []),
+    ],
   }
 }
 

@@ -1,6 +1,6 @@
 import type uPlot from 'uplot'
 
-export type PlotPoint = { readonly x: number; readonly y: number | null }
+export type PlotPoint = { readonly x: number; readonly y: number | null; readonly error?: number }
 
 /**
  * Curves as the columns that uPlot takes, x first. Every point has a row of its own, so a repeated

@@ -12,6 +12,7 @@ import { Segmented } from '../ui/segmented.tsx'
 import { axisTitle } from '../ui/wording.ts'
 import { ColourKey, extentOf } from './colour-key.tsx'
 import { Figure } from './figure.tsx'
+import { placed } from './grid.ts'
 import { Cells } from './heat-map.tsx'
 import type { Measured, Series } from './series.ts'
 import { ScaleChoice, SpectrumPlot, useIsLog, useSpectrum } from './spectrum-plot.tsx'
@@ -138,8 +139,8 @@ function useMap({ points, name, latest, stride }: MapProps) {
 /** From the top down. A scan of one parameter is labelled with that, and any other by point. */
 function axisOfRows({ run, points, stride }: MapProps, rows: number): Axis {
   const [top, bottom] = [(rows - 0.5) * stride, -0.5 * stride]
-  const [only, ...others] = run.presentation.grid ?? []
-  if (!only || others.length > 0 || only.points < 2 || only.from === only.to) {
+  const [only, ...others] = run.presentation.grid?.map((axis) => placed(axis, points)) ?? []
+  if (!only || others.length > 0 || only.values || only.points < 2 || only.from === only.to) {
     return { title: 'point', from: top + 1, to: bottom + 1 }
   }
 

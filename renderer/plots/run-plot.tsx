@@ -1,8 +1,8 @@
 import type { Run } from '../../main/store/records.ts'
-import { api } from '../engine/api.ts'
 import { useFollowed } from '../engine/use-followed.ts'
 import { useChildren } from '../engine/use-run-rows.ts'
 import { Problem } from '../ui/problem.tsx'
+import { loadSeries } from './load-series.ts'
 import { MeasurementPlot } from './measurement-plot.tsx'
 import { type Series, withPoints } from './series.ts'
 
@@ -25,18 +25,10 @@ export function RunPlot({ run }: { run: Run }) {
 
 function useSeries(run: number | undefined) {
   return useFollowed<readonly Series[]>(run, {
-    load: async (signal) => (run === undefined ? [] : load(run, signal)),
+    load: async (signal) => (run === undefined ? [] : loadSeries(run, signal)),
     follow(series, { measurements }) {
       const own = measurements.filter((point) => point.run === run)
       return withPoints(series, own)
     },
   })
-}
-
-async function load(run: number, signal: AbortSignal): Promise<readonly Series[]> {
-  let series: readonly Series[] = []
-  for await (const page of await api.rows({ run, kinds: ['measurements'] }, { signal })) {
-    series = withPoints(series, page.measurements)
-  }
-  return series
 }

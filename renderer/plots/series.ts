@@ -21,22 +21,28 @@ class Cells {
   readonly marks = new Map<number, string>()
   /** The ids of each measure's spectra, by point. */
   readonly spectra = new Map<string, number[]>()
+  /** The standard errors of each value, by point. */
+  readonly errors = new Map<string, number[]>()
   readonly #known = new Map<string, Layout>()
 
   add({ id, at, frame, position, values, mark }: Measured): void {
     const quantities = [...position, ...values].map(({ value }) => value ?? Number.NaN)
     if (mark !== null) this.marks.set(this.starts.length, mark)
 
-    for (const { name, spectrum } of values) {
-      if (spectrum === undefined) continue
-      const ids = this.spectra.get(name) ?? []
-      ids[this.starts.length] = spectrum
-      this.spectra.set(name, ids)
+    for (const { name, spectrum, error } of values) {
+      if (spectrum !== undefined) this.#note(this.spectra, name, spectrum)
+      if (error !== undefined) this.#note(this.errors, name, error)
     }
 
     this.starts.push(this.all.length)
     this.all.push(id, at, frame ?? Number.NaN, ...quantities)
     this.layouts.push(this.#shared({ position: labelsOf(position), values: labelsOf(values) }))
+  }
+
+  #note(byName: Map<string, number[]>, name: string, number: number): void {
+    const byPoint = byName.get(name) ?? []
+    byPoint[this.starts.length] = number
+    byName.set(name, byPoint)
   }
 
   #shared(layout: Layout): Layout {
@@ -125,6 +131,10 @@ export class Series {
   valueAt(index: number, name: string): number {
     const value = this.recordedAt(index, name)
     return typeof value === 'number' && !this.#cells.marks.has(index) ? value : Number.NaN
+  }
+
+  errorAt(index: number, name: string): number | undefined {
+    return this.#cells.errors.get(name)?.[index]
   }
 
   /** The names of the values that are sums of spectra. */

@@ -37,7 +37,6 @@ test.each(COMMANDS)('%s: %s takes the input that is typed', async (_page, name, 
 })
 
 async function readExample(page, text) {
-  if (page === 'docs/workflows.md') return inputOf('scan', parse(text))
   if (page === 'docs/tutorial.md' && /^sites:/m.test(text)) return inputOf('survey', parse(text))
   if (page.startsWith('docs/workflows/')) return inputOf(basename(page, '.md'), parse(text))
   if (/^(tasks|mode|blackboard):/m.test(text)) return FlowFile.partial().parse(parse(text))

@@ -47,7 +47,7 @@ export const test = base.extend({
     await use({
       database: join(home, 'experiment.db'),
       /** With no `lab` at the first opening, the built-in one. */
-      async open(lab, variables = {}) {
+      async open(lab, variables = {}, readback = 'scope.z') {
         if (lab) {
           writeFileSync(join(home, 'bench.yaml'), JSON.stringify(lab))
           args.push(`--lab=${join(home, 'bench.yaml')}`)
@@ -62,7 +62,7 @@ export const test = base.extend({
           'console',
           (line) => /Security Policy/.test(line.text()) && faults.push(line.text()),
         )
-        await expect(page.getByLabel('scope.z readback')).toContainText(/\d/)
+        await expect(page.getByLabel(`${readback} readback`)).toContainText(/\d/)
         return consoleOf(page)
       },
       kill: () => kill(),

@@ -5,6 +5,7 @@ import { workflows } from '../../main/workflows/catalogue.ts'
 import { fillGroup, withName } from '../../renderer/forms/schema/fill.ts'
 import { inputOf, kindOf, simplify, withoutFrames } from '../../renderer/forms/schema/shape.ts'
 import { withEndAt, withStep } from '../../renderer/forms/schema/stack.ts'
+import { parseFormulas, parseNumbers } from '../../renderer/forms/schema/typed-lists.ts'
 import { mistakesIn } from '../../renderer/forms/schema/validator.ts'
 import { jogSteps } from '../../renderer/instruments/jog-steps.ts'
 import { search } from '../../renderer/palette/search.ts'
@@ -137,4 +138,16 @@ test('the palette matches whole pieces of words, titles first', () => {
     { title: 'Stop everything', group: 'Runs' },
   ]
   expect(search(commands, 'STOP').map(({ title }) => title)).toEqual(['Stop everything', 'survey'])
+})
+
+test.for(['1, 2.5, -3', '1,2.5,-3,', '1\t2.5\t−3', '1\r\n2.5\r\n-3\r\n', '1; 2.5; -3'])(
+  'reads %j as a list of numbers',
+  (text) => expect(parseNumbers(text, 'Values')).toEqual([1, 2.5, -3]),
+)
+
+test('a typed list that could mean two things is refused', () => {
+  expect(() => parseNumbers('1,5\n2,5', 'Values')).toThrow('Use a point for decimals')
+  expect(() => parseFormulas('a = 1\na = 2', 'Derive')).toThrow('two of a')
+  expect(() => parseFormulas('bl.det / bl.i0', 'Derive')).toThrow('as name = expression')
+  expect(parseFormulas(' a=b / c \r\n\r\nd: -a', 'Derive')).toEqual({ a: 'b / c', d: '-a' })
 })

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { curveOf, gridOf } from '../../renderer/plots/measured.ts'
+import { gridOf } from '../../renderer/plots/grid.ts'
+import { curveOf } from '../../renderer/plots/measured.ts'
 import { Series, withPoints } from '../../renderer/plots/series.ts'
 
 const axis = (parameter, from, to, points) => ({ parameter, from, to, points })
@@ -43,6 +44,18 @@ test('of three axes, the map shows the slice in hand', () => {
   ])
 
   expect([...grid.values]).toEqual([Number.NaN, 2])
+})
+
+test('an uneven axis gives each place the strips nearest to it, and a relative one is moved', () => {
+  const points = [0, 1, 5].map((a) => point({ b: 99, a: a + 0.01 }, a))
+  const grid = gridOf(seriesOf(points), 'I', [
+    { ...axis('b', -1, 1, 2), relative: true },
+    { ...axis('a', 0, 5, 3), values: [0, 1, 5] },
+  ])
+  const shareOf = (value) => grid.values.filter((each) => each === value).length / grid.x.points
+
+  expect(grid.y).toMatchObject({ from: 99, to: 101 })
+  expect([0, 1, 5].map(shareOf)).toEqual([1, 2.5, 4].map((span) => expect.closeTo(span / 7.5, 2)))
 })
 
 test('a long curve is drawn with few points, and keeps its ends, spikes, gap and picked point', () => {

@@ -10,7 +10,7 @@ const LEAST_STEP = 0.01
 
 const Region = z
   .strictObject({
-    from: z.number().meta(form({ ofParameter: 'value' })),
+    from: z.number().meta(form({ ofParameter: 'value', continues: 'to' })),
     to: z.number().meta(form({ ofParameter: 'value' })),
     step: z.number().meta(form({ ofParameter: 'distance' })),
     countTime: z
@@ -61,7 +61,9 @@ const Keys = z.strictObject({
     .optional()
     .describe('Instead of from, to and points')
     .meta(form({ ofParameter: 'distance', about: '' })),
-  relative: Switch.describe('Measured from where it is when the run begins. It goes back there'),
+  relative: Switch.describe(
+    'Measured from where it is when the run begins. It goes back there',
+  ).meta(form({ makesRelative: true })),
   together: Switch.describe('Moves step for step with the axis before it'),
 })
 

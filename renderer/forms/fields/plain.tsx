@@ -1,6 +1,6 @@
 import type { FieldProps } from '@rjsf/utils'
 import type { ChangeEvent } from 'react'
-import { presentValue } from '../schema/fill.ts'
+import { presentValue, suggestedEnds } from '../schema/fill.ts'
 import { choicesOf, type Draft, hintOf } from '../schema/shape.ts'
 import { useField } from './context.ts'
 import { TypedEntry } from './typed-entry.tsx'
@@ -22,10 +22,15 @@ export function TextField(props: FieldProps) {
 
 /** Yes or no. One with no stated default has a third state, in which it isn't sent. */
 export function SwitchField(props: FieldProps) {
-  const { schema, required } = props
-  const { value, set, control } = useField(props)
+  const { schema, name, required } = props
+  const { state, group, value, set, control } = useField(props)
   if (typeof schema.default !== 'boolean' && !required) {
     return <ChoiceField {...props} schema={{ enum: [true, false] }} />
+  }
+
+  function flip(isOn: boolean) {
+    if (!hintOf(schema).makesRelative) return set(isOn)
+    group.replace({ ...group.value, ...suggestedEnds(group, state, isOn), [name]: isOn })
   }
 
   return (
@@ -33,7 +38,7 @@ export function SwitchField(props: FieldProps) {
       type="checkbox"
       id={control.id}
       checked={Boolean(value ?? schema.default)}
-      onChange={(event) => set(event.target.checked)}
+      onChange={(event) => flip(event.target.checked)}
     />
   )
 }

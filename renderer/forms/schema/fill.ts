@@ -117,6 +117,25 @@ export function withName(schema: Schema, group: JsonObject, outer: Subject, stat
   return Object.fromEntries(Object.keys(group).map((key) => [key, filled[key]]))
 }
 
+/** The ends of a range that are still as they were suggested, as distances from the readback, or back. */
+export function suggestedEnds(
+  { schema, value, subject }: { schema: Schema; value: JsonObject; subject: Subject },
+  state: LabState,
+  isRelative: boolean,
+): JsonObject {
+  const at = Number(readbackOf(state, subject.parameter))
+
+  const ends = propertiesOf(schema).flatMap(([key, part]) => {
+    const end = hintOf(part).ofParameter && fill(part, subject, state)
+    if (typeof end !== 'number') return []
+
+    const distance = Number((end - at).toPrecision(2))
+    const [was, is] = isRelative ? [end, distance] : [distance, end]
+    return value[key] === was ? [[key, is]] : []
+  })
+  return Object.fromEntries(ends)
+}
+
 /** A new item names a parameter that no earlier one does. */
 export function withItem(list: Schema, items: readonly Draft[], subject: Subject, state: LabState) {
   const schema = asSchema(list.items)
@@ -124,9 +143,16 @@ export function withItem(list: Schema, items: readonly Draft[], subject: Subject
   const used = items.map((item) => asObject(item)[key ?? ''])
   const name = namesFor('axis', subject, state).find((each) => !used.includes(each))
 
-  const item = key
-    ? fillGroup(schema, { [key]: name }, subject, state)
-    : fill(schema, subject, state)
+  const continued = propertiesOf(schema).flatMap(([each, part]) => {
+    const earlier = asObject(items.at(-1))[hintOf(part).continues ?? '']
+    return earlier === undefined ? [] : [[each, earlier]]
+  })
+  const given = key ? [[key, name]] : continued
+
+  const item =
+    given.length > 0
+      ? fillGroup(schema, Object.fromEntries(given), subject, state)
+      : fill(schema, subject, state)
   return [...items, item].map((each) => each ?? null)
 }
 

@@ -32,17 +32,24 @@ class Slits(PseudoPositioner):
 
 
 theta = SynAxis(name="theta", egu="deg")
+energy = SynAxis(name="energy", value=7100, egu="eV")
 stage = Stage(name="stage")
 slits = Slits(name="slits")
 shutter = EnumSignal(name="shutter", value="open", enum_strings=("closed", "open"))
 ring_current = SignalRO(name="ring_current", value=400.0)
 
 
+def monochromator():
+    """Its output falls with energy, and has a glitch at 7200 eV."""
+    glitch = 0.3 * np.exp(-(((energy.position - 7200) / 6) ** 2) / 2)
+    return np.exp((7100 - energy.position) / 800) * (1 - glitch)
+
+
 def counter(name, rate):
     """Gives a Poisson count of `rate()`, which is per photon of the beam."""
 
     def count():
-        flux = 1e6 * slits.gap.position * (shutter.get() == "open")
+        flux = 1e6 * slits.gap.position * (shutter.get() == "open") * monochromator()
         return random.poisson(flux * rate() * detector.exposure_time)
 
     detector = SynSignal(name=name, exposure_time=0.02)
@@ -52,6 +59,14 @@ def counter(name, rate):
 
 def rocking_curve():
     return 0.001 + 0.3 * np.exp(-(((theta.position - 0.12) / 0.05) ** 2) / 2)
+
+
+def foil():
+    """What an iron foil lets through. Its K edge is at 7112 eV."""
+    above = energy.position - 7112
+    k = 0.512 * np.sqrt(max(above, 0))
+    ripple = 0.12 * np.sin(5 * k) * np.exp(-k / 6)
+    return np.exp(-0.3 - (0.5 + np.arctan(above / 2) / np.pi) * (1 + ripple))
 
 
 def fluorescence():
@@ -79,5 +94,6 @@ def picture():
 
 i0 = counter("i0", lambda: 1)
 diode = counter("diode", rocking_curve)
+transmitted = counter("transmitted", foil)
 mca = counter("mca", fluorescence)
 camera = SynSignal(picture, name="camera", exposure_time=0.02)

@@ -3,6 +3,8 @@
 #
 #   fiducial check --lab lab.yaml
 #   fiducial run scan --lab lab.yaml --input @scan.yaml
+#   fiducial run scan --lab lab.yaml --input @align.yaml
+#   fiducial run scan --lab lab.yaml --input @spectrum.yaml
 #   fiducial call bl.count --lab lab.yaml --input '{ detectors: [mca], countTime: 1 }'
 #   fiducial run autofocus --lab lab.yaml --input '{ imager: bl, parameter: bl.stage_z, range: [-30, 30] }'
 
@@ -17,6 +19,7 @@ instruments:
 # The slits have limits of their own. These motors have none.
 limits:
   bl.theta: [-2, 2]
+  bl.energy: [5000, 12000]
   bl.stage_x: [-500, 500]
   bl.stage_y: [-500, 500]
   bl.stage_z: [-50, 50]
