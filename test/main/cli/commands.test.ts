@@ -40,6 +40,24 @@ test('a grant is listed and withdrawn', async () => {
   expect((await fiducial('grants', '--json')).json).toEqual([])
 })
 
+test('a site of a paused survey is moved, dropped and brought back', async () => {
+  const { fiducial, serve } = workbench({ approval: { survey: 'allow' } })
+  const { api } = await serve()
+  const sites = [
+    { x: 0, y: 0 },
+    { x: 9, y: -9 },
+  ]
+  await api.start({ workflow: 'survey', input: { imager: 'scope', sites, times: 2, every: 60 } })
+  await expect.poll(() => api.frameIds({ run: 1 })).toHaveLength(2)
+  await api.pause({})
+  await expect.poll(async () => (await api.overview()).runs[0].status).toBe('paused')
+
+  const change = async (...flags) => (await fiducial('site', '1', '2', ...flags, '--json')).json
+  expect(await change('--y', '-5')).toEqual({ run: 1, text: 'You moved site 2 to y -5 um.' })
+  expect((await change('--drop')).text).toBe('You dropped site 2.')
+  expect((await change('--no-drop')).text).toBe('You brought back site 2.')
+})
+
 test('a call is a run, which runs and show then report', async () => {
   const { fiducial } = workbench({ limits: { 'scope.z': [-20, 20] } })
 
