@@ -1,9 +1,11 @@
 import { InputError } from '../../common/errors.ts'
 import { type Channel, type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
+import { geometryAt, isPyramid, levelWithin, type Pyramid, type Region, sizeAt } from '../../common/frames/pyramid.ts'
 import type { Connection } from './connection.ts'
 import { readOldPlane } from './format-1.ts'
 import { frameFolderOf, gatherPixelFiles } from './frame-folder.ts'
 import { DamagedFrame, PixelWriter, type Plane, readPlane } from './pixel-files.ts'
+import { checkLoadable, PyramidReader, writePyramid } from './pyramids.ts'
 import type { FrameRecord } from './records.ts'
 import { Table } from './table.ts'
 import { writeInGroups } from './write-in-groups.ts'
@@ -41,19 +43,21 @@ export class FrameTable extends Table<FrameRecord> {
   }
 
   /** Puts a frame's pixels on the disk, or throws WriteFailure. Frames staged together share a sync. */
-  async stage(frame: Frame, origin: FrameOrigin): Promise<StagedFrame> {
+  async stage(frame: Frame | Pyramid, origin: FrameOrigin): Promise<StagedFrame> {
     if (this.#closing) throw new Error(`${this.connection.file} is closed.`)
 
     const { width, height, geometry, dtype } = frame
     const { run, labels = {}, index = {}, ages = {}, units = {} } = origin
     const { role = this.#roleIn(run), at = this.connection.clock.now() } = origin
-    const shape = { width, height, geometry, dtype, channels: frame.channels.map(nameOf) }
     const id = ++this.#lastId
+    const row = { ...origin, width, height, geometry, dtype, id, role, index, labels, ages, units, at }
 
-    const planes = await this.#writer.append(frame.channels.map(bytesOf)).catch((error) => {
-      throw this.connection.failedToWrite(this.#writer.folder, error)
-    })
-    return { ...origin, ...shape, id, role, index, labels, ages, units, at, planes }
+    if ('pieces' in frame) {
+      const { planes, settings } = await writePyramid(frame, (pixels) => this.#append([pixels]))
+      return { ...row, channels: frame.channels, settings: { ...row.settings, ...settings }, planes }
+    }
+    const planes = await this.#append(frame.channels.map(({ pixels }) => pixels))
+    return { ...row, channels: frame.channels.map(nameOf), planes }
   }
 
   /**
@@ -158,6 +162,12 @@ export class FrameTable extends Table<FrameRecord> {
     return this.#closing
   }
 
+  #append(planes: readonly Pixels[]): Promise<Plane[]> {
+    return this.#writer.append(planes.map(bytesOf)).catch((error) => {
+      throw this.connection.failedToWrite(this.#writer.folder, error)
+    })
+  }
+
   #roleIn(run: number | null): FrameRecord['role'] {
     const select = `SELECT presentation ->> '$.frames.role' FROM runs WHERE id = ?`
     return this.connection.sql<FrameRecord['role']>(select).pluck().get(run) ?? 'data'
@@ -176,7 +186,7 @@ function nameOf({ name }: Channel): string {
   return name
 }
 
-function bytesOf({ pixels }: Channel): Uint8Array {
+export function bytesOf(pixels: Pixels): Uint8Array {
   return new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength)
 }
 

@@ -1,5 +1,6 @@
 import type { Point } from '../../../common/frames/frame.ts'
 import { dot } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 
 /** Registration found that tile `b` should move by (x, y) pixels more than tile `a`. */
 export type Seam = Point & { readonly a: number; readonly b: number }
@@ -9,6 +10,8 @@ const STAGE_WEIGHT = 1e-5
 
 /** A seam that disagrees with the rest by more pixels than this matched the wrong thing. */
 const WORST_MISFIT = 1.5
+
+export const adjustOffThread = offThread(import.meta.url, adjust)
 
 /** How far to move each tile, so that all the seams fit best. */
 export function adjust(tiles: number, found: readonly Seam[]): Point[] {

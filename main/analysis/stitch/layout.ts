@@ -1,13 +1,22 @@
 /** Where tiles lie in a mosaic, whose pixels are those of the first tile continued. */
-import type { Frame, Geometry, Point } from '../../../common/frames/frame.ts'
+import type { DType, FrameShape, Geometry, Pixels, Point } from '../../../common/frames/frame.ts'
 import { stageToPixel } from '../../../common/frames/geometry.ts'
 
-export type Tile = Frame & { readonly geometry: Geometry }
+/** `id` is its frame's. Its pixels are read only while they are needed. */
+export type Tile = FrameShape & {
+  readonly id: number
+  readonly geometry: Geometry
+  readonly dtype: DType
+  readonly channels: readonly string[]
+}
 
 export type Tiles = readonly [Tile, ...Tile[]]
 
 /** A tile, and the mosaic's pixel on which its own first pixel lies. */
 export type Placed = Point & { readonly tile: Tile }
+
+/** With one channel's values. */
+export type Loaded = Placed & { readonly pixels: Pixels }
 
 /** In the mosaic's pixels. `right` and `bottom` are just outside. */
 export type Box = {
@@ -18,6 +27,9 @@ export type Box = {
 }
 
 export type Overlap = { readonly a: number; readonly b: number; readonly box: Box }
+
+/** Too little of an overlap to register, in pixels. */
+export const NARROWEST_SEAM = 12
 
 export function placeByGeometry(tiles: readonly Tile[], grid: Geometry): Placed[] {
   return tiles.map((tile) => ({ tile, ...stageToPixel(grid, tile.geometry.origin) }))
@@ -36,6 +48,11 @@ export function boxAround(boxes: readonly Box[]): Box {
     right: Math.max(all.right, box.right),
     bottom: Math.max(all.bottom, box.bottom),
   }))
+}
+
+export function intersects(one: Box, other: Box): boolean {
+  const isAcross = one.left < other.right && other.left < one.right
+  return isAcross && one.top < other.bottom && other.top < one.bottom
 }
 
 /** The pairs of tiles that share at least `least` pixels each way, by their indices. */

@@ -9,38 +9,44 @@ import { withoutStripes } from '../registration/camera/stripes.ts'
 import { cleanPlane } from '../registration/clean.ts'
 import { RELIABLE } from '../registration/confidence.ts'
 import type { Seam } from './adjust.ts'
-import { type Box, boxOf, type Overlap, type Placed, type Tiles } from './layout.ts'
+import { type Box, boxOf, type Loaded, NARROWEST_SEAM, type Overlap } from './layout.ts'
 
 /** Both tiles show detail in a `mismatched` overlap. In a `plain` one there is too little to go by. */
 export type Measured = Seam | 'mismatched' | 'plain'
 
-/** Too little of an overlap to register, in pixels. */
-export const NARROWEST_SEAM = 12
+type Pair = readonly [Loaded, Loaded]
 
-const TILES_TO_KNOW_CAMERA = 4
+/** A long overlap is first tried on a stretch of this many pixels, which mostly settles it. */
+const STRETCH = 256
 
 /** The field stop and the shadows that tiles from all over the mosaic have in common. */
-export function cameraMaskOf(tiles: Tiles): Mask {
-  const count = Math.min(tiles.length, TILES_TO_KNOW_CAMERA)
-  const spread = Array.from({ length: count }, (_, n) => Math.floor((n * tiles.length) / count))
-  const [first, ...others] = spread.map((index) => cleanPlane(tiles[index] ?? tiles[0]))
-  if (!first || others.length === 0) return emptyMask(tiles[0])
+export function cameraMaskOf(tiles: readonly [Loaded, ...Loaded[]]): Mask {
+  const [first, ...others] = tiles.map(({ tile, pixels }) => {
+    return cleanPlane({ ...tile, channels: [{ name: 'tile', pixels }] })
+  })
+  const mask =
+    first && others.length > 0
+      ? shadowsIn([first, ...others], fieldStopIn([first, ...others]))
+      : emptyMask(tiles[0].tile)
 
-  return shadowsIn([first, ...others], fieldStopIn([first, ...others]))
+  // Each seam's worker then reads it with no copy.
+  const isHidden = new Uint8Array(new SharedArrayBuffer(mask.isHidden.length))
+  isHidden.set(mask.isHidden)
+  return { ...mask, isHidden }
 }
 
-export function measureSeam(
-  placed: readonly Placed[],
-  { a, b, box }: Overlap,
-  camera: Mask,
-): Measured {
-  const [first, second] = [placed[a], placed[b]]
-  if (!first || !second) return 'plain'
-
-  const lit = litPartOf(box, [first, second], camera)
+export function measureSeam(pair: Pair, { a, b, box }: Overlap, camera: Mask): Measured {
+  const lit = litPartOf(box, pair, camera)
   if (!lit) return 'plain'
 
-  const parts = [partOf(first, lit, camera), partOf(second, lit, camera)] as const
+  const stretch = stretchOf(lit, pair[0])
+  const quick = stretch && shiftWithin(stretch, pair, camera)
+  const shift = typeof quick === 'object' ? quick : shiftWithin(lit, pair, camera)
+  return typeof shift === 'string' ? shift : { a, b, ...shift }
+}
+
+function shiftWithin(box: Box, [first, second]: Pair, camera: Mask) {
+  const parts = [partOf(first, box, camera), partOf(second, box, camera)] as const
   const [found] = align(parts[0].plane, parts[1].plane, {
     minOverlap: 0.2,
     most: 1,
@@ -53,20 +59,53 @@ export function measureSeam(
 
   // The parts were cut at whole pixels, which accounts for some of the shift.
   const cut = (axis: 'x' | 'y') => roundingOf(second[axis]) - roundingOf(first[axis])
-  return { a, b, x: cut('x') - found.offset.x, y: cut('y') - found.offset.y }
+  return { x: cut('x') - found.offset.x, y: cut('y') - found.offset.y }
+}
+
+/** The stretch of a long overlap that has the most detail. */
+function stretchOf(box: Box, tile: Loaded): Box | undefined {
+  const isUpright = box.bottom - box.top > box.right - box.left
+  const [start, end] = isUpright ? [box.top, box.bottom] : [box.left, box.right]
+  const count = Math.floor((end - start) / STRETCH)
+  if (count < 2) return undefined
+
+  const stretches = Array.from({ length: count }, (_, index) => {
+    const from = start + index * STRETCH
+    const ends = isUpright ? { top: from, bottom: from + STRETCH } : { left: from, right: from + STRETCH }
+    const stretch = { ...box, ...ends }
+    return { stretch, detail: detailIn(stretch, tile) }
+  })
+  return stretches.reduce((best, each) => (each.detail > best.detail ? each : best)).stretch
+}
+
+/** The lesser of its differences across and down, so that a lone straight edge doesn't count. */
+function detailIn(box: Box, placed: Loaded): number {
+  const { pixels, tile } = placed
+  const { left, top } = boxOf(placed)
+  const gap = 6
+  let [across, down] = [0, 0]
+
+  for (let y = box.top - top; y < box.bottom - top - gap; y += gap) {
+    for (let x = box.left - left; x < box.right - left - gap; x += gap) {
+      const at = y * tile.width + x
+      across += Math.abs((pixels[at + gap] ?? 0) - (pixels[at] ?? 0)) || 0
+      down += Math.abs((pixels[at + gap * tile.width] ?? 0) - (pixels[at] ?? 0)) || 0
+    }
+  }
+  return Math.min(across, down)
 }
 
 /** `box` without the rows and columns at its rim of which the camera hides the most in either tile. */
-function litPartOf(box: Box, pair: readonly Placed[], camera: Mask): Box | null {
+function litPartOf(box: Box, pair: Pair, camera: Mask): Box | null {
   const columns = new Float32Array(box.right - box.left)
   const rows = new Float32Array(box.bottom - box.top)
-  const starts = pair
+  const [one = 0, other = 0] = pair
     .map(boxOf)
     .map(({ left, top }) => (box.top - top) * camera.width + box.left - left)
 
-  for (const y of rows.keys()) {
-    for (const x of columns.keys()) {
-      if (starts.some((start) => camera.isHidden[start + y * camera.width + x])) continue
+  for (let y = 0; y < rows.length; y++) {
+    for (let x = 0, at = y * camera.width; x < columns.length; x++, at++) {
+      if (camera.isHidden[one + at] || camera.isHidden[other + at]) continue
       columns[x] = (columns[x] ?? 0) + 1
       rows[y] = (rows[y] ?? 0) + 1
     }
@@ -93,7 +132,7 @@ function roundingOf(value: number): number {
 }
 
 /** A tile's part of `box`, without stripes, and painted over where the camera hides the sample. */
-function partOf(placed: Placed, box: Box, camera: Mask): { plane: Plane; mask: Mask } {
+function partOf(placed: Loaded, box: Box, camera: Mask): { plane: Plane; mask: Mask } {
   const { tile } = placed
   const { left, top } = boxOf(placed)
   const [width, height] = [box.right - box.left, box.bottom - box.top]
@@ -102,7 +141,7 @@ function partOf(placed: Placed, box: Box, camera: Mask): { plane: Plane; mask: M
 
   for (let row = 0; row < height; row++) {
     const start = (box.top - top + row) * tile.width + box.left - left
-    pixels.set(tile.channels[0]?.pixels.subarray(start, start + width) ?? [], row * width)
+    pixels.set(placed.pixels.subarray(start, start + width), row * width)
     mask.isHidden.set(camera.isHidden.subarray(start, start + width), row * width)
   }
 

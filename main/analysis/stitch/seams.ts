@@ -2,10 +2,12 @@
 import type { Point } from '../../../common/frames/frame.ts'
 import { stageToPixel } from '../../../common/frames/geometry.ts'
 import { medianOf } from '../../../common/numbers.ts'
+import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Mask } from '../registration/camera/mask.ts'
-import { adjust, type Seam } from './adjust.ts'
-import { type Overlap, overlapsOf, type Placed, placeByGeometry, type Tiles } from './layout.ts'
-import { cameraMaskOf, measureSeam, NARROWEST_SEAM } from './seam.ts'
+import { adjustOffThread, type Seam } from './adjust.ts'
+import { inLanes, Lane, lanesFor, type ReadTile } from './lanes.ts'
+import { type Loaded, NARROWEST_SEAM, type Overlap, overlapsOf, type Placed, placeByGeometry, type Tiles } from './layout.ts'
+import type { Measured } from './seam.ts'
 
 export type TileFit = {
   /** How far to move each tile, in pixels. */
@@ -37,45 +39,83 @@ const LAGS = [1, 2, 3]
 const SOUND = 0.75
 
 const OVERLAPS_TO_TRY = 12
+const TILES_TO_KNOW_CAMERA = 4
 
 const WORST_SCALE = 0.02
 const WORST_DEGREES = 1.2
 
 type Tally = { readonly seams: Seam[]; readonly mismatched: number }
 
-export function fitOf(tiles: Tiles): TileFit {
+/** Registers these overlaps of tiles that are laid out so. */
+type Measure = (placed: readonly Placed[], overlaps: readonly Overlap[]) => Promise<Tally>
+
+/** Registers one imager's frames, in the order taken, where they overlap. */
+export async function fitTiles(tiles: Tiles, read: ReadTile): Promise<TileFit> {
   const nominal = placeByGeometry(tiles, tiles[0].geometry)
-  const camera = cameraMaskOf(tiles)
+  const measure = await measurerFor(nominal, read)
   const all = overlapsOf(nominal, NARROWEST_SEAM)
   const sides = all.filter((overlap) => isAlongSide(overlap, tiles))
-  const tally = tallyOf(nominal, sides, camera)
-  const corners = tallyOf(
-    nominal,
-    all.filter((overlap) => !isAlongSide(overlap, tiles)),
-    camera,
-  )
+  const tally = await measure(nominal, sides)
 
   const matched = tally.seams.length
   const isWhole = matched >= SOUND * sides.length && sides.length > 0
-  const misplaced = isWhole ? null : misplacementOf(tiles, camera, matched / sides.length || 0)
+  const misplaced = isWhole ? null : await misplacementOf(tiles, measure, matched / sides.length || 0)
+
+  const corners = all.filter((overlap) => !isAlongSide(overlap, tiles))
+  const { seams: more } = await measure(nominal, stillOfUse(corners, sides, tally.seams))
   return {
-    corrections: adjust(tiles.length, [...tally.seams, ...corners.seams]),
+    corrections: await adjustOffThread(tiles.length, [...tally.seams, ...more]),
     overlaps: sides.length,
     matched,
     fault: misplaced ?? (sides.length > 0 ? faultOf(nominal, tally, sides.length) : null),
   }
 }
 
-function isAlongSide({ box }: Overlap, [{ width, height }]: Tiles): boolean {
-  return box.right - box.left > width / 2 || box.bottom - box.top > height / 2
+/** A tile whose sides have all matched gains nothing from its corners. */
+function stillOfUse(corners: readonly Overlap[], sides: readonly Overlap[], seams: readonly Seam[]) {
+  const matched = new Set(seams.map(({ a, b }) => `${a} ${b}`))
+  const loose = sides.filter(({ a, b }) => !matched.has(`${a} ${b}`)).flatMap(({ a, b }) => [a, b])
+  const isLoose = new Set(loose)
+  return sides.length === 0 ? corners : corners.filter(({ a, b }) => isLoose.has(a) || isLoose.has(b))
 }
 
-function tallyOf(placed: readonly Placed[], overlaps: readonly Overlap[], camera: Mask): Tally {
-  const measured = overlaps.map((overlap) => measureSeam(placed, overlap, camera))
-  return {
-    seams: measured.filter((each) => typeof each !== 'string'),
-    mismatched: measured.filter((each) => each === 'mismatched').length,
+async function measurerFor(nominal: readonly Placed[], read: ReadTile): Promise<Measure> {
+  const count = Math.min(nominal.length, TILES_TO_KNOW_CAMERA)
+  const spread = Array.from({ length: count }, (_, n) => Math.floor((n * nominal.length) / count))
+  const lane = new Lane(read)
+  const camera = await maskOffThread(await lane.load(spread.flatMap((at) => nominal[at] ?? [])))
+  const lanes = [lane, ...lanesFor(read).slice(1)]
+
+  return async (placed, overlaps) => {
+    const measured = await Array.fromAsync(
+      inLanes(lanes, overlaps, async (overlap, lane) => {
+        const [first, second] = [placed[overlap.a], placed[overlap.b]]
+        if (!first || !second) return 'plain'
+        return seamOffThread(await lane.load([first, second]), overlap, camera)
+      }),
+    )
+    return {
+      seams: measured.filter((each) => typeof each !== 'string'),
+      mismatched: measured.filter((each) => each === 'mismatched').length,
+    }
   }
+}
+
+const maskOffThread = offThread(import.meta.url, findCameraMask)
+const seamOffThread = offThread(import.meta.url, findSeam)
+
+/** Registration compiles WebAssembly, so these two load it only in the worker. */
+export async function findCameraMask([first, ...others]: readonly Loaded[]): Promise<Mask> {
+  if (!first) throw new RangeError('There is no tile.')
+  return (await import('./seam.ts')).cameraMaskOf([first, ...others])
+}
+
+export async function findSeam(pair: readonly [Loaded, Loaded], overlap: Overlap, camera: Mask): Promise<Measured> {
+  return (await import('./seam.ts')).measureSeam(pair, overlap, camera)
+}
+
+function isAlongSide({ box }: Overlap, [{ width, height }]: Tiles): boolean {
+  return box.right - box.left > width / 2 || box.bottom - box.top > height / 2
 }
 
 function faultOf(
@@ -112,7 +152,7 @@ function axisOf(placed: readonly Placed[], from: number, to: number, axis: keyof
 }
 
 /** Lays the tiles out as each likely fault would have them, and sees if clearly more of them match. */
-function misplacementOf(tiles: Tiles, camera: Mask, matchedShare: number): Fault | null {
+async function misplacementOf(tiles: Tiles, measure: Measure, matchedShare: number): Promise<Fault | null> {
   const { geometry } = tiles[0]
   const mirrored = MIRRORINGS.map((mirroring) => ({
     fault: { kind: 'mirrored', ...mirroring } as const,
@@ -126,9 +166,11 @@ function misplacementOf(tiles: Tiles, camera: Mask, matchedShare: number): Fault
     placed: tiles.slice(frames).map((tile, index) => ({ x: 0, y: 0, ...nominal[index], tile })),
   }))
 
-  const [best] = [...mirrored, ...late]
-    .map(({ fault, placed }) => ({ fault, share: sampledShareOf(placed, tiles, camera) }))
-    .sort((one, other) => other.share - one.share)
+  const tried = []
+  for (const { fault, placed } of [...mirrored, ...late]) {
+    tried.push({ fault, share: await sampledShareOf(placed, tiles, measure) })
+  }
+  const [best] = tried.sort((one, other) => other.share - one.share)
   return best && best.share > Math.max(0.4, matchedShare + 0.2) ? best.fault : null
 }
 
@@ -137,10 +179,10 @@ function mirror(place: Point, mirroring: Mirroring): Point {
   return mirroring.isSwapped ? { x: y, y: x } : { x, y }
 }
 
-function sampledShareOf(placed: readonly Placed[], tiles: Tiles, camera: Mask): number {
+async function sampledShareOf(placed: readonly Placed[], tiles: Tiles, measure: Measure) {
   const sides = overlapsOf(placed, NARROWEST_SEAM).filter((each) => isAlongSide(each, tiles))
   // An odd step takes overlaps of both directions.
   const step = 1 + 2 * Math.floor(sides.length / OVERLAPS_TO_TRY / 2)
   const tried = sides.filter((_, index) => index % step === 0)
-  return tallyOf(placed, tried, camera).seams.length / tried.length || 0
+  return (await measure(placed, tried)).seams.length / tried.length || 0
 }

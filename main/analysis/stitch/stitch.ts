@@ -1,86 +1,124 @@
+/** Joins the frames of one imager into one, with all their channels at their own depth. */
 import { InputError } from '../../../common/errors.ts'
-import {
-  type Frame,
-  MAX_FRAME_BYTES,
-  MAX_FRAME_PIXELS,
-  type Point,
-  pixelArrays,
-} from '../../../common/frames/frame.ts'
+import type { Frame, FrameShape, Pixels, Point } from '../../../common/frames/frame.ts'
 import { pixelToStage } from '../../../common/frames/geometry.ts'
-import { offThread } from '../../../common/worker/off-thread.ts'
-import { blend } from './blend.ts'
+import { blankPixels, type Pyramid, paste } from '../../../common/frames/pyramid.ts'
+import { lanesFor } from './lanes.ts'
 import { boxAround, boxOf, type Placed, placeByGeometry, type Tile, type Tiles } from './layout.ts'
-import type { TileFit } from './seams.ts'
+import { paint } from './paint.ts'
+import { shadingOf } from './shading.ts'
 
-export const fitTilesOffThread = offThread(import.meta.url, fitTiles)
-export const stitchOffThread = offThread(import.meta.url, stitch)
+/** A larger one is kept as a pyramid. */
+const MOST_PLAIN_PIXELS = 4096 * 4096
 
-/** Registers the first channels of one imager's frames, in the order taken, where they overlap. */
-export async function fitTiles(frames: readonly Frame[]): Promise<TileFit> {
-  const { fitOf } = await import('./seams.ts')
-  return fitOf(tilesOf(frames))
+/** A pyramid of more would have too many pieces to record in one go. */
+const MOST_PIXELS = 2 ** 34
+
+/** Where each tile lies on a mosaic, by the id of its frame. */
+export type Layout = FrameShape & { readonly places: ReadonlyMap<number, Point> }
+
+export interface Stitching {
+  /** Fills `into` with one channel of a tile. */
+  read(tile: Tile, channel: number, into: Pixels): Promise<void>
+  readonly flatten: boolean
+  /** Hears by how much the light falls off in a channel that is corrected, as a share. */
+  onShading(share: number): void
 }
 
-/**
- * Joins the frames of one imager into one, with all their channels at their own depth. Each is placed
- * by its geometry, and then moved by its correction, in pixels.
- */
-export function stitch(frames: readonly Frame[], corrections: readonly Point[]): Frame {
-  const tiles = tilesOf(frames)
-  const placed = placeByGeometry(tiles, tiles[0].geometry).map(({ tile, x, y }, index) => {
-    const correction = corrections[index] ?? { x: 0, y: 0 }
-    return { tile, x: x + correction.x, y: y + correction.y }
+export function tilesOf(frames: readonly (Omit<Tile, 'geometry'> & FrameShape)[]): Tiles {
+  const tiles = frames.flatMap(({ id, width, height, geometry, dtype, channels }) => {
+    return geometry ? { id, width, height, geometry, dtype, channels } : []
   })
-  return paint(placed, tiles[0])
-}
-
-function tilesOf(frames: readonly Frame[]): Tiles {
-  const tiles = frames.filter((frame): frame is Tile => frame.geometry !== null)
   const [first, ...others] = tiles
   if (!first || tiles.length < frames.length) {
     throw new InputError('Frames with no pixel size cannot be stitched. Calibrate the imager.')
   }
   if (new Set(tiles.map(kindOf)).size > 1) {
-    throw new InputError('The tiles differ in type, channels, pixel size or angle.')
+    throw new InputError('The tiles differ in type, size, channels, pixel size or angle.')
   }
   return [first, ...others]
 }
 
-/** Refuses a mosaic that no frame could hold. */
-export function checkMosaicSize(width: number, height: number, bytesPerPixel: number): void {
-  const pixels = width * height
-  if (pixels <= MAX_FRAME_PIXELS && pixels * bytesPerPixel <= MAX_FRAME_BYTES) return
+/** Each tile is placed by its geometry, and then moved by its correction, in pixels. */
+export function layOut(tiles: Tiles, corrections: readonly Point[]): Layout {
+  const { geometry } = tiles[0]
+  const moved = placeByGeometry(tiles, geometry).map(({ tile, x, y }, index) => {
+    const correction = corrections[index] ?? { x: 0, y: 0 }
+    return { tile, x: x + correction.x, y: y + correction.y }
+  })
 
-  throw new InputError(
-    `The stitched image would be ${width} x ${height} pixels, and a frame holds at most ` +
-      `${MAX_FRAME_PIXELS} pixels and ${MAX_FRAME_BYTES} bytes. Use a smaller area or a larger ` +
-      'step, or leave out stitch.',
-  )
-}
-
-function paint(unanchored: readonly Placed[], { geometry, dtype, channels }: Tile): Frame {
   // With the first tile on a whole pixel, so are all those a whole number of pixels from it.
-  const anchor = unanchored[0] ?? { x: 0, y: 0 }
-  const placed = unanchored.map(({ tile, x, y }) => ({ tile, x: x - anchor.x, y: y - anchor.y }))
+  const anchor = moved[0] ?? { x: 0, y: 0 }
+  const placed = moved.map(({ tile, x, y }) => ({ tile, x: x - anchor.x, y: y - anchor.y }))
+  const { left, top, right, bottom } = boxAround(placed.map(boxOf))
+  checkMosaicSize(right - left, bottom - top)
 
-  const bounds = boxAround(placed.map(boxOf))
-  const [width, height] = [bounds.right - bounds.left, bounds.bottom - bounds.top]
-  checkMosaicSize(width, height, channels.length * pixelArrays[dtype].BYTES_PER_ELEMENT)
-
-  const origin = pixelToStage(geometry, { x: bounds.left + anchor.x, y: bounds.top + anchor.y })
+  const origin = pixelToStage(geometry, { x: left + anchor.x, y: top + anchor.y })
   return {
-    width,
-    height,
-    dtype,
+    width: right - left,
+    height: bottom - top,
     geometry: { ...geometry, origin },
-    channels: channels.map(({ name }, at) => ({ name, pixels: blend(placed, at, bounds, dtype) })),
+    places: new Map(placed.map(({ tile, x, y }) => [tile.id, { x: x - left, y: y - top }])),
   }
 }
 
-function kindOf({ dtype, channels, geometry: { unit, perColumn, perRow } }: Tile): string {
+export function checkMosaicSize(width: number, height: number): void {
+  if (width * height <= MOST_PIXELS) return
+
+  throw new InputError(
+    `The stitched image would be ${width} x ${height} pixels, and the limit is ${MOST_PIXELS}. ` +
+      'Use a smaller area or a larger step, or leave out stitch.',
+  )
+}
+
+/** The pixels that it takes on the disk, with any coarser levels. */
+export function storedPixelsOf(pixels: number): number {
+  return pixels > MOST_PLAIN_PIXELS ? (pixels * 4) / 3 : pixels
+}
+
+export async function stitch(
+  tiles: Tiles,
+  { places, ...shape }: Layout,
+  stitching: Stitching,
+): Promise<Frame | Pyramid> {
+  const [{ dtype, channels }] = tiles
+  const placed = tiles.flatMap((tile): Placed[] => {
+    const place = places.get(tile.id)
+    return place ? [{ tile, ...place }] : []
+  })
+
+  async function* pieces() {
+    for (const channel of channels.keys()) {
+      const lanes = lanesFor((tile, into) => stitching.read(tile, channel, into))
+      const shading = stitching.flatten ? await shadingOf(placed, lanes) : null
+      if (shading) stitching.onShading(shading.falloff)
+
+      for await (const piece of paint({ ...shape, dtype }, placed, lanes, shading)) {
+        yield { ...piece, channel }
+      }
+    }
+  }
+
+  const pyramid = { ...shape, dtype, channels, pieces: pieces() }
+  return shape.width * shape.height > MOST_PLAIN_PIXELS ? pyramid : wholeOf(pyramid)
+}
+
+async function wholeOf({ pieces, channels: names, ...frame }: Pyramid): Promise<Frame> {
+  const { width, height, dtype } = frame
+  const channels = names.map((name) => ({ name, pixels: blankPixels(dtype, width * height) }))
+
+  for await (const piece of pieces) {
+    const into = piece.level === 0 && channels[piece.channel]?.pixels
+    if (into) paste(piece, piece.pixels, { x: 0, y: 0, width, height }, into)
+  }
+  return { ...frame, channels }
+}
+
+function kindOf({ dtype, width, height, channels, geometry }: Tile): string {
+  const { unit, perColumn, perRow } = geometry
   const scale = Math.hypot(perColumn.x, perColumn.y)
   const shape = [perColumn.x, perColumn.y, perRow.x, perRow.y].map((each) => {
     return Math.round((1e4 * each) / scale)
   })
-  return [dtype, ...channels.map(({ name }) => name), unit, scale.toPrecision(5), shape].join()
+  return [dtype, width, height, ...channels, unit, scale.toPrecision(5), shape].join()
 }
