@@ -69,3 +69,15 @@ export const MAX_FRAME_PIXELS = 2 ** 27
 
 /** The largest image file, and the most bytes that all of a frame's channels may hold. */
 export const MAX_FRAME_BYTES = 2 ** 30
+
+type SharedArray = { new (buffer: ArrayBufferLike): Pixels; readonly BYTES_PER_ELEMENT: number }
+
+/** Zeros, which workers can read with no copy. */
+export function sharedPixels(dtype: DType, length: number): Pixels {
+  const PixelArray: SharedArray = pixelArrays[dtype]
+  return new PixelArray(new SharedArrayBuffer(length * PixelArray.BYTES_PER_ELEMENT))
+}
+
+export function bytesOfPixels(pixels: Pixels): Uint8Array {
+  return new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength)
+}

@@ -15,6 +15,9 @@ import type { Patch } from './thin.ts'
 
 export const PIECE_SIDE = 512
 
+/** No picture of a whole frame shows more pixels than this along a side. */
+export const OVERVIEW_SIDE = 2048
+
 type Size = Pick<FrameShape, 'width' | 'height'>
 
 /** (x, y) is its first pixel. */
@@ -67,6 +70,11 @@ export function gridAt(size: Size, level: number) {
   return { columns: Math.ceil(width / PIECE_SIDE), rows: Math.ceil(height / PIECE_SIDE) }
 }
 
+export function hasPiece(size: Size, { level, column, row }: Piece): boolean {
+  const { columns, rows } = gridAt(size, level)
+  return level < countLevels(size) && column < columns && row < rows
+}
+
 /** Those that a region touches, row by row. The region is in the level's own pixels. */
 export function piecesIn(region: Region, level: number): Piece[] {
   const along = (start: number, length: number) => {
@@ -94,6 +102,13 @@ export function countPieces(size: Size, beforeLevel = countLevels(size)): number
 export function patchOfPiece({ level, column, row }: Piece): Patch {
   const side = PIECE_SIDE * 2 ** level
   return { x: column * side, y: row * side, width: side, height: side, stride: 2 ** level }
+}
+
+/** What a viewer holds of all of it. */
+export function overviewPatchOf(size: Size): Patch {
+  const level = levelWithin(size, OVERVIEW_SIDE)
+  const { width, height } = sizeAt(size, level)
+  return { x: 0, y: 0, width: width << level, height: height << level, stride: 2 ** level }
 }
 
 /** Where there is no tile, a mosaic has NaN if its type allows, and otherwise 0. */

@@ -10,20 +10,31 @@ export type Statistics = {
 /** A loop that ends and is called again gets compiled, which one over a whole frame hardly does. */
 export const PIXELS_AT_A_TIME = 4096
 
+export type Tally = Record<'min' | 'max' | 'sum' | 'count', number>
+
+export const EMPTY_TALLY: Readonly<Tally> = { min: Infinity, max: -Infinity, sum: 0, count: 0 }
+
 /** Of the finite values of all the arrays together. */
 export function statisticsOf(pixelArrays: readonly Pixels[]): Statistics {
-  const tally = { min: Infinity, max: -Infinity, sum: 0, count: 0 }
+  return statisticsFrom(tallyOf(pixelArrays, EMPTY_TALLY))
+}
+
+export function tallyOf(pixelArrays: readonly Pixels[], before: Readonly<Tally>): Tally {
+  const tally = { ...before }
 
   for (const pixels of pixelArrays) {
     for (let start = 0; start < pixels.length; start += PIXELS_AT_A_TIME) {
       addTo(tally, pixels.subarray(start, start + PIXELS_AT_A_TIME))
     }
   }
-  const { min, max, sum, count } = tally
+  return tally
+}
+
+export function statisticsFrom({ min, max, sum, count }: Tally): Statistics {
   return count === 0 ? { min: null, max: null, mean: null } : { min, max, mean: sum / count }
 }
 
-function addTo(tally: Record<'min' | 'max' | 'sum' | 'count', number>, pixels: Pixels): void {
+function addTo(tally: Tally, pixels: Pixels): void {
   let { min, max, sum, count } = tally
 
   for (let i = 0; i < pixels.length; i++) {

@@ -17,10 +17,10 @@ export function wholeOf({ width, height }: Pick<Patch, 'width' | 'height'>, stri
 /** More would take long enough to hold up Stop. */
 const LONGEST_THINNED_SIDE = 2048
 
-/** A whole frame at a stride that came from outside. */
-export function checkedPatch(frame: FrameShape, stride: number): Patch {
+/** For a stride that came from outside. */
+export function checkStride(frame: FrameShape, stride: number): void {
   const least = Math.ceil(Math.max(frame.width, frame.height) / LONGEST_THINNED_SIDE)
-  if (stride === 1 || (Number.isInteger(stride) && stride >= least)) return wholeOf(frame, stride)
+  if (stride === 1 || (Number.isInteger(stride) && stride >= least)) return
 
   throw new InputError(`The stride must be 1, or a whole number of at least ${least}.`)
 }
@@ -36,9 +36,9 @@ export function thin(pixels: Pixels, columns: number, patch: Patch): Pixels {
 
   const thinned = pixels.slice(0, width * height)
   for (let row = 0; row < height; row++) {
-    const start = (patch.y + row * patch.stride) * columns + patch.x
+    const start = (patch.y + Math.floor(row * patch.stride)) * columns + patch.x
     for (let column = 0; column < width; column++) {
-      thinned[row * width + column] = pixels[start + column * patch.stride] ?? 0
+      thinned[row * width + column] = pixels[start + Math.floor(column * patch.stride)] ?? 0
     }
   }
   return thinned

@@ -2,6 +2,7 @@ import { InputError } from '../../common/errors.ts'
 import { channelOf } from '../../common/frames/channels.ts'
 import {
   type Frame,
+  type FrameShape,
   type Geometry,
   type Pixels,
   type Point,
@@ -42,7 +43,7 @@ export function pixelsIn(frame: Frame, { left, top, width, height }: Box): Pixel
 }
 
 /** The rows and columns that cover a crop. For a rotated frame they hold more than was asked. */
-function pixelsWithin(frame: Frame, geometry: Geometry, crop: Crop) {
+export function pixelsWithin(frame: FrameShape, geometry: Geometry, crop: Crop) {
   const corners = [-0.5, 0.5].flatMap((across) =>
     [-0.5, 0.5].map((down) =>
       stageToPixel(geometry, { x: crop.x + across * crop.width, y: crop.y + down * crop.height }),

@@ -1,12 +1,13 @@
-import type { Pixels } from '../../common/frames/frame.ts'
-import { reducedSize, type Size } from '../../common/frames/reduce.ts'
+import { channelOf } from '../../common/frames/channels.ts'
+import type { Frame } from '../../common/frames/frame.ts'
+import type { Size } from '../../common/frames/reduce.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
 
 export const reduceOffThread = offThread(import.meta.url, reducePlane)
 
 /** Each value is the mean of the finite pixels that it stands for, or NaN if there are none. */
-export function reducePlane(pixels: Pixels, from: Size, side: number): Float32Array {
-  const { width, height } = reducedSize(from, side)
+export function reducePlane(from: Frame, { width, height }: Size): Float32Array {
+  const { pixels } = channelOf(from)
   const sums = new Float64Array(width * height)
   const counts = new Uint32Array(width * height)
 

@@ -4,9 +4,12 @@ import { z } from 'zod'
 import { form } from '../../common/form-hints.ts'
 import { channelOf } from '../../common/frames/channels.ts'
 import type { Frame } from '../../common/frames/frame.ts'
+import { isPyramid } from '../../common/frames/pyramid.ts'
 import { readImage } from '../../common/frames/read-image.ts'
 import { pixelsIn } from '../analysis/crop.ts'
 import type { Readable } from '../analysis/pieces.ts'
+import type { Box } from '../analysis/registration/plane.ts'
+import type { FrameRecord } from '../store/records.ts'
 import { locateExample } from './example-images.ts'
 import type { ToolContext } from './tool.ts'
 
@@ -48,9 +51,28 @@ export async function openImage(
   located: number | string,
   channel?: string,
 ): Promise<Readable> {
+  const mosaic = mosaicAt(context, located)
+  if (mosaic) return openMosaic(context, mosaic, channel)
+
   const frame = await loadImage(context, located, channel)
   const { width, height, geometry, dtype } = frame
   return { width, height, geometry, dtype, read: async (box) => pixelsIn(frame, box) }
+}
+
+/** The image, if it is one that is kept in pieces. */
+export function mosaicAt({ frames }: ToolContext, located: number | string): FrameRecord | undefined {
+  const record = typeof located === 'number' ? frames.get(located) : undefined
+  return record && isPyramid(record) ? record : undefined
+}
+
+export function openMosaic({ frames, signal }: ToolContext, mosaic: FrameRecord, channel?: string): Readable {
+  const { width, height, geometry, dtype } = mosaic
+
+  function read({ left: x, top: y, ...size }: Box) {
+    signal.throwIfAborted()
+    return frames.region(mosaic, { x, y, ...size }, channel)
+  }
+  return { width, height, geometry, dtype, read }
 }
 
 export function describeImage(located: number | string): string {

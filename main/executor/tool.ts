@@ -3,7 +3,7 @@ import type { Clock } from '../../common/clock.ts'
 import type { Field, Frame } from '../../common/frames/frame.ts'
 import type { Json, JsonObject } from '../../common/json.ts'
 import type { Exposure, Operation, Spectrum } from '../../instruments/contract.ts'
-import type { FrameOrigin } from '../store/frame-table.ts'
+import type { FrameOrigin, FrameTable } from '../store/frame-table.ts'
 import type { Ancestry } from '../store/lineage.ts'
 import type { FrameRecord, Move, Values } from '../store/records.ts'
 import type { SpectrumOrigin, StoredSpectrum } from '../store/spectra.ts'
@@ -30,6 +30,8 @@ export interface ToolContext extends Operation {
   saveSeries(frames: AsyncIterable<SeriesFrame>): Promise<JsonObject>
   frameRecord(id: number): FrameRecord
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
+  /** For a mosaic, which may be too large to load. */
+  readonly frames: Pick<FrameTable, 'get' | 'region'>
   /** Stores a spectrum with the call's outcome, and returns its id. */
   saveSpectrum(spectrum: Spectrum, origin: Omit<SpectrumOrigin, keyof Place>): number
   loadSpectrum(id: number): StoredSpectrum

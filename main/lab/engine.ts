@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Clock, systemClock } from '../../common/clock.ts'
 import type { Preview } from '../../common/frames/preview.ts'
 import { readImage } from '../../common/frames/read-image.ts'
-import { checkedPatch, thin } from '../../common/frames/thin.ts'
+import { bytesOfPixels } from '../../common/frames/frame.ts'
+import { checkStride } from '../../common/frames/thin.ts'
 import type { Offer } from '../../instruments/contract.ts'
 import type { LabWorkflow } from '../assistant/assisted-workflow.ts'
 import type { Knowledge } from '../assistant/knowledge/knowledge.ts'
@@ -286,9 +287,8 @@ export class Engine {
   /** The bytes of one channel of a frame, by default its first, at every `stride`th pixel. */
   async pixels(frame: number, channel?: string, stride = 1): Promise<Uint8Array> {
     const record = this.store.frames.get(frame)
-    const patch = checkedPatch(record, stride)
-    const pixels = await this.store.frames.pixels(record, channel)
-    return new Uint8Array(thin(pixels, record.width, patch).buffer)
+    checkStride(record, stride)
+    return bytesOfPixels(await this.store.frames.thinned(record, stride, channel))
   }
 
   /** No call is in flight, and nothing runs but in the background. A run may be waiting. */

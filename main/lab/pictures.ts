@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { fixedContrastOf } from '../../common/frames/contrast.ts'
 import type { Preview } from '../../common/frames/preview.ts'
+import { OVERVIEW_SIDE } from '../../common/frames/pyramid.ts'
 import type { Store } from '../store/store.ts'
 
 const CACHE_BYTES = 16 * 1024 * 1024
@@ -14,7 +15,7 @@ export function previewsOf(store: Store): (frame: number) => Promise<Preview> {
     async fetchMethod(id) {
       const { renderPreview } = await import('../../common/frames/preview.ts')
       const contrast = fixedContrastOf(store.frames.get(id))
-      return renderPreview(await store.frames.load(id), { contrast })
+      return renderPreview(await store.frames.overview(id, OVERVIEW_SIDE), { contrast })
     },
   })
   return (frame) => cache.forceFetch(frame)

@@ -1,5 +1,10 @@
 import { type Context, Hono } from 'hono'
-import { MAX_FRAME_BYTES } from '../../common/frames/frame.ts'
+import { z } from 'zod'
+import { InputError } from '../../common/errors.ts'
+import { bytesOfPixels, MAX_FRAME_BYTES, type Pixels } from '../../common/frames/frame.ts'
+import { hasPiece, isPyramid, patchOfPiece } from '../../common/frames/pyramid.ts'
+import { parseInput } from '../executor/parse-input.ts'
+import type { FrameTable } from '../store/frame-table.ts'
 import type { Engine } from '../lab/engine.ts'
 import { reducedFrames } from './reduced-frames.ts'
 import { sizeLimit } from './refusal.ts'
@@ -17,6 +22,10 @@ export function frameRoutes(engine: Engine): Hono {
       const pixels = await engine.pixels(idOf(context), context.req.query('channel'), stride)
       return bytesOf(pixels, 'application/octet-stream')
     })
+    .get('/:id{[0-9]+}/piece', async (context) => {
+      const pixels = await pieceOf(engine.store.frames, idOf(context), context.req.query())
+      return bytesOf(bytesOfPixels(pixels), 'application/octet-stream')
+    })
     .get('/:id{[0-9]+}/preview', async (context) => {
       const { bytes, mediaType } = await engine.picture(idOf(context))
       return bytesOf(bytes, mediaType)
@@ -25,6 +34,20 @@ export function frameRoutes(engine: Engine): Hono {
       const bytes = new Uint8Array(await context.req.arrayBuffer())
       return Response.json(await engine.importImage(bytes, context.req.query('name') || 'image'))
     })
+}
+
+const Place = z.coerce.number().pipe(z.int().nonnegative())
+const PieceQuery = z.object({ channel: z.string(), level: Place, column: Place, row: Place })
+
+function pieceOf(frames: FrameTable, id: number, query: unknown): Promise<Pixels> {
+  const { channel, ...piece } = parseInput('/frames/piece', PieceQuery, query)
+  const record = frames.get(id)
+  if (!isPyramid(record) || !hasPiece(record, piece)) {
+    throw new InputError(`Frame ${id} has no such piece.`)
+  }
+
+  const { x, y, width, height } = patchOfPiece({ ...piece, level: 0 })
+  return frames.region(record, { x, y, width, height }, channel, piece.level)
 }
 
 function idOf(context: Context): number {

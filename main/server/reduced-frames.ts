@@ -31,11 +31,9 @@ export function reducedFrames(frames: FrameTable): (query: unknown) => Promise<U
   })
 
   async function planeOf(frame: FrameRecord, channel: string, side: number) {
-    const { id, width, height } = frame
-    const key = `${id} ${side} ${channel}`
-    const plane =
-      cache.get(key) ??
-      (await reduceOffThread(await frames.pixels(frame, channel), { width, height }, side))
+    const key = `${frame.id} ${side} ${channel}`
+    const overview = () => frames.overview(frame.id, 2 * side, [channel])
+    const plane = cache.get(key) ?? (await reduceOffThread(await overview(), reducedSize(frame, side)))
 
     cache.set(key, plane)
     return new Uint8Array(plane.buffer)

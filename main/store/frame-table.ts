@@ -1,11 +1,12 @@
 import { InputError } from '../../common/errors.ts'
-import { type Channel, type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
-import { geometryAt, isPyramid, levelWithin, type Pyramid, type Region, sizeAt } from '../../common/frames/pyramid.ts'
+import { bytesOfPixels, type Channel, type Frame, type Pixels, pixelArrays, sharedPixels } from '../../common/frames/frame.ts'
+import { countLevels, countPieces, geometryAt, isPyramid, levelWithin, PIECE_SIDE, type Piece, type Pyramid, paste, piecesIn, type Region, sizeAt } from '../../common/frames/pyramid.ts'
+import { thin, wholeOf } from '../../common/frames/thin.ts'
 import type { Connection } from './connection.ts'
 import { readOldPlane } from './format-1.ts'
 import { frameFolderOf, gatherPixelFiles } from './frame-folder.ts'
 import { DamagedFrame, PixelWriter, type Plane, readPlane } from './pixel-files.ts'
-import { checkLoadable, PyramidReader, writePyramid } from './pyramids.ts'
+import { checkLoadable, planeOfPiece, writePyramid } from './pyramids.ts'
 import type { FrameRecord } from './records.ts'
 import { Table } from './table.ts'
 import { writeInGroups } from './write-in-groups.ts'
@@ -102,37 +103,82 @@ export class FrameTable extends Table<FrameRecord> {
     return { width, height, geometry, dtype, channels }
   }
 
-  /** One channel's values, by default the first's. */
-  async pixels(record: FrameRecord, name?: string): Promise<Pixels> {
-    const channel = name === undefined ? 0 : record.channels.indexOf(name)
-    if (channel < 0) {
-      const known = record.channels.join(', ')
-      throw new InputError(`Frame ${record.id} has no channel "${name}". It has ${known}.`)
+  /** As `load`, but a pyramid comes at its finest level that has no side longer than `side`. */
+  async overview(id: number, side: number, names?: readonly string[]): Promise<Frame> {
+    const record = this.get(id)
+    if (!isPyramid(record)) return this.load(id, names)
+
+    const level = levelWithin(record, side)
+    const region = { x: 0, y: 0, ...sizeAt(record, level) }
+    const channels = []
+    for (const name of names ?? record.channels) {
+      channels.push({ name, pixels: await this.region(record, region, name, level) })
     }
 
-    const PixelArray: PixelArrayType = pixelArrays[record.dtype]
-    const bytes = new Uint8Array(new SharedArrayBuffer(planeBytesOf(record)))
-    await this.readChannel(record.id, channel, bytes)
-    return new PixelArray(bytes.buffer)
+    const geometry = record.geometry && geometryAt(record.geometry, level)
+    return { ...sizeAt(record, level), geometry, dtype: record.dtype, channels }
+  }
+
+  /** One channel's values, by default the first's. */
+  async pixels(record: FrameRecord, name?: string): Promise<Pixels> {
+    const channel = channelIn(record, name)
+    if (isPyramid(record)) checkLoadable(record)
+
+    const pixels = sharedPixels(record.dtype, record.width * record.height)
+    await this.readChannel(record.id, channel, bytesOfPixels(pixels))
+    return pixels
+  }
+
+  /** One channel at every `stride`th column and row. A pyramid gives the means of its nearest level. */
+  async thinned(record: FrameRecord, stride: number, name?: string): Promise<Pixels> {
+    if (stride === 1 || !isPyramid(record)) {
+      return thin(await this.pixels(record, name), record.width, wholeOf(record, stride))
+    }
+
+    const level = Math.min(Math.floor(Math.log2(stride)), countLevels(record) - 1)
+    const size = sizeAt(record, level)
+    const pixels = await this.region(record, { x: 0, y: 0, ...size }, name, level)
+
+    const scale = 2 ** level
+    const exact = { width: record.width / scale, height: record.height / scale }
+    return thin(pixels, size.width, wholeOf(exact, stride / scale))
+  }
+
+  /** A part of one channel, which must lie within the frame. Only a pyramid has levels. */
+  async region(record: FrameRecord, region: Region, name?: string, level = 0): Promise<Pixels> {
+    if (!isPyramid(record)) {
+      return thin(await this.pixels(record, name), record.width, { ...region, stride: 1 })
+    }
+
+    checkLoadable(record, region)
+    const pixels = sharedPixels(record.dtype, region.width * region.height)
+    await this.#assemble(record, channelIn(record, name), { region, level }, pixels)
+    return pixels
   }
 
   /** Fills `into`, which must be the size of one channel, or throws DamagedFrame. */
   async readChannel(frame: number, channel: number, into: Uint8Array): Promise<void> {
-    const { connection } = this
-    const plane = this.planesOf(frame)[channel]
-    if (plane) return readPlane(connection.file, frame, plane, into)
+    const record = this.get(frame)
+    if (!isPyramid(record)) return this.#readPlane(frame, channel, into)
 
-    if (connection.format > 1 || !(await readOldPlane(connection, frame, channel, into))) {
-      throw new DamagedFrame(`Frame ${frame} is damaged: ${connection.file} has lost its pixels.`)
-    }
+    const { width, height, dtype } = record
+    const PixelArray: PixelArrayType = pixelArrays[dtype]
+    const pixels = new PixelArray(into.buffer, into.byteOffset, width * height)
+    await this.#assemble(record, channel, { region: { x: 0, y: 0, width, height }, level: 0 }, pixels)
+  }
+
+  /** As `readChannel`, for one piece of a pyramid. */
+  readPiece(record: FrameRecord, channel: number, piece: Piece, into: Uint8Array): Promise<void> {
+    return this.#readPlane(record.id, planeOfPiece(record, channel, piece), into)
   }
 
   /** Reads all of a frame, and tells what is wrong with it, if anything is. */
   async damageIn(record: FrameRecord): Promise<Damage | undefined> {
-    const bytes = new Uint8Array(planeBytesOf(record))
+    const size = isPyramid(record) ? { width: PIECE_SIDE, height: PIECE_SIDE } : record
+    const bytes = new Uint8Array(planeBytesOf({ ...record, ...size }))
+    const planes = record.channels.length * (isPyramid(record) ? countPieces(record) : 1)
     try {
-      for (const channel of record.channels.keys())
-        await this.readChannel(record.id, channel, bytes)
+      for (let plane = 0; plane < planes; plane++) await this.#readPlane(record.id, plane, bytes)
     } catch (error) {
       if (!(error instanceof DamagedFrame)) throw error
       return { frame: record.id, reason: error.message }
@@ -141,8 +187,7 @@ export class FrameTable extends Table<FrameRecord> {
 
   /** By channel. A snapshot of format 1 has none. */
   planesOf(frame: number): Plane[] {
-    const select =
-      'SELECT file, offset, bytes, checksum FROM planes WHERE frame = ? ORDER BY channel'
+    const select = `${SELECT_PLANES} ORDER BY channel`
     return this.connection.read(() => this.connection.sql<Plane>(select).all(frame))
   }
 
@@ -162,8 +207,32 @@ export class FrameTable extends Table<FrameRecord> {
     return this.#closing
   }
 
+  async #assemble(
+    record: FrameRecord,
+    channel: number,
+    { region, level }: { region: Region; level: number },
+    into: Pixels,
+  ): Promise<void> {
+    const pixels = new pixelArrays[record.dtype](PIECE_SIDE ** 2)
+    for (const piece of piecesIn(region, level)) {
+      await this.readPiece(record, channel, piece, bytesOfPixels(pixels))
+      paste(piece, pixels, region, into)
+    }
+  }
+
+  async #readPlane(frame: number, index: number, into: Uint8Array): Promise<void> {
+    const { connection } = this
+    const select = `${SELECT_PLANES} AND channel = ?`
+    const plane = connection.read(() => connection.sql<Plane>(select).get(frame, index))
+    if (plane) return readPlane(connection.file, frame, plane, into)
+
+    if (connection.format > 1 || !(await readOldPlane(connection, frame, index, into))) {
+      throw new DamagedFrame(`Frame ${frame} is damaged: ${connection.file} has lost its pixels.`)
+    }
+  }
+
   #append(planes: readonly Pixels[]): Promise<Plane[]> {
-    return this.#writer.append(planes.map(bytesOf)).catch((error) => {
+    return this.#writer.append(planes.map(bytesOfPixels)).catch((error) => {
       throw this.connection.failedToWrite(this.#writer.folder, error)
     })
   }
@@ -173,6 +242,10 @@ export class FrameTable extends Table<FrameRecord> {
     return this.connection.sql<FrameRecord['role']>(select).pluck().get(run) ?? 'data'
   }
 }
+
+const SELECT_PLANES = 'SELECT file, offset, bytes, checksum FROM planes WHERE frame = ?'
+
+type PixelArrayType = new (buffer: ArrayBufferLike, offset: number, length: number) => Pixels
 
 export const INSERT_PLANE =
   'INSERT INTO planes VALUES (@frame, @channel, @file, @offset, @bytes, @checksum)'
@@ -186,8 +259,8 @@ function nameOf({ name }: Channel): string {
   return name
 }
 
-export function bytesOf(pixels: Pixels): Uint8Array {
-  return new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength)
+function channelIn({ id, channels }: FrameRecord, name: string | undefined): number {
+  const channel = name === undefined ? 0 : channels.indexOf(name)
+  if (channel >= 0) return channel
+  throw new InputError(`Frame ${id} has no channel "${name}". It has ${channels.join(', ')}.`)
 }
-
-type PixelArrayType = { readonly BYTES_PER_ELEMENT: number; new (buffer: ArrayBufferLike): Pixels }

@@ -2,6 +2,7 @@
 import { basename } from 'node:path'
 import { channelOf } from '../../common/frames/channels.ts'
 import type { Frame } from '../../common/frames/frame.ts'
+import type { Pyramid } from '../../common/frames/pyramid.ts'
 import { readImage } from '../../common/frames/read-image.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import { type ImageSource, locateImage } from '../executor/image-source.ts'
@@ -12,17 +13,21 @@ import type { Journal } from './journal.ts'
 
 export type FrameNote = Pick<FrameRecord, 'source'> & FrameTags
 
+/** With any `settings` that tell how it was made. */
+export type Computed = (Frame | Pyramid) & Partial<Pick<FrameRecord, 'settings'>>
+
 export async function keepFrame(
   run: ActiveRun,
   journal: Journal,
-  make: () => Promise<Frame>,
+  make: () => Promise<Computed>,
   note: FrameNote,
 ): Promise<FrameRecord> {
   const { frames } = run.services.store
-  const origin = { ...journal.place, ...note, settings: {}, parameters: {} }
+  const origin = { ...journal.place, ...note, parameters: {} }
 
   const id = await journal.write('frame', async () => {
-    const staged = await frames.stage(await unlessAborted(make(), run.halted), origin)
+    const { settings = {}, ...frame } = await unlessAborted(make(), run.halted)
+    const staged = await frames.stage(frame, { ...origin, settings })
     return () => frames.insert(staged).id
   })
   return frames.get(id)

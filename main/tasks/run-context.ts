@@ -1,4 +1,4 @@
-import type { Field, Frame } from '../../common/frames/frame.ts'
+import { bytesOfPixels, type Field, type Frame, type Pixels } from '../../common/frames/frame.ts'
 import { isJsonObject, type Json, type JsonObject, valueAt } from '../../common/json.ts'
 import { unlessAborted } from '../../common/signals.ts'
 import type { Value } from '../../instruments/contract.ts'
@@ -30,7 +30,7 @@ import { CallFailed, completeCall, latestAttempt } from './calls.ts'
 import { type ChildOptions, runChild } from './child-run.ts'
 import type { LabView } from './declaration.ts'
 import type { Journal } from './journal.ts'
-import { type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
+import { type Computed, type FrameNote, keepFrame, keepImage } from './kept-frames.ts'
 import { takeInstruments } from './take-instruments.ts'
 
 const POLL_MS = 50
@@ -227,7 +227,7 @@ export class RunContext<Input extends JsonObject = JsonObject> {
 
   /** Stores a frame that was computed from others. */
   keep(
-    make: (load: (frame: number) => Promise<Frame>) => Promise<Frame>,
+    make: (load: (frame: number) => Promise<Frame>) => Promise<Computed>,
     note: FrameNote,
   ): Promise<FrameRecord> {
     const { frames } = this.#run.services.store
@@ -236,6 +236,18 @@ export class RunContext<Input extends JsonObject = JsonObject> {
 
   frame(id: number): FrameRecord {
     return this.#run.services.store.frames.get(id)
+  }
+
+  /** The data that was taken in the same step as a point. One that was retaken comes later. */
+  framesBeside({ run, step }: Measurement): FrameRecord[] {
+    const condition = `run = ? AND step = ? AND role = 'data' ORDER BY id`
+    return this.#run.services.store.frames.where(condition, run, step)
+  }
+
+  /** For `keep` and `analyse`: fills `into` with one channel of a frame, unless the run is halted. */
+  readInto(frame: number, channel: number, into: Pixels): Promise<void> {
+    this.#run.halted.throwIfAborted()
+    return this.#run.services.store.frames.readChannel(frame, channel, bytesOfPixels(into))
   }
 
   /** Computes from stored frames. Anything long inside `work` belongs in the worker. */

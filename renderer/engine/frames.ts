@@ -33,6 +33,10 @@ export async function fetchReduced(ids: readonly number[], side: number, channel
   return new Float32Array(await response.arrayBuffer())
 }
 
+export async function fetchBytes(url: string): Promise<ArrayBuffer> {
+  return (await request(url, {})).arrayBuffer()
+}
+
 export function previewUrl(frame: number): string {
   return `/frames/${frame}/preview`
 }

@@ -23,6 +23,11 @@ export function FrameCanvas({ shown, placement }: { shown: Shown; placement: Pla
   }, [frame, layers, isCut, x, y, width, height, stride])
 
   const pixel = { width: whole.width / frame.width, height: whole.height / frame.height }
+  // A mosaic's last pieces are filled out with blanks.
+  const beyond = {
+    x: Math.max(x + width - frame.width, 0) * pixel.width,
+    y: Math.max(y + height - frame.height, 0) * pixel.height,
+  }
   const style = {
     left: whole.x + x * pixel.width,
     top: whole.y + y * pixel.height,
@@ -30,6 +35,7 @@ export function FrameCanvas({ shown, placement }: { shown: Shown; placement: Pla
     height: height * pixel.height,
     // Enlarged pixels stay square, since smoothing would show detail that was never measured.
     imageRendering: pixel.width * devicePixelRatio >= 1 ? 'pixelated' : 'auto',
+    clipPath: `inset(0 ${beyond.x}px ${beyond.y}px 0)`,
   } as const
 
   return <canvas ref={canvas} style={style} />

@@ -25,6 +25,7 @@ export type FrameFacts = LivePicture['frame'] & {
 export type Planes<Facts extends FrameFacts = FrameRecord> = {
   readonly frame: Facts
   readonly mix: Mix
+  readonly patch?: Patch
   readonly channels: readonly Channel[]
 }
 
@@ -100,7 +101,7 @@ export function withContrastOf(model: readonly NamedLayer[], layers: readonly Na
 }
 
 /** The first channel on screen, less that of the reference, pixel by pixel. */
-export function differenceOf({ frame, channels: [channel] }: Planes, reference: Planes): Planes {
+export function differenceOf({ frame, patch, channels: [channel] }: Planes, reference: Planes): Planes {
   const other = reference.channels.find(({ name }) => name === channel?.name)
   const { id, width, height } = reference.frame
   const advice = 'Compare them side by side.'
@@ -111,11 +112,11 @@ export function differenceOf({ frame, channels: [channel] }: Planes, reference: 
   if (!channel || !other) throw new Error(`Frame ${id} has no channel ${channel?.name}. ${advice}`)
 
   const isNarrow = channel.pixels.BYTES_PER_ELEMENT + other.pixels.BYTES_PER_ELEMENT <= 4
-  const pixels = new (isNarrow ? Int32Array : Float64Array)(width * height)
+  const pixels = new (isNarrow ? Int32Array : Float64Array)(channel.pixels.length)
   for (let i = 0; i < pixels.length; i++) {
     pixels[i] = (channel.pixels[i] ?? 0) - (other.pixels[i] ?? 0)
   }
-  return { frame, mix: 'difference', channels: [{ name: `Δ ${channel.name}`, pixels }] }
+  return { frame, patch, mix: 'difference', channels: [{ name: `Δ ${channel.name}`, pixels }] }
 }
 
 export function tintOf(frame: FrameFacts, channel: string) {

@@ -1,4 +1,5 @@
 import { useMemo } from 'react'
+import { isPyramid, overviewPatchOf } from '../../common/frames/pyramid.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { fetchPixels } from '../engine/frames.ts'
 import { useLatest } from '../engine/use-latest.ts'
@@ -41,8 +42,11 @@ export function useShown(frame: FrameRecord): { shown?: Shown; other?: Shown; pr
 
 async function fetchPlanes(frame: FrameRecord, display: Display): Promise<Planes> {
   const { mix, names } = chooseChannels(frame, display)
-  const channels = names.map(async (name) => ({ name, pixels: await fetchPixels(frame, name) }))
-  return { frame, mix, channels: await Promise.all(channels) }
+  const patch = isPyramid(frame) ? overviewPatchOf(frame) : undefined
+  const channels = names.map(async (name) => {
+    return { name, pixels: await fetchPixels(frame, name, undefined, patch?.stride) }
+  })
+  return { frame, mix, patch, channels: await Promise.all(channels) }
 }
 
 function toShow({ title, planes, reference }: Loaded, display: Display) {

@@ -12,6 +12,7 @@ import { place } from './placement.ts'
 import { ProfileLine } from './profile-line.tsx'
 import { ScaleBar } from './scale-bar.tsx'
 import { ARROWS, spotIn, usePanZoom } from './use-pan-zoom.ts'
+import { usePieces } from './use-pieces.ts'
 import type { View } from './view.ts'
 
 type Props = {
@@ -41,7 +42,10 @@ export function Viewport(props: Props) {
   const placement = place(shown.frame, view, room)
   const { visible, axes } = placement
   const panZoom = usePanZoom({ ...placement, room, onChange: onView })
-  const values = pointer && valuesAt(shown, placement.pixelAt(pointer))
+  const pieces = usePieces(shown, placement)
+  const pointed = pointer && placement.pixelAt(pointer)
+  const inOverview = pointed && valuesAt(shown, pointed)
+  const values = inOverview && (pieces.map((it) => valuesAt(it, pointed)).find(Boolean) ?? inOverview)
 
   const { x, y, ...size } = visible
   const middle = placement.spotOf(centrePixelOf(shown.frame))
@@ -86,6 +90,9 @@ export function Viewport(props: Props) {
         onBlur={() => onPointer(null)}
       >
         <FrameCanvas shown={shown} placement={placement} />
+        {pieces.map((piece) => (
+          <FrameCanvas key={JSON.stringify(piece.patch)} shown={piece} placement={placement} />
+        ))}
         {steering && <div className="centre-mark" style={{ left: middle.x, top: middle.y }} />}
         {line && <ProfileLine frame={shown.frame} line={line} placement={placement} />}
       </div>

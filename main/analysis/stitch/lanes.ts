@@ -1,5 +1,5 @@
 /** Work on tiles in the worker threads, with only a few tiles in memory however many there are. */
-import { type Pixels, pixelArrays } from '../../../common/frames/frame.ts'
+import { type Pixels, sharedPixels } from '../../../common/frames/frame.ts'
 import type { Loaded, Placed, Tile } from './layout.ts'
 
 /** Fills `into` with one channel of a tile. It throws once the run is halted. */
@@ -67,11 +67,4 @@ export async function* inLanes<Item, Result>(
     begin(next.lane)
     yield result
   }
-}
-
-type SharedArray = { new (buffer: ArrayBufferLike): Pixels; readonly BYTES_PER_ELEMENT: number }
-
-export function sharedPixels(dtype: Tile['dtype'], length: number): Pixels {
-  const PixelArray: SharedArray = pixelArrays[dtype]
-  return new PixelArray(new SharedArrayBuffer(length * PixelArray.BYTES_PER_ELEMENT))
 }

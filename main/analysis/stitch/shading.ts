@@ -4,11 +4,11 @@
  * tells of the middle too, and counts for more as more tiles average the sample away.
  */
 import { Matrix, solve } from 'ml-matrix'
-import type { Pixels, Point } from '../../../common/frames/frame.ts'
+import { type Pixels, type Point, sharedPixels } from '../../../common/frames/frame.ts'
 import { clamp, dot, medianOf } from '../../../common/numbers.ts'
 import { seededRandom } from '../../../common/random.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
-import { inLanes, type Lane, sharedPixels } from './lanes.ts'
+import { inLanes, type Lane } from './lanes.ts'
 import { type Loaded, NARROWEST_SEAM, overlapsOf, type Placed, type Tile } from './layout.ts'
 
 /** A pixel's true value is `dark + (value - dark) * gains[pixel]`. The brightest place has a gain of 1. */
@@ -113,15 +113,15 @@ export function fitShading(thumbnails: readonly Thumbnail[]): Shading | null {
 
 function pairsIn(thumbnails: readonly Thumbnail[]): Pair[] {
   const overlaps = overlapsOf(thumbnails, NARROWEST_SEAM)
-  const random = seededRandom(1)
+  const { between } = seededRandom('shading')
 
   return Array.from({ length: overlaps.length > 0 ? 2 * PAIRS : 0 }, (): Pair[] => {
-    const { a = 0, b = 0, box } = overlaps[Math.floor(random() * overlaps.length)] ?? {}
+    const { a = 0, b = 0, box } = overlaps[Math.floor(between(0, overlaps.length))] ?? {}
     const [one, other] = [thumbnails[a], thumbnails[b]]
     if (!one || !other || !box) return []
 
-    const x = box.left + random() * (box.right - box.left)
-    const y = box.top + random() * (box.bottom - box.top)
+    const x = between(box.left, box.right)
+    const y = between(box.top, box.bottom)
     const [p, q] = [{ x: x - one.x, y: y - one.y }, { x: x - other.x, y: y - other.y }]
     const values = [meanAt(one, p), meanAt(other, q)] as const
     if (!values.every((value) => value > 0)) return []

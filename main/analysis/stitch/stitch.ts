@@ -3,10 +3,10 @@ import { InputError } from '../../../common/errors.ts'
 import type { Frame, FrameShape, Pixels, Point } from '../../../common/frames/frame.ts'
 import { pixelToStage } from '../../../common/frames/geometry.ts'
 import { blankPixels, type Pyramid, paste } from '../../../common/frames/pyramid.ts'
-import { lanesFor } from './lanes.ts'
+import { lanesFor, type ReadTile } from './lanes.ts'
 import { boxAround, boxOf, type Placed, placeByGeometry, type Tile, type Tiles } from './layout.ts'
-import { paint } from './paint.ts'
-import { shadingOf } from './shading.ts'
+import { type Canvas, paint } from './paint.ts'
+import { type Shading, shadingOf } from './shading.ts'
 
 /** A larger one is kept as a pyramid. */
 const MOST_PLAIN_PIXELS = 4096 * 4096
@@ -21,8 +21,6 @@ export interface Stitching {
   /** Fills `into` with one channel of a tile. */
   read(tile: Tile, channel: number, into: Pixels): Promise<void>
   readonly flatten: boolean
-  /** Hears by how much the light falls off in a channel that is corrected, as a share. */
-  onShading(share: number): void
 }
 
 export function tilesOf(frames: readonly (Omit<Tile, 'geometry'> & FrameShape)[]): Tiles {
@@ -76,31 +74,39 @@ export function storedPixelsOf(pixels: number): number {
   return pixels > MOST_PLAIN_PIXELS ? (pixels * 4) / 3 : pixels
 }
 
+/** `shading` is by how much the light fell off across a tile, as a share, if that was corrected. */
 export async function stitch(
   tiles: Tiles,
   { places, ...shape }: Layout,
   stitching: Stitching,
-): Promise<Frame | Pyramid> {
+): Promise<(Frame | Pyramid) & { settings: { shading?: number } }> {
   const [{ dtype, channels }] = tiles
   const placed = tiles.flatMap((tile): Placed[] => {
     const place = places.get(tile.id)
     return place ? [{ tile, ...place }] : []
   })
 
-  async function* pieces() {
-    for (const channel of channels.keys()) {
-      const lanes = lanesFor((tile, into) => stitching.read(tile, channel, into))
-      const shading = stitching.flatten ? await shadingOf(placed, lanes) : null
-      if (shading) stitching.onShading(shading.falloff)
-
-      for await (const piece of paint({ ...shape, dtype }, placed, lanes, shading)) {
-        yield { ...piece, channel }
-      }
-    }
+  const layers = []
+  for (const channel of channels.keys()) {
+    const read: ReadTile = (tile, into) => stitching.read(tile, channel, into)
+    const shading = stitching.flatten ? await shadingOf(placed, lanesFor(read)) : null
+    layers.push({ read, shading })
   }
 
-  const pyramid = { ...shape, dtype, channels, pieces: pieces() }
-  return shape.width * shape.height > MOST_PLAIN_PIXELS ? pyramid : wholeOf(pyramid)
+  const pyramid = { ...shape, dtype, channels, pieces: piecesOf({ ...shape, dtype }, placed, layers) }
+  const frame = shape.width * shape.height > MOST_PLAIN_PIXELS ? pyramid : await wholeOf(pyramid)
+  const falloff = Math.max(...layers.map(({ shading }) => shading?.falloff ?? 0))
+  return { ...frame, settings: falloff > 0 ? { shading: Number(falloff.toFixed(2)) } : {} }
+}
+
+type Layer = { readonly read: ReadTile; readonly shading: Shading | null }
+
+async function* piecesOf(canvas: Canvas, placed: readonly Placed[], layers: readonly Layer[]) {
+  for (const [channel, { read, shading }] of layers.entries()) {
+    for await (const piece of paint(canvas, placed, lanesFor(read), shading)) {
+      yield { ...piece, channel }
+    }
+  }
 }
 
 async function wholeOf({ pieces, channels: names, ...frame }: Pyramid): Promise<Frame> {

@@ -1,7 +1,10 @@
 import { z } from 'zod'
-import { cropOffThread } from '../../analysis/crop.ts'
-import { describeImage, ImageSource, loadWholeImage, locateImage } from '../image-source.ts'
-import { defineTool, MINUTE_MS } from '../tool.ts'
+import type { Frame } from '../../../common/frames/frame.ts'
+import { PIXEL_GEOMETRY, pixelToStage } from '../../../common/frames/geometry.ts'
+import { type Crop, cropOffThread, pixelsWithin } from '../../analysis/crop.ts'
+import type { FrameRecord } from '../../store/records.ts'
+import { describeImage, ImageSource, loadWholeImage, locateImage, mosaicAt } from '../image-source.ts'
+import { defineTool, MINUTE_MS, type ToolContext } from '../tool.ts'
 
 export const CropInput = z.strictObject({
   x: z.number(),
@@ -33,11 +36,8 @@ export const cropImageTool = defineTool({
       moves: [],
       timeoutMs: 5 * MINUTE_MS,
       async run(context) {
-        const whole = await loadWholeImage(context, sent.image)
-        const part = await cropOffThread(whole, crop)
-
-        // A picture with no scale gains none, or a search would take its pixels for lengths.
-        const frame = { ...part, geometry: whole.geometry && part.geometry }
+        const mosaic = mosaicAt(context, sent.image)
+        const frame = await (mosaic ? cropMosaic(context, mosaic, crop) : cropWhole(context, sent))
         const origin = {
           source: 'image.crop',
           role: 'aid',
@@ -50,3 +50,23 @@ export const cropImageTool = defineTool({
     }
   },
 })
+
+async function cropWhole(context: ToolContext, { image, crop }: { image: number | string; crop: Crop }) {
+  const whole = await loadWholeImage(context, image)
+  const part = await cropOffThread(whole, crop)
+
+  // A picture with no scale gains none, or a search would take its pixels for lengths.
+  return { ...part, geometry: whole.geometry && part.geometry }
+}
+
+async function cropMosaic(context: ToolContext, mosaic: FrameRecord, crop: Crop): Promise<Frame> {
+  const whole = mosaic.geometry ?? PIXEL_GEOMETRY
+  const { first, ...size } = pixelsWithin(mosaic, whole, crop)
+
+  const channels = []
+  for (const name of mosaic.channels) {
+    channels.push({ name, pixels: await context.frames.region(mosaic, { ...first, ...size }, name) })
+  }
+  const geometry = { ...whole, origin: pixelToStage(whole, first) }
+  return { ...size, geometry, dtype: mosaic.dtype, channels }
+}

@@ -1,4 +1,5 @@
 /** A few of the frames, as the console and a model see them. */
+import { OVERVIEW_SIDE } from '../../../common/frames/pyramid.ts'
 import { isColour } from '../../../common/frames/channels.ts'
 import { fixedContrastOf } from '../../../common/frames/contrast.ts'
 import { encodePreview } from '../../../common/frames/preview.ts'
@@ -55,7 +56,8 @@ function choose(ids: readonly number[], favoured: readonly number[]): number[] {
 async function figureOf(record: FrameRecord, isResult: boolean, snapshot: Snapshot) {
   const { id, source, height, channels, parameters, labels } = record
   const inColour = height > 1 && isColour({ channels: channels.map((name) => ({ name })) })
-  const frame = await snapshot.store.frames.load(id, inColour ? channels : channels.slice(0, 1))
+  const shown = inColour ? channels : channels.slice(0, 1)
+  const frame = await snapshot.store.frames.overview(id, OVERVIEW_SIDE, shown)
   const { mediaType, bytes, caption } = await encodePreview(frame, fixedContrastOf(record))
 
   const z = parameters[`${source}.z`]

@@ -2,7 +2,7 @@
 import { roughDuration } from '../../../common/duration.ts'
 import { isJsonObject, type Json } from '../../../common/json.ts'
 import { counted } from '../../../common/text/counted.ts'
-import { checkMosaicSize } from '../../analysis/stitch/stitch.ts'
+import { checkMosaicSize, storedPixelsOf } from '../../analysis/stitch/stitch.ts'
 import { bytesPerPixelOf } from '../../executor/disk-room.ts'
 import { agrees, formatReading } from '../../executor/lab-parameter.ts'
 import { snapshotOf } from '../../executor/snapshot.ts'
@@ -21,7 +21,7 @@ import { countSites, coverOf, expectedTile, pixelsAcross, type TileShape } from 
 import { listedSites, type SurveyInput } from './survey-input.ts'
 import { aidsPerSite, aidsToProbe, earlierCalls, type Timing, timingOf } from './timing.ts'
 
-/** Also refuses a survey that can't fit on the disk, and a mosaic that can't fit in a frame. */
+/** Also refuses a survey that can't fit on the disk, and a mosaic that is too large. */
 export async function estimateSurvey(survey: SurveyInput, lab: Lab): Promise<Estimate> {
   const { toolbox, store } = lab
   const imager = toolbox.imager(survey.imager)
@@ -143,16 +143,16 @@ function diskFor(survey: SurveyInput, basis: Basis) {
 
   // A camera's frames have their own size, whatever is asked.
   const { width, height } = latestAlike ?? tile
-  const mosaic = mosaicPixels(survey, tile, depth ?? 1)
+  const mosaics = (mosaicPixels(survey, tile) * images) / countSites(survey, coverOf(tile))
   const framesOf = (count: number) => [
-    { pixels: count * width * height + survey.times * mosaic, bytesPerPixel: depth },
+    { pixels: count * width * height + mosaics, bytesPerPixel: depth },
   ]
 
   const run = { name: 'survey', input: survey }
   return estimateDisk(store, run, framesOf(images), framesOf(images + aids))
 }
 
-function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: number): number {
+function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape): number {
   if (!area || !stitch) return 0
 
   // The outer tiles' centres span the area less one tile.
@@ -163,6 +163,6 @@ function mosaicPixels({ area, stitch }: SurveyInput, tile: TileShape, depth: num
 
   const columns = Math.round(between.columns) + tile.width
   const rows = Math.round(between.rows) + tile.height
-  checkMosaicSize(columns, rows, depth)
-  return columns * rows
+  checkMosaicSize(columns, rows)
+  return storedPixelsOf(columns * rows)
 }

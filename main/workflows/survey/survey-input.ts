@@ -197,6 +197,11 @@ export const SurveyInput = z
       .default(false)
       .describe("Join each round's tiles into one frame")
       .meta(form({ goesWith: 'area' })),
+    flatten: z
+      .boolean()
+      .optional()
+      .describe("Correct a mosaic's uneven illumination. The default is true")
+      .meta(form({ goesWith: 'area' })),
     retakes: z.int().nonnegative().default(0).describe('Images in doubt to take again unasked'),
     askAfter: z
       .int()
