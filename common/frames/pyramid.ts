@@ -126,6 +126,9 @@ export function paste(piece: Piece, pixels: Pixels, region: Region, into: Pixels
 
   for (let row = Math.max(y, region.y); row < bottom; row++) {
     const from = (row - y) * PIECE_SIDE + left - x
-    into.set(pixels.subarray(from, from + length), (row - region.y) * region.width + left - region.x)
+    into.set(
+      pixels.subarray(from, from + length),
+      (row - region.y) * region.width + left - region.x,
+    )
   }
 }

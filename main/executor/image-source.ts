@@ -60,12 +60,19 @@ export async function openImage(
 }
 
 /** The image, if it is one that is kept in pieces. */
-export function mosaicAt({ frames }: ToolContext, located: number | string): FrameRecord | undefined {
+export function mosaicAt(
+  { frames }: ToolContext,
+  located: number | string,
+): FrameRecord | undefined {
   const record = typeof located === 'number' ? frames.get(located) : undefined
   return record && isPyramid(record) ? record : undefined
 }
 
-export function openMosaic({ frames, signal }: ToolContext, mosaic: FrameRecord, channel?: string): Readable {
+export function openMosaic(
+  { frames, signal }: ToolContext,
+  mosaic: FrameRecord,
+  channel?: string,
+): Readable {
   const { width, height, geometry, dtype } = mosaic
 
   function read({ left: x, top: y, ...size }: Box) {

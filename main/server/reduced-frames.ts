@@ -33,7 +33,8 @@ export function reducedFrames(frames: FrameTable): (query: unknown) => Promise<U
   async function planeOf(frame: FrameRecord, channel: string, side: number) {
     const key = `${frame.id} ${side} ${channel}`
     const overview = () => frames.overview(frame.id, 2 * side, [channel])
-    const plane = cache.get(key) ?? (await reduceOffThread(await overview(), reducedSize(frame, side)))
+    const plane =
+      cache.get(key) ?? (await reduceOffThread(await overview(), reducedSize(frame, side)))
 
     cache.set(key, plane)
     return new Uint8Array(plane.buffer)

@@ -1,6 +1,26 @@
 import { InputError } from '../../common/errors.ts'
-import { bytesOfPixels, type Channel, type Frame, type Pixels, pixelArrays, sharedPixels } from '../../common/frames/frame.ts'
-import { countLevels, countPieces, geometryAt, isPyramid, levelWithin, PIECE_SIDE, type Piece, type Pyramid, paste, piecesIn, type Region, sizeAt } from '../../common/frames/pyramid.ts'
+import {
+  bytesOfPixels,
+  type Channel,
+  type Frame,
+  type Pixels,
+  pixelArrays,
+  sharedPixels,
+} from '../../common/frames/frame.ts'
+import {
+  countLevels,
+  countPieces,
+  geometryAt,
+  isPyramid,
+  levelWithin,
+  PIECE_SIDE,
+  type Piece,
+  type Pyramid,
+  paste,
+  piecesIn,
+  type Region,
+  sizeAt,
+} from '../../common/frames/pyramid.ts'
 import { thin, wholeOf } from '../../common/frames/thin.ts'
 import type { Connection } from './connection.ts'
 import { readOldPlane } from './format-1.ts'
@@ -51,11 +71,29 @@ export class FrameTable extends Table<FrameRecord> {
     const { run, labels = {}, index = {}, ages = {}, units = {} } = origin
     const { role = this.#roleIn(run), at = this.connection.clock.now() } = origin
     const id = ++this.#lastId
-    const row = { ...origin, width, height, geometry, dtype, id, role, index, labels, ages, units, at }
+    const row = {
+      ...origin,
+      width,
+      height,
+      geometry,
+      dtype,
+      id,
+      role,
+      index,
+      labels,
+      ages,
+      units,
+      at,
+    }
 
     if ('pieces' in frame) {
       const { planes, settings } = await writePyramid(frame, (pixels) => this.#append([pixels]))
-      return { ...row, channels: frame.channels, settings: { ...row.settings, ...settings }, planes }
+      return {
+        ...row,
+        channels: frame.channels,
+        settings: { ...row.settings, ...settings },
+        planes,
+      }
     }
     const planes = await this.#append(frame.channels.map(({ pixels }) => pixels))
     return { ...row, channels: frame.channels.map(nameOf), planes }
@@ -164,7 +202,12 @@ export class FrameTable extends Table<FrameRecord> {
     const { width, height, dtype } = record
     const PixelArray: PixelArrayType = pixelArrays[dtype]
     const pixels = new PixelArray(into.buffer, into.byteOffset, width * height)
-    await this.#assemble(record, channel, { region: { x: 0, y: 0, width, height }, level: 0 }, pixels)
+    await this.#assemble(
+      record,
+      channel,
+      { region: { x: 0, y: 0, width, height }, level: 0 },
+      pixels,
+    )
   }
 
   /** As `readChannel`, for one piece of a pyramid. */

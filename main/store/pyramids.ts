@@ -1,6 +1,11 @@
 /** A pyramid's pieces are its frame's planes: by channel, then by level, and then row by row. */
 import { InputError } from '../../common/errors.ts'
-import { MAX_FRAME_BYTES, MAX_FRAME_PIXELS, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
+import {
+  MAX_FRAME_BYTES,
+  MAX_FRAME_PIXELS,
+  type Pixels,
+  pixelArrays,
+} from '../../common/frames/frame.ts'
 import {
   countLevels,
   countPieces,

@@ -18,6 +18,7 @@ export type Mix = 'single' | 'colour' | 'overlay' | 'difference'
 
 /** What a stored frame and one of live view have in common. */
 export type FrameFacts = LivePicture['frame'] & {
+  readonly id?: number
   readonly index?: Readonly<Record<string, number>>
 }
 
@@ -101,7 +102,10 @@ export function withContrastOf(model: readonly NamedLayer[], layers: readonly Na
 }
 
 /** The first channel on screen, less that of the reference, pixel by pixel. */
-export function differenceOf({ frame, patch, channels: [channel] }: Planes, reference: Planes): Planes {
+export function differenceOf(
+  { frame, patch, channels: [channel] }: Planes,
+  reference: Planes,
+): Planes {
   const other = reference.channels.find(({ name }) => name === channel?.name)
   const { id, width, height } = reference.frame
   const advice = 'Compare them side by side.'

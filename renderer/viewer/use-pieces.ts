@@ -39,7 +39,10 @@ export function usePieces(shown: Shown, placement: Placement): Shown[] {
   })
 }
 
-function piecesInView({ frame, patch, mix, layers }: Shown, { whole, visible }: Placement): Piece[] {
+function piecesInView(
+  { frame, patch, mix, layers }: Shown,
+  { whole, visible }: Placement,
+): Piece[] {
   const isOwn = mix !== 'difference' && layers.every(({ name }) => frame.channels.includes(name))
   if (!isPyramid(frame) || !patch || !isOwn || visible.width <= 0) return []
 

@@ -45,7 +45,8 @@ export function Viewport(props: Props) {
   const pieces = usePieces(shown, placement)
   const pointed = pointer && placement.pixelAt(pointer)
   const inOverview = pointed && valuesAt(shown, pointed)
-  const values = inOverview && (pieces.map((it) => valuesAt(it, pointed)).find(Boolean) ?? inOverview)
+  const values =
+    inOverview && (pieces.map((it) => valuesAt(it, pointed)).find(Boolean) ?? inOverview)
 
   const { x, y, ...size } = visible
   const middle = placement.spotOf(centrePixelOf(shown.frame))

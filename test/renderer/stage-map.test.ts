@@ -137,7 +137,8 @@ test("a survey's path goes through the site that failed", async () => {
 
 test('a reduced frame holds means, and a missing pixel spoils none', () => {
   const pixels = Float32Array.of(1, 3, Number.NaN, Number.NaN, 5, Number.NaN, Number.NaN, Infinity)
-  expect([...reducePlane(pixels, { width: 4, height: 2 }, 2)]).toEqual([3, Number.NaN])
+  const frame = { width: 4, height: 2, channels: [{ name: 'grey', pixels }] }
+  expect([...reducePlane(frame, { width: 2, height: 1 })]).toEqual([3, Number.NaN])
 })
 
 test('reduced frames come one after another, and an odd request is refused', async () => {

@@ -68,3 +68,9 @@ export async function* inLanes<Item, Result>(
     yield result
   }
 }
+
+export async function allOf<Result>(results: AsyncIterable<Result>): Promise<Result[]> {
+  const all = []
+  for await (const result of results) all.push(result)
+  return all
+}

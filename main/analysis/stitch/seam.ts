@@ -71,7 +71,9 @@ function stretchOf(box: Box, tile: Loaded): Box | undefined {
 
   const stretches = Array.from({ length: count }, (_, index) => {
     const from = start + index * STRETCH
-    const ends = isUpright ? { top: from, bottom: from + STRETCH } : { left: from, right: from + STRETCH }
+    const ends = isUpright
+      ? { top: from, bottom: from + STRETCH }
+      : { left: from, right: from + STRETCH }
     const stretch = { ...box, ...ends }
     return { stretch, detail: detailIn(stretch, tile) }
   })

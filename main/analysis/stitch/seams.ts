@@ -5,8 +5,16 @@ import { medianOf } from '../../../common/numbers.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Mask } from '../registration/camera/mask.ts'
 import { adjustOffThread, type Seam } from './adjust.ts'
-import { inLanes, Lane, lanesFor, type ReadTile } from './lanes.ts'
-import { type Loaded, NARROWEST_SEAM, type Overlap, overlapsOf, type Placed, placeByGeometry, type Tiles } from './layout.ts'
+import { allOf, inLanes, Lane, lanesFor, type ReadTile } from './lanes.ts'
+import {
+  type Loaded,
+  NARROWEST_SEAM,
+  type Overlap,
+  overlapsOf,
+  type Placed,
+  placeByGeometry,
+  type Tiles,
+} from './layout.ts'
 import type { Measured } from './seam.ts'
 
 export type TileFit = {
@@ -59,7 +67,9 @@ export async function fitTiles(tiles: Tiles, read: ReadTile): Promise<TileFit> {
 
   const matched = tally.seams.length
   const isWhole = matched >= SOUND * sides.length && sides.length > 0
-  const misplaced = isWhole ? null : await misplacementOf(tiles, measure, matched / sides.length || 0)
+  const misplaced = isWhole
+    ? null
+    : await misplacementOf(tiles, measure, matched / sides.length || 0)
 
   const corners = all.filter((overlap) => !isAlongSide(overlap, tiles))
   const { seams: more } = await measure(nominal, stillOfUse(corners, sides, tally.seams))
@@ -72,11 +82,17 @@ export async function fitTiles(tiles: Tiles, read: ReadTile): Promise<TileFit> {
 }
 
 /** A tile whose sides have all matched gains nothing from its corners. */
-function stillOfUse(corners: readonly Overlap[], sides: readonly Overlap[], seams: readonly Seam[]) {
+function stillOfUse(
+  corners: readonly Overlap[],
+  sides: readonly Overlap[],
+  seams: readonly Seam[],
+) {
   const matched = new Set(seams.map(({ a, b }) => `${a} ${b}`))
   const loose = sides.filter(({ a, b }) => !matched.has(`${a} ${b}`)).flatMap(({ a, b }) => [a, b])
   const isLoose = new Set(loose)
-  return sides.length === 0 ? corners : corners.filter(({ a, b }) => isLoose.has(a) || isLoose.has(b))
+  return sides.length === 0
+    ? corners
+    : corners.filter(({ a, b }) => isLoose.has(a) || isLoose.has(b))
 }
 
 async function measurerFor(nominal: readonly Placed[], read: ReadTile): Promise<Measure> {
@@ -87,7 +103,7 @@ async function measurerFor(nominal: readonly Placed[], read: ReadTile): Promise<
   const lanes = [lane, ...lanesFor(read).slice(1)]
 
   return async (placed, overlaps) => {
-    const measured = await Array.fromAsync(
+    const measured = await allOf(
       inLanes(lanes, overlaps, async (overlap, lane) => {
         const [first, second] = [placed[overlap.a], placed[overlap.b]]
         if (!first || !second) return 'plain'
@@ -110,7 +126,11 @@ export async function findCameraMask([first, ...others]: readonly Loaded[]): Pro
   return (await import('./seam.ts')).cameraMaskOf([first, ...others])
 }
 
-export async function findSeam(pair: readonly [Loaded, Loaded], overlap: Overlap, camera: Mask): Promise<Measured> {
+export async function findSeam(
+  pair: readonly [Loaded, Loaded],
+  overlap: Overlap,
+  camera: Mask,
+): Promise<Measured> {
   return (await import('./seam.ts')).measureSeam(pair, overlap, camera)
 }
 
@@ -152,7 +172,11 @@ function axisOf(placed: readonly Placed[], from: number, to: number, axis: keyof
 }
 
 /** Lays the tiles out as each likely fault would have them, and sees if clearly more of them match. */
-async function misplacementOf(tiles: Tiles, measure: Measure, matchedShare: number): Promise<Fault | null> {
+async function misplacementOf(
+  tiles: Tiles,
+  measure: Measure,
+  matchedShare: number,
+): Promise<Fault | null> {
   const { geometry } = tiles[0]
   const mirrored = MIRRORINGS.map((mirroring) => ({
     fault: { kind: 'mirrored', ...mirroring } as const,

@@ -8,7 +8,7 @@ import { type Pixels, type Point, sharedPixels } from '../../../common/frames/fr
 import { clamp, dot, medianOf } from '../../../common/numbers.ts'
 import { seededRandom } from '../../../common/random.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
-import { inLanes, type Lane } from './lanes.ts'
+import { allOf, inLanes, type Lane } from './lanes.ts'
 import { type Loaded, NARROWEST_SEAM, overlapsOf, type Placed, type Tile } from './layout.ts'
 
 /** A pixel's true value is `dark + (value - dark) * gains[pixel]`. The brightest place has a gain of 1. */
@@ -65,7 +65,7 @@ export async function shadingOf(placed: readonly Placed[], lanes: readonly Lane[
   const thumbnails = inLanes(lanes, middleOf(placed), async (each, lane) => {
     return shrinkOffThread(...(await lane.load([each])))
   })
-  return fitOffThread(await Array.fromAsync(thumbnails))
+  return fitOffThread(await allOf(thumbnails))
 }
 
 /** Tiles are taken row by row, so a run of them still has overlaps both ways. */
@@ -122,7 +122,10 @@ function pairsIn(thumbnails: readonly Thumbnail[]): Pair[] {
 
     const x = between(box.left, box.right)
     const y = between(box.top, box.bottom)
-    const [p, q] = [{ x: x - one.x, y: y - one.y }, { x: x - other.x, y: y - other.y }]
+    const [p, q] = [
+      { x: x - one.x, y: y - one.y },
+      { x: x - other.x, y: y - other.y },
+    ]
     const values = [meanAt(one, p), meanAt(other, q)] as const
     if (!values.every((value) => value > 0)) return []
 

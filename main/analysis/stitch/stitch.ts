@@ -93,7 +93,12 @@ export async function stitch(
     layers.push({ read, shading })
   }
 
-  const pyramid = { ...shape, dtype, channels, pieces: piecesOf({ ...shape, dtype }, placed, layers) }
+  const pyramid = {
+    ...shape,
+    dtype,
+    channels,
+    pieces: piecesOf({ ...shape, dtype }, placed, layers),
+  }
   const frame = shape.width * shape.height > MOST_PLAIN_PIXELS ? pyramid : await wholeOf(pyramid)
   const falloff = Math.max(...layers.map(({ shading }) => shading?.falloff ?? 0))
   return { ...frame, settings: falloff > 0 ? { shading: Number(falloff.toFixed(2)) } : {} }

@@ -3,7 +3,13 @@ import type { Frame } from '../../../common/frames/frame.ts'
 import { PIXEL_GEOMETRY, pixelToStage } from '../../../common/frames/geometry.ts'
 import { type Crop, cropOffThread, pixelsWithin } from '../../analysis/crop.ts'
 import type { FrameRecord } from '../../store/records.ts'
-import { describeImage, ImageSource, loadWholeImage, locateImage, mosaicAt } from '../image-source.ts'
+import {
+  describeImage,
+  ImageSource,
+  loadWholeImage,
+  locateImage,
+  mosaicAt,
+} from '../image-source.ts'
 import { defineTool, MINUTE_MS, type ToolContext } from '../tool.ts'
 
 export const CropInput = z.strictObject({
@@ -51,7 +57,10 @@ export const cropImageTool = defineTool({
   },
 })
 
-async function cropWhole(context: ToolContext, { image, crop }: { image: number | string; crop: Crop }) {
+async function cropWhole(
+  context: ToolContext,
+  { image, crop }: { image: number | string; crop: Crop },
+) {
   const whole = await loadWholeImage(context, image)
   const part = await cropOffThread(whole, crop)
 
@@ -65,7 +74,10 @@ async function cropMosaic(context: ToolContext, mosaic: FrameRecord, crop: Crop)
 
   const channels = []
   for (const name of mosaic.channels) {
-    channels.push({ name, pixels: await context.frames.region(mosaic, { ...first, ...size }, name) })
+    channels.push({
+      name,
+      pixels: await context.frames.region(mosaic, { ...first, ...size }, name),
+    })
   }
   const geometry = { ...whole, origin: pixelToStage(whole, first) }
   return { ...size, geometry, dtype: mosaic.dtype, channels }

@@ -3,7 +3,14 @@ import { InputError } from '../../../common/errors.ts'
 import type { Frame, Pixels } from '../../../common/frames/frame.ts'
 import { pixelSizeOf } from '../../../common/frames/geometry.ts'
 import { inspectImage } from '../../../common/frames/read-image.ts'
-import { EMPTY_TALLY, type Statistics, statisticsFrom, statisticsOf, type Tally, tallyOf } from '../../../common/frames/statistics.ts'
+import {
+  EMPTY_TALLY,
+  type Statistics,
+  statisticsFrom,
+  statisticsOf,
+  type Tally,
+  tallyOf,
+} from '../../../common/frames/statistics.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import { piecesOf } from '../../analysis/pieces.ts'
 import type { FrameRecord } from '../../store/records.ts'
@@ -49,7 +56,11 @@ export const inspectImageTool = defineTool({
 
 export function summariseFrame(frame: Frame) {
   const statistics = statisticsOf(frame.channels.map(({ pixels }) => pixels))
-  return summaryOf(frame, frame.channels.map(({ name }) => name), statistics)
+  return summaryOf(
+    frame,
+    frame.channels.map(({ name }) => name),
+    statistics,
+  )
 }
 
 async function inspectMosaic(context: ToolContext, mosaic: FrameRecord, names: readonly string[]) {
@@ -65,7 +76,11 @@ export function tallyPiece(arrays: readonly Pixels[], before: Tally): Tally {
   return tallyOf(arrays, before)
 }
 
-function summaryOf(frame: Omit<Frame, 'channels'>, channels: readonly string[], statistics: Statistics) {
+function summaryOf(
+  frame: Omit<Frame, 'channels'>,
+  channels: readonly string[],
+  statistics: Statistics,
+) {
   const { width, height, dtype, geometry } = frame
   const pixelSize = geometry && { ...pixelSizeOf(geometry), unit: geometry.unit }
   return { width, height, pages: 1, dtype, channels, ...statistics, pixelSize }

@@ -1,8 +1,9 @@
 /** A few of the frames, as the console and a model see them. */
-import { OVERVIEW_SIDE } from '../../../common/frames/pyramid.ts'
+
 import { isColour } from '../../../common/frames/channels.ts'
 import { fixedContrastOf } from '../../../common/frames/contrast.ts'
 import { encodePreview } from '../../../common/frames/preview.ts'
+import { OVERVIEW_SIDE } from '../../../common/frames/pyramid.ts'
 import { displayUnit, formatValue } from '../../../common/frames/units.ts'
 import { valueAt } from '../../../common/json.ts'
 import { countedWithCommas } from '../../../common/text/counted.ts'

@@ -1,7 +1,13 @@
 import { InputError } from '../../../common/errors.ts'
 import type { Point } from '../../../common/frames/frame.ts'
 import { type Fault, fitTiles, type TileFit } from '../../analysis/stitch/seams.ts'
-import { type Layout, layOut, type Stitching, stitch, tilesOf } from '../../analysis/stitch/stitch.ts'
+import {
+  type Layout,
+  layOut,
+  type Stitching,
+  stitch,
+  tilesOf,
+} from '../../analysis/stitch/stitch.ts'
 import type { FrameRecord, Measurement } from '../../store/records.ts'
 import { describeLag, LAG_REMEDY } from '../camera-lag.ts'
 import { frameChannelOf } from './survey-input.ts'
@@ -39,7 +45,11 @@ export async function stitchRound(run: SurveyRun, sites: number, round: number):
 }
 
 /** The tiles are registered once. Each channel and plane is then a mosaic of the same layout. */
-async function mosaicOf(run: SurveyRun, visits: readonly Measurement[], round: number): Promise<Mosaic> {
+async function mosaicOf(
+  run: SurveyRun,
+  visits: readonly Measurement[],
+  round: number,
+): Promise<Mosaic> {
   const leads = visits.map(({ frame }) => run.frame(Number(frame)))
   const [lead] = leads
   if (!lead) return { stitched: null, warning: 'No tile was taken.' }
@@ -68,7 +78,10 @@ async function mosaicOf(run: SurveyRun, visits: readonly Measurement[], round: n
 }
 
 /** The tiles of one channel and plane, and where they lie. */
-type Layer = { readonly frames: FrameRecord[]; readonly layout: Layout & { places: Map<number, Point> } }
+type Layer = {
+  readonly frames: FrameRecord[]
+  readonly layout: Layout & { places: Map<number, Point> }
+}
 
 function layersOf(run: SurveyRun, visits: readonly Measurement[], layout: Layout) {
   const layers = new Map<string, Layer>()
@@ -78,7 +91,10 @@ function layersOf(run: SurveyRun, visits: readonly Measurement[], layout: Layout
     const latest = new Map(run.framesBeside(visit).map((frame) => [keyOf(frame), frame]))
 
     for (const [key, frame] of latest) {
-      const layer: Layer = layers.get(key) ?? { frames: [], layout: { ...layout, places: new Map() } }
+      const layer: Layer = layers.get(key) ?? {
+        frames: [],
+        layout: { ...layout, places: new Map() },
+      }
       layers.set(key, layer)
       layer.frames.push(frame)
       if (place) layer.layout.places.set(frame.id, place)

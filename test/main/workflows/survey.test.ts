@@ -85,7 +85,10 @@ test.for([
   [{ sites: row(1), area: square(10) }, /either an area or sites/],
   [{ sites: row(1), every: 5 }, /every needs times/],
   [{ area: square(90), field: { width: 0.01 } }, /tiles, and the limit is 100000/],
-  [{ area: square(96), field: { step: 0.005 }, stitch: true }, /would be 19200 x 19200 pixels/],
+  [
+    { area: square(96), field: { width: 2, step: 0.0005 }, stitch: true },
+    /would be 192000 x 192000 pixels/,
+  ],
   [{ area: square(96), field: { step: 0.001 }, times: 1e6 }, /needs at least \d+ TB/],
 ])('refuses %j before a run is made', async ([input, message]) => {
   const lab = await openLab()
