@@ -16,7 +16,7 @@ test('one click takes an image, shown with its axes and its stored values', asyn
   })
   expect(greys).toBeGreaterThan(50)
 
-  await ui.page.getByLabel('Channel').selectOption('transmission')
+  await ui.page.getByLabel('Channel', { exact: true }).selectOption('transmission')
   const box = await canvas.boundingBox()
   await ui.page.mouse.move(box.x + (box.width * 40.5) / width, box.y + (box.height * 9.5) / height)
 

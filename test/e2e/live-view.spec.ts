@@ -38,7 +38,7 @@ test('a sample is focused, centred and snapped in live view, which ends when uns
   await ui.set('scope.exposure', '10')
   await expect(live.getByRole('alert')).toHaveCount(0)
 
-  await page.getByLabel('Channel').selectOption('transmission')
+  await page.getByLabel('Channel', { exact: true }).selectOption('transmission')
   await expect(page.getByRole('group', { name: 'Limits of transmission' })).toBeVisible()
 
   // A quarter of the field's 25.6 µm to the right.

@@ -90,7 +90,7 @@ test('frames are zoomed, stretched, profiled, overlaid and compared', async ({ f
   })
 
   await test.step('channels add up, and a line gives their profiles', async () => {
-    await page.getByLabel('Channel').selectOption('Overlay')
+    await page.getByLabel('Channel', { exact: true }).selectOption('Overlay')
     await expect.poll(() => colourAt(39, 19)).toEqual([255, 255, 255, 255])
 
     await ui.button('Line profile').click()
