@@ -34,10 +34,14 @@ export function conditionsOf(frame: FrameRecord, snapshot: Snapshot, focus?: str
   const along = (axis: 'x' | 'y') =>
     centre ? { value: centre[axis], unit: geometry.unit } : read(`${source}.${axis}`)
 
-  const [x, y, z] = [along('x'), along('y'), read(focus ?? parameterLike(frame, FOCUS))].map(
+  const [x, y, z] = [along('x'), along('y'), read(focus ?? focusOf(frame))].map(
     (amount) => amount && inMicrometres(amount),
   )
   return { x, y, z, exposure: asDuration(read(parameterLike(frame, EXPOSURE))) }
+}
+
+export function focusOf(frame: FrameRecord): string | undefined {
+  return parameterLike(frame, FOCUS)
 }
 
 /** The imager's own parameter of such a name. One that has none may use the lab's only one. */

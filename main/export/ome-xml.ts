@@ -3,7 +3,7 @@ import type { DType } from '../../common/frames/frame.ts'
 import { asText, type JsonObject } from '../../common/json.ts'
 import type { FrameRecord } from '../store/records.ts'
 import { pixelMicrometres } from './conditions.ts'
-import { type Content, markup, referenceTo, sourceOf } from './formats/markup.ts'
+import { type Content, markup, sourceOf } from './formats/markup.ts'
 import { headingOf } from './series.ts'
 import type { Snapshot } from './snapshot.ts'
 import { factsOf, type PlaneFacts } from './stacks/planes.ts'
@@ -17,10 +17,20 @@ const SCHEMA = 'http://www.openmicroscopy.org/Schemas/OME/2016-06'
 
 const PIXEL_TYPES: Partial<Record<DType, string>> = { float32: 'float', float64: 'double' }
 
-/** Piece by piece, and in ASCII, which is all that a TIFF's description may hold. */
+const ENTITIES: Readonly<Record<string, string>> = {
+  34: 'quot',
+  38: 'amp',
+  39: 'apos',
+  60: 'lt',
+  62: 'gt',
+}
+
+/** Piece by piece. Bio-Formats breaks every numeric reference, and takes a file with one in a unit for a plain TIFF. */
 export function* omeXml(stack: Stack, snapshot: Snapshot, annotations: Annotations) {
   for (const piece of piecesOf(stack, snapshot, annotations)) {
-    yield sourceOf(piece).replace(/\P{ASCII}/gu, referenceTo)
+    yield sourceOf(piece).replace(/&#(\d+);/g, (reference, code: string) =>
+      ENTITIES[code] ? `&${ENTITIES[code]};` : reference,
+    )
   }
 }
 

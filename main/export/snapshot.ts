@@ -7,6 +7,7 @@ import { BY_HAND } from '../store/run-policy.ts'
 import { Store } from '../store/store.ts'
 import type { Table } from '../store/table.ts'
 import { nameMaker } from './file-names.ts'
+import { PlaneReader } from './plane-reader.ts'
 import { type Part, type Series, seriesOf } from './series.ts'
 import { type SpectrumStack, stacksOfSpectra } from './spectra.ts'
 import type { Levels, WrittenStack } from './stacks/stack.ts'
@@ -48,6 +49,7 @@ export class Snapshot {
 
   readonly #halt: Int32Array | undefined
   readonly #segments: readonly Segment[]
+  readonly #reader: PlaneReader
   #plane = new Uint8Array(0)
 
   /** With no `run`, of every call by hand that took an image. The first then stands for the run. */
@@ -65,6 +67,7 @@ export class Snapshot {
 
   private constructor(store: Store, runs: readonly [Run, ...Run[]], order: Order) {
     this.store = store
+    this.#reader = new PlaneReader(store)
     this.format = order.format
     this.#halt = order.halt
     this.run = runs[0]
@@ -114,13 +117,13 @@ export class Snapshot {
   }
 
   /** One channel's bytes, little-endian. They are good until the next call, which reuses them. */
-  async plane(frame: FrameRecord, channel: number): Promise<Uint8Array> {
+  async plane(frame: FrameRecord, channel: number): Promise<Uint8Array<ArrayBuffer>> {
     this.throwIfHalted()
     const size = planeBytesOf(frame)
     if (size > this.#plane.length) this.#plane = new Uint8Array(size)
 
     const bytes = this.#plane.subarray(0, size)
-    await this.store.frames.readChannel(frame.id, channel, bytes)
+    await this.#reader.read(frame.id, channel, bytes)
     return bytes
   }
 
@@ -129,6 +132,7 @@ export class Snapshot {
   }
 
   close(): void {
+    this.#reader.close()
     this.store.close()
   }
 

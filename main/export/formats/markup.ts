@@ -34,6 +34,6 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\t\n\r]|[\p{Cs}\ufffe\uffff\u202a-\u202e\u2066-\u2069]/gu, symbolOf)
 }
 
-export function referenceTo(character: string): string {
+function referenceTo(character: string): string {
   return `&#${character.codePointAt(0)};`
 }

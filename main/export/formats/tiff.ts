@@ -1,6 +1,8 @@
 /** A TIFF: little-endian, uncompressed and grey. It is a BigTIFF only if it passes 4 GB. */
+import { writeSync } from 'node:fs'
 import { type FileHandle, open } from 'node:fs/promises'
 import { type DType, type Point, pixelArrays } from '../../../common/frames/frame.ts'
+import { Syncs } from '../syncs.ts'
 import { inBatches } from '../text-file.ts'
 
 /** A page at one resolution: one strip, or square tiles of side `tile`, row by row. */
@@ -16,7 +18,7 @@ export type TiffContents = {
   readonly dtype: DType
   /** Each at full resolution, and then any reduced copies of it. */
   readonly pages: readonly (readonly Raster[])[]
-  /** In ASCII. */
+  /** It is written as UTF-8, as OME-TIFF asks. */
   readonly description: Iterable<string>
   readonly pixelsPerCm?: Point
 }
@@ -42,11 +44,12 @@ const HEADER_BYTES = 16
 const LARGEST_LONG = 2 ** 32 - 1
 
 /** The disk then works while the next pixels are read, and not only at the end. */
-const SYNC_EVERY_BYTES = 2 ** 26
+const SYNC_EVERY_BYTES = 2 ** 25
 
-/** The pixels come first, in any order and side by side. What describes them follows, once it is known. */
+/** The pixels come first, in any order. What describes them follows, once it is known. */
 export class TiffFile {
   readonly #handle: FileHandle
+  readonly #syncs = new Syncs()
   #end = HEADER_BYTES
   #unsynced = 0
 
@@ -67,13 +70,13 @@ export class TiffFile {
   async write(bytes: Uint8Array, at: number): Promise<void> {
     // A write that meets a full disk is cut short, and only the next one says why.
     for (let done = 0; done < bytes.length; ) {
-      done += (await this.#handle.write(bytes, done, bytes.length - done, at + done)).bytesWritten
+      done += writeSync(this.#handle.fd, bytes, done, bytes.length - done, at + done)
     }
 
     this.#unsynced += bytes.length
     if (this.#unsynced < SYNC_EVERY_BYTES) return
     this.#unsynced = 0
-    await this.#handle.datasync()
+    await this.#syncs.add(() => this.#handle.datasync())
   }
 
   /** It is whole, and on the disk, when this resolves. */
@@ -86,6 +89,7 @@ export class TiffFile {
     const flavour = classicEnd > LARGEST_LONG ? BIG : CLASSIC
     await this.write(Buffer.concat(layOut(flavour).map((each) => encode(each, flavour))), start)
     await this.write(headerOf(flavour, start), 0)
+    await this.#syncs.settled()
     await this.#handle.sync()
   }
 
@@ -97,7 +101,8 @@ export class TiffFile {
     const at = aligned(this.#end)
     this.#end = at
     for await (const batch of inBatches(pieces)) {
-      await this.write(Buffer.from(batch, 'ascii'), this.reserve(batch.length))
+      const bytes = Buffer.from(batch)
+      await this.write(bytes, this.reserve(bytes.length))
     }
     await this.write(Buffer.of(0), this.reserve(1))
     return { offset: at, length: this.#end - at }

@@ -9,7 +9,14 @@ import type { Snapshot } from '../snapshot.ts'
 import { type Absences, absencesOf } from './absences.ts'
 import { coloured } from './colours.ts'
 import { type Pile, placeKey, type Subject, subjectsOf } from './piles.ts'
-import { type Depth, type Placed, placeByIndex, placeOnGrid, type Sighting } from './places.ts'
+import {
+  type Depth,
+  depthAsTaken,
+  type Placed,
+  placeByIndex,
+  placeOnGrid,
+  type Sighting,
+} from './places.ts'
 import { layersOf, type Slot, type Stack } from './stack.ts'
 
 /** What all the stacks of one run share. */
@@ -69,17 +76,19 @@ function arrange(snapshot: Snapshot, frames: Iterable<FrameRecord>, run?: Run): 
 
   if (sound.length === 0) return []
 
-  const { placed, depth } = placeOnGrid(sound, grid) ?? {
-    placed: placeByIndex(sound),
-    depth: plan.planes && { ...plan.planes, size: plan.planes.values.length },
-  }
+  const recordOf = (id: number) => snapshot.store.frames.get(id)
+  const onGrid = placeOnGrid(sound, grid)
+  const placed = onGrid?.placed ?? placeByIndex(sound)
+  const planned = plan.planes && { ...plan.planes, size: plan.planes.values.length }
+  const depth = onGrid?.depth ?? planned ?? depthAsTaken(placed, recordOf)
+
   const absences = absencesOf(run, snapshot.series, last)
   const course = {
     ...{ snapshot, plan, depth, absences },
     began: sound[0]?.at ?? 0,
     lastMoment: placed.reduce((most, { moment = 0 }) => Math.max(most, moment), absences.lastRound),
   }
-  const subjects = subjectsOf(placed, (id) => snapshot.store.frames.get(id))
+  const subjects = subjectsOf(placed, recordOf)
   return subjects.flatMap((subject) => subject.piles.map((pile) => stackOf(pile, subject, course)))
 }
 

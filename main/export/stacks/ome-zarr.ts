@@ -1,11 +1,14 @@
 /** A stack as an OME-Zarr 0.5 image. A plane is one uncompressed chunk, and a missing one has none. */
-import { mkdir, writeFile } from 'node:fs/promises'
+import { closeSync, fdatasync, openSync, writeFileSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
 import { pixelSizeOf } from '../../../common/frames/geometry.ts'
 import { type Conditions, exposureSecondsOf, pixelMicrometres } from '../conditions.ts'
 import type { Annotations } from '../ome-xml.ts'
 import type { Snapshot } from '../snapshot.ts'
+import { Syncs } from '../syncs.ts'
 import { writeText } from '../text-file.ts'
 import { factsOf, levelsIn, readPlanes } from './planes.ts'
 import { type Amount, isPresent, type Slot, type Stack } from './stack.ts'
@@ -19,9 +22,7 @@ export async function writeOmeZarr(
   annotate: () => Annotations,
 ): Promise<void> {
   await mkdir(join(path, '0'), { recursive: true })
-  await readPlanes(stack, snapshot, ({ t, c, z }, bytes) => {
-    return writeFile(join(path, '0', `c.${t}.${c}.${z}.0.0`), bytes, { flag: 'wx', flush: true })
-  })
+  await writeChunks(stack, snapshot, path)
 
   const axes = axesOf(stack, snapshot)
   const ome = {
@@ -40,6 +41,19 @@ export async function writeOmeZarr(
 
 function writeNode(folder: string, node: object): Promise<void> {
   return writeText(join(folder, 'zarr.json'), [JSON.stringify({ zarr_format: 3, ...node }), '\n'])
+}
+
+async function writeChunks(stack: Stack, snapshot: Snapshot, path: string): Promise<void> {
+  const syncs = new Syncs()
+
+  await readPlanes(stack, snapshot, async ({ t, c, z }, bytes) => {
+    const chunk = openSync(join(path, '0', `c.${t}.${c}.${z}.0.0`), 'wx')
+    try {
+      writeFileSync(chunk, bytes)
+    } finally {
+      await syncs.add(() => promisify(fdatasync)(chunk).finally(() => closeSync(chunk)))
+    }
+  }).finally(() => syncs.settled())
 }
 
 /** A flat folder of chunks: nested, each plane would take two folders of its own. */

@@ -3,6 +3,7 @@ import { withoutNoise } from '../../../common/frames/units.ts'
 import { medianOf } from '../../../common/numbers.ts'
 import type { GridAxis } from '../../../common/presentation-schema.ts'
 import type { FrameRecord } from '../../store/records.ts'
+import { focusOf } from '../conditions.ts'
 
 /** What is kept of a frame while a run's are arranged. `along` has its values on a scan's axes. */
 export type Sighting = Pick<FrameRecord, 'id' | 'at' | 'index'> & {
@@ -18,6 +19,9 @@ export type Depth = { readonly parameter: string; readonly size: number; readonl
 const NOT_TIME = ['site', 'channel', 'plane']
 
 const FOCUS_AXIS = /[._](z|focus)$/i
+
+/** Steps that differ by less than this share are even. A readback has its noise. */
+const EVEN_SHARE = 0.1
 
 /** By its index. Every key of that but the site, the channel and the plane runs along time. */
 export function placeByIndex(frames: readonly Sighting[]): Placed[] {
@@ -62,6 +66,27 @@ export function placeOnGrid(frames: readonly Sighting[], grid: readonly GridAxis
     return { ...frame, moment, plane: Number(place[focus]) }
   })
   return { placed, depth: depthOf(axis, levels[focus]?.values ?? []) }
+}
+
+/** For a run that numbers its planes and states no more: by the focus through its first stack. */
+export function depthAsTaken(
+  frames: readonly Placed[],
+  recordOf: (id: number) => FrameRecord,
+): Depth | undefined {
+  const [first] = frames
+  const parameter = first?.index.plane === undefined ? undefined : focusOf(recordOf(first.id))
+  if (!first || !parameter) return undefined
+
+  const restOf = ({ index }: Placed) => JSON.stringify({ ...index, plane: 0 })
+  const stack = frames.filter((frame) => restOf(frame) === restOf(first))
+  const heights = stack
+    .sort((a, b) => a.plane - b.plane)
+    .map(({ id }) => Number(recordOf(id).parameters[parameter]))
+
+  const gaps = gapsIn(heights)
+  const step = Number(medianOf(gaps)?.toPrecision(4))
+  const isEven = gaps.every((gap) => Math.abs(gap - step) <= EVEN_SHARE * Math.abs(step))
+  return { parameter, size: 0, step: (isEven && step) || undefined }
 }
 
 /** Readbacks that are nearer to each other than half a step are of one level. They rank upward. */

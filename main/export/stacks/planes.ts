@@ -1,6 +1,5 @@
 /** Reads a stack's planes, and what is known of each. */
 import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
-import { planeBytesOf } from '../../store/frame-table.ts'
 import { DamagedFrame } from '../../store/pixel-files.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { type Conditions, conditionsOf } from '../conditions.ts'
@@ -10,12 +9,8 @@ import { isPresent, type Levels, type Slot, type Stack, type Taken } from './sta
 /** `seconds` have passed since its stack `began`. */
 export type PlaneFacts = Conditions & { readonly seconds: number }
 
-/** So many planes are read and written at once, as far as they fit in `LANE_BYTES` together. */
-const LANES = 6
-const LANE_BYTES = 2 ** 27
-
 /** A plane's levels are taken from about so many of its pixels, spread evenly. */
-const SAMPLED_PIXELS = 2 ** 14
+const SAMPLED_PIXELS = 2 ** 13
 
 export function factsOf(stack: Stack, { frame }: Taken, snapshot: Snapshot): PlaneFacts {
   const record = snapshot.store.frames.get(frame)
@@ -30,40 +25,24 @@ export function blankOf({ dtype }: FrameRecord, pixels: number): Uint8Array {
 }
 
 /**
- * Hands each plane's bytes to `write`, several at a time. They are good until it resolves. A plane that
- * can't be read is marked as damaged, in its slot and in the snapshot.
+ * Hands each plane's bytes to `write`. They are good until it resolves. A plane that can't be read is
+ * marked as damaged, in its slot and in the snapshot.
  */
 export async function readPlanes(
   stack: Stack,
   snapshot: Snapshot,
   write: (slot: Taken, bytes: Uint8Array) => Promise<void>,
 ): Promise<void> {
-  const waiting = stack.slots.filter(isPresent).reverse()
-  const size = planeBytesOf(stack.first)
-
-  async function lane(): Promise<void> {
-    const bytes = new Uint8Array(size)
-    for (let slot = waiting.pop(); slot; slot = waiting.pop()) {
-      try {
-        snapshot.throwIfHalted()
-        await snapshot.store.frames.readChannel(slot.frame, slot.layer, bytes)
-        noteLevels(snapshot, slot, levelsOf(bytes, stack.first.dtype))
-        await write(slot, bytes)
-      } catch (error) {
-        if (!(error instanceof DamagedFrame)) {
-          waiting.length = 0
-          throw error
-        }
-        slot.missing = 'damaged'
-        snapshot.damaged.set(slot.frame, error.message)
-      }
+  for (const slot of stack.slots.filter(isPresent)) {
+    try {
+      const bytes = await snapshot.plane({ ...stack.first, id: slot.frame }, slot.layer)
+      noteLevels(snapshot, slot, levelsOf(bytes, stack.first.dtype))
+      await write(slot, bytes)
+    } catch (error) {
+      if (!(error instanceof DamagedFrame)) throw error
+      slot.missing = 'damaged'
+      snapshot.damaged.set(slot.frame, error.message)
     }
-  }
-
-  const length = Math.min(LANES, waiting.length, Math.ceil(LANE_BYTES / size))
-  // All must have ended before a failure has their files removed.
-  for (const outcome of await Promise.allSettled(Array.from({ length }, lane))) {
-    if (outcome.status === 'rejected') throw outcome.reason
   }
 }
 
@@ -77,7 +56,8 @@ function noteLevels({ levels }: Snapshot, { frame, layer }: Taken, found: Levels
 }
 
 function levelsOf(bytes: Uint8Array<ArrayBuffer>, dtype: DType): Levels {
-  const pixels = new pixelArrays[dtype](bytes.buffer)
+  const PixelArray = pixelArrays[dtype]
+  const pixels = new PixelArray(bytes.buffer, 0, bytes.length / PixelArray.BYTES_PER_ELEMENT)
   let [low, high, sum, count] = [Infinity, -Infinity, 0, 0]
 
   // An odd stride doesn't keep to the same few columns of a sensor.

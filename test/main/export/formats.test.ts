@@ -199,7 +199,7 @@ test('the metadata are valid by the OME schema', async (context) => {
 
   const { folder } = await lab.api.export({ run: lab.run.id, folder: join(scratchFolder(), 'out') })
   const files = globSync(join(folder, 'frames/*')).map((file) => {
-    writeFileSync(`${file}.xml`, /<\?xml.*<\/OME>/s.exec(readFileSync(file, 'latin1'))[0])
+    writeFileSync(`${file}.xml`, /<\?xml.*<\/OME>/s.exec(readFileSync(file, 'utf8'))[0])
     return `${file}.xml`
   })
 

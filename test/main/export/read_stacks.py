@@ -52,6 +52,9 @@ def read_tiff(path):
     pages = tifffile.imread(path, key=slice(None), is_ome=False).reshape(levels[0].shape)
     assert numpy.array_equal(pages, levels[0], equal_nan=True)
 
+    # It also breaks numeric references, and then takes the file for a plain TIFF.
+    assert "&#" not in xml
+
     root = etree.fromstring(xml.encode())
     SCHEMA.assertValid(root)
     ome_types.from_xml(xml)

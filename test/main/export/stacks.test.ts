@@ -183,7 +183,7 @@ describe.for(['ome-tiff', 'ome-zarr'])('%s', (format) => {
       index: { site, round, channel },
       labels: {
         site: ['CON', 'con', '../µ 🔬.'][site],
-        channel: ['dye', 'colour'][channel],
+        channel: ['<a> & "b"', 'colour'][channel],
         ...labels,
       },
     })
@@ -206,7 +206,7 @@ describe.for(['ome-tiff', 'ome-zarr'])('%s', (format) => {
     expect(made.frames).toBe(5)
     expect(Object.keys(stacks).sort()).toEqual(['CON_', '_._µ 🔬_', 'con-colour', 'con__2'])
     expect(stacks.CON_).toMatchObject({
-      channels: ['dye', 'colour R', 'colour G', 'colour B'],
+      channels: ['<a> & "b"', 'colour R', 'colour G', 'colour B'],
       corners: [2, 4, 5, 6, 0, 0, 0, 0],
     })
     expect(stacks.con__2).toMatchObject({ dtype: 'float32', corners: ['NaN', 7] })
@@ -237,6 +237,18 @@ test("a scan's focus is z, upward, and whatever else it steps is t", async (cont
     step: null,
   })
   expect(await stackOf([x])).toMatchObject({ tz: [2, 1], x: [0, 10], step: null })
+})
+
+test("a workflow's own planes get their step from the focus, and rise", async (context) => {
+  const lab = await labWithRun()
+  for (const plane of [0, 1, 2]) {
+    const parameters = { 'rig.z': 900 - 300 * plane }
+    await lab.keep({ index: { plane }, parameters, units: { 'rig.z': 'nm' } })
+  }
+
+  const { stacks } = await exported(context, lab, lab.run, 'ome-tiff')
+
+  expect(stacks.rig).toMatchObject({ corners: [3, 2, 1], zyx: [0.3, null, null] })
 })
 
 test('each series is a stack at its own pace, and other images follow one another', async (context) => {
