@@ -85,9 +85,11 @@ export class TiffFile {
     const start = aligned(this.#end)
     const layOut = (flavour: Flavour) => directoriesOf(contents, description, start, flavour)
 
-    const classicEnd = start + layOut(CLASSIC).reduce((sum, { size }) => sum + size, 0)
+    let classicEnd = start
+    for (const { size } of layOut(CLASSIC)) classicEnd += size
     const flavour = classicEnd > LARGEST_LONG ? BIG : CLASSIC
-    await this.write(Buffer.concat(layOut(flavour).map((each) => encode(each, flavour))), start)
+
+    for (const each of layOut(flavour)) await this.write(encode(each, flavour), each.at)
     await this.write(headerOf(flavour, start), 0)
     await this.#syncs.settled()
     await this.#handle.sync()
@@ -113,12 +115,12 @@ export class TiffFile {
 type Directory = { at: number; size: number; entries: Entry[]; next: number }
 
 /** Each page's is followed by those of its reduced copies, which are no part of the chain. */
-function directoriesOf(
+function* directoriesOf(
   contents: TiffContents,
   description: Stored,
   start: number,
   flavour: Flavour,
-): Directory[] {
+): Generator<Directory> {
   let end = start
   function place(entries: Entry[]): Directory {
     const spilled = entries.reduce((sum, entry) => sum + spilledBytes(entry, flavour), 0)
@@ -127,7 +129,7 @@ function directoriesOf(
     return { at: end - size, size, entries: entries.sort(([a], [b]) => a - b), next: 0 }
   }
 
-  return contents.pages.flatMap((rasters, page) => {
+  for (const [page, rasters] of contents.pages.entries()) {
     const copiesAt = rasters.slice(1).map(() => 0)
     const directories = rasters.map((raster, level) => {
       const own: (Entry | false)[] = [
@@ -144,8 +146,8 @@ function directoriesOf(
       if (level > 0) copiesAt[level - 1] = directory.at
       else if (page < contents.pages.length - 1) directory.next = end
     }
-    return directories
-  })
+    yield* directories
+  }
 }
 
 function pixelEntries(raster: Raster, dtype: DType, { offsetType }: Flavour): Entry[] {

@@ -23,15 +23,22 @@ const FOCUS_AXIS = /[._](z|focus)$/i
 /** Steps that differ by less than this share are even. A readback has its noise. */
 const EVEN_SHARE = 0.1
 
-/** By its index. Every key of that but the site, the channel and the plane runs along time. */
+/** By its index. Every key of that but the site, the channel and the plane runs along time, as does coming back. */
 export function placeByIndex(frames: readonly Sighting[]): Placed[] {
   const ordinalOf = ordinals()
+  const visits = new Map<string, number>()
+
+  function visitOf(index: Sighting['index']): number | undefined {
+    const place = Object.entries(index).join()
+    visits.set(place, (visits.get(place) ?? -1) + 1)
+    return place ? visits.get(place) : undefined
+  }
 
   return frames.map((frame) => {
     const { frame: inSeries, plane = 0 } = frame.index
     const others = Object.entries(frame.index).filter(([key]) => !NOT_TIME.includes(key))
     const moment = others.length > 1 ? ordinalOf(others.join()) : others[0]?.[1]
-    return { ...frame, plane, moment: inSeries ?? moment }
+    return { ...frame, plane, moment: inSeries ?? moment ?? visitOf(frame.index) }
   })
 }
 
