@@ -100,7 +100,7 @@ test('frames are zoomed, stretched, profiled, overlaid and compared', async ({ f
     await page.mouse.up()
     await expect(ui.region('Profile')).toContainText('15 µm long')
     await expect(ui.region('Profile').getByRole('img')).toHaveAccessibleName(
-      'value against distance (µm), 7 points',
+      'value against distance (µm), 7 points, beside Zn',
     )
     await expectAccessible(page)
 
