@@ -36,6 +36,9 @@ export interface Errand {
  */
 export async function visit(run: SurveyRun, errand: Errand, memory: SiteMemory): Promise<Visit> {
   const visitor = new Visitor(run, errand, memory)
+
+  // The run may have found it on, or the operator may have left it so.
+  await run.putBack()
   try {
     await visitor.carryOut()
   } catch (error) {

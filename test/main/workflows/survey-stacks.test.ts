@@ -213,9 +213,17 @@ test('a pause during any one act changes no exposure', async () => {
 test('a shutter that was open at the start is closed between sites all the same', async () => {
   const lab = await open()
   lab.rig.values.shutter = 'open'
-  await survey(lab, { channels: undefined, stack: undefined, sites: [sites[0], { x: 5, y: 5 }] })
+  await survey(lab, {
+    channels: undefined,
+    stack: undefined,
+    sites: [
+      { x: 0, y: 0 },
+      { x: 5, y: 5 },
+    ],
+  })
 
   expect([lab.rig.values.shutter, lab.rig.litMoves]).toEqual(['closed', []])
+  expect(lab.rig.ledger[0]).toBe('shutter=closed')
   expect(indicesOf(lab)).toEqual([0, 1].map((site) => ({ round: 0, site })))
 })
 
