@@ -37,6 +37,7 @@ export function* omeXml(stack: Stack, snapshot: Snapshot, annotations: Annotatio
 /** The file has a page for each of the stack's slots. Only one with pixels gets a `TiffData`. */
 function* piecesOf(stack: Stack, snapshot: Snapshot, annotations: Annotations): Generator<Content> {
   const { first, channels, sizeZ, slots } = stack
+  const [full] = stack.resolutions
   const maps = Object.entries(annotations)
 
   yield markup`<?xml version="1.0" encoding="UTF-8"?>
@@ -45,7 +46,7 @@ function* piecesOf(stack: Stack, snapshot: Snapshot, annotations: Annotations): 
 <Image ID="Image:0" Name="${stack.name}">
 <AcquisitionDate>${new Date(stack.began).toISOString()}</AcquisitionDate>
 <Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="${PIXEL_TYPES[first.dtype] ?? first.dtype}"
-  SizeX="${first.width}" SizeY="${first.height}" SizeC="${channels.length}" SizeZ="${sizeZ}" SizeT="${stack.sizeT}"
+  SizeX="${full.width}" SizeY="${full.height}" SizeC="${channels.length}" SizeZ="${sizeZ}" SizeT="${stack.sizeT}"
   BigEndian="false"${scaleOf(stack)}>`
 
   for (const [c, { name, colour }] of channels.entries()) {

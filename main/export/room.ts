@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { isPyramid } from '../../common/frames/pyramid.ts'
 import { formatBytes } from '../../common/text/format-bytes.ts'
 import { planeBytesOf } from '../store/frame-table.ts'
 import { freeBytesFor } from '../store/free-space.ts'
@@ -22,11 +23,13 @@ export async function requireRoom(snapshot: Snapshot, folder: string): Promise<v
   }
 }
 
-/** Single frames are in the NeXus file too. */
+/** Single frames are in the NeXus file too. A pyramid isn't, and its reduced copies add a third. */
 function pixelBytesOf(snapshot: Snapshot): number {
+  const isStacked = snapshot.format !== 'frames'
   let bytes = 0
   for (const frame of snapshot.frames()) {
-    const copies = snapshot.format === 'frames' ? 2 : Number(frame.role === 'data')
+    if (isStacked && frame.role === 'aid') continue
+    const copies = isPyramid(frame) ? 4 / 3 : isStacked ? 1 : 2
     bytes += copies * frame.channels.length * planeBytesOf(frame)
   }
   return bytes

@@ -1,5 +1,6 @@
 import { InputError } from '../../common/errors.ts'
 import type { ExportFormat } from '../../common/export-formats.ts'
+import { PIECE_SIDE, type Piece } from '../../common/frames/pyramid.ts'
 import { planeBytesOf } from '../store/frame-table.ts'
 import { lineageOf, type Segment } from '../store/lineage.ts'
 import type { FrameRecord, Run } from '../store/records.ts'
@@ -116,14 +117,19 @@ export class Snapshot {
     for (const id of this.frameIds) yield this.store.frames.get(id)
   }
 
-  /** One channel's bytes, little-endian. They are good until the next call, which reuses them. */
-  async plane(frame: FrameRecord, channel: number): Promise<Uint8Array<ArrayBuffer>> {
+  /** One channel's bytes, or one piece's of a pyramid, little-endian. They are good until the next call, which reuses them. */
+  async plane(
+    frame: FrameRecord,
+    channel: number,
+    piece?: Piece,
+  ): Promise<Uint8Array<ArrayBuffer>> {
     this.throwIfHalted()
-    const size = planeBytesOf(frame)
+    const size = planeBytesOf(piece ? { ...frame, width: PIECE_SIDE, height: PIECE_SIDE } : frame)
     if (size > this.#plane.length) this.#plane = new Uint8Array(size)
 
     const bytes = this.#plane.subarray(0, size)
-    await this.#reader.read(frame.id, channel, bytes)
+    if (piece) await this.store.frames.readPiece(frame, channel, piece, bytes)
+    else await this.#reader.read(frame.id, channel, bytes)
     return bytes
   }
 

@@ -46,7 +46,7 @@ const LARGEST_LONG = 2 ** 32 - 1
 /** The disk then works while the next pixels are read, and not only at the end. */
 const SYNC_EVERY_BYTES = 2 ** 25
 
-/** The pixels come first, in any order. What describes them follows, once it is known. */
+/** The pixels come first. What describes them follows, once it is known. */
 export class TiffFile {
   readonly #handle: FileHandle
   readonly #syncs = new Syncs()
@@ -61,22 +61,18 @@ export class TiffFile {
     this.#handle = handle
   }
 
-  /** Returns the offset of room for so many bytes. */
-  reserve(bytes: number): number {
-    this.#end += bytes
-    return this.#end - bytes
-  }
-
-  async write(bytes: Uint8Array, at: number): Promise<void> {
-    // A write that meets a full disk is cut short, and only the next one says why.
-    for (let done = 0; done < bytes.length; ) {
-      done += writeSync(this.#handle.fd, bytes, done, bytes.length - done, at + done)
-    }
+  /** Resolves with their offset. */
+  async append(bytes: Uint8Array): Promise<number> {
+    const at = this.#end
+    this.#end += bytes.length
+    this.#write(bytes, at)
 
     this.#unsynced += bytes.length
-    if (this.#unsynced < SYNC_EVERY_BYTES) return
-    this.#unsynced = 0
-    await this.#syncs.add(() => this.#handle.datasync())
+    if (this.#unsynced >= SYNC_EVERY_BYTES) {
+      this.#unsynced = 0
+      await this.#syncs.add(() => this.#handle.datasync())
+    }
+    return at
   }
 
   /** It is whole, and on the disk, when this resolves. */
@@ -89,8 +85,8 @@ export class TiffFile {
     for (const { size } of layOut(CLASSIC)) classicEnd += size
     const flavour = classicEnd > LARGEST_LONG ? BIG : CLASSIC
 
-    for (const each of layOut(flavour)) await this.write(encode(each, flavour), each.at)
-    await this.write(headerOf(flavour, start), 0)
+    for (const each of layOut(flavour)) this.#write(encode(each, flavour), each.at)
+    this.#write(headerOf(flavour, start), 0)
     await this.#syncs.settled()
     await this.#handle.sync()
   }
@@ -102,12 +98,16 @@ export class TiffFile {
   async #appendText(pieces: Iterable<string>): Promise<Stored> {
     const at = aligned(this.#end)
     this.#end = at
-    for await (const batch of inBatches(pieces)) {
-      const bytes = Buffer.from(batch)
-      await this.write(bytes, this.reserve(bytes.length))
-    }
-    await this.write(Buffer.of(0), this.reserve(1))
+    for await (const batch of inBatches(pieces)) await this.append(Buffer.from(batch))
+    await this.append(Buffer.of(0))
     return { offset: at, length: this.#end - at }
+  }
+
+  /** A write that meets a full disk is cut short, and only the next one says why. */
+  #write(bytes: Uint8Array, at: number): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += writeSync(this.#handle.fd, bytes, done, bytes.length - done, at + done)
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Dataset, Group } from 'h5wasm/node'
 import { type Geometry, pixelArrays } from '../../../common/frames/frame.ts'
-import { isLoadable } from '../../store/pyramids.ts'
+import { isPyramid } from '../../../common/frames/pyramid.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { nameMaker } from '../file-names.ts'
 import type { Snapshot } from '../snapshot.ts'
@@ -29,14 +29,14 @@ export type Stack = {
 /** About how much of a plane is in one chunk, and so passes through WebAssembly at once. */
 const CHUNK_BYTES = 1024 * 1024
 
-/** A mosaic that is too large to hold is left to its TIFF. */
+/** A large mosaic is never held whole, and so is left to its TIFF. */
 export function stacksOf(snapshot: Snapshot): Stack[] {
   const stacks = new Map<string, Stack>()
   const keyFor = nameMaker()
 
   for (const id of snapshot.soundFrameIds) {
     const frame = snapshot.store.frames.get(id)
-    if (!isLoadable(frame)) continue
+    if (isPyramid(frame)) continue
 
     const { source, width, height, dtype, channels, geometry } = frame
     const kind = JSON.stringify([source, width, height, dtype, channels, geometry?.unit])

@@ -69,8 +69,15 @@ function stackFiles({ stacks, written, frameIds, damaged }: Snapshot) {
   }
 }
 
-function describeStack({ sizeT, sizeZ, channels, first, slots }: Stack): string {
-  const shape = [sizeT, channels.length, sizeZ, first.height, first.width].join(' × ')
+function describeStack({
+  sizeT,
+  sizeZ,
+  channels,
+  first,
+  slots,
+  resolutions: [full],
+}: Stack): string {
+  const shape = [sizeT, channels.length, sizeZ, full.height, full.width].join(' × ')
   const reasons = Map.groupBy(slots, ({ missing }) => missing)
   const absent = [...reasons].flatMap(([reason, { length }]) => {
     return reason ? `${length.toLocaleString('en-US')} ${reason}` : []

@@ -17,7 +17,7 @@ import {
   placeOnGrid,
   type Sighting,
 } from './places.ts'
-import { layersOf, type Slot, type Stack } from './stack.ts'
+import { layersOf, resolutionsOf, type Slot, type Stack } from './stack.ts'
 
 /** What all the stacks of one run share. */
 type Course = {
@@ -93,7 +93,7 @@ function arrange(snapshot: Snapshot, frames: Iterable<FrameRecord>, run?: Run): 
 }
 
 function stackOf(pile: Pile, subject: Subject, course: Course): Stack {
-  const { first } = pile
+  const [first] = pile.examples
   const { snapshot, depth, began, absences } = course
   const frames = [...pile.frames.values()]
   const moments = momentsOf(pile, subject, course)
@@ -117,6 +117,7 @@ function stackOf(pile: Pile, subject: Subject, course: Course): Stack {
   return {
     name: isApart ? `${subject.name}-${channels[0]?.title}` : subject.name,
     ...{ first, began, slots, sizeT: moments.length, sizeZ: planes.length },
+    resolutions: resolutionsOf(pile.examples),
     channels: coloured(channels.map(({ name, colour }) => ({ name, colour }))),
     interval: intervalOf(frames, moments, course),
     focus: depth?.parameter,
@@ -128,7 +129,7 @@ function stackOf(pile: Pile, subject: Subject, course: Course): Stack {
 function momentsOf(pile: Pile, subject: Subject, { lastMoment }: Course): number[] {
   const frames = [...pile.frames.values()]
   const own = ascending(frames.map(({ moment }) => moment))
-  const { round, point, frame } = pile.first.index
+  const { round, point, frame } = pile.examples[0].index
 
   const isOnRunsAxis = (round ?? point) !== undefined && frame === undefined
   const isPadded = isOnRunsAxis && lastMoment < SPARSEST * frames.length
@@ -142,7 +143,7 @@ function sharesAChannel(pile: Pile, { piles }: Subject): boolean {
 
 /** One for each of a frame's own channels, in each of the run's. One never taken is in the first pile. */
 function channelsOf(pile: Pile, { piles }: Subject, { plan, snapshot }: Course) {
-  const hasAxis = pile.first.index.channel !== undefined
+  const hasAxis = pile.examples[0].index.channel !== undefined
   const planned = hasAxis && pile === piles[0] ? upTo(plan.channels?.length ?? 0) : []
   const absent = planned.filter((channel) => !piles.some(({ layers }) => layers.has(channel)))
 

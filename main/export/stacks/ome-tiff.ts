@@ -5,13 +5,13 @@
 import { mkdir } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { Point } from '../../../common/frames/frame.ts'
-import { planeBytesOf } from '../../store/frame-table.ts'
+import type { Piece } from '../../../common/frames/pyramid.ts'
 import { pixelMicrometres } from '../conditions.ts'
-import { TiffFile } from '../formats/tiff.ts'
+import { type Raster, TiffFile } from '../formats/tiff.ts'
 import { type Annotations, omeXml } from '../ome-xml.ts'
 import type { Snapshot } from '../snapshot.ts'
-import { blankOf, readPlanes } from './planes.ts'
-import { isPresent, type Slot, type Stack } from './stack.ts'
+import { blankPiece, readPlanes } from './planes.ts'
+import { isPresent, piecesOf, type Slot, type Stack } from './stack.ts'
 
 /** It is asked once the pixels have been read, and so once all that is missing is known. */
 export type Annotate = () => Annotations
@@ -27,27 +27,37 @@ export async function writeOmeTiff(
   await mkdir(dirname(path), { recursive: true })
   const file = await TiffFile.create(path)
   try {
-    const offsetOf = await writePixels(stack, snapshot, file)
-    const { width, height, dtype } = stack.first
-
+    const pages = await writePixels(stack, snapshot, file)
     const description = omeXml(stack, snapshot, annotate())
-    const pages = stack.slots.map((slot) => [{ width, height, offsets: [offsetOf(slot)] }])
-    await file.finish({ dtype, pages, description, pixelsPerCm: pixelsPerCm(stack) })
+    await file.finish({
+      dtype: stack.first.dtype,
+      pages,
+      description,
+      pixelsPerCm: pixelsPerCm(stack),
+    })
   } finally {
     await file.close()
   }
 }
 
-/** The planes lie in order, so that a reader can map them. All the missing ones share one blank. */
-async function writePixels(stack: Stack, snapshot: Snapshot, file: TiffFile) {
-  const { first, slots } = stack
-  const reserve = () => file.reserve(planeBytesOf(first))
-  const offsets = new Map<Slot, number>(slots.filter(isPresent).map((slot) => [slot, reserve()]))
-  await readPlanes(stack, snapshot, (slot, bytes) => file.write(bytes, Number(offsets.get(slot))))
+/** The planes lie in order, so that a reader can map them. All that is missing shares one blank. */
+async function writePixels(stack: Stack, snapshot: Snapshot, file: TiffFile): Promise<Raster[][]> {
+  const offsets = new Map<string, number>()
+  const keyOf = ({ t, c, z }: Slot, { level, column, row }: Piece) =>
+    [t, c, z, level, column, row].join()
+  await readPlanes(stack, snapshot, async (slot, piece, bytes) => {
+    offsets.set(keyOf(slot, piece), await file.append(bytes))
+  })
 
-  const blank = slots.every(isPresent) ? undefined : reserve()
-  if (blank) await file.write(blankOf(first, first.width * first.height), blank)
-  return (slot: Slot) => Number(isPresent(slot) ? offsets.get(slot) : blank)
+  const levels = stack.resolutions.map((size, level) => ({ size, pieces: piecesOf(stack, level) }))
+  const expected = stack.slots.length * levels.reduce((sum, { pieces }) => sum + pieces.length, 0)
+  const isWhole = offsets.size === expected
+  const blank = isWhole ? 0 : await file.append(blankPiece(stack))
+
+  return stack.slots.map((slot) => {
+    const offsetOf = (piece: Piece) => (isPresent(slot) && offsets.get(keyOf(slot, piece))) || blank
+    return levels.map(({ size, pieces }) => ({ ...size, offsets: pieces.map(offsetOf) }))
+  })
 }
 
 function pixelsPerCm({ first }: Stack): Point | undefined {

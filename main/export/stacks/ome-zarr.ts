@@ -1,17 +1,25 @@
-/** A stack as an OME-Zarr 0.5 image. A plane is one uncompressed chunk, and a missing one has none. */
+/** A stack as an OME-Zarr 0.5 image. A plane or a pyramid's piece is one uncompressed chunk. What is missing has none. */
 import { closeSync, fdatasync, openSync, writeFileSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
+import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
 import { pixelSizeOf } from '../../../common/frames/geometry.ts'
+import type { Piece } from '../../../common/frames/pyramid.ts'
 import { type Conditions, exposureSecondsOf, pixelMicrometres } from '../conditions.ts'
 import type { Annotations } from '../ome-xml.ts'
 import type { Snapshot } from '../snapshot.ts'
 import { Syncs } from '../syncs.ts'
 import { writeText } from '../text-file.ts'
 import { factsOf, levelsIn, readPlanes } from './planes.ts'
-import { type Amount, isPresent, type Slot, type Stack } from './stack.ts'
+import {
+  type Amount,
+  isPresent,
+  piecesOf,
+  type Resolution,
+  type Slot,
+  type Stack,
+} from './stack.ts'
 
 type Axis = { name: string; type: string; unit?: string; scale: number; translation: number }
 
@@ -21,7 +29,8 @@ export async function writeOmeZarr(
   path: string,
   annotate: () => Annotations,
 ): Promise<void> {
-  await mkdir(join(path, '0'), { recursive: true })
+  for (const level of stack.resolutions.keys())
+    await mkdir(join(path, `${level}`), { recursive: true })
   await writeChunks(stack, snapshot, path)
 
   const axes = axesOf(stack, snapshot)
@@ -35,7 +44,9 @@ export async function writeOmeZarr(
   const began = new Date(stack.began).toISOString()
   const attributes = { ome, fiducial: { ...annotations, began, planes } }
 
-  await writeNode(join(path, '0'), arrayOf(stack, axes))
+  for (const [level, resolution] of stack.resolutions.entries()) {
+    await writeNode(join(path, `${level}`), arrayOf(stack, resolution, axes))
+  }
   await writeNode(path, { node_type: 'group', attributes })
 }
 
@@ -46,24 +57,42 @@ function writeNode(folder: string, node: object): Promise<void> {
 async function writeChunks(stack: Stack, snapshot: Snapshot, path: string): Promise<void> {
   const syncs = new Syncs()
 
-  await readPlanes(stack, snapshot, async ({ t, c, z }, bytes) => {
-    const chunk = openSync(join(path, '0', `c.${t}.${c}.${z}.0.0`), 'wx')
+  const fileOf = ({ t, c, z }: Slot, { level, row, column }: Piece) => {
+    return join(path, `${level}`, ['c', t, c, z, row, column].join('.'))
+  }
+
+  await readPlanes(stack, snapshot, async (slot, piece, bytes) => {
+    const chunk = openSync(fileOf(slot, piece), 'wx')
     try {
       writeFileSync(chunk, bytes)
     } finally {
       await syncs.add(() => promisify(fdatasync)(chunk).finally(() => closeSync(chunk)))
     }
   }).finally(() => syncs.settled())
+
+  // Part of a pyramid may have been written before its damage was found.
+  const pieces = stack.resolutions.flatMap((_, level) => piecesOf(stack, level))
+  for (const slot of stack.slots.filter(({ missing }) => missing === 'damaged')) {
+    for (const piece of pieces) await rm(fileOf(slot, piece), { force: true })
+  }
 }
 
 /** A flat folder of chunks: nested, each plane would take two folders of its own. */
-function arrayOf({ first, sizeT, sizeZ, channels }: Stack, axes: readonly Axis[]) {
-  const { width, height, dtype } = first
+function arrayOf(
+  { first, sizeT, sizeZ, channels }: Stack,
+  size: Resolution,
+  axes: readonly Axis[],
+) {
+  const { width, height, tile } = size
+  const { dtype } = first
   return {
     node_type: 'array',
     shape: [sizeT, channels.length, sizeZ, height, width],
     data_type: dtype,
-    chunk_grid: { name: 'regular', configuration: { chunk_shape: [1, 1, 1, height, width] } },
+    chunk_grid: {
+      name: 'regular',
+      configuration: { chunk_shape: [1, 1, 1, tile ?? height, tile ?? width] },
+    },
     chunk_key_encoding: { name: 'default', configuration: { separator: '.' } },
     fill_value: dtype.startsWith('float') ? 'NaN' : 0,
     codecs: [{ name: 'bytes', configuration: { endian: 'little' } }],
@@ -77,6 +106,7 @@ function axesOf(stack: Stack, snapshot: Snapshot): Axis[] {
   const { first, interval, zStep } = stack
   const slot = stack.slots.find(isPresent)
   const facts: Conditions = slot ? factsOf(stack, slot, snapshot) : {}
+  const { width, height } = slot ? snapshot.store.frames.get(slot.frame) : first
   const inMicrometres = pixelMicrometres(first)
   const pixel = inMicrometres ?? (first.geometry && pixelSizeOf(first.geometry))
 
@@ -96,21 +126,29 @@ function axesOf(stack: Stack, snapshot: Snapshot): Axis[] {
     { name: 't', type: 'time', unit, scale: interval ?? 1, translation: 0 },
     { name: 'c', type: 'channel', scale: 1, translation: 0 },
     space('z', zStep, facts.z, slot?.z ?? 0),
-    across('y', first.height),
-    across('x', first.width),
+    across('y', height),
+    across('x', width),
   ]
 }
 
-function multiscale({ name }: Stack, axes: readonly Axis[]) {
-  const coordinateTransformations = [
-    { type: 'scale', scale: axes.map(({ scale }) => scale) },
-    { type: 'translation', translation: axes.map(({ translation }) => translation) },
-  ]
-  return {
-    name,
-    axes: axes.map(({ name, type, unit }) => ({ name, type, unit })),
-    datasets: [{ path: '0', coordinateTransformations }],
-  }
+function multiscale({ name, resolutions }: Stack, axes: readonly Axis[]) {
+  const datasets = resolutions.map((_, level) => {
+    const reduced = axes.map((axis) =>
+      ['x', 'y'].includes(axis.name) ? atLevel(axis, level) : axis,
+    )
+    const coordinateTransformations = [
+      { type: 'scale', scale: reduced.map(({ scale }) => scale) },
+      { type: 'translation', translation: reduced.map(({ translation }) => translation) },
+    ]
+    return { path: `${level}`, coordinateTransformations }
+  })
+  return { name, axes: axes.map(({ name, type, unit }) => ({ name, type, unit })), datasets }
+}
+
+/** Each of a level's pixels lies amid those that it is the mean of. */
+function atLevel(axis: Axis, level: number): Axis {
+  const scale = axis.scale * 2 ** level
+  return { ...axis, scale, translation: axis.translation + (scale - axis.scale) / 2 }
 }
 
 /** How a viewer is to show it at first. */

@@ -1,11 +1,13 @@
 /** Which of a run's frames can share a stack. */
 import { pixelSizeOf } from '../../../common/frames/geometry.ts'
+import { isPyramid } from '../../../common/frames/pyramid.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import type { Placed } from './places.ts'
 
 /** Frames of one size, type and scale, no two of which have the same place. */
 export type Pile = {
-  readonly first: FrameRecord
+  /** Its first frame, and each that is of another size than that. */
+  readonly examples: [FrameRecord, ...FrameRecord[]]
   /** By `placeKey`. */
   readonly frames: Map<string, Placed & { readonly moment: number }>
   /** The names of the frames' own channels, for each of the run's channels that is here. */
@@ -15,8 +17,10 @@ export type Pile = {
 /** A site, a series, or else all that one imager gave. It has one pile, unless its frames differ. */
 export type Subject = { readonly name: string; readonly piles: Pile[] }
 
-/** A new calibration doesn't part a time lapse, and another objective does. */
-const SAME_SCALE_SHARE = 0.05
+/** A new calibration or a mosaic's new edges don't part a time lapse. Another objective does. */
+const SAME_SHARE = 0.05
+
+const MOSAIC = 'stitch'
 
 export function placeKey(moment: number, channel: number, plane: number): string {
   return `${moment} ${channel} ${plane}`
@@ -43,7 +47,7 @@ export function subjectsOf(
 }
 
 function nameOf({ labels, index, source }: FrameRecord): string {
-  if (source === 'stitch') return 'mosaic'
+  if (source === MOSAIC) return 'mosaic'
   if (index.site !== undefined) return String(labels.site ?? index.site + 1)
   return index.frame === undefined ? source : `${source}-series`
 }
@@ -54,29 +58,34 @@ function add({ piles }: Subject, frame: Placed, record: FrameRecord): void {
   const keyIn = (pile: Pile) => placeKey(momentIn(pile), channel, frame.plane)
 
   const found = piles.find((pile) => fits(pile, record) && !pile.frames.has(keyIn(pile)))
-  const pile = found ?? { first: record, frames: new Map(), layers: new Map() }
+  const pile: Pile = found ?? { examples: [record], frames: new Map(), layers: new Map() }
   if (!found) piles.push(pile)
 
+  if (!haveOneSize(pile.examples[0], record)) pile.examples.push(record)
   pile.layers.set(channel, record.channels)
   pile.frames.set(keyIn(pile), { ...frame, moment: momentIn(pile) })
 }
 
-function fits({ first, layers }: Pile, frame: FrameRecord): boolean {
+function fits({ examples: [first], layers }: Pile, frame: FrameRecord): boolean {
   const names = layers.get(frame.index.channel ?? 0) ?? frame.channels
   return (
-    first.width === frame.width &&
-    first.height === frame.height &&
+    haveOneSize(first, frame, frame.source === MOSAIC ? SAME_SHARE : 0) &&
+    isPyramid(first) === isPyramid(frame) &&
     first.dtype === frame.dtype &&
     JSON.stringify(names) === JSON.stringify(frame.channels) &&
     haveOneScale(first, frame)
   )
 }
 
+function haveOneSize(a: FrameRecord, b: FrameRecord, share = 0): boolean {
+  const agree = (side: 'width' | 'height') => Math.abs(a[side] - b[side]) <= share * a[side]
+  return agree('width') && agree('height')
+}
+
 function haveOneScale({ geometry: a }: FrameRecord, { geometry: b }: FrameRecord): boolean {
   if (!a || !b) return a === b
 
   const [one, other] = [pixelSizeOf(a), pixelSizeOf(b)]
-  const agree = (axis: 'x' | 'y') =>
-    Math.abs(one[axis] - other[axis]) <= SAME_SCALE_SHARE * one[axis]
+  const agree = (axis: 'x' | 'y') => Math.abs(one[axis] - other[axis]) <= SAME_SHARE * one[axis]
   return a.unit === b.unit && agree('x') && agree('y')
 }

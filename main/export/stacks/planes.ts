@@ -1,10 +1,11 @@
 /** Reads a stack's planes, and what is known of each. */
 import { type DType, pixelArrays } from '../../../common/frames/frame.ts'
+import { blankPixels, hasPiece, isPyramid, type Piece } from '../../../common/frames/pyramid.ts'
 import { DamagedFrame } from '../../store/pixel-files.ts'
 import type { FrameRecord } from '../../store/records.ts'
 import { type Conditions, conditionsOf } from '../conditions.ts'
 import type { Snapshot } from '../snapshot.ts'
-import { isPresent, type Levels, type Slot, type Stack, type Taken } from './stack.ts'
+import { isPresent, type Levels, piecesOf, type Slot, type Stack, type Taken } from './stack.ts'
 
 /** `seconds` have passed since its stack `began`. */
 export type PlaneFacts = Conditions & { readonly seconds: number }
@@ -18,26 +19,31 @@ export function factsOf(stack: Stack, { frame }: Taken, snapshot: Snapshot): Pla
   return { ...conditionsOf(record, snapshot, stack.focus), seconds }
 }
 
-/** What stands for a missing plane's pixels: NaN if their type has it, and otherwise 0. */
-export function blankOf({ dtype }: FrameRecord, pixels: number): Uint8Array {
-  const blank = new pixelArrays[dtype](pixels)
-  return new Uint8Array((dtype.startsWith('float') ? blank.fill(Number.NaN) : blank).buffer)
+/** What stands for a piece that is missing: NaN if its type has that, and otherwise 0. */
+export function blankPiece({ first, resolutions: [full] }: Stack): Uint8Array {
+  const { width, height, tile } = full
+  return new Uint8Array(blankPixels(first.dtype, (tile ?? width) * (tile ?? height)).buffer)
 }
 
 /**
- * Hands each plane's bytes to `write`. They are good until it resolves. A plane that can't be read is
- * marked as damaged, in its slot and in the snapshot.
+ * Hands the bytes of each piece of each plane to `write`. They are good until it resolves. A plane
+ * that can't all be read is marked as damaged, in its slot and in the snapshot.
  */
 export async function readPlanes(
   stack: Stack,
   snapshot: Snapshot,
-  write: (slot: Taken, bytes: Uint8Array) => Promise<void>,
+  write: (slot: Taken, piece: Piece, bytes: Uint8Array) => Promise<void>,
 ): Promise<void> {
+  const pieces = stack.resolutions.flatMap((_, level) => piecesOf(stack, level))
+
   for (const slot of stack.slots.filter(isPresent)) {
+    const frame = snapshot.store.frames.get(slot.frame)
     try {
-      const bytes = await snapshot.plane({ ...stack.first, id: slot.frame }, slot.layer)
-      noteLevels(snapshot, slot, levelsOf(bytes, stack.first.dtype))
-      await write(slot, bytes)
+      for (const piece of isPyramid(frame) ? pieces.filter((it) => hasPiece(frame, it)) : pieces) {
+        const bytes = await snapshot.plane(frame, slot.layer, isPyramid(frame) ? piece : undefined)
+        noteLevels(snapshot, slot, levelsOf(bytes, frame.dtype))
+        await write(slot, piece, padded(bytes, frame, stack))
+      }
     } catch (error) {
       if (!(error instanceof DamagedFrame)) throw error
       slot.missing = 'damaged'
@@ -46,13 +52,33 @@ export async function readPlanes(
   }
 }
 
+/** At the right and the bottom, as a pyramid's pieces are already. */
+function padded(bytes: Uint8Array, { width, height }: FrameRecord, stack: Stack): Uint8Array {
+  const [full] = stack.resolutions
+  if (full.tile || (full.width === width && full.height === height)) return bytes
+
+  const plane = blankPiece(stack)
+  const [from, to] = [bytes.length / height, plane.length / full.height]
+  for (let row = 0; row < height; row++)
+    plane.set(bytes.subarray(row * from, (row + 1) * from), row * to)
+  return plane
+}
+
 /** Undefined for a plane that is missing, has not been read, or has no finite pixel. */
 export function levelsIn({ levels }: Snapshot, slot: Slot): Levels | undefined {
   return isPresent(slot) ? levels.get(`${slot.frame} ${slot.layer}`) : undefined
 }
 
+/** A pyramid has the range of all its pieces, and the mean of the last, which shows the whole. */
 function noteLevels({ levels }: Snapshot, { frame, layer }: Taken, found: Levels): void {
-  if (Number.isFinite(found.mean)) levels.set(`${frame} ${layer}`, found)
+  if (!Number.isFinite(found.mean)) return
+
+  const { low, high } = levels.get(`${frame} ${layer}`) ?? found
+  levels.set(`${frame} ${layer}`, {
+    ...found,
+    low: Math.min(low, found.low),
+    high: Math.max(high, found.high),
+  })
 }
 
 function levelsOf(bytes: Uint8Array<ArrayBuffer>, dtype: DType): Levels {

@@ -1,7 +1,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Readable } from 'node:stream'
 import { describe, expect, test, vi } from 'vitest'
 import { pixelArrays } from '../../../common/frames/frame.ts'
+import { countLevels, PIECE_SIDE, paste, piecesAt, sizeAt } from '../../../common/frames/pyramid.ts'
 import { exportRun } from '../../../main/export/export-run.ts'
 import { stemsFor } from '../../../main/export/file-names.ts'
 import { openLab } from '../../support/open-lab.ts'
@@ -42,13 +44,13 @@ async function labWithRun() {
   const run = await lab.call('rig.set', { z: 3 })
   let count = 0
 
-  async function keep(tags = {}, shape = {}) {
+  async function keep(tags = {}, shape = {}, own = {}) {
     const { width = 6, height = 4, dtype = 'uint16', names = ['grey'], geometry = null } = shape
     const channels = names.map((name) => {
       return { name, pixels: new pixelArrays[dtype](width * height).fill(++count) }
     })
     const origin = { run: run.id, step: 0, source: 'rig', settings: {}, parameters: {}, ...tags }
-    const frame = { width, height, dtype, geometry, channels }
+    const frame = { width, height, dtype, geometry, channels, ...own }
     lab.store.frames.insert(await lab.store.frames.stage(frame, origin))
   }
   return { ...lab, run, keep }
@@ -76,6 +78,18 @@ function noisyRig() {
     return { ...instrument, imager: { ...imager, acquire } }
   }
   return { ...rig.driver, connect }
+}
+
+/** A pattern that no other piece has, with blanks beyond its mosaic. */
+function pixelsOf({ level, column, row }, size, seed) {
+  const { width, height } = sizeAt(size, level)
+  return new Uint16Array(PIECE_SIDE ** 2).map((_, i) => {
+    const [x, y] = [
+      column * PIECE_SIDE + (i % PIECE_SIDE),
+      row * PIECE_SIDE + Math.floor(i / PIECE_SIDE),
+    ]
+    return x < width && y < height ? 1 + seed + level + 3 * x + 17 * y : 0
+  })
 }
 
 const missingIn = (planes, site) => {
@@ -176,6 +190,50 @@ describe.for(['ome-tiff', 'ome-zarr'])('%s', (format) => {
       damaged: [{ frame: 2 }],
     })
   })
+
+  test.for([true, false])(
+    'mosaics share a stack, with any pyramid (%s) in tiles',
+    async (isTiled, context) => {
+      const lab = await labWithRun()
+      const step = { perColumn: { x: 2, y: 0 }, perRow: { x: 0, y: 2 } }
+      const geometry = { unit: 'um', origin: { x: 10, y: 20 }, ...step }
+      const expected = [0, 1].map(() => new Uint16Array(1030 * 600))
+      const halved = [0, 1].map(() => new Uint16Array(515 * 300))
+
+      for (const [round, size] of [
+        { width: 1030, height: 590 },
+        { width: 1020, height: 600 },
+      ].entries()) {
+        const pieces = Array.from({ length: countLevels(size) }, (_, level) =>
+          piecesAt(size, level),
+        )
+          .flat()
+          .map((piece) => ({ ...piece, channel: 0, pixels: pixelsOf(piece, size, round) }))
+        const whole = new Uint16Array(size.width * size.height)
+
+        for (const piece of pieces.filter(({ level }) => level < 2)) {
+          const [into, room] = piece.level ? [halved, [515, 300]] : [expected, [1030, 600]]
+          const region = { x: 0, y: 0, width: room[0], height: room[1] }
+          paste(piece, piece.pixels, region, into[round])
+          if (!piece.level) paste(piece, piece.pixels, { ...region, ...size }, whole)
+        }
+        const frame = isTiled
+          ? { channels: ['grey'], pieces: Readable.from(pieces) }
+          : { channels: [{ name: 'grey', pixels: whole }] }
+        await lab.keep({ source: 'stitch', index: { round } }, { ...size, geometry }, frame)
+      }
+
+      const { mosaic } = (await exported(context, lab, lab.run, format)).stacks
+
+      expect(mosaic).toMatchObject({ shape: [2, 1, 1, 600, 1030], digests: expected.map(digest) })
+      expect(mosaic.reduced).toMatchObject(isTiled ? [{ digests: halved.map(digest) }] : [])
+      if (isTiff || !isTiled) return
+      expect(mosaic.ome.multiscales[0].datasets[1].coordinateTransformations).toMatchObject([
+        { scale: expect.arrayContaining([4]) },
+        { translation: [0, 0, 0, 21, 11] },
+      ])
+    },
+  )
 
   test('frames that differ get stacks of their own, and aids and spoiled ones none', async (context) => {
     const lab = await labWithRun()
