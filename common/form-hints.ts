@@ -63,7 +63,7 @@ export type FormHint = {
    * A list of numbers is typed on one line, and a record of expressions as `name = expression`.
    * `channels` and `stack` are shaped as a survey's. An `order` is of the keys of `words`.
    */
-  readonly control?: 'numbers' | 'formulas' | 'channels' | 'stack' | 'order'
+  readonly control?: 'text' | 'numbers' | 'formulas' | 'channels' | 'stack' | 'order'
   readonly words?: Readonly<Record<string, string>>
   /** For the whole of a long form. */
   readonly panels?: readonly FormPanel[]

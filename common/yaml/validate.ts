@@ -12,8 +12,27 @@ import type { Path, Source } from './yaml-source.ts'
 export function validate<T>(source: Source, path: Path, schema: z.ZodType<T>, except?: string): T {
   const entries = Object.entries(valueAt(source.written, path) ?? {})
   const written = Object.fromEntries(entries.filter(([key]) => key !== except))
+  return check(written, path, source, schema, { text: expandVariables, value: expandValue })
+}
+
+/** The same for the whole of a file of another program's, in which `${NAME}` is only text. */
+export function validateAsWritten<T>(source: Source, schema: z.ZodType<T>): T {
+  const asItIs = (text: string) => text
+  return check(source.written, [], source, schema, { text: asItIs, value: asItIs })
+}
+
+/** What becomes of a value where text is expected, and of any other that is written as text. */
+type Expansion = { text(written: string): unknown; value(written: string): unknown }
+
+function check<T>(
+  written: unknown,
+  path: Path,
+  source: Source,
+  schema: z.ZodType<T>,
+  by: Expansion,
+): T {
   const attempt = (asText: ReadonlySet<string>) =>
-    schema.safeParse(expand(written, path, source, asText), { error: wordIssue })
+    schema.safeParse(expand(written, path, { source, asText, by }), { error: wordIssue })
 
   const first = attempt(new Set())
   if (first.success) return first.data
@@ -29,8 +48,13 @@ export function validate<T>(source: Source, path: Path, schema: z.ZodType<T>, ex
   throw source.errorAt(place, `${nameOf(place)}: ${problem.message}`)
 }
 
-function expand(value: unknown, path: Path, source: Source, asText: ReadonlySet<string>): unknown {
-  const within = (key: PropertyKey, item: unknown) => expand(item, [...path, key], source, asText)
+function expand(
+  value: unknown,
+  path: Path,
+  how: { source: Source; asText: ReadonlySet<string>; by: Expansion },
+): unknown {
+  const { source, asText, by } = how
+  const within = (key: PropertyKey, item: unknown) => expand(item, [...path, key], how)
 
   if (value === null) return null
   if (Array.isArray(value)) return value.map((item, index) => within(index, item))
@@ -39,8 +63,8 @@ function expand(value: unknown, path: Path, source: Source, asText: ReadonlySet<
   }
 
   try {
-    if (asText.has(nameOf(path))) return expandVariables(source.textAt(path) ?? String(value))
-    return typeof value === 'string' ? expandValue(value) : value
+    if (asText.has(nameOf(path))) return by.text(source.textAt(path) ?? String(value))
+    return typeof value === 'string' ? by.value(value) : value
   } catch (error) {
     throw source.errorAt(path, `${nameOf(path)}: ${messageOf(error)}`)
   }

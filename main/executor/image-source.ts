@@ -24,7 +24,12 @@ export type ImageSource = z.infer<typeof ImageSource>
 /** A frame id, also one written as text, or else an absolute path. */
 export function locateImage(source: ImageSource, folder: string): number | string {
   if (typeof source === 'number' || /^\d+$/.test(source)) return Number(source)
-  return locateExample(source) ?? resolve(folder, source.replace(/^~(?=$|[\\/])/, homedir))
+  return locateExample(source) ?? locateFile(source, folder)
+}
+
+/** A path in an input starts from the run's folder, or with `~` from home. */
+export function locateFile(path: string, folder: string): string {
+  return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir))
 }
 
 /** One channel of a frame or a file, by default its first. */

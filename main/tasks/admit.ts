@@ -22,6 +22,7 @@ export async function admit(
   const given = parseInput(name, workflow.input, raw)
   const filledIn = await workflow.fillIn?.(given, {
     toolbox,
+    folder,
     folders: services.lab.settingsFolders,
   })
   const input = filledIn ? parseInput(name, workflow.input, filledIn) : given

@@ -83,8 +83,11 @@ export interface Declaration<Input extends JsonObject = JsonObject, State extend
   /** Whether only cancelling would end it. Nothing may then wait for it as a parent. */
   isEndless?(input: Input): boolean
 
-  /** Fills in what the input leaves to the lab or the user's `folders`, so that the run records it. */
-  fillIn?(input: Input, lab: { toolbox: Toolbox; folders: readonly string[] }): Promise<Input>
+  /** Fills in what the input leaves to the lab, the run's `folder` or the user's `folders`, so that the run records it. */
+  fillIn?(
+    input: Input,
+    lab: { toolbox: Toolbox; folder: string; folders: readonly string[] },
+  ): Promise<Input>
 
   /** The images that its input names, which must be readable before a run is made. */
   images?(input: Input): readonly ImageSource[]

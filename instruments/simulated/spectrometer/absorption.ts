@@ -1,6 +1,7 @@
 /** A scan's absorption: a column that has it ready, or a ratio of intensities. */
 import { InputError } from '../../../common/errors.ts'
 import { medianOf } from '../../../common/numbers.ts'
+import { numbersOf } from '../../../common/text/number-table.ts'
 import {
   type Columns,
   indicesOf,
@@ -12,7 +13,6 @@ import {
 } from './columns.ts'
 import type { Energies } from './energies.ts'
 import type { Scan } from './scans.ts'
-import { numbersOf } from './table.ts'
 
 export const DETECTIONS = ['transmission', 'fluorescence'] as const
 export type Detection = (typeof DETECTIONS)[number]

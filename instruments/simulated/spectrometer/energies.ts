@@ -2,6 +2,7 @@
 import { InputError } from '../../../common/errors.ts'
 import { formatNumber } from '../../../common/frames/units.ts'
 import { rangeOf } from '../../../common/numbers.ts'
+import { numbersOf } from '../../../common/text/number-table.ts'
 import {
   type Columns,
   indicesOf,
@@ -12,7 +13,6 @@ import {
   wordsOf,
 } from './columns.ts'
 import type { Scan } from './scans.ts'
-import { numbersOf } from './table.ts'
 
 export const ENERGY_UNITS = ['eV', 'keV', 'deg'] as const
 

@@ -1,5 +1,12 @@
 /** Finds a file's scans, and the labels of their columns, wherever its beamline puts them. */
-import { cellsOf, type Line, linesOf, type Row, rowsOf, startOfData } from './table.ts'
+import {
+  cellsOf,
+  type Line,
+  linesOf,
+  type Row,
+  rowsOf,
+  startOfData,
+} from '../../../common/text/number-table.ts'
 
 export type Scan = {
   /** Its number, in a SPEC file. A number's second use is `3.2`. */

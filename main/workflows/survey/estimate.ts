@@ -82,8 +82,9 @@ function describeTime({ total, typical, imagesTimed }: Timing): string {
   )
 }
 
-function describeOverrun({ every }: SurveyInput, { longestRound, typical }: Timing): string[] {
-  if (!every || longestRound <= every * MINUTE_MS) return []
+function describeOverrun(survey: SurveyInput, { longestRound, typical }: Timing): string[] {
+  const every = Math.min(...[survey, ...(survey.later ?? [])].map((it) => it.every || Infinity))
+  if (longestRound <= every * MINUTE_MS) return []
 
   const round = `${typical === undefined ? 'at least' : 'about'} ${roughDuration(longestRound)}`
   const interval = roughDuration(every * MINUTE_MS)

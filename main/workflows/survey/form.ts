@@ -24,7 +24,7 @@ const ON_THE_SIMULATOR = {
 
 export const SURVEY_FORM: FormHint = {
   examples: [ON_THE_SIMULATOR],
-  either: ['sites', 'area'],
+  either: ['sites', 'area', 'plate', 'sequence'],
   panels: [
     { title: 'Time points', side: 'left', inputs: ['times', 'every'], hasSwitch: true },
     { title: 'Positions', side: 'left', inputs: ['sites'] },

@@ -8,7 +8,7 @@ import { focusParameterOf, type Site, type SurveyInput } from './survey-input.ts
 
 export async function withPositions(survey: SurveyInput, lab: Toolbox): Promise<SurveyInput> {
   const { sites: given = [] } = survey
-  if (given.every((site) => typeof site !== 'string')) return survey
+  if (typeof given === 'string' || given.every((site) => typeof site !== 'string')) return survey
 
   const imager = lab.imager(survey.imager)
   const sites = given.map((site) => (typeof site === 'string' ? siteOf(site, imager, lab) : site))

@@ -145,7 +145,11 @@ export function heightsOf(plan: Plan): number[] {
   })
 }
 
-function planesOf({ values, range: [low, high] = [0, 0], points = 1 }: Stack): readonly number[] {
+export function planesOf({
+  values,
+  range: [low, high] = [0, 0],
+  points = 1,
+}: Stack): readonly number[] {
   if (values) return values
   if (points === 1) return [(low + high) / 2]
 

@@ -28,7 +28,7 @@ export function presentSurvey(survey: SurveyInput, lab: Toolbox): Presentation {
       values: plan.planes,
       step: stepOf(plan.planes),
     },
-    interval: every && withoutNoise(every * 60, every * 60),
+    interval: survey.later ? undefined : every && withoutNoise(every * 60, every * 60),
   } as const
   const units = focusPlane && { units: { residual: lab.parameter(focusPlane.parameter).unit } }
   return { drift: { kind: 'sites' }, frames, ...units }

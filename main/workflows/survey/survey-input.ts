@@ -3,12 +3,17 @@ import { form, type Named } from '../../../common/form-hints.ts'
 import { ChannelName, FocusName, ImagerName } from '../../executor/named-inputs.ts'
 import { AreaInput, FieldSizeInput, Length, RangeInput, X, Y } from '../field-input.ts'
 import { ORDER_FORM, SURVEY_FORM } from './form.ts'
+import { Plate } from './sources/plate.ts'
 
 export const MOST_SITES = 100_000
 
 const MOST_CHANNELS = 100
-const MOST_PLANES = 10_000
+export const MOST_PLANES = 10_000
+const MOST_PHASES = 100
 const MOST_POINTS = 50
+
+export const SITE_FILES = ['.pos', '.csv', '.tsv', '.txt']
+export const SEQUENCE_FILES = ['.yaml', '.yml', '.json']
 
 export const SURVEY_AXES = ['round', 'site', 'channel', 'plane'] as const
 
@@ -136,7 +141,29 @@ export const SurveyInput = z
       .meta(form({ goesWith: 'area' }))
       .optional()
       .describe('The share of a tile that its neighbour also sees. The default is 0.15'),
-    sites: z.array(Place).min(1).max(MOST_SITES).optional().describe('Places to visit, in order'),
+    sites: z
+      .union([
+        z
+          .array(Place)
+          .min(1)
+          .max(MOST_SITES)
+          .meta(form({ label: 'A list' })),
+        z
+          .string()
+          .trim()
+          .min(1)
+          .meta(form({ label: 'A .pos or CSV file', path: SITE_FILES })),
+      ])
+      .optional()
+      .describe('Places to visit, in order, or a Micro-Manager .pos or CSV file of them'),
+    plate: Plate.optional().describe('The wells of a plate as sites'),
+    sequence: z
+      .string()
+      .trim()
+      .min(1)
+      .optional()
+      .meta(form({ path: SEQUENCE_FILES }))
+      .describe('A useq-schema file that gives the sites, channels, planes and times'),
     channels: z
       .array(Channel)
       .min(1)
@@ -192,6 +219,20 @@ export const SurveyInput = z
       .meta(form({ label: 'Interval', unit: 'min' }))
       .optional()
       .describe('Minutes from the start of a round to the next'),
+    later: z
+      .array(
+        z.strictObject({
+          after: z.int().min(2),
+          every: z
+            .number()
+            .nonnegative()
+            .meta(form({ unit: 'min' })),
+        }),
+      )
+      .max(MOST_PHASES)
+      .optional()
+      .meta(form({ label: 'Later intervals' }))
+      .describe('Other intervals, each after so many rounds'),
     stitch: z
       .boolean()
       .default(false)
@@ -211,11 +252,26 @@ export const SurveyInput = z
     returnToStart: z.boolean().default(false).describe('Go back when the survey has finished'),
   })
   .meta(form(SURVEY_FORM))
-  .refine(({ area, sites }) => !area !== !sites, 'give either an area or sites')
+  .refine(
+    ({ area, sites, plate, sequence }) =>
+      [area, sites, plate, sequence].filter(Boolean).length === 1,
+    'give either an area or sites, or else a plate or a sequence',
+  )
   .refine(({ area, overlap }) => area || overlap === undefined, 'overlap needs an area')
   .refine(({ area, stitch }) => area || !stitch, 'stitch needs an area')
-  .refine(({ every, times }) => !every || times > 1, 'every needs times, the number of rounds')
-  .refine(({ track, times }) => !track || times > 1, 'track needs times, of two rounds or more')
+  .refine(
+    ({ every, times, sequence }) => !every || times > 1 || sequence,
+    'every needs times, the number of rounds',
+  )
+  .refine(
+    ({ later = [], times }) =>
+      later.every(({ after }, at) => after < times && after > (later[at - 1]?.after ?? 0)),
+    'each of later must come after more rounds than the one before it, and fewer than times',
+  )
+  .refine(
+    ({ track, times, sequence }) => !track || times > 1 || sequence,
+    'track needs times, of two rounds or more',
+  )
   .refine(
     ({ stitch, order }) => !stitch || isRoundByRound(order),
     'stitch needs round first in order',
@@ -225,13 +281,15 @@ export const SurveyInput = z
     'each channel needs a name of its own',
   )
   .refine(({ sites = [] }) => {
+    if (typeof sites === 'string') return true
+
     const names = sites.flatMap((site) => (typeof site === 'string' ? site : (site.name ?? [])))
     return new Set(names).size === names.length
   }, 'each site needs a name of its own')
 
 export type SurveyInput = z.infer<typeof SurveyInput>
 
-/** By the time that anything asks, `withPositions` has replaced each name by its place. */
+/** By the time that anything asks, `fillIn` has replaced a file and each name by places. */
 export function listedSites({ sites = [] }: SurveyInput): readonly Site[] {
   return sites as Site[]
 }
@@ -266,6 +324,11 @@ export function focusParameterOf(survey: SurveyInput): string | undefined {
 
 function isRoundByRound(order: readonly SurveyAxis[] = []): boolean {
   return order.indexOf('round') <= 0
+}
+
+/** The minutes from the start of a round, counted from 1, to that of the next. */
+export function minutesAfter({ every = 0, later = [] }: SurveyInput, round: number): number {
+  return later.findLast(({ after }) => after <= round)?.every ?? every
 }
 
 export function overlapOf({ overlap }: SurveyInput): number {

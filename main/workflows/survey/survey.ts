@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { roughDuration } from '../../../common/duration.ts'
+import { formatNumber } from '../../../common/frames/units.ts'
 import { counted } from '../../../common/text/counted.ts'
 import { isTarget } from '../../executor/lab-parameter.ts'
 import { MINUTE_MS } from '../../executor/tool.ts'
@@ -32,8 +33,9 @@ import { movedBy } from './setting-terms.ts'
 import { baseOf, heightParameterOf } from './settings.ts'
 import { changedSite, changeSite, countDropped } from './site-changes.ts'
 import { checkCover, countSites, coverOf, expectedTile, siteAt } from './sites.ts'
+import { withSources } from './sources/with-sources.ts'
 import { surveyGrant } from './survey-grant.ts'
-import { holdingOf, isPlain, SurveyInput } from './survey-input.ts'
+import { holdingOf, isPlain, minutesAfter, SurveyInput } from './survey-input.ts'
 import { visit } from './visit.ts'
 import { memoryOf, movesIn, recordProbe, recordVisit, SERIES, type SurveyRun } from './visit-log.ts'
 
@@ -88,7 +90,10 @@ export const survey = defineWorkflow({
     return { ...rest, pass: round - 1 }
   },
   title: describeSurvey,
-  fillIn: (input, { toolbox }) => withPositions(withPlanePoints(input, toolbox), toolbox),
+  async fillIn(input, { toolbox, folder }) {
+    const listed = await withSources(input, toolbox, folder)
+    return withPositions(withPlanePoints(listed, toolbox), toolbox)
+  },
   grant: surveyGrant,
   estimate: estimateSurvey,
   presentation: presentSurvey,
@@ -126,8 +131,9 @@ async function askIfFailing({ failuresInARow, lastFailure }: State, run: SurveyR
 
 /** A late round starts at once, and the next a whole interval later: none is made up for. */
 async function openRound(state: Planned, run: SurveyRun, plan: Plan): Step {
-  const interval = (run.input.every ?? 0) * MINUTE_MS
-  const isTimed = interval > 0 && roundOf(state, plan) > 1 && !(await isEmpty(state, run, plan))
+  const round = roundOf(state, plan)
+  const interval = minutesAfter(run.input, round - 1) * MINUTE_MS
+  const isTimed = interval > 0 && round > 1 && !(await isEmpty(state, run, plan))
   const wasEarly = isTimed && (await run.named('before').now()) <= state.due
   await run.sleepUntil(isTimed ? state.due : 0, interval)
 
@@ -143,7 +149,7 @@ async function openRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const isPunctual = isTimed && Math.abs(now - state.due) < slack
   const delay = isTimed && !isPunctual ? Math.max(now - state.due, 0) : 0
   const timing = {
-    due: (isPunctual ? state.due : now) + interval,
+    due: (isPunctual ? state.due : now) + minutesAfter(run.input, round) * MINUTE_MS,
     late: state.late + Number(delay > 0),
     longestDelay: Math.max(state.longestDelay, delay),
   }
@@ -236,7 +242,7 @@ function lastVisit(run: SurveyRun, plan: Plan, place: Place) {
 }
 
 async function closeRound(state: Planned, run: SurveyRun, plan: Plan): Step {
-  const { times, stitch, returnToStart, every } = run.input
+  const { times, stitch, returnToStart } = run.input
   const round = roundOf(state, plan)
 
   // Whoever looks next, or surveys from here, finds the site in focus and not at its last plane.
@@ -246,7 +252,8 @@ async function closeRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const mosaic = stitch ? await stitchRound(run, plan.sizes.site, round) : null
   if (state.pass + 1 < countPasses(plan)) {
     const due = new Date(state.due).toLocaleTimeString()
-    const what = every && round < times ? `done. The next is due at ${due}` : 'done'
+    const waits = round < times && minutesAfter(run.input, round) > 0
+    const what = waits ? `done. The next is due at ${due}` : 'done'
     return next({ ...state, pass: state.pass + 1, done: 0 }, noteOf(state, run, plan, what))
   }
 
@@ -269,11 +276,12 @@ function pointsOf({ points }: State, survey: SurveyInput) {
 function resultOf(state: State, { input }: SurveyRun, plan: Plan, mosaic: Mosaic | null) {
   const { images, marked, missing, late, longestDelay, lastFailure } = state
   const delays = `${counted(late, 'round')} started late, by up to ${roughDuration(longestDelay)}`
+  const interval = input.later ? 'intervals' : `interval of ${formatNumber(input.every ?? 0)} min`
   const warning = [
     images === 0
       ? `No image was taken.${lastFailure && ` It failed last at ${lastFailure}`}`
       : mosaic?.warning,
-    late > 0 && `It could not keep its interval of ${input.every} min: ${delays}.`,
+    late > 0 && `It could not keep its ${interval}: ${delays}.`,
   ].filter(Boolean)
 
   return {
@@ -295,7 +303,7 @@ function noteOf(state: State, { input }: SurveyRun, plan: Plan, what: string) {
   const visits = countVisits(plan)
   const progress = (state.pass + Math.min(state.done, visits) / visits) / countPasses(plan)
   // A time-lapse spends its time between the rounds, which the pace of its sites doesn't tell.
-  const pace = input.every ? undefined : 'even'
+  const pace = input.every || input.later ? undefined : 'even'
   return {
     label: `Round ${roundOf(state, plan)} of ${input.times}: ${what}`,
     progress,
@@ -312,7 +320,7 @@ function describeSurvey(survey: SurveyInput): string {
     survey.channels && counted(channels.length, 'channel'),
     survey.stack && counted(planes.length, 'plane'),
     times > 1 && `${times} times`,
-    every && `every ${every} min`,
+    every && `every ${formatNumber(every)} min${survey.later ? ' at first' : ''}`,
   ]
   return parts.filter(Boolean).join(', ')
 }

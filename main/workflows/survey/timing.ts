@@ -60,7 +60,7 @@ export function aidsToProbe({ focusPlane }: SurveyInput): number {
 
 /** `alike` are earlier images of the same size. One round at two sites stands for the rest. */
 export async function timingOf(survey: SurveyInput, lab: Lab, plan: Plan, alike: readonly Call[]) {
-  const { times, every = 0 } = survey
+  const { times, every = 0, later = [] } = survey
   const timed = alike.slice(0, CALLS_TIMED)
   const sample = planOf({ ...survey, times: 1 }, Math.min(plan.sizes.site, 2))
   const imageMs = await imageTimer(survey, lab, timed)
@@ -86,9 +86,12 @@ export async function timingOf(survey: SurveyInput, lab: Lab, plan: Plan, alike:
   }
 
   const usualRound = busy / countPasses(plan)
-  const waits = (countPasses(plan) / times) * (times - 1)
+  const idle = [{ after: 1, every }, ...later].map((pace, at) => {
+    const waits = (later[at]?.after ?? times) - pace.after
+    return waits * Math.max(pace.every * MINUTE_MS - usualRound, 0)
+  })
   const probing = aidsToProbe(survey) * imageMs(channelAt(plan, plan.lead))
-  const total = probing + busy + waits * Math.max(every * MINUTE_MS - usualRound, 0)
+  const total = probing + busy + (countPasses(plan) / times) * idle.reduce((sum, ms) => sum + ms)
   const typical = medianOf(timed.map(durationOf))
   return { total, longestRound, typical, imagesTimed: timed.length } satisfies Timing
 }

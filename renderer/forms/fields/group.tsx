@@ -57,7 +57,8 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
     ({ name }) => (alternativeOf(schema, name) ?? chosen) === chosen,
   )
   const choice = chosen && <Either chosen={chosen} onChoose={setChosen} />
-  if (panels) return <Panels offered={offered} either={choice} />
+  const examples = <Examples onPick={(input) => setChosen(either.find((key) => key in input))} />
+  if (panels) return <Panels offered={offered} either={choice} examples={examples} />
 
   const leader = offered.find(({ name }) => alternativeOf(schema, name))?.name
   const optional = offered.filter(({ name }) => !isUpFront(name))
@@ -66,7 +67,7 @@ export function GroupTemplate({ properties, fieldPathId }: ObjectFieldTemplatePr
 
   return (
     <div className={isCompact ? 'group compact' : 'group'}>
-      <Examples onPick={(input) => setChosen(either.find((key) => key in input))} />
+      {examples}
       {offered
         .filter((property) => !folded.includes(property))
         .map(({ name, content }) => (

@@ -15,9 +15,10 @@ type Props = {
   offered: Inputs
   /** The choice among the object's `either`. */
   either: ReactNode
+  examples: ReactNode
 }
 
-export function Panels({ offered, either }: Props) {
+export function Panels({ offered, either, examples }: Props) {
   const { schema, value } = use(GroupContext)
   const { panels = [] } = hintOf(schema)
   const rest = offered.filter((input) => !panels.some((panel) => holds(panel, input.name, schema)))
@@ -33,6 +34,7 @@ export function Panels({ offered, either }: Props) {
             {panel.inputs.some((key) => alternativeOf(schema, key)) && either}
           </Panel>
         ))}
+      {wanted === 'right' && examples}
     </div>
   )
 

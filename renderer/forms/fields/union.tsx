@@ -20,8 +20,9 @@ const NONE = -1
 
 /** First which of several things it is, then that thing. */
 export function UnionField(props: FieldProps) {
-  const { schema, required = false } = props
-  const { state, subject, value, set, control, label } = useField(props)
+  const { schema, name } = props
+  const { state, subject, group, value, set, control, label } = useField(props)
+  const required = Boolean(props.required || hintOf(group.schema).either?.includes(name))
   const members = leavesOf(schema)
 
   // A blank number already means "none".

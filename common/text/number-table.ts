@@ -1,6 +1,6 @@
 /** Columns of numbers, as instruments and spreadsheets save them. */
-import { InputError } from '../../../common/errors.ts'
-import { medianOf } from '../../../common/numbers.ts'
+import { InputError } from '../errors.ts'
+import { medianOf } from '../numbers.ts'
 
 export type Line = { readonly number: number; readonly text: string }
 export type Row = { readonly line: number; readonly cells: readonly string[] }
@@ -114,7 +114,7 @@ function numberOf(cell: string): number {
   return Number(cell.replace(',', '.').replace(/d/i, 'e'))
 }
 
-function isNumeric(cell: string): boolean {
+export function isNumeric(cell: string): boolean {
   return NUMBER.test(cell) || /^[+-]?(nan|inf|infinity)$/i.test(cell)
 }
 
