@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs'
 import { expectAccessible } from './accessibility.ts'
 import { expect, labWith, test } from './fixtures.ts'
 
@@ -88,4 +89,34 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
   await ui.button('Run again…').click()
   await expect(field('Sites 2 x')).toHaveValue('-12')
   await expect(ui.region('Summary')).toContainText(/18 images · about/)
+})
+
+test('the sites may come from a file, a plate, a sequence or the example', async ({
+  fiducial,
+}, info) => {
+  const ui = await fiducial.open({ instruments: { scope: { driver: 'simulated-microscope' } } })
+  const form = await openSurvey(ui)
+  const field = (name) => form.getByLabel(name, { exact: true })
+  const choose = (name) => form.getByRole('radio', { name }).click()
+  const [list, sequence] = [info.outputPath('list.csv'), info.outputPath('mda.yaml')]
+  writeFileSync(list, 'x;y\n1,5;2\n3;4\n5;6')
+  writeFileSync(sequence, 'channels: [DAPI, FITC]\nz_plan: { range: 3, step: 1 }')
+
+  await field('Sites: kind').selectOption('A .pos or CSV file')
+  await form.getByRole('textbox', { name: 'Sites' }).fill(list)
+  await expect(ui.region('Summary')).toContainText('3 images')
+
+  await choose('plate')
+  await field('x').first().fill('0')
+  await field('y').first().fill('0')
+  await field('Wells').fill('A1')
+  await expect(ui.region('Summary')).toContainText('1 image')
+
+  await choose('sequence')
+  await form.getByRole('textbox', { name: 'Sequence' }).fill(sequence)
+  await expect(ui.region('Summary')).toContainText('8 images')
+  await expectAccessible(ui.page)
+
+  await ui.button(/^Two dyes on the simulator/).click()
+  await expect(ui.region('Summary')).toContainText('90 images')
 })

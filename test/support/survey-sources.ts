@@ -14,7 +14,7 @@ export async function openSimulator(options = {}, instrument?) {
     own: async () => ({ options: z.strictObject({}), connect: async () => instrument }),
   }
   // The engine shows its toolbox only to a workflow.
-  let toolbox
+  let toolbox = null
   async function fillIn(input, lab) {
     toolbox = lab.toolbox
     return input

@@ -7,9 +7,9 @@ const ON_THE_SIMULATOR = {
   input: {
     imager: 'scope',
     sites: [
-      { name: 'a', x: 0, y: 0, set: { 'scope.z': 4 } },
-      { name: 'b', x: 40, y: -25, set: { 'scope.z': 4.5 } },
-      { name: 'c', x: -70, y: 55, set: { 'scope.z': 3 } },
+      { name: 'a', x: 0, y: 0, set: { 'scope.z': 3 } },
+      { name: 'b', x: 40, y: -25, set: { 'scope.z': 3.5 } },
+      { name: 'c', x: -70, y: 55, set: { 'scope.z': 2 } },
     ],
     channels: [
       { name: 'DAPI', set: { 'scope.Channel': 'DAPI', 'scope.exposure': 20 } },
