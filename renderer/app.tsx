@@ -11,6 +11,7 @@ import { DataViews } from './map/data-views.tsx'
 import { MemoryDialogs } from './memory/memory-dialogs.tsx'
 import { Palette } from './palette/palette.tsx'
 import { Panes } from './panes.tsx'
+import { PlotFold } from './plots/plot-fold.tsx'
 import { RunPlot } from './plots/run-plot.tsx'
 import { StripCharts } from './plots/strip-charts.tsx'
 import { Questions } from './questions/questions.tsx'
@@ -66,7 +67,11 @@ function Workbench() {
           <DataViews run={run}>
             <Viewer run={run} />
           </DataViews>
-          {run && <RunPlot run={run} />}
+          {run && (
+            <PlotFold run={run}>
+              <RunPlot run={run} />
+            </PlotFold>
+          )}
         </Boundary>
         <Boundary>
           {run && <TracePanel run={run} />}

@@ -1,5 +1,6 @@
 /** What this window is looking at. The engine knows nothing of it. */
 import { create } from 'zustand'
+import type { Index } from '../main/store/frame-index.ts'
 import type { Run } from '../main/store/records.ts'
 import { hasMessage, noteField, useDraft } from './composer/draft.ts'
 import type { Table } from './engine/mirror.ts'
@@ -17,31 +18,41 @@ type Screen = {
   readonly reel: Reel
   /** Null follows the latest frame. */
   readonly frame: number | null
+  /** Where the sliders have been moved to, among the frames that share the axes of `frame`. */
+  readonly index: Index | null
+  /** The axis along which that is being played. */
+  readonly playing: string | null
   /** The call to bring into view in the timeline. Each asking is a new object. */
   readonly sought: { readonly call: number; readonly step: number } | null
 }
 
+const LATEST = { frame: null, index: null, playing: null }
+
 export const useScreen = create<Screen>(() => ({
   run: null,
   reel: 'run',
-  frame: null,
+  ...LATEST,
   sought: null,
 }))
 
 export function showRun(run: number | null): void {
-  useScreen.setState({ run, reel: 'run', frame: null, sought: null })
+  useScreen.setState({ run, reel: 'run', ...LATEST, sought: null })
 }
 
 export function showCall(run: number | null, call: number, step: number): void {
-  useScreen.setState({ run, reel: 'run', frame: null, sought: { call, step } })
+  useScreen.setState({ run, reel: 'run', ...LATEST, sought: { call, step } })
 }
 
 export function showReel(reel: Reel): void {
-  useScreen.setState({ reel, frame: null })
+  useScreen.setState({ reel, ...LATEST })
 }
 
 export function showFrame(frame: number | null): void {
-  useScreen.setState({ frame })
+  useScreen.setState({ ...LATEST, frame })
+}
+
+export function showPlace(frame: number | null, index: Index, playing: string | null): void {
+  useScreen.setState({ frame, index, playing })
 }
 
 export function useRunOnScreen() {

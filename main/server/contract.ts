@@ -6,6 +6,7 @@
  *                         &stride=N        only every Nth column and row
  *   GET  /frames/:id/preview               a picture with labelled ticks, as a model sees it
  *   GET  /frames/reduced?ids=1,2&side=32   those frames made small, as float32, one after another
+ *   GET  /frames/projection?ids=1,2        as `pixels`, of the highest value that any of them has
  *   GET  /live?run=N&seen=N&...            the newest frame of live view: see `live-frames.ts`
  *   POST /frames?name=FILE                 an image file's bytes; answers with its FrameRecord
  */
@@ -25,6 +26,7 @@ import type { Saved } from '../store/destinations.ts'
 import type { Message } from '../store/message-records.ts'
 import type { Preset } from '../store/presets.ts'
 import type { Checkpoint, FrameRecord, Grant, Remark, Run, Values } from '../store/records.ts'
+import type { Routine } from '../store/routine.ts'
 import { type Changes, PAGED_KINDS } from '../store/rows.ts'
 import type { Mention } from '../store/search.ts'
 import type { SpectrumRecord } from '../store/spectra.ts'
@@ -66,6 +68,18 @@ const SomeRows = OneRun.extend({
   kinds: z.array(z.enum(PAGED_KINDS)).max(PAGED_KINDS.length),
   from: z.int().optional(),
   to: z.int().optional(),
+})
+
+const SomeSteps = OneRun.extend({ from: z.int(), to: z.int() })
+
+const FrameIndex = z
+  .record(z.string(), z.int())
+  .refine((index) => Object.keys(index).length <= 4, 'An index has four axes at most')
+
+const SomeIndices = OneRun.extend({
+  first: Id.optional(),
+  last: Id.optional(),
+  indices: z.array(FrameIndex).max(100),
 })
 
 const SpectrumRows = z.object({
@@ -173,11 +187,30 @@ export const contract = {
   /** Some kinds of its rows in pages, oldest first, from step `from` and before step `to`. */
   rows: watchable.input(SomeRows).output(type<AsyncIteratorObject<Changes, unknown, void>>()),
 
+  /** Of some finished steps: a tally of the routine calls, the other calls, and the marked points. */
+  routine: watchable.input(SomeSteps).output(type<Routine>()),
+
+  /** Its measurements from step `from` and before `to`, as the JSON of a list of `PackedPoint`. */
+  points: watchable.input(SomeSteps).output(type<Blob>()),
+
   /** Its notes and named checkpoints, and a flow's log. */
   landmarks: watchable.input(OneRun).output(type<Changes>()),
 
   /** Of the frames that it took or refers to, or with no `run` of those taken by hand. They rise. */
-  frameIds: watchable.input(OneRun.partial()).output(type<number[]>()),
+  frameIds: watchable
+    .input(OneRun.partial().extend({ withAids: z.boolean().default(false) }))
+    .output(type<number[]>()),
+
+  /** The newest of its data that has an index. */
+  latestIndexed: watchable.input(OneRun).output(type<FrameRecord | null>()),
+
+  /** The first and the newest frame of the series that a frame is part of. */
+  seriesAround: watchable
+    .input(z.object({ id: Id }))
+    .output(type<readonly [FrameRecord, FrameRecord]>()),
+
+  /** Such of its data as there is at these indices, and the record of the first of those. */
+  framesAt: watchable.input(SomeIndices).output(type<{ ids: number[]; frame?: FrameRecord }>()),
 
   /** The runs in whose notes, checkpoint names or conversation any of these words stands. */
   mentions: watchable

@@ -6,6 +6,7 @@ import { hasPiece, isPyramid, patchOfPiece } from '../../common/frames/pyramid.t
 import { parseInput } from '../executor/parse-input.ts'
 import type { Engine } from '../lab/engine.ts'
 import type { FrameTable } from '../store/frame-table.ts'
+import { projectionOf } from './projection.ts'
 import { reducedFrames } from './reduced-frames.ts'
 import { sizeLimit } from './refusal.ts'
 
@@ -16,6 +17,10 @@ export function frameRoutes(engine: Engine): Hono {
   return new Hono()
     .get('/reduced', async (context) => {
       return bytesOf(await reduced(context.req.query()), 'application/octet-stream')
+    })
+    .get('/projection', async (context) => {
+      const pixels = await projectionOf(engine.store.frames, context.req.query())
+      return bytesOf(pixels, 'application/octet-stream')
     })
     .get('/:id{[0-9]+}/pixels', async (context) => {
       const stride = Number(context.req.query('stride') ?? 1)

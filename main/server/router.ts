@@ -7,12 +7,14 @@ import { draftSkill } from '../assistant/knowledge/skills/draft-skill.ts'
 import { parseInput } from '../executor/parse-input.ts'
 import type { Engine } from '../lab/engine.ts'
 import { overviewOf } from '../store/feed.ts'
+import { framesAt, latestIndexed, seriesAround } from '../store/frame-index.ts'
 import { mapRowsOf } from '../store/map-rows.ts'
 import { frameIdsByHand, landmarksOf, outlineOf, takenFrameIdsOf } from '../store/outline.ts'
 import { pagesOf } from '../store/pages.ts'
+import { routineOf } from '../store/routine.ts'
 import { wholeRecord } from '../store/rows.ts'
 import { findMentions } from '../store/search.ts'
-import { rowsOf } from '../store/steps.ts'
+import { packedPointsOf, rowsOf } from '../store/steps.ts'
 import { addRemark, nameCheckpoint } from '../tasks/annotate.ts'
 import { costOf } from '../tasks/estimate.ts'
 import { originOf } from '../tasks/origin.ts'
@@ -114,9 +116,19 @@ function recordRoutes({ store }: Engine) {
     rows: api.rows.handler(({ input: { run, kinds, ...steps } }) => {
       return rowsOf(store, store.runs.get(run).id, kinds, steps)
     }),
+    routine: api.routine.handler(({ input: { run, ...steps } }) => routineOf(store, run, steps)),
+    points: api.points.handler(async ({ input: { run, ...steps } }) => {
+      return new Blob(await packedPointsOf(store, run, steps), { type: 'application/octet-stream' })
+    }),
     landmarks: api.landmarks.handler(({ input }) => landmarksOf(store, input.run)),
-    frameIds: api.frameIds.handler(({ input: { run } }) => {
-      return run === undefined ? frameIdsByHand(store) : takenFrameIdsOf(store, run)
+    frameIds: api.frameIds.handler(({ input: { run, withAids } }) => {
+      return run === undefined ? frameIdsByHand(store) : takenFrameIdsOf(store, run, withAids)
+    }),
+    latestIndexed: api.latestIndexed.handler(({ input }) => latestIndexed(store, input.run)),
+    seriesAround: api.seriesAround.handler(({ input }) => seriesAround(store, input.id)),
+    framesAt: api.framesAt.handler(({ input: { indices, ...set } }) => {
+      const ids = framesAt(store, set, indices).filter((id) => id !== null)
+      return { ids, frame: ids[0] === undefined ? undefined : store.frames.get(ids[0]) }
     }),
   }
 }

@@ -69,12 +69,16 @@ export async function frameIdsOf(store: Store, id: number): Promise<number[]> {
 
 /**
  * The same with those of the runs that do its work, and without the operator's files. The children
- * of a numerical workflow only help it to aim.
+ * of a numerical workflow only help it to aim, and are left out but `withAids`.
  */
-export async function takenFrameIdsOf(store: Store, id: number): Promise<number[]> {
+export async function takenFrameIdsOf(
+  store: Store,
+  id: number,
+  withAids = false,
+): Promise<number[]> {
+  const takers = (withAids ? withChildren : withWorkers)(store, store.runs.get(id))
   const ofEach = []
-  for (const run of withWorkers(store, store.runs.get(id)))
-    ofEach.push(await frameIdsOf(store, run.id))
+  for (const run of takers) ofEach.push(await frameIdsOf(store, run.id))
 
   const ids = [...new Set(ofEach.flat())].sort((a, b) => a - b)
   const supplied = new Set(store.frames.where('run IS NULL').map((frame) => frame.id))

@@ -4,7 +4,7 @@ import { Board } from './boards.ts'
 import { NO_ROWS } from './feed.ts'
 import { lineageOf } from './lineage.ts'
 import { frameIdsOf } from './outline.ts'
-import type { HistoryRow } from './records.ts'
+import type { HistoryRow, Measurement } from './records.ts'
 import type { Changes, PagedKind, Rows } from './rows.ts'
 import type { Store } from './store.ts'
 import type { Table } from './table.ts'
@@ -64,4 +64,41 @@ async function* framePages(store: Store, run: number): AsyncGenerator<Rows['fram
   for (let start = 0; start < ids.length; start += PAGE_ROWS) {
     yield ids.slice(start, start + PAGE_ROWS).map((id) => store.frames.get(id))
   }
+}
+
+/** A measurement without its place in its run's history. */
+export type PackedPoint = readonly [
+  id: number,
+  at: number,
+  series: string,
+  position: Measurement['position'],
+  values: Measurement['values'],
+  frame: number | null,
+  mark: string | null,
+]
+
+const PAGE_POINTS = 2000
+
+const PACKED_PAGE = `SELECT max(step) AS step, max(id) AS id, group_concat(packed) AS text FROM (
+  SELECT step, id, format('[%d,%d,%s,%s,%s,%s,%s]',
+    id, at, json_quote(series), position, "values", json_quote(frame), json_quote(mark)) AS packed
+  FROM measurements WHERE run = @run AND step >= @step AND step < @before AND (step > @step OR id > @id)
+  ORDER BY step, id LIMIT ${PAGE_POINTS})`
+
+/** The pieces of a JSON list. What is stored as JSON is passed on unread, which is ten times quicker. */
+export async function packedPointsOf(store: Store, run: number, { from, to }: Required<Steps>) {
+  const select = store.sql<{ step: number; id: number; text: string | null }>(PACKED_PAGE)
+  const pages: string[] = []
+
+  for (const segment of lineageOf(store, run)) {
+    const bounds = { run: segment.run, before: Math.min(segment.before, to) }
+    const pageAfter = (step: number, id: number) =>
+      store.read(() => select.get({ ...bounds, step, id }))
+
+    for (let page = pageAfter(from, 0); page?.text; page = pageAfter(page.step, page.id)) {
+      pages.push(pages.length > 0 ? `,${page.text}` : page.text)
+      await yieldThread()
+    }
+  }
+  return ['[', ...pages, ']']
 }

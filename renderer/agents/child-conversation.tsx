@@ -46,7 +46,7 @@ export function ChildConversation({ run, draw }: Props) {
 }
 
 function Transcript({ run, draw }: Props) {
-  const { value: steps, isLoading, problem } = useSteps(run.id)
+  const { value: steps, isLoading, problem } = useSteps(run)
   const children = useChildren(run.id)
   const entries = useMemo(
     () => (steps ? entriesOf(steps, children) : []).filter(({ kind }) => kind !== 'checkpoint'),

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { MAX_FRAME_BYTES, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
+import { MOST_PROJECTED, raiseTo } from '../../common/frames/project.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 
 const recent = new LRUCache<string, ArrayBuffer>({
@@ -15,7 +16,36 @@ export async function fetchPixels(
   signal?: AbortSignal,
   stride = 1,
 ): Promise<Pixels> {
-  const url = `/frames/${frame.id}/pixels?${new URLSearchParams({ channel, stride: String(stride) })}`
+  const query = new URLSearchParams({ channel, stride: String(stride) })
+  return fetchValues(frame, `/frames/${frame.id}/pixels?${query}`, signal)
+}
+
+/**
+ * The highest value of each pixel among some frames like this one. They are asked for a few at a
+ * time, so that of a stack that is growing only the last few are projected again.
+ */
+export async function fetchProjection(
+  frame: FrameRecord,
+  ids: readonly number[],
+  channel: string,
+  stride: number,
+): Promise<Pixels> {
+  if (ids.length === 1) return fetchPixels(frame, channel, undefined, stride)
+
+  const partFrom = (from: number) => {
+    const some = ids.slice(from, from + MOST_PROJECTED).join()
+    const query = new URLSearchParams({ ids: some, channel, stride: String(stride) })
+    return fetchValues(frame, `/frames/projection?${query}`)
+  }
+
+  const highest = (await partFrom(0)).slice()
+  for (let from = MOST_PROJECTED; from < ids.length; from += MOST_PROJECTED) {
+    raiseTo(highest, await partFrom(from))
+  }
+  return highest
+}
+
+async function fetchValues(frame: FrameRecord, url: string, signal?: AbortSignal): Promise<Pixels> {
   // The time tells apart frames of two databases that one address has served.
   const key = `${frame.at} ${url}`
 

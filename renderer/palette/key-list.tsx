@@ -11,6 +11,10 @@ const OTHER_KEYS = [
   { keys: 'Shift+Enter', title: 'Start a new line in a message' },
   { keys: '+ −', title: 'Zoom the image or the map that has the focus' },
   { keys: 'Arrows', title: 'Pan it, or step through the film strip' },
+  { keys: '[ ]', title: 'In the viewer: the plane below or above' },
+  { keys: ', .', title: 'The time point before or after' },
+  { keys: 'C, S', title: 'The next channel or site. With Shift, the one before' },
+  { keys: 'P, O, M', title: 'Play, overlay the channels, or project the maximum' },
   { keys: 'Shift+Arrows', title: 'In live view, with the image in focus: move the stage' },
 ]
 

@@ -36,7 +36,7 @@ class Cells {
 
     this.starts.push(this.all.length)
     this.all.push(id, at, frame ?? Number.NaN, ...quantities)
-    this.layouts.push(this.#shared({ position: labelsOf(position), values: labelsOf(values) }))
+    this.layouts.push(this.#layoutOf(position, values))
   }
 
   #note(byName: Map<string, number[]>, name: string, number: number): void {
@@ -45,7 +45,11 @@ class Cells {
     byName.set(name, byPoint)
   }
 
-  #shared(layout: Layout): Layout {
+  #layoutOf(position: readonly Quantity[], values: readonly Quantity[]): Layout {
+    const last = this.layouts.at(-1)
+    if (last && areAlike(last.position, position) && areAlike(last.values, values)) return last
+
+    const layout = { position: labelsOf(position), values: labelsOf(values) }
     const key = JSON.stringify(layout)
     const known = this.#known.get(key) ?? layout
     this.#known.set(key, known)
@@ -177,6 +181,12 @@ export function withPoints(all: readonly Series[], points: readonly Measured[]):
 
 function labelsOf(quantities: readonly Quantity[]): Label[] {
   return quantities.map(({ name, unit }) => ({ name, unit }))
+}
+
+function areAlike(some: readonly Label[], others: readonly Label[]): boolean {
+  const isSame = ({ name, unit }: Label, at: number) =>
+    name === others[at]?.name && unit === others[at].unit
+  return some.length === others.length && some.every(isSame)
 }
 
 function placeOf(labels: readonly Label[] | undefined, name: string): number {

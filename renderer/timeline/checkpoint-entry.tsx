@@ -1,18 +1,19 @@
 import { Bookmark, GitBranch } from 'lucide-react'
+import type { ReactNode } from 'react'
 import type { Checkpoint } from '../../main/store/records.ts'
 import { Problem } from '../ui/problem.tsx'
 import { moment, withSymbols } from '../ui/wording.ts'
 import { BRANCH_HINT, useBranch } from './use-branch.ts'
 
-type Props = { checkpoint: Checkpoint; onInspect(checkpoint: number): void }
+type Props = { checkpoint: Checkpoint; onInspect(checkpoint: number): void; children?: ReactNode }
 
 export function labelOf({ label, step }: Checkpoint): string {
   return withSymbols(label ?? (step === 0 ? 'Start' : `Step ${step}`))
 }
 
-export function CheckpointEntry({ checkpoint, onInspect }: Props) {
+export function CheckpointEntry({ checkpoint, onInspect, children }: Props) {
   const { run, isWorkflow, canBranch, branch, pending, problem, dismiss } = useBranch(checkpoint)
-  if (!isWorkflow) return null
+  if (!isWorkflow) return children && <div className="entry call">{children}</div>
 
   const { id, name, at } = checkpoint
   const label = labelOf(checkpoint)
@@ -34,6 +35,7 @@ export function CheckpointEntry({ checkpoint, onInspect }: Props) {
           </span>
         </button>
         {run?.branchedFrom && <span className="aside">· branch #{run.id}</span>}
+        {children}
         <hr />
         <span className="aside figures">{moment(at)}</span>
         {canBranch && (

@@ -1,15 +1,33 @@
+import { isRoutine } from '../../common/routine.ts'
 import type { Message } from '../../main/store/message-records.ts'
-import type { Call, Checkpoint, Question, Remark, Run } from '../../main/store/records.ts'
+import type {
+  Call,
+  Checkpoint,
+  Measurement,
+  Question,
+  Remark,
+  Run,
+} from '../../main/store/records.ts'
+import type { Tally } from '../../main/store/routine.ts'
 import type { Mirror } from '../engine/mirror.ts'
 import { hasNewSource } from './new-source.ts'
-import type { StepWindow } from './step-window.ts'
+import { type StepWindow, talliesOf } from './step-window.ts'
 
 type Written =
   | { readonly kind: 'message'; readonly row: Message }
   | { readonly kind: 'call'; readonly row: Call }
   | { readonly kind: 'question'; readonly row: Question }
-  | { readonly kind: 'checkpoint'; readonly row: Checkpoint }
+  | { readonly kind: 'checkpoint'; readonly row: Checkpoint; readonly fold?: Fold }
   | { readonly kind: 'remark'; readonly row: Remark }
+  | { readonly kind: 'mark'; readonly row: Measurement }
+  | { readonly kind: 'fold'; readonly row: Fold }
+
+/** The routine calls of one step, or with `to` of all from there up to that step. */
+export type Fold = Tally & {
+  readonly to?: number
+  readonly children?: number
+  readonly isOpen: boolean
+}
 
 export type Entry = Written | { readonly kind: 'child'; readonly row: Run }
 
@@ -17,16 +35,40 @@ export const VIEWS = ['All', 'Checkpoints', 'Notes'] as const
 
 export type View = (typeof VIEWS)[number]
 
+/** The steps whose routine calls are unfolded, and such of those calls as had to be fetched. */
+export type Unfolded = { readonly steps: readonly number[]; readonly calls: readonly Call[] }
+
+const ALL_FOLDED: Unfolded = { steps: [], calls: [] }
+
 /** What the operator sees of some steps, in the order in which it was written. */
-export function entriesOf(window: StepWindow, children: readonly Run[]): Entry[] {
-  const { rows } = window
+export function entriesOf(
+  window: StepWindow,
+  children: readonly Run[],
+  unfolded = ALL_FOLDED,
+): Entry[] {
+  const { rows, talliedTo = Infinity } = window
+  const isOpen = ({ step }: Call | Tally) => unfolded.steps.includes(step)
+  const isFolded = (call: Call) => call.step >= talliedTo && isRoutine(call)
+  const tallies = [...window.tallies, ...talliesOf(rows.calls.filter(isFolded))]
+  const calls = [
+    ...rows.calls.filter((call) => !isFolded(call) || isOpen(call)),
+    ...unfolded.calls.filter(
+      (call) =>
+        isOpen(call) &&
+        !rows.calls.has(call.id) &&
+        call.step >= window.from &&
+        call.step < window.to,
+    ),
+  ]
   const messages = rows.messages.values().filter(isShown)
 
   const written = inOrder(
     rows.checkpoints.values().map((row) => ({ kind: 'checkpoint', row })),
     rows.remarks.values().map((row) => ({ kind: 'remark', row })),
     messages.map((row) => ({ kind: 'message', row })),
-    rows.calls.values().map((row) => ({ kind: 'call', row })),
+    tallies.map((tally) => ({ kind: 'fold', row: { ...tally, isOpen: isOpen(tally) } })),
+    calls.map((row) => ({ kind: 'call', row })),
+    rows.measurements.values().map((row) => ({ kind: 'mark', row })),
     rows.questions.filter(isSettled).map((row) => ({ kind: 'question', row })),
   )
 
@@ -44,6 +86,7 @@ export function notesIn({ checkpoints, remarks }: Mirror): Entry[] {
 }
 
 export function keyOf({ kind, row }: Entry): string {
+  if (kind === 'fold') return `${row.to === undefined ? 'fold' : 'stretch'} ${row.step}`
   return `${kind} ${row.id}`
 }
 

@@ -1,6 +1,6 @@
-import { CornerDownRight, StickyNote } from 'lucide-react'
+import { CornerDownRight, StickyNote, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import type { Remark, Run } from '../../main/store/records.ts'
+import type { Measurement, Remark, Run } from '../../main/store/records.ts'
 import { ChildConversation } from '../agents/child-conversation.tsx'
 import { TaskEntry } from '../agents/task-entry.tsx'
 import { StatusOfRun } from '../runs/status-of-run.tsx'
@@ -8,12 +8,13 @@ import { showRun } from '../screen.ts'
 import { moment, withSymbols } from '../ui/wording.ts'
 import { CallEntry } from './call-entry.tsx'
 import { CheckpointEntry } from './checkpoint-entry.tsx'
-import { type Entry, keyOf } from './entries.ts'
+import { type Entry, type Fold, keyOf } from './entries.ts'
+import { FoldButton } from './fold-button.tsx'
 import { MessageEntry } from './message-entry.tsx'
 import { QuestionEntry } from './question-entry.tsx'
 
 export const EntryView = memo(function EntryView(
-  entry: Entry & { onInspect(checkpoint: number): void },
+  entry: Entry & { onInspect(checkpoint: number): void; onToggle?(fold: Fold): void },
 ) {
   switch (entry.kind) {
     case 'message':
@@ -24,9 +25,21 @@ export const EntryView = memo(function EntryView(
     case 'question':
       return <QuestionEntry question={entry.row} />
     case 'checkpoint':
-      return <CheckpointEntry checkpoint={entry.row} onInspect={entry.onInspect} />
+      return (
+        <CheckpointEntry checkpoint={entry.row} onInspect={entry.onInspect}>
+          {entry.fold && <FoldButton fold={entry.fold} onToggle={entry.onToggle} />}
+        </CheckpointEntry>
+      )
     case 'remark':
       return <RemarkEntry remark={entry.row} />
+    case 'mark':
+      return <MarkEntry point={entry.row} />
+    case 'fold':
+      return (
+        <div className="entry call">
+          <FoldButton fold={entry.row} onToggle={entry.onToggle} />
+        </div>
+      )
     case 'child':
       if (entry.row.policy.ledBy !== 'model') return <ChildEntry run={entry.row} />
       return <ChildConversation run={entry.row} draw={drawInChild} />
@@ -48,6 +61,15 @@ function RemarkEntry({ remark }: { remark: Remark }) {
         <p>{remark.text}</p>
       </div>
     </article>
+  )
+}
+
+/** A point or a visit that is in doubt. */
+function MarkEntry({ point }: { point: Measurement }) {
+  return (
+    <p className="entry row warning">
+      <TriangleAlert /> {withSymbols(point.mark ?? '')}
+    </p>
   )
 }
 

@@ -1,5 +1,7 @@
 /** The stretch of a run's steps that a timeline holds. */
-import type { HistoryRow } from '../../main/store/records.ts'
+import { isMarked, isRoutine } from '../../common/routine.ts'
+import type { Call, HistoryRow } from '../../main/store/records.ts'
+import type { Tally } from '../../main/store/routine.ts'
 import type { Changes } from '../../main/store/rows.ts'
 import { type Batch, emptyMirror, type Mirror, merge } from '../engine/mirror.ts'
 
@@ -11,6 +13,9 @@ export type StepWindow = Span & {
   /** The run's latest step, which may lie beyond it. */
   readonly last: number
   readonly rows: Mirror
+  /** If it folds its routine calls: those before this step are tallied, and are not among its rows. */
+  readonly talliedTo?: number
+  readonly tallies: readonly Tally[]
 }
 
 /** A window has so many steps on each side of the one asked for, and moves on by as many. */
@@ -36,7 +41,31 @@ export function advance(window: StepWindow, changes: Changes, isHeld: boolean): 
 
   const kept = span.from === window.from ? window.rows : without(window.rows, span.from)
   const rows = merge(kept, [newsFor({ ...window, ...span }, changes)])
-  return rows === window.rows && last === window.last ? window : { ...window, ...span, last, rows }
+  const isSame = rows === window.rows && last === window.last
+  return isSame ? window : tallied({ ...window, ...span, last, rows })
+}
+
+/** A finished step's routine calls are only counted, so that a long stack takes no more memory. */
+function tallied(window: StepWindow): StepWindow {
+  const { talliedTo = Infinity, from, last, rows } = window
+  if (talliedTo >= last) return window
+
+  const isOver = (call: Call) => call.step >= talliedTo && call.step < last && isRoutine(call)
+  const tallies = [
+    ...window.tallies.filter(({ step }) => step >= from),
+    ...talliesOf(rows.calls.filter(isOver)),
+  ]
+  const calls = emptyMirror.calls.with(rows.calls.filter((call) => !isOver(call)))
+  return { ...window, talliedTo: last, tallies, rows: { ...rows, calls } }
+}
+
+export function talliesOf(calls: readonly Call[]): Tally[] {
+  return [...Map.groupBy(calls, ({ step }) => step).values()].map((ofStep) => {
+    const { step = 0, seq = 0, at = 0 } = ofStep[0] ?? {}
+    const byTool = Map.groupBy(ofStep, ({ tool }) => tool)
+    const tools = Object.fromEntries([...byTool].map(([tool, { length }]) => [tool, length]))
+    return { step, seq, at, tools }
+  })
 }
 
 function nextSpan({ from, to }: Span, last: number, isHeld: boolean): Span {
@@ -46,7 +75,9 @@ function nextSpan({ from, to }: Span, last: number, isHeld: boolean): Span {
 }
 
 /** A branch also holds rows of its ancestors, which may change too. */
-function newsFor({ run, from, to, rows }: StepWindow, changes: Changes): Batch {
+function newsFor({ run, from, to, rows, talliedTo }: StepWindow, changes: Changes): Batch {
+  const isTallied = (call: Call) =>
+    call.step < (talliedTo ?? -1) && isRoutine(call) && !rows.calls.has(call.id)
   const isIn = (held: Pick<Set<number>, 'has'>) => (row: HistoryRow) => {
     const step = Math.max(row.step, 0)
     return (row.run === run || held.has(row.id)) && step >= from && step < to
@@ -56,7 +87,8 @@ function newsFor({ run, from, to, rows }: StepWindow, changes: Changes): Batch {
     seq: changes.seq,
     checkpoints: changes.checkpoints.filter(isIn(rows.checkpoints)),
     messages: changes.messages.filter(isIn(rows.messages)),
-    calls: changes.calls.filter(isIn(rows.calls)),
+    calls: changes.calls.filter(isIn(rows.calls)).filter((call) => !isTallied(call)),
+    measurements: changes.measurements.filter(isMarked).filter(isIn(rows.measurements)),
     questions: changes.questions.filter(isIn(rows.questions)),
     remarks: changes.remarks.filter(isIn(rows.remarks)),
     inbox: changes.inbox.filter((item) => item.run === run),
@@ -65,7 +97,7 @@ function newsFor({ run, from, to, rows }: StepWindow, changes: Changes): Batch {
 
 function without(rows: Mirror, from: number): Mirror {
   const isLater = ({ step }: HistoryRow) => step >= from
-  const { checkpoints, messages, calls, questions, remarks } = emptyMirror
+  const { checkpoints, messages, calls, questions, remarks, measurements } = emptyMirror
 
   return {
     ...rows,
@@ -73,6 +105,7 @@ function without(rows: Mirror, from: number): Mirror {
     messages: messages.with(rows.messages.filter(isLater)),
     calls: calls.with(rows.calls.filter(isLater)),
     questions: questions.with(rows.questions.filter(isLater)),
+    measurements: measurements.with(rows.measurements.filter(isLater)),
     remarks: remarks.with(rows.remarks.filter(isLater)),
   }
 }

@@ -5,8 +5,9 @@ import type { Run } from '../../main/store/records.ts'
 import { useChildren } from '../engine/use-run-rows.ts'
 import { Problem } from '../ui/problem.tsx'
 import { CheckpointSheet } from './checkpoint-sheet.tsx'
-import { type Entry, entriesOf, keyOf } from './entries.ts'
+import { type Entry, entriesOf, type Fold, keyOf } from './entries.ts'
 import { EntryView } from './entry-view.tsx'
+import { useFolds, withOneLineSteps, withStretches } from './folds.ts'
 import { StepBar } from './step-bar.tsx'
 import { Tail } from './tail.tsx'
 import { useGoal, useScrollToGoal } from './use-goal.ts'
@@ -20,19 +21,27 @@ export function Timeline({ run, view }: Props) {
   const [goal, goTo] = useGoal()
   const { scroller, content, isStuck, setStuck } = useStickToEnd()
   const isBeingRead = () => !isStuck() || inspected !== undefined
-  const { value: steps, isLoading, problem } = useSteps(run.id, goal, isBeingRead)
+  const { value: steps, isLoading, problem } = useSteps(run, goal, isBeingRead)
   const children = useChildren(run.id)
+  const { unfolded, toggle, ...folds } = useFolds(steps, goal)
 
   const entries = useMemo(() => {
-    const all = steps ? entriesOf(steps, children) : []
-    return view === 'All' ? all : all.filter(({ kind }) => kind === 'checkpoint')
-  }, [steps, children, view])
+    const all = steps ? entriesOf(steps, children, unfolded) : []
+    if (view === 'Checkpoints') return all.filter(({ kind }) => kind === 'checkpoint')
+    return withOneLineSteps(withStretches(all, steps?.last ?? 0, unfolded.stretches))
+  }, [steps, children, unfolded, view])
   const hasNewStart = useHasNewStart(entries)
-  const list = useScrollToGoal(goal, isLoading ? undefined : entries, setStuck)
+  const list = useScrollToGoal(goal, isLoading || folds.isLoading ? undefined : entries, setStuck)
+
+  /** What opens stays where it is, though the list was following its end. */
+  function onToggle(fold: Fold) {
+    if (!fold.isOpen) setStuck(false)
+    toggle(fold)
+  }
 
   return (
     <>
-      <Problem text={problem} />
+      <Problem text={problem ?? folds.problem} />
       {steps && <StepBar steps={steps} onGo={(step) => goTo({ step })} />}
       <section
         className="timeline"
@@ -44,7 +53,14 @@ export function Timeline({ run, view }: Props) {
       >
         <div ref={content}>
           <Virtualizer ref={list} data={entries} scrollRef={scroller} shift={hasNewStart}>
-            {(entry) => <EntryView key={keyOf(entry)} {...entry} onInspect={inspect} />}
+            {(entry) => (
+              <EntryView
+                key={keyOf(entry)}
+                {...entry}
+                onInspect={inspect}
+                onToggle={entry.kind === 'fold' || 'fold' in entry ? onToggle : undefined}
+              />
+            )}
           </Virtualizer>
           {steps && steps.to < Infinity ? (
             <p className="entry">

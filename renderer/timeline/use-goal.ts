@@ -38,5 +38,6 @@ export function useScrollToGoal(
 
 function isAt({ kind, row }: Entry, { step = Infinity, call }: Goal): boolean {
   if (call !== undefined) return kind === 'call' && row.id === call
+  if (kind === 'fold' && row.to !== undefined) return false
   return kind !== 'child' && Math.max(row.step, 0) >= step
 }

@@ -40,7 +40,7 @@ export function cssGradient(colours: Colours, toward: 'top' | 'right'): string {
   return `linear-gradient(to ${toward}, ${stops.join()})`
 }
 
-function rampTo(colour: string): Colours {
+export function rampTo(colour: string): Colours {
   const { r, g, b } = rgb(colour)
   return tabulate((share) => rgb(r * share, g * share, b * share).formatRgb())
 }

@@ -31,6 +31,10 @@ export function FrameView({ frame }: { frame: FrameRecord }) {
     return <div className="no-frame muted">{problem ? <Problem text={problem} /> : 'Loading…'}</div>
   }
 
+  return <ShownView shown={shown} other={other} />
+}
+
+export function ShownView({ shown, other }: Props) {
   const View = shown.frame.height === 1 ? LineScan : ImageView
   return <View shown={shown} other={other} />
 }

@@ -10,7 +10,7 @@ import type { Channel, FrameShape, Pixels, Point } from '../../common/frames/fra
 import type { LivePicture } from '../../common/frames/live-picture.ts'
 import { type Patch, thinnedSizeOf, wholeOf } from '../../common/frames/thin.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
-import { COLOUR_MAPS, DIVERGING, PRIMARIES, TINTS } from './colour-maps.ts'
+import { COLOUR_MAPS, DIVERGING, PRIMARIES, rampTo, TINTS } from './colour-maps.ts'
 import type { Display } from './display.ts'
 import type { Layer } from './paint.ts'
 
@@ -20,6 +20,9 @@ export type Mix = 'single' | 'colour' | 'overlay' | 'difference'
 export type FrameFacts = LivePicture['frame'] & {
   readonly id?: number
   readonly index?: Readonly<Record<string, number>>
+  readonly labels?: FrameRecord['labels']
+  /** A colour for each channel, as RRGGBB, where those are a run's channels and not one frame's. */
+  readonly tints?: readonly string[]
 }
 
 /** Pixels together with the frame that they are of, so that axes never label another's image. */
@@ -27,8 +30,11 @@ export type Planes<Facts extends FrameFacts = FrameRecord> = {
   readonly frame: Facts
   readonly mix: Mix
   readonly patch?: Patch
-  readonly channels: readonly Channel[]
+  readonly channels: readonly Plane[]
 }
+
+/** In a stack it brings its `lock`, and its limits for while that is open. */
+type Plane = Channel & { readonly lock?: string; readonly auto?: Contrast }
 
 /** Layers with the same `lock` share their limits once those are locked. */
 export type NamedLayer = Layer & {
@@ -44,7 +50,7 @@ export type Shown = {
   readonly frame: FrameFacts
   readonly mix: Mix
   readonly layers: readonly NamedLayer[]
-  /** Live view's layers hold only this part of the frame, averaged over squares of its stride. */
+  /** The layers hold only this part of the frame: in live view, or while a stack is in motion. */
   readonly patch?: Patch
 }
 
@@ -81,7 +87,8 @@ export function layersOf(planes: Planes<FrameFacts>, display: Display): NamedLay
   const { frame, mix, channels } = planes
 
   return channels.map((channel) => {
-    const lock = `${frame.dtype} ${mix === 'colour' ? mix : channel.name}`
+    const lock =
+      mix === 'colour' ? lockOf(frame, mix) : (channel.lock ?? lockOf(frame, channel.name))
     return {
       ...channel,
       lock,
@@ -91,6 +98,11 @@ export function layersOf(planes: Planes<FrameFacts>, display: Display): NamedLay
       colours: coloursOf(planes, channel, display),
     }
   })
+}
+
+/** Each of a run's channels has limits of its own, though one camera takes them all. */
+export function lockOf({ dtype, labels }: FrameFacts, channel: string): string {
+  return [dtype, labels?.channel, channel].filter(Boolean).join(' ')
 }
 
 /** Two frames can be compared only if one grey means one value in both. */
@@ -124,6 +136,9 @@ export function differenceOf(
 }
 
 export function tintOf(frame: FrameFacts, channel: string) {
+  const own = frame.tints?.[frame.channels.indexOf(channel)]
+  if (own) return rampTo(`#${own}`)
+
   const tints = isInColour(frame) ? PRIMARIES : TINTS
   return tints[frame.channels.indexOf(channel) % tints.length] ?? COLOUR_MAPS.grey
 }
@@ -133,9 +148,12 @@ function coloursOf({ frame, mix }: Planes<FrameFacts>, { name }: Channel, { colo
   return mix === 'difference' ? DIVERGING : tintOf(frame, name)
 }
 
-function automatic({ frame, mix, channels }: Planes<FrameFacts>, { pixels }: Channel): Contrast {
+function automatic(
+  { frame, mix, channels }: Planes<FrameFacts>,
+  { pixels, auto }: Plane,
+): Contrast {
   if (mix === 'colour') return sharedContrast(channels.map((channel) => channel.pixels))
-  if (mix !== 'difference') return fixedContrastOf(frame) ?? autoContrast(pixels)
+  if (mix !== 'difference') return fixedContrastOf(frame) ?? auto ?? autoContrast(pixels)
 
   const { low, high } = autoContrast(pixels)
   const reach = Math.max(-low, high)

@@ -6,6 +6,8 @@ import { useFollowed } from '../engine/use-followed.ts'
 import { usePaced } from '../engine/use-paced.ts'
 import { isManual } from '../runs/run-kinds.ts'
 import { type Reel, useScreen } from '../screen.ts'
+import { hasAxes, useLatestIndexed } from './stack/use-stack.ts'
+import { useViewer } from './viewer-state.ts'
 
 const NONE: readonly number[] = []
 const KEY = 'reel'
@@ -13,9 +15,14 @@ const KEY = 'reel'
 export function useFilm(run: Run | undefined) {
   const wanted = useScreen((screen) => screen.reel)
   const pinned = useScreen((screen) => screen.frame)
-  const own = useFrameIds(run?.id)
-  const byHand = useFrameIds('hand')
-  const helping = useHelpersFrame(run)
+  const withAids = useViewer((viewer) => viewer.showsAids) && hasAxes(run)
+
+  // A run with axes has sliders, which need no list of its frames.
+  const isListed = withAids || !hasAxes(run)
+  const own = useFrameIds(isListed ? run?.id : undefined, withAids)
+  const indexed = useLatestIndexed(run)
+  const byHand = useFrameIds('hand', false)
+  const helping = useHelpersFrame(isListed ? run : undefined)
 
   const reels = { run: own.value ?? NONE, hand: byHand.value ?? NONE }
   const holder = [wanted, 'run', 'hand'] as const
@@ -25,15 +32,17 @@ export function useFilm(run: Run | undefined) {
   const reel = holder.find((each) => pinned !== null && reels[each].includes(pinned)) ?? unpinned
 
   const film = usePaced(reels[reel])
-  const latest = reel === 'run' && helping > (reels.run.at(-1) ?? 0) ? helping : film.at(-1)
+  const listed = reel === 'run' && helping > (reels.run.at(-1) ?? 0) ? helping : film.at(-1)
+  const latest = reel === 'run' && !isListed ? indexed.value?.id : listed
   return {
     reel,
     film,
     current: pinned ?? latest,
+    indexed: indexed.value ?? undefined,
     isBare,
     takenByHand: reels.hand.length,
-    isLoading: own.isLoading || byHand.isLoading,
-    problem: own.problem ?? byHand.problem,
+    isLoading: own.isLoading || indexed.isLoading || byHand.isLoading,
+    problem: own.problem ?? indexed.problem ?? byHand.problem,
   }
 }
 
@@ -65,25 +74,27 @@ function reelOf(frame: FrameRecord | undefined): Reel | undefined {
 }
 
 /** In rising order. */
-function useFrameIds(taker: number | 'hand' | undefined) {
+function useFrameIds(taker: number | 'hand' | undefined, withAids: boolean) {
   const run = taker === 'hand' ? undefined : taker
 
-  return useFollowed<readonly number[]>(taker, {
-    load: (signal) => api.frameIds({ run }, { signal }),
+  return useFollowed<readonly number[]>(taker && `${taker} ${withAids}`, {
+    load: (signal) => api.frameIds({ run, withAids }, { signal }),
     follow(ids, { frames }) {
-      const taken = frames.filter((frame) => belongsTo(takersOf(frame), run)).map(({ id }) => id)
+      const taken = frames
+        .filter((frame) => belongsTo(takersOf(frame), run, withAids))
+        .map(({ id }) => id)
       return taken.length > 0 ? [...new Set([...ids, ...taken])].sort((a, b) => a - b) : ids
     },
   })
 }
 
 /** As the engine lists them: what a numerical workflow's children take only helps it to aim. */
-function belongsTo(takers: readonly Run[], run: number | undefined): boolean {
+function belongsTo(takers: readonly Run[], run: number | undefined, withAids: boolean): boolean {
   if (run === undefined) return takers.some(isManual)
 
   const depth = takers.findIndex(({ id }) => id === run)
   const above = takers.slice(1, depth + 1)
-  return depth >= 0 && above.every(({ policy }) => policy.approval !== 'up-front')
+  return depth >= 0 && above.every(({ policy }) => withAids || policy.approval !== 'up-front')
 }
 
 /** While a run is under way, the latest frame below it, such as one of a survey's autofocus. */

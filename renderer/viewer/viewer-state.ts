@@ -15,6 +15,10 @@ type ViewerState = {
   readonly lines: Readonly<Record<string, Segment>>
   readonly showsContrast: boolean
   readonly showsProfile: boolean
+  /** Of a run with axes: all its channels at once, its planes' maximum, and its aids too. */
+  readonly overlays: boolean
+  readonly projects: boolean
+  readonly showsAids: boolean
   /** The frame on screen, whether it was picked or is the latest of its reel. */
   readonly current: FrameRecord | undefined
   /** The frame that the one on screen is compared with. */
@@ -27,6 +31,9 @@ export const useViewer = create<ViewerState>(() => ({
   lines: {},
   showsContrast: false,
   showsProfile: false,
+  overlays: false,
+  projects: false,
+  showsAids: false,
   current: undefined,
   reference: null,
   comparison: 'side by side',

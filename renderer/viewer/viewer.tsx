@@ -16,15 +16,21 @@ import { LiveNews } from './live/live-controls.tsx'
 import { LiveChannelChoice, LiveImage } from './live/live-image.tsx'
 import { useLive, useLiveCall } from './live/live-state.ts'
 import { ReelChoice } from './reel-choice.tsx'
+import { AidsButton, SliceView, Sliders } from './stack/sliders.tsx'
+import { usePlace } from './stack/use-place.ts'
+import { hasAxes, useStack } from './stack/use-stack.ts'
 import { useFilm } from './use-film.ts'
 import { useViewer } from './viewer-state.ts'
 
 export function Viewer({ run }: { run: Run | undefined }) {
-  const { film, current, isLoading, isBare, problem: filmProblem, ...reels } = useFilm(run)
+  const { film, current, isLoading, isBare, indexed, problem: filmProblem, ...reels } = useFilm(run)
   const pinned = useScreen((screen) => screen.frame)
   const { frame: stored, problem } = useFrame(current)
   const { call, showsLive } = useLiveOnScreen(pinned, `${run?.id} ${current}`)
-  const frame = showsLive ? undefined : stored
+  const anchor = showsLive ? undefined : stored
+  const stack = useStack(anchor, run, indexed)
+  const place = usePlace(stack, anchor)
+  const frame = stack ? place.slice.frame : anchor
   const acquisition = useManualCall()
   const canOperate = useCanOperate()
 
@@ -35,7 +41,7 @@ export function Viewer({ run }: { run: Run | undefined }) {
   }, [frame])
 
   return (
-    <section className="viewer" aria-label="Viewer">
+    <section className="viewer" aria-label="Viewer" onKeyDown={place.onKeyDown}>
       <div className="pane-bar">
         {canOperate && <AcquireButtons acquisition={acquisition} />}
         <span className="grow" />
@@ -54,8 +60,9 @@ export function Viewer({ run }: { run: Run | undefined }) {
             <Images /> Stored frames
           </button>
         )}
-        {frame && <CompareButton frame={frame} film={film} />}
-        {frame && <ChannelChoice frame={frame} />}
+        {hasAxes(run) && reels.reel === 'run' && current && !showsLive && <AidsButton />}
+        {anchor && <CompareButton frame={frame ?? anchor} film={film} />}
+        {anchor && <ChannelChoice frame={frame ?? anchor} />}
         {showsLive && <LiveChannelChoice />}
       </div>
       <LiveNews />
@@ -63,14 +70,15 @@ export function Viewer({ run }: { run: Run | undefined }) {
       <Problem text={problem ?? filmProblem} />
 
       {frame && <CompareBar frame={frame} />}
-      {frame && <FrameView frame={frame} />}
+      {stack ? <SliceView slice={place.slice} /> : frame && <FrameView frame={frame} />}
       {showsLive && <LiveImage call={call} />}
-      {!frame &&
+      {!anchor &&
         !showsLive &&
         (isLoading || current ? <div className="no-frame" /> : <NoFrame run={run} />)}
+      {stack && <Sliders stack={stack} place={place} />}
       <div className="film-bar">
         {reels.takenByHand > 0 && <ReelChoice run={isBare ? undefined : run?.id} {...reels} />}
-        {film.length > 1 && !showsLive && <FilmStrip film={film} current={current} />}
+        {film.length > 1 && !showsLive && <FilmStrip film={film} current={frame?.id ?? current} />}
       </div>
     </section>
   )

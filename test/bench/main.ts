@@ -12,6 +12,7 @@ const groups = {
   'engine/resume': () => import('./engine/resume.ts'),
   'engine/scan': () => import('./engine/scan.ts'),
   'console/long-run': () => import('./console/long-run.ts'),
+  'console/open': () => import('./console/open.ts'),
   'console/stage-map': () => import('./console/stage-map.ts'),
   'console/frame': () => import('./console/frame.ts'),
   'console/trace': () => import('./console/trace.ts'),

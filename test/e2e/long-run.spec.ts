@@ -19,6 +19,7 @@ test('a long run shows its whole curve, and any of its steps on demand', async (
   await page.reload()
   await expect(ui.plot).toContainText('1101 points')
   await expect(checkpoint(11)).toBeInViewport()
+  await expect(ui.timeline).toContainText(/Steps 751–1,098: 348 settings/)
   await expectAccessible(page)
 
   await ui.button('Earlier steps').click()

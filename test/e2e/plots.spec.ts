@@ -26,6 +26,7 @@ test('a model, a drift and a readback are plotted', async ({ fiducial }) => {
   await run(
     'survey { imager: scope, field: { width: 10, height: 10 }, sites: [{ x: 0, y: 0 }], track: true, times: 3 }',
   )
+  await ui.button('Plot').click()
   await expect(plots).toHaveAccessibleName('drift (µm) against time, 3 points, beside y')
 
   // At 720 pixels the image keeps its room, and the plot gives way to the trace.

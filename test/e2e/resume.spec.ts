@@ -9,13 +9,14 @@ test('after kill -9 mid-exposure it asks, repeats nothing, and branches', async 
 
   await ui.say(SWEEP)
   await ui.button('Approve').click()
-  await expect(ui.call('→ 3 µm')).toContainText('succeeded')
+  await expect(ui.plot).toContainText('2 points')
   await expect(ui.call('running')).toContainText('Acquire')
   await fiducial.kill()
 
   ui = await fiducial.open()
   await expect(ui.run).toContainText('interrupted')
   await expect(ui.plot).toContainText('2 points')
+  await ui.button('1 image, 1 setting').nth(1).click()
   await expect(ui.call('→ 2 µm')).toContainText('succeeded')
 
   await ui.button('Resume').click()
@@ -27,6 +28,10 @@ test('after kill -9 mid-exposure it asks, repeats nothing, and branches', async 
   await expect(ui.run).toContainText('completed')
   await expect(ui.plot).toContainText('4 points')
   await expect(ui.frame).toHaveAccessibleName('Frame 4')
+  await ui.timeline
+    .getByRole('button', { name: /1 setting$/ })
+    .nth(2)
+    .click()
   await expect(ui.call('→ 3 µm')).toHaveCount(1)
 
   await ui.set('scope.exposure', '20')

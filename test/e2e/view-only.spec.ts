@@ -31,6 +31,10 @@ test('a colleague watches a run live, and is offered nothing that acts', async (
   await operator.button('Approve').click()
   await expect(colleague.run).toContainText('completed')
   await expect(colleague.plot).toContainText('21 points')
+  await colleague.page.getByRole('slider', { name: 'Point' }).press('Home')
+  await expect(colleague.page.getByRole('figure', { name: 'Frame 1', exact: true })).toBeVisible()
+  await colleague.button('Maximum projection').click()
+  await expect(colleague.page.getByRole('figure', { name: 'Maximum of 21 frames' })).toBeVisible()
 
   await operator.button('Shared').click()
   await operator.button('End sharing').click()

@@ -176,6 +176,7 @@ test('each run has its own frames, and those taken by hand outlast a reload and 
   await expectFrames(5, 6)
 
   await open(1)
+  await ui.button('Aids').click()
   await expectFrames(1, 2)
   await ui.button('Start…').click()
   await ui.page.getByRole('option', { name: /^track/ }).click()

@@ -17,7 +17,11 @@ const FEED = Array.from({ length: STEPS / 100 }, (_, batch) => {
     const step = 100 * batch + at
     return { id: step + 10, run: 9, step }
   })
-  const frameOf = (row) => ({ ...row, ...shapeOfField({ ...FIELD, x: row.step % 3 }, 'um') })
+  const frameOf = (row) => ({
+    ...row,
+    index: {},
+    ...shapeOfField({ ...FIELD, x: row.step % 3 }, 'um'),
+  })
 
   return {
     ...NO_ROWS,
@@ -32,7 +36,7 @@ const FEED = Array.from({ length: STEPS / 100 }, (_, batch) => {
 
 const stepsIn = (table) => table.values().map(({ step }) => step)
 const range = (from, to) => Array.from({ length: to - from }, (_, at) => from + at)
-const atStart = { run: 9, last: 0, rows: emptyMirror, ...spanAround(undefined, 0) }
+const atStart = { run: 9, last: 0, rows: emptyMirror, tallies: [], ...spanAround(undefined, 0) }
 
 test('the console keeps few rows of a long run, and all that are still needed', () => {
   const before = {
@@ -49,7 +53,7 @@ test('the console keeps few rows of a long run, and all that are still needed', 
       { id: 4, run: 2, endedAt: 1 },
     ],
     questions: [{ id: 1, status: 'open', call: 3 }],
-    frames: [{ id: 1, run: 1 }],
+    frames: [{ id: 1, run: 1, index: {} }],
   }
   const rows = [before, ...FEED].reduce((held, batch) => withPresent(held, [batch]), emptyMirror)
 

@@ -37,7 +37,10 @@ export function presentationOf(input: ScanInput, lab: Toolbox): Presentation {
 
   return {
     grid: dimensionsOf(axes).map(([first]) => gridAxisOf(first)),
-    frames: repeats > 1 ? { ...FRAMES_BY_POINT, axes: ['point', 'repeat'] } : FRAMES_BY_POINT,
+    frames:
+      repeats > 1
+        ? { ...FRAMES_BY_POINT, axes: ['point', 'repeat'], sizes: { repeat: repeats } }
+        : FRAMES_BY_POINT,
     plotted: ['data', 'errors', 'curve'],
     ...(hasMain && { signal: mainSignalOf(input, lab).name }),
     ...(sample && { sample }),

@@ -1,4 +1,5 @@
 import type { FieldProps } from '@rjsf/utils'
+import { permutationsOf } from '../../../common/permutations.ts'
 import { hintOf } from '../schema/shape.ts'
 import { useField } from './context.ts'
 
@@ -23,12 +24,5 @@ export function OrderField(props: FieldProps) {
         </option>
       ))}
     </select>
-  )
-}
-
-function permutationsOf(items: readonly string[]): string[][] {
-  if (items.length === 0) return [[]]
-  return items.flatMap((first, place) =>
-    permutationsOf(items.toSpliced(place, 1)).map((rest) => [first, ...rest]),
   )
 }

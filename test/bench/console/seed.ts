@@ -37,6 +37,58 @@ export function lengthen(database, run, { rounds, frames, otherRuns }) {
   store.close()
 }
 
+/** Copies all the steps of a real run, until it has them so many `times`, each further along `axis`. */
+export function repeatRun(database, run, { times, axis, size }) {
+  const store = new Store(database)
+  const [{ step: steps }] = store.calls.where('run = ? ORDER BY step DESC LIMIT 1', run)
+  const length = steps + 1
+  const rowsOf = (table) => table.where('run = ? ORDER BY id', run)
+  const frames = rowsOf(store.frames).map((row) => ({
+    ...row,
+    planes: store.frames.planesOf(row.id),
+  }))
+  const history = [store.calls, store.measurements, store.checkpoints]
+    .flatMap((table) => rowsOf(table).map((row) => ({ table, row })))
+    .filter(({ table, row }) => table !== store.checkpoints || (row.step > 0 && row.step <= length))
+    .sort((a, b) => a.row.seq - b.row.seq)
+
+  store.commit(() => {
+    store.sql('DELETE FROM checkpoints WHERE run = ? AND step > ?').run(run, length)
+    for (let copy = 1; copy < times; copy++) {
+      const shift = copy * length
+      for (const { id: _, ...frame } of frames) {
+        const index = { ...frame.index, [axis]: frame.index[axis] + copy * size }
+        store.frames.insert({ ...frame, step: frame.step + shift, index })
+      }
+      for (const {
+        table,
+        row: { id: _id, seq: _seq, step, ...row },
+      } of history) {
+        table.append({ run, step: step + shift }, row)
+      }
+    }
+
+    const { presentation } = store.runs.get(run)
+    if (presentation.frames.sizes) presentation.frames.sizes[axis] = times * size
+    store.runs.update(run, { presentation })
+  })
+  store.close()
+}
+
+/** Draws the experiment's one series out to `count` frames. */
+export function repeatSeries(database, count) {
+  const store = new Store(database)
+  const { id, ...last } = store.frames.first('true ORDER BY id DESC')
+  const planes = store.frames.planesOf(id)
+
+  store.commit(() => {
+    for (let frame = last.index.frame + 1; frame < count; frame++) {
+      store.frames.insert({ ...last, planes, index: { frame } })
+    }
+  })
+  store.close()
+}
+
 export const FIELD = { width: SIDE, height: SIDE, step: 1 }
 
 export function replyText(round) {
