@@ -41,7 +41,7 @@ function addCell(light, width, { x, y, radius, peak }) {
 }
 
 /** `falloff` is about how much dimmer the corners are. The stage misses by up to `error` pixels. */
-export function slideCamera({ side, falloff = 0, error = 0, noise = 0, onTile = () => {} }) {
+export function slideCamera({ side, falloff = 0, error = 0, noise = 0, round = Math.round }) {
   const random = seededRandom('slide')
   const grain = Float32Array.from({ length: 65_537 }, () => noise * normalFrom(random))
   const shading = Float32Array.from({ length: side * side }, (_, at) => {
@@ -52,7 +52,7 @@ export function slideCamera({ side, falloff = 0, error = 0, noise = 0, onTile = 
 
   async function acquire(centre) {
     const geometry = geometryAround(centre, { width: side, height: side }, UNIT_PIXELS, 'um')
-    const missed = (place) => Math.round(place + random.between(-error, error))
+    const missed = (place) => round(place + random.between(-error, error))
     const [left, top] = [missed(geometry.origin.x), missed(geometry.origin.y)]
 
     const light = paintSlide(left, top, side, side)
@@ -62,8 +62,7 @@ export function slideCamera({ side, falloff = 0, error = 0, noise = 0, onTile = 
       pixels[at] = DARK + 0.5 + light[at] * shading[at] + grain[(start + at) % grain.length]
     }
 
-    tiles.push({ left, top, origin: geometry.origin })
-    await onTile(pixels, tiles.length - 1)
+    tiles.push({ left, top, origin: geometry.origin, at: Date.now() })
     return {
       width: side,
       height: side,

@@ -27,6 +27,9 @@ export const blueskyPython = () => pythonWith('Bluesky', ['bluesky-base', 'ophyd
 
 export const botorchPython = () => pythonWith('BoTorch', ['botorch', 'pytorch=*=cpu*'])
 
+export const ashlarPython = () =>
+  pythonWith('ASHLAR', ['python=3.11', 'pip', 'openjdk'], ['ashlar'])
+
 const BRIDGE_PEERS = [
   'pymmcore-plus',
   'mm-test-adapters',
