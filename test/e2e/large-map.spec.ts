@@ -11,9 +11,13 @@ test('a large mosaic shows its own pixels where it is enlarged, and fetches no o
 }) => {
   const driver = join(dirname(fiducial.database), 'slide.mjs')
   const optics = '{ side: 1500, falloff: 0.35, error: 6, noise: 30 }'
-  writeFileSync(driver, `import { slideCamera } from '${SLIDE}'\nexport default slideCamera(${optics}).driver`)
+  writeFileSync(
+    driver,
+    `import { slideCamera } from '${SLIDE}'\nexport default slideCamera(${optics}).driver`,
+  )
 
-  const lab = { instruments: { slide: { driver } }, approval: { '*': 'allow' } }
+  const instruments = { slide: { driver }, scope: { driver: 'simulated-microscope' } }
+  const lab = { instruments, approval: { '*': 'allow' } }
   const { page, say, run } = await fiducial.open(lab)
   const pieces = []
   page.on('request', (request) => request.url().includes('/piece?') && pieces.push(request.url()))
@@ -22,7 +26,6 @@ test('a large mosaic shows its own pixels where it is enlarged, and fetches no o
   await expect(run).toContainText(/completed/i, { timeout: 120_000 })
   const figure = page.getByRole('figure', { name: 'Frame 10' })
   await expect(figure).toContainText('stitch')
-  await page.screenshot({ path: '/tmp/map-whole.png' })
 
   const image = figure.getByRole('application')
   await image.hover()
@@ -32,6 +35,5 @@ test('a large mosaic shows its own pixels where it is enlarged, and fetches no o
   for (let step = 0; step < 10; step++) await image.press('+')
   await image.hover({ position: { x: 200, y: 100 } })
   await expect(figure).toContainText(/grey \d+/)
-  await page.screenshot({ path: '/tmp/map-zoom.png' })
   expect(pieces.filter((url) => url.includes('level=0')).length).toBeLessThan(30)
 })

@@ -20,7 +20,10 @@ await engine.idle()
 const { status, error, result, updatedAt } = store.runs.get(id)
 if (status !== 'completed') throw new Error(`The survey is ${status}. ${error}`)
 
-const fit = store.sql(`SELECT result FROM effects WHERE result LIKE '%"corrections"%'`).pluck().get()
+const fit = store
+  .sql(`SELECT result FROM effects WHERE result LIKE '%"corrections"%'`)
+  .pluck()
+  .get()
 const { corrections } = JSON.parse(fit)
 const tiles = camera.tiles.map(({ left, top, origin }, at) => ({
   truth: { x: left, y: top },
