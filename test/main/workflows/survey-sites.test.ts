@@ -57,6 +57,8 @@ describe('a table', () => {
       'row,column\n1,2': 'line 1: this header has no columns x and y',
       '1,10,20\n2,30,40': "line 1: it isn't clear which numbers are x and y",
       '5,l0\n20,30': "line 1: its cells aren't like those of line 2",
+      '#REF!,2\n3,4': "line 1: its cells aren't like those of line 2",
+      'name,x,y\na,1,2\nTotal,1,2': 'line 3: it sums up the rest',
       'x,y\n': 'It lists no sites',
     }
     for (const [text, message] of Object.entries(refused)) {

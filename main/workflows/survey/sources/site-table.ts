@@ -23,6 +23,9 @@ const NAME_TITLES = [
   'id',
 ]
 
+/** As a spreadsheet or ImageJ's Summarize adds below a table. */
+const SUMMARY = /^(totals?|sum|mean|average):?$/i
+
 const MAY_BE_FOCUS = /(^|[^a-z])z([^a-z]|$)|^focus$|^(pfs|af|focus)\W*offset$/i
 
 /** Such as 1,250: a thousand and more to some, and little over one to others. */
@@ -35,6 +38,10 @@ export function readSiteTable(text: string, scope: Microscope): Site[] {
   const [name] = NAME_TITLES.flatMap((title) => columns.filter((it) => plain(it.title) === title))
   const settings = settingsIn(table, scope, name)
   refuseThousands(table)
+
+  const summary = rows.find(({ cells }) => SUMMARY.test(cells[name?.index ?? -1] ?? ''))
+  if (summary)
+    throw new InputError(`line ${summary.line}: it sums up the rest. Remove or rename it.`)
 
   return rows.map((row, index) => {
     const set = settings.flatMap(({ id, values }) =>

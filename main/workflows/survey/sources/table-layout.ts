@@ -123,9 +123,9 @@ function underHeader(header: Row, below: readonly Row[]): Omit<Table, 'separator
   return { headerLine: header.line, columns, rows }
 }
 
-/** "#3" is a name. */
+/** "#3" is a name, and #N/A or #REF! is a spreadsheet's error. */
 function isNoComment({ cells: [first = ''] }: Row): boolean {
-  return !first.startsWith('#') || /^#\d+$/.test(first)
+  return !first.startsWith('#') || /^#(\d|N\/A|[A-Z/0]+[!?])/.test(first)
 }
 
 /** An `n` for each number, and a `t` for each text. */
