@@ -1,5 +1,4 @@
 import { InputError } from '../../../common/errors.ts'
-import type { Point } from '../../../common/frames/frame.ts'
 import { type Fault, fitTiles, type TileFit } from '../../analysis/stitch/seams.ts'
 import {
   type Layout,
@@ -23,17 +22,23 @@ export type Mosaic = {
   readonly warning?: string
 }
 
+/** One channel and plane of a round: its tiles, by site. */
+type Layer = Map<number, FrameRecord>
+
 /**
- * Stitches the tiles of the `sites` steps before this one. A mosaic that can't be made or trusted is
+ * Stitches the tiles of the `count` visits before this step. A mosaic that can't be made or trusted is
  * marked, and the survey goes on: its tiles are all stored.
  */
-export async function stitchRound(run: SurveyRun, sites: number, round: number): Promise<Mosaic> {
-  const visits = Array.from({ length: sites }, (_, index) => run.recorded(SERIES, sites - index))
-  const tiles = visits.filter((visit) => visit !== undefined).filter(({ frame }) => frame !== null)
-  const mosaic = await mosaicOf(run, tiles, round)
+export async function stitchRound(run: SurveyRun, count: number, round: number): Promise<Mosaic> {
+  const visits = Array.from({ length: count }, (_, index) => run.recorded(SERIES, count - index))
+  const { lead, others } = layersOf(
+    run,
+    visits.filter((visit) => visit !== undefined),
+  )
+  const mosaic = await mosaicOf(run, lead, others, round)
 
   const { stitched, overlaps = null, matched = null, warning = null } = mosaic
-  const counts = { tiles: tiles.length, overlaps, matched }
+  const counts = { tiles: lead.size, overlaps, matched }
   run.record({
     series: 'stitch',
     position: [{ name: 'round', unit: '', value: round }],
@@ -44,30 +49,43 @@ export async function stitchRound(run: SurveyRun, sites: number, round: number):
   return mosaic
 }
 
+/** The `lead` is the one that was focused and measured, if this round has that. */
+function layersOf(run: SurveyRun, visits: readonly Measurement[]) {
+  const keyOf = ({ index }: FrameRecord) => `${index.channel} ${index.plane}`
+  const layers = new Map<string, Layer>()
+
+  for (const [order, visit] of visits.entries()) {
+    for (const frame of visit.frame === null ? [] : run.framesBeside(visit)) {
+      const layer: Layer = layers.get(keyOf(frame)) ?? new Map()
+      layers.set(keyOf(frame), layer.set(frame.index.site ?? order, frame))
+    }
+  }
+
+  const measured = visits.find(({ frame, values }) => frame !== null && values[0]?.value !== null)
+  const all = [...layers.values()]
+  const lead = measured ? layers.get(keyOf(run.frame(Number(measured.frame)))) : all[0]
+  return { lead: lead ?? (new Map() as Layer), others: all.filter((layer) => layer !== lead) }
+}
+
 /** The tiles are registered once. Each channel and plane is then a mosaic of the same layout. */
 async function mosaicOf(
   run: SurveyRun,
-  visits: readonly Measurement[],
+  lead: Layer,
+  others: readonly Layer[],
   round: number,
 ): Promise<Mosaic> {
-  const leads = visits.map(({ frame }) => run.frame(Number(frame)))
-  const [lead] = leads
-  if (!lead) return { stitched: null, warning: 'No tile was taken.' }
+  if (lead.size === 0) return { stitched: null, warning: 'No tile was taken.' }
 
   try {
-    const tiles = tilesOf(leads)
-    const channel = Math.max(lead.channels.indexOf(frameChannelOf(run.input) ?? ''), 0)
+    const tiles = tilesOf([...lead.values()])
+    const channel = Math.max(tiles[0].channels.indexOf(frameChannelOf(run.input) ?? ''), 0)
     const fit = await run.analyse(() => {
       return fitTiles(tiles, (tile, into) => run.readInto(tile.id, channel, into))
     })
 
     const layout = layOut(tiles, fit.corrections)
-    const layers = layersOf(run, visits, layout)
-    let shown: Pick<Mosaic, 'stitched' | 'shading'> = { stitched: null }
-    for (const [key, layer] of layers) {
-      const made = await stitchLayer(run, layer, round)
-      if (key === keyOf(lead)) shown = made
-    }
+    for (const layer of others) await stitchLayer(run, layer, alike(layout, lead, layer), round)
+    const shown = await stitchLayer(run, lead, layout, round)
 
     const { overlaps, matched } = fit
     return { ...shown, overlaps, matched, ...warningOf(fit, run.input.imager) }
@@ -77,37 +95,17 @@ async function mosaicOf(
   }
 }
 
-/** The tiles of one channel and plane, and where they lie. */
-type Layer = {
-  readonly frames: FrameRecord[]
-  readonly layout: Layout & { places: Map<number, Point> }
+/** The lead's layout, for the tiles of another layer. */
+function alike(layout: Layout, lead: Layer, layer: Layer): Layout {
+  const places = [...layer].flatMap(([site, { id }]) => {
+    const place = layout.places.get(Number(lead.get(site)?.id))
+    return place ? [[id, place] as const] : []
+  })
+  return { ...layout, places: new Map(places) }
 }
 
-function layersOf(run: SurveyRun, visits: readonly Measurement[], layout: Layout) {
-  const layers = new Map<string, Layer>()
-
-  for (const visit of visits) {
-    const place = layout.places.get(Number(visit.frame))
-    const latest = new Map(run.framesBeside(visit).map((frame) => [keyOf(frame), frame]))
-
-    for (const [key, frame] of latest) {
-      const layer: Layer = layers.get(key) ?? {
-        frames: [],
-        layout: { ...layout, places: new Map() },
-      }
-      layers.set(key, layer)
-      layer.frames.push(frame)
-      if (place) layer.layout.places.set(frame.id, place)
-    }
-  }
-  return layers
-}
-
-function keyOf({ index }: FrameRecord): string {
-  return `${index.channel} ${index.plane}`
-}
-
-async function stitchLayer(run: SurveyRun, { frames, layout }: Layer, round: number) {
+async function stitchLayer(run: SurveyRun, layer: Layer, layout: Layout, round: number) {
+  const frames = [...layer.values()]
   const { site: _, ...index } = frames[0]?.index ?? {}
   const channel = frames[0]?.labels.channel
   const labels = { round, ...(channel !== undefined && { channel }) }

@@ -30,8 +30,11 @@ export function presentSurvey(survey: SurveyInput, lab: Toolbox): Presentation {
     },
     interval: survey.later ? undefined : every && withoutNoise(every * 60, every * 60),
   } as const
-  const units = focusPlane && { units: { residual: lab.parameter(focusPlane.parameter).unit } }
-  return { drift: { kind: 'sites' }, frames, ...units }
+  const units = {
+    ...(focusPlane && { residual: lab.parameter(focusPlane.parameter).unit }),
+    ...(survey.stitch && { shading: 'share' }),
+  }
+  return { drift: { kind: 'sites' }, frames, ...((focusPlane || survey.stitch) && { units }) }
 }
 
 function stepOf(planes: readonly number[]): number | undefined {

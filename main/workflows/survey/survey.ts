@@ -249,7 +249,7 @@ async function closeRound(state: Planned, run: SurveyRun, plan: Plan): Step {
   const raising = heightParameterOf(run.input, run.lab)
   if (raising && state.focus !== null) await run.ensure({ [raising]: state.focus })
 
-  const mosaic = stitch ? await stitchRound(run, plan.sizes.site, round) : null
+  const mosaic = stitch ? await stitchRound(run, countVisits(plan), round) : null
   if (state.pass + 1 < countPasses(plan)) {
     const due = new Date(state.due).toLocaleTimeString()
     const waits = round < times && minutesAfter(run.input, round) > 0

@@ -86,3 +86,23 @@ test('flatten: false keeps the stored values', async () => {
   expect(result).not.toHaveProperty('shading')
   expect(pixels.subarray(0, 200)).toEqual(tile.subarray(0, 200))
 })
+
+test('each channel is a mosaic of the same layout, whatever the order of exposures', async () => {
+  const scope = { driver: 'simulated-microscope', travelMs: 0 }
+  const lab = await openLab({ keys: { instruments: { scope } } })
+  const channels = [10, 20].map((ms) => ({ name: `${ms} ms`, set: { 'scope.exposure': ms } }))
+  const input = {
+    ...{ imager: 'scope', field: { width: 24, height: 24, step: 0.25 }, channels, stitch: true },
+    ...{ area: { x: [-20, 20], y: [-20, 20] }, order: ['round', 'channel', 'site', 'plane'] },
+  }
+  const { result } = await lab.settled(await lab.approved('survey', input))
+
+  const [other, lead] = lab.store.frames.where(`source = 'stitch' ORDER BY id`)
+  expect(lead).toMatchObject({ id: result.stitched, index: { round: 0, channel: 0 } })
+  expect(other).toMatchObject({ geometry: lead.geometry, labels: { channel: '20 ms' } })
+  expect(Math.abs(lead.width - 160)).toBeLessThan(6)
+
+  const [dim, bright] = await Promise.all([lead, other].map((it) => lab.store.frames.pixels(it)))
+  const sum = (pixels) => pixels.reduce((total, value) => total + value, 0)
+  expect(sum(bright) / sum(dim)).toBeGreaterThan(1.5)
+})
