@@ -1,6 +1,7 @@
 import { type Frame, type Pixels, pixelArrays } from '../../common/frames/frame.ts'
 import { PIXELS_AT_A_TIME, statisticsOf } from '../../common/frames/statistics.ts'
 import { offThread } from '../../common/worker/off-thread.ts'
+import { countsOf, sumOfCounts } from './focus/counts.ts'
 import { measureSharpness } from './focus/sharpness.ts'
 
 export type FrameSummary = { readonly sharpness: number | null; readonly mean: number | null }
@@ -32,7 +33,9 @@ export async function describeFrame(frame: Frame): Promise<FrameSummary> {
 
 export function summariseFrame(frame: Frame): FrameSummary {
   const [first] = frame.channels
-  return { sharpness: measureSharpness(frame), mean: first ? meanOf(first.pixels) : null }
+  const counts = countsOf(frame)
+  const mean = counts ? sumOfCounts(counts) / counts.values.length : first && meanOf(first.pixels)
+  return { sharpness: measureSharpness(frame), mean: mean ?? null }
 }
 
 /** Of the finite values. A plain sum is twice as quick, and tells whether there are others. */

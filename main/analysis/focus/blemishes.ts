@@ -1,9 +1,9 @@
 /** What the detector adds to an image stays sharp at every focus, so it has to go first. */
 import type { Frame } from '../../../common/frames/frame.ts'
-import type { Plane } from '../fft.ts'
+import type { Plane, Size } from '../fft.ts'
 
 /** The finest real spot stands about 7 times as far out of its neighbours as they are spread. */
-const SPIKE_RATIO = 8
+export const SPIKE_RATIO = 8
 
 /** More spikes than this share are the image itself, as when it holds single photons. */
 const MOST_SPIKES = 0.02
@@ -31,12 +31,13 @@ export function clean(plane: Plane): Plane {
   return withoutSpikes(plane, spikesIn(plane, false))
 }
 
-/** As `clean`, and far quicker, for a camera's counts: whole numbers of up to 24 bits. */
+/** As `clean`, and far quicker, for whole numbers of up to 24 bits. */
 export function cleanCounts(plane: Plane): Plane {
   return withoutSpikes(plane, spikesIn(plane, true))
 }
 
-function withoutSpikes(plane: Plane, spikes: readonly number[]): Plane {
+/** It looks only at the spikes and their neighbours. */
+export function withoutSpikes(plane: Plane, spikes: readonly number[]): Plane {
   if (spikes.length <= MOST_SPIKES * plane.values.length) fillIn(plane, spikes)
   return plane
 }
@@ -100,7 +101,7 @@ function fillIn(plane: Plane, indices: readonly number[]): void {
   }
 }
 
-function neighboursOf({ width, height }: Plane, index: number): number[] {
+export function neighboursOf({ width, height }: Size, index: number): number[] {
   const [x, y] = [index % width, Math.floor(index / width)]
   const neighbours: number[] = []
 

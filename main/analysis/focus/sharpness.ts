@@ -2,6 +2,7 @@ import { type Frame, pixelArrays } from '../../../common/frames/frame.ts'
 import { offThread } from '../../../common/worker/off-thread.ts'
 import type { Plane } from '../fft.ts'
 import { clean, cleanCounts } from './blemishes.ts'
+import { countsOf, edgesOfCounts } from './counts.ts'
 import { binned, isMosaic } from './mosaic.ts'
 
 let scratch: WeakRef<Float32Array> | undefined
@@ -13,21 +14,29 @@ let scratch: WeakRef<Float32Array> | undefined
 export const sharpnessOf = offThread(import.meta.url, measureSharpness)
 
 export function measureSharpness(frame: Frame): number | null {
-  const raw = scratchPlaneOf(frame)
-  const mend = pixelArrays[frame.dtype].BYTES_PER_ELEMENT <= 2 ? cleanCounts : clean
-  const { energy, brightness } = edgesOf(mend(isMosaic(raw) ? binned(raw, 1) : raw))
-
+  const { energy, brightness } = cleanEdgesOf(frame)
   const sharpness = energy / brightness ** 2
   return Number.isFinite(sharpness) ? sharpness : null
 }
 
-/** As `planeOf`, but good only until the next call. Fresh memory costs more than the measurement. */
-function scratchPlaneOf({ width, height, channels }: Frame): Plane {
+function cleanEdgesOf(frame: Frame) {
+  const plane = scratchPlane(frame)
+  const counts = countsOf(frame)
+  if (counts) {
+    if (!isMosaic(counts)) return edgesOfCounts(counts, plane)
+    return edgesOf(cleanCounts(binned(counts, 1)))
+  }
+
+  plane.values.set(frame.channels[0]?.pixels ?? plane.values.fill(0))
+  const mend = pixelArrays[frame.dtype].BYTES_PER_ELEMENT <= 2 ? cleanCounts : clean
+  return edgesOf(mend(isMosaic(plane) ? binned(plane, 1) : plane))
+}
+
+/** Good only until the next call. Fresh memory costs more than the measurement. */
+function scratchPlane({ width, height }: Frame): Plane {
   const spare = scratch?.deref()
   const values = spare?.length === width * height ? spare : new Float32Array(width * height)
   scratch = new WeakRef(values)
-
-  values.set(channels[0]?.pixels ?? values.fill(0))
   return { width, height, values }
 }
 

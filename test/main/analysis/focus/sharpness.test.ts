@@ -50,14 +50,45 @@ const bayer = (x, y) => [0.6, 1, 1, 0.4][2 * (y % 2) + (x % 2)]
 test("the short cut for a camera's counts gives what the same values do as floats", () => {
   for (let seed = 1; seed <= 60; seed++) {
     const size = { width: 2 + seed, height: 3 + ((7 * seed) % 50) }
-    const counts = noisyCounts(seed, size, seed % 3 ? undefined : bayer)
-    const channels = [{ name: 'counts', pixels: Float32Array.from(counts.channels[0].pixels) }]
-
-    expect(measureSharpness(counts)).toBe(
-      measureSharpness({ ...counts, dtype: 'float32', channels }),
-    )
+    expectSameAsFloats(noisyCounts(seed, size, seed % 3 ? undefined : bayer))
   }
 })
+
+function expectSameAsFloats(counts) {
+  const channels = [{ name: 'counts', pixels: Float32Array.from(counts.channels[0].pixels) }]
+  const expected = summariseFrame({ ...counts, dtype: 'float32', channels })
+  const { mean, sharpness } = summariseFrame(counts)
+
+  expect(mean).toBe(expected.mean)
+  expect(Math.abs(sharpness - expected.sharpness)).toBeLessThanOrEqual(
+    1e-11 * Math.abs(expected.sharpness),
+  )
+}
+
+test.for([
+  ['uint16', Uint16Array, 65_535],
+  ['uint8', Uint8Array, 255],
+])(
+  'so it does for %s at its extremes, with spikes in clumps and at edges',
+  ([dtype, Type, top]) => {
+    const random = seededRandom(dtype)
+    const oneIn = (many) => random.between(0, many) < 1
+    const kinds = [
+      () => (oneIn(2) ? top : 0),
+      () => (oneIn(70) ? top : random.between(0, top / 6)),
+      () => (oneIn(70) ? 0 : top - random.between(0, 3)),
+      () => (oneIn(10) ? 1 : 0),
+    ]
+    const sizes = Array.from({ length: 80 }, (_, n) => [5 + (n % 23), 3 + ((11 * n) % 37)])
+
+    for (const [width, height] of [...sizes, [2 ** 15, 3], [2 ** 15 + 1, 3]]) {
+      for (const kind of kinds) {
+        const channels = [{ name: 'counts', pixels: new Type(width * height).map(kind) }]
+        expectSameAsFloats({ width, height, geometry: null, dtype, channels })
+      }
+    }
+  },
+)
 
 test('a mosaic is told from some of its rows, if it is large', () => {
   const size = { width: 1024, height: 600 }
