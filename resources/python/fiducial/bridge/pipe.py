@@ -5,9 +5,11 @@ After the greeting, a message is two 32-bit little-endian lengths, a JSON object
 
 import json
 import os
+import socket
 import struct
 import sys
 import threading
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TypeAlias
@@ -18,6 +20,9 @@ Message: TypeAlias = Mapping[str, Json]
 GREETING = b"\0fiducial bridge\0"
 LENGTHS = struct.Struct("<II")
 
+#: With the usual 64 kB, the two processes would wake each other a hundred times for one frame.
+BUFFER_BYTES = 2**21
+
 
 class Pipe:
     """Takes the standard input and output for itself. What a library prints goes to the log."""
@@ -26,6 +31,8 @@ class Pipe:
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
         self._sending = threading.Lock()
+        self._unsent: deque[Sequence[bytes | memoryview]] = deque()
+        _widen(1)
 
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
@@ -46,11 +53,24 @@ class Pipe:
         self._write(lengths + text, *arrays)
 
     def _write(self, *parts: bytes | memoryview) -> None:
-        # `receive` is what notices that the engine has gone.
-        with self._sending, suppress(OSError):
-            for part in parts:
-                self._output.write(part)
-            self._output.flush()
+        """In the order asked. A lock alone would let frame after frame overtake Stop's answer."""
+        self._unsent.append(parts)
+        with self._sending:
+            while self._unsent:
+                # `receive` is what notices that the engine has gone.
+                with suppress(OSError):
+                    self._output.writelines(self._unsent.popleft())
+                    self._output.flush()
+
+
+def _widen(descriptor: int) -> None:
+    """Node's pipes are sockets, except on Windows."""
+    with suppress(OSError):
+        end = socket.socket(fileno=descriptor)
+        try:
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER_BYTES)
+        finally:
+            end.detach()
 
 
 def silence_output() -> None:
