@@ -64,7 +64,11 @@ export class FrameTable extends Table<FrameRecord> {
   }
 
   /** Puts a frame's pixels on the disk, or throws WriteFailure. Frames staged together share a sync. */
-  async stage(frame: Frame | Pyramid, origin: FrameOrigin): Promise<StagedFrame> {
+  async stage(
+    frame: Frame | Pyramid,
+    origin: FrameOrigin,
+    isOfSeries = false,
+  ): Promise<StagedFrame> {
     if (this.#closing) throw new Error(`${this.connection.file} is closed.`)
 
     const { width, height, geometry, dtype } = frame
@@ -95,7 +99,8 @@ export class FrameTable extends Table<FrameRecord> {
         planes,
       }
     }
-    const planes = await this.#append(frame.channels.map(({ pixels }) => pixels))
+    const channels = frame.channels.map(({ pixels }) => pixels)
+    const planes = await this.#append(channels, isOfSeries)
     return { ...row, channels: frame.channels.map(nameOf), planes }
   }
 
@@ -109,7 +114,7 @@ export class FrameTable extends Table<FrameRecord> {
   ): Promise<void> {
     return writeInGroups(source, {
       bytesOf: ({ frame }) => frame.channels.reduce((sum, it) => sum + it.pixels.byteLength, 0),
-      write: ({ frame, origin }) => this.stage(frame, origin),
+      write: ({ frame, origin }) => this.stage(frame, origin, true),
       commit,
     })
   }
@@ -274,8 +279,8 @@ export class FrameTable extends Table<FrameRecord> {
     }
   }
 
-  #append(planes: readonly Pixels[]): Promise<Plane[]> {
-    return this.#writer.append(planes.map(bytesOfPixels)).catch((error) => {
+  #append(planes: readonly Pixels[], isOfSeries = false): Promise<Plane[]> {
+    return this.#writer.append(planes.map(bytesOfPixels), isOfSeries).catch((error) => {
       throw this.connection.failedToWrite(this.#writer.folder, error)
     })
   }

@@ -5,6 +5,7 @@ import { dirname, join, relative } from 'node:path'
 import { setImmediate as yieldThread } from 'node:timers/promises'
 import { crc32 } from 'node:zlib'
 import type { Clock } from '../../common/clock.ts'
+import { BLOCK_BYTES, DirectWriter } from './direct-writer.ts'
 import { explainFault } from './file-faults.ts'
 import {
   findPixelFile,
@@ -38,6 +39,7 @@ const RESTORE_IT = 'A backup may still have it.'
 
 type Append = {
   readonly planes: readonly Uint8Array[]
+  readonly isOfSeries: boolean
   resolve(written: Plane[]): void
   reject(error: unknown): void
 }
@@ -57,6 +59,7 @@ type OpenFile = {
 export class PixelWriter {
   readonly folder: string
   readonly #clock: Clock
+  readonly #direct = new DirectWriter()
   #waiting: Append[] = []
   #writing: Promise<void> | undefined
   #file: OpenFile | undefined
@@ -66,10 +69,13 @@ export class PixelWriter {
     this.#clock = clock
   }
 
-  /** Resolves when the planes are on the disk. Until then, they must not change. */
-  append(planes: readonly Uint8Array[]): Promise<Plane[]> {
+  /**
+   * Resolves when the planes are on the disk. Until then, they must not change. A single frame is
+   * about to be looked at, so it stays in the system's cache. One of a series needn't.
+   */
+  append(planes: readonly Uint8Array[], isOfSeries = false): Promise<Plane[]> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ planes, resolve, reject })
+      this.#waiting.push({ planes, isOfSeries, resolve, reject })
       this.#writing ??= this.#writeAll()
     })
   }
@@ -87,7 +93,7 @@ export class PixelWriter {
     while (this.#waiting.length > 0) {
       const batch = this.#nextBatch()
       try {
-        const written = await this.#write(batch.flatMap(({ planes }) => planes))
+        const written = await this.#write(batch)
         for (const { planes, resolve } of batch) resolve(written.splice(0, planes.length))
       } catch (error) {
         for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error)
@@ -106,10 +112,13 @@ export class PixelWriter {
   }
 
   /** The checksums are worked out here while another thread writes. */
-  async #write(planes: readonly Uint8Array[]): Promise<Plane[]> {
+  async #write(batch: readonly Append[]): Promise<Plane[]> {
+    const planes = batch.flatMap((each) => each.planes)
+    const direct = batch.every(({ isOfSeries }) => isOfSeries) ? this.#direct : undefined
     const file = await this.#fileWithRoom()
     try {
-      const [, checksums] = await Promise.all([writeSynced(file, planes), checksumsOf(planes)])
+      const writing = writeSynced(file, planes, direct)
+      const [, checksums] = await Promise.all([writing, checksumsOf(planes)])
 
       return planes.map(({ length: bytes }, index) => {
         file.size += bytes
@@ -154,21 +163,33 @@ export class PixelWriter {
   }
 }
 
-async function writeSynced({ handle, size }: OpenFile, planes: readonly Uint8Array[]) {
-  // A write that meets a full disk is cut short, and only the next one says why.
-  for (let done = 0; done < sizeOf(planes); ) {
-    done += (await handle.writev(after(planes, done), size + done)).bytesWritten
+async function writeSynced(file: OpenFile, planes: readonly Uint8Array[], direct?: DirectWriter) {
+  const { handle, path, size } = file
+  const total = sizeOf(planes)
+  let done = 0
+
+  async function writeUpTo(end: number): Promise<void> {
+    // A write that meets a full disk is cut short, and only the next one says why.
+    while (done < end) {
+      done += (await handle.writev(between(planes, done, end), size + done)).bytesWritten
+    }
   }
+
+  if (direct) {
+    await writeUpTo(Math.min(Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES - size, total))
+    done += await direct.write(path, between(planes, done, total), size + done)
+  }
+  await writeUpTo(total)
   await handle.datasync()
 }
 
-/** What is left of `planes` beyond their first so many bytes. */
-function after(planes: readonly Uint8Array[], bytes: number): Uint8Array[] {
-  let skip = bytes
+/** The bytes from `start` up to `end`, as if `planes` were one array. */
+function between(planes: readonly Uint8Array[], start: number, end: number): Uint8Array[] {
+  let before = 0
   return planes.flatMap((plane) => {
-    const rest = plane.subarray(Math.max(skip, 0))
-    skip -= plane.length
-    return rest.length > 0 ? [rest] : []
+    const part = plane.subarray(Math.max(start - before, 0), Math.max(end - before, 0))
+    before += plane.length
+    return part.length > 0 ? [part] : []
   })
 }
 

@@ -30,7 +30,12 @@ function tearWrites(): void {
 
     const tornAt = from + Math.floor((fstatSync(fd).size - from) * moment.share)
     ftruncateSync(fd, tornAt)
-    writeSync(fd, 'rubbish', tornAt)
+    try {
+      writeSync(fd, 'rubbish', tornAt)
+    } catch (error) {
+      // What is written past the cache can only be cut short.
+      if (error.code !== 'EINVAL') throw error
+    }
   }
 }
 

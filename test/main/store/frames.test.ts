@@ -1,6 +1,7 @@
 import * as fs from 'node:fs'
 import { open } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { crc32 } from 'node:zlib'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Store } from '../../../main/store/store.ts'
@@ -134,6 +135,53 @@ test('a write that the system cuts short is carried on', async () => {
 
   insertAll(await Promise.all([1, 2].map((value) => frames.stage(frameOf(value), ORIGIN))))
   expect([await levelOf(1), await levelOf(2)]).toEqual([1, 2])
+})
+
+const refusing = (code) => () => Promise.reject(Object.assign(new Error(code), { code }))
+
+/** Sizes that begin and end within the disk's blocks, on them, and beyond one write's worth. */
+async function* largeFrames() {
+  for (const [seed, width] of [7, 300_001, 1, 2 ** 21 + 2 ** 18, 2 ** 17, 150_003].entries()) {
+    const ramp = (step) => new Uint16Array(width).map((_, index) => seed + (index % 65_521) * step)
+    const channels = [1, 3].map((step) => ({ name: `by ${step}`, pixels: ramp(step) }))
+    yield { frame: { width, height: 1, geometry: null, dtype: 'uint16', channels }, origin: ORIGIN }
+    if (seed % 2 === 0) await setTimeout(20)
+  }
+}
+
+/** `instead` stands in for each write that goes past the system's cache. */
+async function storeLargeFrames(instead) {
+  const { frames, insertAll, database } = await opened()
+  const handles = await fileHandles()
+  const { writev } = handles
+  const direct = vi.fn(instead ?? writev)
+
+  spyOn(handles, 'writev').mockImplementation(function (...given) {
+    const [, flags] = fs.readFileSync(`/proc/self/fdinfo/${this.fd}`, 'utf8').match(/flags:\s(\d+)/)
+    return (Number.parseInt(flags, 8) & fs.constants.O_DIRECT ? direct : writev).apply(this, given)
+  })
+  await frames.stageAll(largeFrames(), insertAll)
+  return { direct, stored: fs.readFileSync(join(`${database}.frames`, frames.files[0])) }
+}
+
+test.runIf(process.platform === 'linux').for([
+  ['takes such writes', undefined],
+  ['refuses them', refusing('EINVAL')],
+  ['cuts them short', async () => ({ bytesWritten: 0 })],
+])('a series that goes past the cache is stored whole by a disk that %s', async ([, instead]) => {
+  const { direct, stored } = await storeLargeFrames(instead)
+  const given = (await Array.fromAsync(largeFrames())).flatMap(({ frame }) => frame.channels)
+
+  expect(stored.equals(Buffer.concat(given.map(({ pixels }) => Buffer.from(pixels.buffer))))).toBe(
+    true,
+  )
+  expect(direct).toHaveBeenCalled()
+  if (!instead)
+    expect(direct.mock.settledResults.filter(({ type }) => type === 'rejected')).toEqual([])
+})
+
+test.runIf(process.platform === 'linux')('a fault in such a write ends the series', async () => {
+  await expect(storeLargeFrames(refusing('EIO'))).rejects.toThrow("can't be written")
 })
 
 test('a torn tail is left as it is, and harms no frame', async () => {
