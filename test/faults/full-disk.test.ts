@@ -186,7 +186,7 @@ test('a served lab outlives a disk that fills in mid-frame, and exports nothing 
 
   expect(() => writeFileSync(ballast, Buffer.alloc(8 * 2 ** 20))).toThrow('ENOSPC')
   const exporting = api.export({ run: 1, folder: join(bench.disk, 'out') })
-  await expect(exporting).rejects.toThrow(/out: nothing was exported: .*no space left/)
+  await expect(exporting).rejects.toThrow(/out: nothing was exported: it needs .* 0 B free/)
   expect(readdirSync(disk)).not.toContain('out')
 })
 

@@ -16,7 +16,9 @@ export function* plots({ series: all }: Snapshot): Generator<Content> {
   const wanted = all
     .filter((series) => !isOverlay(series) && !isOfFit(series))
     .flatMap((series) => {
-      const signals = signalsOf(series).filter(hasNumbers).slice(0, MOST_PER_SERIES)
+      const signals = signalsOf(series)
+        .filter((column) => hasNumbers(column) && !isLabel(series, column))
+        .slice(0, MOST_PER_SERIES)
       return signals.map((shown) => ({ series, shown }))
     })
   if (wanted.length === 0) return
@@ -50,6 +52,11 @@ function figureOf(series: Series, shown: Column, hits: Series | undefined): Cont
   ]
   return markup`<figure>${isMap ? drawMap(series, shown, hits) : drawCurve(series, shown, along, fit?.curve)}
 <figcaption><b>${axisTitle(shown)}</b> · ${about.filter(Boolean).join(' · ')}</figcaption></figure>`
+}
+
+/** Of a log of visits, these say which visit it was. */
+function isLabel({ run }: Series, { name }: Column): boolean {
+  return run.presentation.drift?.kind === 'sites' && ['site', 'round', 'reference'].includes(name)
 }
 
 function isOverlay(series: Series): boolean {

@@ -58,10 +58,10 @@ function figureOf(stack: Stack, snapshot: Snapshot, columns: number): Content {
     return markup`<g class="${classes[c]}">${lineThrough(scaled, x, y, columns)}</g>`
   })
   const legend = stack.channels.map(({ name }, c) => {
-    return markup` · <span class="key ${classes[c]}"></span>${name}`
+    return markup` · <span class="key ${classes[c]}">${name}</span>`
   })
   return markup`<figure>${drawPlot(x, y, lines)}
-<figcaption><b>${stack.name}</b> · ${countedWithCommas(stack.sizeT, 'time')}${legend}</figcaption></figure>`
+<figcaption><b>${/^\d+$/.test(stack.name) && 'Site '}${stack.name}</b> · ${countedWithCommas(stack.sizeT, 'time')}${legend}</figcaption></figure>`
 }
 
 /** Seconds since the run's first frame, and the mean. Part of a z-stack would give another mean. */

@@ -53,9 +53,10 @@ svg .end { text-anchor: end; }
 .dye-FF0000 { --plot: #e04a42; }
 .dye-FF00FF { --plot: #c850c0; }
 .dye-FFFFFF { --plot: var(--muted); }
-.key { display: inline-block; width: 20px; margin: 0 4px 3px 0; border-top: 2px solid var(--plot); }
-.dash-1 { stroke-dasharray: 6 3; border-top-style: dashed; }
-.dash-2 { stroke-dasharray: 1.5 2.5; border-top-style: dotted; }
+.dash-1 { --line-style: dashed; stroke-dasharray: 6 3; }
+.dash-2 { --line-style: dotted; stroke-dasharray: 1.5 2.5; }
+.key { display: inline-flex; align-items: center; gap: 4px; }
+.key::before { content: ""; width: 20px; border-top: 2px var(--line-style, solid) var(--plot); }
 .cells { image-rendering: pixelated; }
 .cell { shape-rendering: crispEdges; }
 .spot { stroke: var(--muted); stroke-width: 0.5; }
