@@ -15,6 +15,8 @@ export interface CallRequest extends Place, FrameTags {
   readonly needsResult?: boolean
   /** It moves nothing, and goes together with its run's other triggers of the same point. */
   readonly isTrigger?: boolean
+  /** A read for a mean, which must not be given the same update of a value again. */
+  readonly isRepeat?: boolean
   /** The run above, whose grant it uses in place of its own run's. */
   readonly grantedTo?: number
   /** It turns off what its run was granted to turn on, which no doubt or lapse may hold up. */

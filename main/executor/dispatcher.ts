@@ -235,6 +235,7 @@ export class Dispatcher {
         clock: store.clock,
         uses: sender.uses ?? [],
         actedAt: askedBy === 'operator' ? undefined : this.#actedAt,
+        isRepeat: attempt.request.isRepeat,
         ancestry: () => ancestryOf(store, run),
         progress,
         tell(text) {

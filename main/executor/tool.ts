@@ -24,6 +24,7 @@ export interface ToolContext extends Operation {
   readonly uses: readonly string[]
   /** When the lab's last act ended, by the clock's `elapsed`. The operator's call isn't told. */
   readonly actedAt?: number
+  readonly isRepeat?: boolean
   /** Stores a frame with the call's outcome, and returns its id. */
   saveFrame(frame: Frame, origin: ToolsOrigin): Promise<number>
   /** For a `series`. Stores frames as they come, and keeps them however the call ends. */

@@ -18,6 +18,8 @@ export interface Wait {
   stamp(): Promise<number>
   /** When the lab's last act ended, by the clock's `elapsed`. */
   readonly actedAt: number
+  /** One that runs freely must also have updated since it was last read. */
+  readonly isRepeat?: boolean
   readonly signal: AbortSignal
   onLongWait(): void
 }
@@ -47,6 +49,7 @@ export class Updates {
     const clock = this.#clock
     const isSettled = this.#last?.isFresh && this.#last.at >= wait.actedAt
     const longAgoMs = 2 * LONG_WATCH_MS
+    if (isSettled && wait.isRepeat && this.#periodMs) return this.#awaitAnother(wait)
     if (isSettled || (!this.#periodMs && clock.elapsed() - wait.actedAt > longAgoMs)) return true
 
     const stamp = await wait.stamp()
@@ -68,9 +71,19 @@ export class Updates {
     this.#hasEverChanged = true
   }
 
+  async #awaitAnother(wait: Wait): Promise<boolean> {
+    const next = await this.#next(wait, await wait.stamp(), this.#patienceMs)
+    if (next) this.#last = { stamp: next.stamp, at: this.#clock.elapsed(), isFresh: true }
+    return next !== undefined
+  }
+
+  /** For the next update of one that runs freely. */
+  get #patienceMs(): number {
+    return Math.max(3 * (this.#periodMs ?? 0), SHORT_WATCH_MS)
+  }
+
   async #awaitCount(wait: Wait, stamp: number, hasChanged: boolean): Promise<boolean> {
-    const patienceMs = Math.max(3 * (this.#periodMs ?? 0), SHORT_WATCH_MS)
-    const [, second] = await this.#nextTwo(wait, stamp, patienceMs)
+    const [, second] = await this.#nextTwo(wait, stamp, this.#patienceMs)
     if (second !== undefined) return true
 
     // It has twice changed with an act and then been still, so it only seemed to run freely.

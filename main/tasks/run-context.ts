@@ -36,7 +36,10 @@ import { takeInstruments } from './take-instruments.ts'
 const POLL_MS = 50
 
 export type CallOptions = Partial<
-  Pick<CallRequest, 'askedBy' | 'needsResult' | 'isTrigger' | 'onFrame' | keyof FrameTags>
+  Pick<
+    CallRequest,
+    'askedBy' | 'needsResult' | 'isTrigger' | 'isRepeat' | 'onFrame' | keyof FrameTags
+  >
 >
 
 export type NewMeasurement = Omit<Measurement, keyof HistoryRow | 'frame' | 'mark'> &

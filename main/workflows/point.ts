@@ -72,7 +72,7 @@ export async function takePoint(
   }
 
   const { frame, counts } = await trigger(run, measures, options)
-  const reads = await readParameters(run, measures)
+  const reads = await readParameters(run, measures, options)
 
   for (const measure of measures) {
     if (typeof measure === 'string') {
@@ -138,13 +138,18 @@ function takeImage(
 }
 
 /** Returns the result of one call for each instrument. */
-async function readParameters(run: RunContext, measures: readonly Measure[]) {
+async function readParameters(
+  run: RunContext,
+  measures: readonly Measure[],
+  { repeat = 0 }: PointOptions,
+) {
   const parameters = run.lab.parameters.filter(({ id }) => measures.includes(id))
   const results = new Map<string, Json>()
 
   for (const [instrument, own] of Map.groupBy(parameters, (each) => each.instrument)) {
     const input = { parameters: own.map(({ name }) => name) }
-    results.set(instrument, (await run.call(`${instrument}.read`, input)).result)
+    const { result } = await run.call(`${instrument}.read`, input, { isRepeat: repeat > 0 })
+    results.set(instrument, result)
   }
   return results
 }

@@ -176,7 +176,7 @@ function Curve({ run, points, shown, fit, centre, overlaid, picked, onPick }: Po
         places={places}
         count={points.length}
         fit={fit}
-        thresholds={thresholds}
+        thresholds={shown.name === (run.presentation.signal ?? shown.name) ? thresholds : undefined}
         xTitle={axis ? axisTitle(axis.name, axis.unit) : 'point'}
         isCount={!axis}
         yTitle={axisTitle(shown.name, shown.unit)}

@@ -11,15 +11,17 @@ import {
 } from './doubts.ts'
 import {
   beatsLine,
+  describeCurve,
   FEWEST_POSITIONS,
   fitWithoutStrays,
   inUnits,
   isFewCounts,
   isSpike,
+  kindOf,
   type ProfileFeature,
 } from './find-feature.ts'
 import { errorsAcross, fitLikelyShapes } from './likely-shapes.ts'
-import { gapAt, type Sample } from './samples.ts'
+import type { Sample } from './samples.ts'
 import { type Curve, valueAt } from './shapes.ts'
 
 type Kind = ProfileFeature['shape']
@@ -70,7 +72,7 @@ export function findCentre(
   if (reason) return doubt(reason)
 
   const errors = errorsAcross(samples, fitted)
-  const normalised = featureOf(evidence, errors)
+  const normalised = describeCurve(samples, curve, errors, onFlanks(evidence) > 0)
   const feature = inUnits(normalised, xs, ys)
   if (isFewCounts(kept, feature)) return nothing
 
@@ -108,28 +110,6 @@ function whyDoubted(evidence: Evidence, wanted: Kind, placeOf: (share: number) =
   const misfit = placeOfMisfit(evidence)
   if (misfit === undefined) return undefined
   return `One ${kind} does not explain the signal near ${formatNumber(placeOf(misfit))}. There may be two.`
-}
-
-/** All that is known of a side with no point on it is the gap in which it lies. */
-function featureOf(evidence: Evidence, errors: ReturnType<typeof errorsAcross>): ProfileFeature {
-  const { samples, curve } = evidence
-  const { offset, slope, amplitude, centre, width } = curve
-  const gap = gapAt(samples, centre)
-  const isResolved = onFlanks(evidence) > 0
-
-  return {
-    shape: kindOf(curve),
-    centre,
-    centreError: isResolved ? errors.centre : gap / 2,
-    width,
-    widthError: isResolved ? errors.width : gap,
-    amplitude,
-    background: offset + slope * centre,
-  }
-}
-
-function kindOf({ shape, amplitude }: Curve): Kind {
-  return shape.name === 'peak' && amplitude < 0 ? 'dip' : shape.name
 }
 
 function withArticle(kind: Kind): string {

@@ -92,19 +92,32 @@ function indicesUnder(samples: readonly Sample[], { centre, width }: Curve): num
 }
 
 function featureOf(samples: readonly Sample[], fitted: Fitted): ProfileFeature | null {
-  const { shape, offset, slope, amplitude, centre, width } = fitted.curve
+  const { amplitude, centre, width } = fitted.curve
   const isInside = centre - width / 2 > 0 && centre + width / 2 < 1
   if (!isInside || isSpike(samples, fitted.curve) || !beatsLine(samples, fitted)) return null
 
   const errors = errorsOf(samples, fitted)
   if (!(Math.abs(amplitude) > 3 * errors.amplitude)) return null
 
-  // All that is known of an edge sharper than the step is the gap in which it lies.
+  return describeCurve(samples, fitted.curve, errors, width > gapAt(samples, centre))
+}
+
+export function kindOf({ shape, amplitude }: Curve): ProfileFeature['shape'] {
+  return shape.name === 'peak' && amplitude < 0 ? 'dip' : shape.name
+}
+
+/** All that is known of a side that is sharper than the step is the gap in which it lies. */
+export function describeCurve(
+  samples: readonly Sample[],
+  curve: Curve,
+  errors: { readonly centre: number; readonly width: number },
+  isResolved: boolean,
+): ProfileFeature {
+  const { offset, slope, amplitude, centre, width } = curve
   const gap = gapAt(samples, centre)
-  const isResolved = width > gap
 
   return {
-    shape: shape.name === 'peak' && amplitude < 0 ? 'dip' : shape.name,
+    shape: kindOf(curve),
     centre,
     centreError: isResolved ? errors.centre : gap / 2,
     width,

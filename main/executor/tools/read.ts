@@ -74,6 +74,7 @@ async function readFresh(parameter: LabParameter, actedAt: number, context: Tool
   const isFresh = await last.updates.untilFresh({
     stamp: async () => (driver.updatedAt ? driver.updatedAt() : (await read(parameter)).at),
     actedAt,
+    isRepeat: context.isRepeat,
     signal: context.signal,
     onLongWait: () => context.tell(`Watching how ${id} updates, to read it after the move.`),
   })

@@ -10,7 +10,7 @@ import { drawMap, MOST_CELLS } from './map.ts'
 import { axisTitle } from './wording.ts'
 
 const MOST_PLOTS = 24
-const MOST_PER_SERIES = 4
+const MOST_PER_SERIES = 8
 
 export function* plots({ series: all }: Snapshot): Generator<Content> {
   const wanted = all

@@ -67,6 +67,7 @@ export const monitor = defineAssisted({
     units: { last: { unit: signalOf(lab, { measure, derive }).unit, tolerance: 0 } },
     thresholds: { ...(min !== undefined && { min }), ...(max !== undefined && { max }) },
     frames: FRAMES_BY_POINT,
+    signal: signalOf(lab, { measure, derive }).name,
   }),
 
   async step(watch, run) {

@@ -160,6 +160,19 @@ test.each([
   expect(await scanned(lab, sweep(5, { measure: 'rig.meter' }))).toEqual([10, 20, 30, 40, 50])
 })
 
+test('each repeat reads another update of a meter that runs freely', async () => {
+  const lab = await meterLab(runningFreely(500))
+  const run = await lab.approved('scan', sweep(1, { measure: 'rig.meter', repeats: 4 }))
+  await expect.poll(() => lab.store.runs.get(run.id).status, { timeout: 20_000 }).toBe('completed')
+
+  const updates = lab
+    .calls(run)
+    .filter(({ tool }) => tool === 'rig.read')
+    .map(({ endedAt }) => endedAt)
+  expect(updates).toHaveLength(4)
+  expect(updates[3] - updates[0]).toBeGreaterThan(1400)
+})
+
 test('once a value is known to follow moves, it is not waited for', async () => {
   const lab = await meterLab(following(0))
   await scanned(lab, sweep(3, { measure: 'rig.meter' }))

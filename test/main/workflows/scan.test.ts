@@ -107,6 +107,20 @@ test('killed midway, it resumes to see what an unbroken scan would', async () =>
   expect(await killAndResume({ keys, workflow: 'scan', input })).toMatchObject({ points: 4 })
 })
 
+test('killed among its repeats, it resumes to the same means and the same fit', async () => {
+  const keys = { instruments: { scope: { driver: 'simulated-microscope', travelMs: 0 } } }
+  const input = {
+    axes: [{ parameter: 'scope.z', from: -4, to: 4, points: 9, relative: true }],
+    imager: 'scope',
+    field: { width: 3, step: 0.1 },
+    repeats: 3,
+    derive: { bell: 'exp(-(scope.z - 0.5)^2 / 4) + 0 * sharpness' },
+    fit: { shape: 'peak', moveTo: 'centre' },
+  }
+  const { movedTo } = await killAndResume({ keys, workflow: 'scan', input })
+  expect(movedTo['scope.z']).toBeCloseTo(0.5, 1)
+})
+
 test('going back also puts back the stage that its images aimed', async () => {
   const lab = await openLab()
   const input = sweep(2, { imager: 'rig', field: { x: 5, y: -5 }, returnToStart: true })
