@@ -310,8 +310,8 @@ export class Toolbox {
 
     if (writable.length > 0) tools.push(setTool(name, writable))
     if (parameters.length > 0) tools.push(readTool(name, parameters))
-    if (detectors.length > 0) tools.push(countTool(name, detectors, this))
     if (imager) tools.push(acquireImageTool(imager))
+    if (detectors.length > 0) tools.push(countTool(name, detectors, this))
     if (imager && stream) tools.push(acquireSeriesTool(imager, stream))
     if (imager && lineScan) tools.push(lineScanTool(imager, lineScan))
 
