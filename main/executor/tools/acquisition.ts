@@ -1,4 +1,5 @@
 /** What `acquire_image`, `acquire_series` and `line_scan` have in common. */
+import { setFlagsFromString } from 'node:v8'
 import { z } from 'zod'
 import { form, type ImagerQuantity } from '../../../common/form-hints.ts'
 import { type Frame, MAX_FRAME_BYTES, type Point } from '../../../common/frames/frame.ts'
@@ -11,6 +12,10 @@ import type { LabParameter } from '../lab-parameter.ts'
 import { formatRange } from '../limits.ts'
 import { metadataOf, snapshotOf } from '../snapshot.ts'
 import type { ToolContext, ToolsOrigin } from '../tool.ts'
+
+const LARGE_FRAME_PIXELS = 2 ** 20
+
+let isHeapRoomy = false
 
 export function centreShape(imager: LabImager) {
   return { x: coordinate(imager, 'x'), y: coordinate(imager, 'y') }
@@ -74,6 +79,7 @@ export function frameRecorder(imager: FrameSource, context: ToolContext) {
 
   return async (frame: Frame, settings: JsonObject): Promise<ToolsOrigin> => {
     checkFrame(imager.name, frame)
+    if (frame.width * frame.height >= LARGE_FRAME_PIXELS) leaveRoomInHeap()
     const since = isFirst ? began : clock.elapsed()
 
     if (isFirst) await awaitReadings()
@@ -81,6 +87,15 @@ export function frameRecorder(imager: FrameSource, context: ToolContext) {
     isFirst = false
     return { source: imager.name, settings, ...metadataOf(all, since) }
   }
+}
+
+/**
+ * V8 counts pixels toward the growth of its heap, which is small, and so would go through all of it
+ * after every other large frame. This is the most growth that it would ever allow by itself.
+ */
+function leaveRoomInHeap(): void {
+  if (!isHeapRoomy) setFlagsFromString('--heap-growing-percent=300')
+  isHeapRoomy = true
 }
 
 function coordinate(imager: LabImager, axis: Axis) {
