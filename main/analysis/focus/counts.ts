@@ -104,7 +104,7 @@ class Rows {
     this.#counts = counts
     this.#passes = passes
     this.#stride = 8 * Math.ceil(counts.width / 8) + 16
-    this.#pixels = new Uint16Array(passes.memory.buffer, 0, 3 * this.#stride).fill(0)
+    this.#pixels = new Uint16Array(passes.memory.buffer, 0, 3 * this.#stride + 8).fill(0)
   }
 
   /** Returns its sum. A pixel at the edge has the next but one for its missing neighbour. */
@@ -143,8 +143,9 @@ class Rows {
     for (let x = next(0); x < width; x = next(x + 1)) spikes.push(y * width + x)
   }
 
+  /** Of the pixel on its left. The row itself is aligned, or shared memory is copied byte by byte. */
   #addressOf(y: number): number {
-    return 2 * this.#stride * (y % 3)
+    return 2 * (this.#stride * (y % 3) + 7)
   }
 }
 
