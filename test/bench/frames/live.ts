@@ -12,7 +12,7 @@ const LATENCY_MS = 100
 const STOP_MS = 50
 
 const WARM_UP_MS = 2000
-const WATCH_MS = 8000
+const WATCH_MS = 5000
 const PRESSES = 10
 
 export default async function* () {

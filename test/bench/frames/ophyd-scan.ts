@@ -24,7 +24,9 @@ export default async function* ophydScan() {
     ours.push((await lab.time(scan)) / POINTS)
     theirs.push(blueskyScan(python))
   }
+  const stored = lab.engine.store.measurements.where('mark IS NULL').length
   await lab.close()
+  if (stored !== TRIALS * POINTS) throw new Error(`${stored} good points were stored.`)
 
   const [figure, peer] = [median(ours), median(theirs.map(({ pointMs }) => pointMs))]
   yield {

@@ -73,7 +73,9 @@ export async function* series() {
       Object.assign(theirs, peer(python, folder, 'pymmcore_series.py', lab.config)).ms,
     camera: () => theirs.cameraMs,
   })
+  const { count } = lab.engine.store.calls.first('true ORDER BY id DESC').result
   await lab.close()
+  if (count !== FRAMES) throw new Error(`The series kept ${count} frames.`)
 
   const limit = Math.min(plain, camera)
   yield {
