@@ -1,9 +1,9 @@
 /** A flow as it was run: its text, each task's output, and its log. */
 import { join } from 'node:path'
 import { type Json, valueAt } from '../../common/json.ts'
+import { csvLine } from '../../common/text/csv.ts'
 import type { FlowEvent } from '../store/message-records.ts'
 import { FLOW_FOLDER, nameMaker } from './file-names.ts'
-import { csvLine } from './formats/csv.ts'
 import type { Snapshot } from './snapshot.ts'
 import { writeText } from './text-file.ts'
 

@@ -1,7 +1,7 @@
 /** Each series of measurements as a CSV file. */
 import { join } from 'node:path'
+import { csvHeader, csvLine } from '../../common/text/csv.ts'
 import { seriesFile } from './file-names.ts'
-import { csvHeader, csvLine } from './formats/csv.ts'
 import { headingOf, quantityAt, type Series, valueAt } from './series.ts'
 import type { Snapshot } from './snapshot.ts'
 import { writeText } from './text-file.ts'

@@ -1,11 +1,11 @@
 /** A run's spectra, in stacks that each share one axis, and those as CSV files. */
 import { join } from 'node:path'
 import { axisOf } from '../../common/spectrum.ts'
+import { csvLine } from '../../common/text/csv.ts'
 import type { Measurement } from '../store/records.ts'
 import type { Spectra, SpectrumRecord } from '../store/spectra.ts'
 import type { Store } from '../store/store.ts'
 import { nameMaker, spectraFile } from './file-names.ts'
-import { csvLine } from './formats/csv.ts'
 import { headingOf, quantityAt, type Series } from './series.ts'
 import { writeText } from './text-file.ts'
 

@@ -50,9 +50,8 @@ export function SelectionCard({ scene, area, side }: Props) {
       </div>
 
       <div className="row actions">
-        {actions.needsSurvey
-          ? action('Survey…', actions.survey)
-          : action('Acquire here', actions.acquire, noImager)}
+        {actions.canAcquire && action('Acquire here', actions.acquire, noImager)}
+        {actions.canSurvey && action('Survey…', actions.survey)}
         {action('Search…', () => setSearching(!isSearching), noImager)}
         {action('Use as target', actions.takeAsTarget, noFrame)}
         {action('Attach', actions.attach, noModel)}

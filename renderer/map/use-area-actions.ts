@@ -23,7 +23,8 @@ export function useAreaActions({ stage, placed, outline }: Scene, area: Area) {
   const { name, imager, unit } = stage
 
   const source = bestFrameOf(placed, area)
-  const needsSurvey = Boolean(imager?.isCamera && outline && !fitsInOne(area, outline))
+  const isBeyondCamera = Boolean(imager?.isCamera && outline && !fitsInOne(area, outline))
+  const canSurvey = imager?.isCamera ? isBeyondCamera && Boolean(stage.axes) : Boolean(imager)
   const areaInput = { imager: name, area: { x: [...area.x], y: [...area.y] } }
 
   /** The rectangle stays if the work fails, so that it can be mended. */
@@ -61,9 +62,10 @@ export function useAreaActions({ stage, placed, outline }: Scene, area: Area) {
   return {
     ...request,
     source,
-    needsSurvey,
+    canSurvey,
+    canAcquire: !(isBeyondCamera && canSurvey),
     acquire: () => doing(acquire),
-    survey: () => openForm('survey', areaInput),
+    survey: () => openForm('survey', { ...areaInput, stitch: true }),
     search: (target: SearchTarget) => doing(() => search(target)),
     searchWithOptions: (target: SearchTarget) => openForm('roi-search', { ...areaInput, target }),
     takeAsTarget: () => doing(takeAsTarget),

@@ -3,11 +3,11 @@ import type { MouseEvent } from 'react'
 import { clamp } from '../../common/numbers.ts'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import { Status } from '../ui/status.tsx'
+import { ROW_PX } from '../ui/use-rows-in-view.ts'
 import { moment, withSymbols } from '../ui/wording.ts'
 import { KINDS } from './kinds.ts'
 import { keyOf, type Row } from './rows.ts'
 import { durationInWords, endOf, type Period } from './time.ts'
-import { ROW_PX } from './use-rows-in-view.ts'
 
 type Props = {
   row: Row

@@ -1,8 +1,8 @@
 import { type KeyboardEvent, useMemo, useState } from 'react'
 import type { Bar } from '../../main/export/traces/bars.ts'
 import { showCall, showRun } from '../screen.ts'
+import { useRowsInView } from '../ui/use-rows-in-view.ts'
 import { keyOf, type Row, rowsOf } from './rows.ts'
-import { useRowsInView } from './use-rows-in-view.ts'
 
 /** The spans as a tree: which rows are folded, chosen and in view, and the keys that change that. */
 export function useSpanTree(bars: readonly Bar[]) {

@@ -1,9 +1,9 @@
 import { useMemo } from 'react'
 import type { Bar } from '../../main/export/traces/bars.ts'
+import { ROW_PX } from '../ui/use-rows-in-view.ts'
 import { keyOf } from './rows.ts'
 import { SpanRow } from './span-row.tsx'
 import { durationInWords, periodOf } from './time.ts'
-import { ROW_PX } from './use-rows-in-view.ts'
 import { useSpanTree } from './use-span-tree.ts'
 
 export const SCALES = ['Whole run', 'Rows in view'] as const

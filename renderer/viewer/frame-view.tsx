@@ -3,9 +3,12 @@ import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import type { FrameRecord } from '../../main/store/records.ts'
 import { Problem } from '../ui/problem.tsx'
 import { type Size, useSize } from '../ui/use-size.ts'
+import { BoxPanel } from './box-panel.tsx'
 import { ContrastPanel } from './contrast-panel.tsx'
 import type { Shown } from './layers.ts'
 import { nearestPixel, type Segment } from './line-profile.ts'
+import { ObjectsPanel } from './objects/objects-panel.tsx'
+import { useObjects } from './objects/objects-state.ts'
 import { place, type Sight, sightOf } from './placement.ts'
 import { LineScan, ProfilePanel } from './profile-plots.tsx'
 import { useShown } from './use-shown.ts'
@@ -54,6 +57,8 @@ export function ImageView({ shown, other, meters, onSight, steering }: Props) {
   const key = shapeKey(frame)
   const view = views[key] ?? null
   const line = showsProfile ? (lines[key] ?? lineAcross(frame)) : undefined
+  const box = viewer.showsBox && !meters ? (viewer.boxes[key] ?? middleOf(frame)) : undefined
+  const searched = useObjects((objects) => objects.isShown) && !meters && viewer.current
   const placement = place(frame, view, room)
   useEffect(() => {
     if (size.width > 0) onSight?.(sightOf(placement, devicePixelRatio))
@@ -69,6 +74,7 @@ export function ImageView({ shown, other, meters, onSight, steering }: Props) {
               {...{ room, view, pointer, steering }}
               shown={each}
               line={shapeKey(each.frame) === key ? line : undefined}
+              box={shapeKey(each.frame) === key ? box : undefined}
               onView={(next) => setView(frame, next)}
               onPointer={setPointer}
             />
@@ -77,11 +83,13 @@ export function ImageView({ shown, other, meters, onSight, steering }: Props) {
         <ViewTools frame={frame} placement={placement} isLive={Boolean(meters)} />
       </div>
 
-      {(showsContrast || line) && (
+      {(showsContrast || line || box || searched) && (
         <div className="view-panels">
           {meters}
           {showsContrast && <ContrastPanel shown={shown} />}
           {line && <ProfilePanel shown={shown} other={other} line={line} />}
+          {box && <BoxPanel shown={shown} box={box} />}
+          {searched && <ObjectsPanel frame={searched} />}
         </div>
       )}
     </div>
@@ -98,6 +106,12 @@ function roomIn({ width, height }: Size, viewports: number): Size {
 function lineAcross(frame: FrameShape): Segment {
   const at = (share: number) => nearestPixel(frame, { x: share * frame.width, y: frame.height / 2 })
   return { from: at(0.1), to: at(0.9) }
+}
+
+function middleOf(frame: FrameShape): Segment {
+  const at = (share: number) =>
+    nearestPixel(frame, { x: share * frame.width, y: share * frame.height })
+  return { from: at(0.375), to: at(0.625) }
 }
 
 function useBlink(isOn: boolean): boolean {

@@ -3,13 +3,13 @@ import type { FrameShape, Point } from '../../common/frames/frame.ts'
 import { nearestPixel, type Segment } from './line-profile.ts'
 import type { Placement } from './placement.ts'
 import { spotIn } from './use-pan-zoom.ts'
-import { setLine } from './viewer-state.ts'
+import { setBox, setLine } from './viewer-state.ts'
 
-type Props = { frame: FrameShape; line: Segment; placement: Placement }
+type Props = { frame: FrameShape; line: Segment; placement: Placement; isBox?: boolean }
 
 const ENDS = [
-  ['from', 'Start of the line'],
-  ['to', 'End of the line'],
+  ['from', 'Start of the line', 'First corner of the box'],
+  ['to', 'End of the line', 'Second corner of the box'],
 ] as const
 
 const ARROWS: Readonly<Record<string, Point>> = {
@@ -19,8 +19,12 @@ const ARROWS: Readonly<Record<string, Point>> = {
   ArrowDown: { x: 0, y: 1 },
 }
 
-/** A drag draws the line anew, or moves one of its ends. With Shift it is left to pan. */
-export function ProfileLine({ frame, line, placement }: Props) {
+/**
+ * A line, or the box of which it is the diagonal. A drag draws it anew, or moves one of its ends.
+ * With Shift it is left to pan.
+ */
+export function ProfileLine({ frame, line, placement, isBox }: Props) {
+  const set = isBox ? setBox : setLine
   const surface = useRef<HTMLDivElement>(null)
   const held = useRef<{ end: keyof Segment; line: Segment }>(null)
   const [from, to] = [placement.spotOf(line.from), placement.spotOf(line.to)]
@@ -41,7 +45,7 @@ export function ProfileLine({ frame, line, placement }: Props) {
 
   function drag(event: PointerEvent) {
     if (!held.current) return
-    setLine(frame, { ...held.current.line, [held.current.end]: pixelUnder(event) })
+    set(frame, { ...held.current.line, [held.current.end]: pixelUnder(event) })
   }
 
   function nudge(event: KeyboardEvent, end: keyof Segment) {
@@ -52,7 +56,7 @@ export function ProfileLine({ frame, line, placement }: Props) {
 
     const step = event.shiftKey ? 10 : 1
     const moved = { x: line[end].x + arrow.x * step, y: line[end].y + arrow.y * step }
-    setLine(frame, { ...line, [end]: nearestPixel(frame, moved) })
+    set(frame, { ...line, [end]: nearestPixel(frame, moved) })
   }
 
   return (
@@ -66,14 +70,18 @@ export function ProfileLine({ frame, line, placement }: Props) {
       }}
     >
       <svg aria-hidden="true">
-        <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
+        {isBox ? (
+          <rect {...boxAround(line, placement)} fill="none" />
+        ) : (
+          <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
+        )}
       </svg>
-      {ENDS.map(([end, label]) => (
+      {ENDS.map(([end, ofLine, ofBox]) => (
         <button
           key={end}
           type="button"
           className={end}
-          aria-label={label}
+          aria-label={isBox ? ofBox : ofLine}
           style={{ left: { from, to }[end].x, top: { from, to }[end].y }}
           onPointerDown={(event) => grab(event, end)}
           onKeyDown={(event) => nudge(event, end)}
@@ -81,4 +89,11 @@ export function ProfileLine({ frame, line, placement }: Props) {
       ))}
     </div>
   )
+}
+
+/** On the screen, round the whole of both corners' pixels. */
+function boxAround({ from, to }: Segment, { spotOf }: Placement) {
+  const first = spotOf({ x: Math.min(from.x, to.x) - 0.5, y: Math.min(from.y, to.y) - 0.5 })
+  const last = spotOf({ x: Math.max(from.x, to.x) + 0.5, y: Math.max(from.y, to.y) + 0.5 })
+  return { ...first, width: last.x - first.x, height: last.y - first.y }
 }

@@ -1,7 +1,17 @@
-import { ChartSpline, Contrast, Maximize, ZoomIn, ZoomOut } from 'lucide-react'
+import {
+  ChartSpline,
+  Contrast,
+  Maximize,
+  ScanSearch,
+  SquareDashed,
+  ZoomIn,
+  ZoomOut,
+} from 'lucide-react'
 import type { FrameShape } from '../../common/frames/frame.ts'
 import { clamp } from '../../common/numbers.ts'
+import { useCanOperate } from '../engine/state.ts'
 import { useCommands } from '../palette/commands.ts'
+import { toggleObjects, useObjects } from './objects/objects-state.ts'
 import type { Placement } from './placement.ts'
 import { ZOOM_STEP } from './use-pan-zoom.ts'
 import { setView, useViewer } from './viewer-state.ts'
@@ -9,7 +19,9 @@ import { setView, useViewer } from './viewer-state.ts'
 type Props = { frame: FrameShape; placement: Placement; isLive: boolean }
 
 export function ViewTools({ frame, placement, isLive }: Props) {
-  const { showsContrast, showsProfile } = useViewer()
+  const { showsContrast, showsProfile, showsBox, current } = useViewer()
+  const showsObjects = useObjects((objects) => objects.isShown)
+  const canOperate = useCanOperate()
   const { view, scales } = placement
   const zoomTo = (scale: number) => setView(frame, { ...view, scale: clamp(scale, ...scales) })
 
@@ -29,7 +41,21 @@ export function ViewTools({ frame, placement, isLive }: Props) {
       title: 'Line profile',
       icon: <ChartSpline />,
       pressed: showsProfile,
-      run: () => useViewer.setState({ showsProfile: !showsProfile }),
+      run: () => useViewer.setState({ showsProfile: !showsProfile, showsBox: false }),
+    },
+    {
+      title: 'Measure a box',
+      icon: <SquareDashed />,
+      pressed: showsBox,
+      isHidden: isLive,
+      run: () => useViewer.setState({ showsBox: !showsBox, showsProfile: false }),
+    },
+    {
+      title: 'Find objects',
+      icon: <ScanSearch />,
+      pressed: showsObjects,
+      isHidden: isLive || !canOperate,
+      run: () => current && toggleObjects(current),
     },
   ].filter(({ isHidden }) => !isHidden)
   useCommands(

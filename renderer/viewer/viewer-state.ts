@@ -13,6 +13,9 @@ type ViewerState = {
   readonly views: Readonly<Record<string, View | null>>
   /** By `shapeKey`, in pixels. */
   readonly lines: Readonly<Record<string, Segment>>
+  /** Likewise, by two opposite corners. */
+  readonly boxes: Readonly<Record<string, Segment>>
+  readonly showsBox: boolean
   readonly showsContrast: boolean
   readonly showsProfile: boolean
   /** Of a run with axes: all its channels at once, its planes' maximum, and its aids too. */
@@ -29,6 +32,8 @@ type ViewerState = {
 export const useViewer = create<ViewerState>(() => ({
   views: {},
   lines: {},
+  boxes: {},
+  showsBox: false,
   showsContrast: false,
   showsProfile: false,
   overlays: false,
@@ -50,4 +55,8 @@ export function setView(frame: FrameShape, view: View | null): void {
 
 export function setLine(frame: FrameShape, line: Segment): void {
   useViewer.setState(({ lines }) => ({ lines: { ...lines, [shapeKey(frame)]: line } }))
+}
+
+export function setBox(frame: FrameShape, box: Segment): void {
+  useViewer.setState(({ boxes }) => ({ boxes: { ...boxes, [shapeKey(frame)]: box } }))
 }

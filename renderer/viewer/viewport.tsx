@@ -8,6 +8,7 @@ import { describe, valuesAt } from './caption.ts'
 import { FrameCanvas } from './frame-canvas.tsx'
 import { type FrameFacts, indexOf, type Shown } from './layers.ts'
 import type { Segment } from './line-profile.ts'
+import { ObjectsOverlay } from './objects/objects-overlay.tsx'
 import { place } from './placement.ts'
 import { ProfileLine } from './profile-line.tsx'
 import { ScaleBar } from './scale-bar.tsx'
@@ -24,6 +25,7 @@ type Props = {
   pointer: Point | null
   onPointer(point: Point | null): void
   line: Segment | undefined
+  box: Segment | undefined
   steering?: Steering | undefined
 }
 
@@ -38,7 +40,7 @@ export const MARGIN = { left: 62, right: 14, top: 6, bottom: 64 }
 
 /** One frame with its axes, which can be zoomed and panned. */
 export function Viewport(props: Props) {
-  const { shown, room, view, onView, pointer, onPointer, line, steering } = props
+  const { shown, room, view, onView, pointer, onPointer, line, box, steering } = props
   const placement = place(shown.frame, view, room)
   const { visible, axes } = placement
   const panZoom = usePanZoom({ ...placement, room, onChange: onView })
@@ -95,6 +97,8 @@ export function Viewport(props: Props) {
           <FrameCanvas key={JSON.stringify(piece.patch)} shown={piece} placement={placement} />
         ))}
         {steering && <div className="centre-mark" style={{ left: middle.x, top: middle.y }} />}
+        <ObjectsOverlay frame={shown.frame} placement={placement} room={room} />
+        {box && <ProfileLine frame={shown.frame} line={box} placement={placement} isBox />}
         {line && <ProfileLine frame={shown.frame} line={line} placement={placement} />}
       </div>
 
