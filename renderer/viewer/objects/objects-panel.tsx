@@ -1,5 +1,5 @@
 import './objects.css'
-import { Download } from 'lucide-react'
+import { Download, X } from 'lucide-react'
 import { type SyntheticEvent, useMemo, useState } from 'react'
 import { messageOf } from '../../../common/errors.ts'
 import { counted } from '../../../common/text/counted.ts'
@@ -15,6 +15,7 @@ import {
   findObjects,
   type Listed,
   listedIn,
+  selectObjects,
   useFinding,
   useObjects,
 } from './objects-state.ts'
@@ -135,6 +136,17 @@ function Results({ frame, finding, result }: ResultsProps) {
       {result.note && <p className="small muted">{result.note}</p>}
       <div className="row">
         <SurveyButton {...{ result, rows }} selected={finding.selected} />
+        {finding.selected.size > 0 && (
+          <button
+            type="button"
+            className="button quiet"
+            title="Select none"
+            aria-label="Select none"
+            onClick={() => selectObjects(frame, [])}
+          >
+            <X />
+          </button>
+        )}
         <button type="button" className="button" onClick={() => download(frame, result, rows)}>
           <Download /> CSV
         </button>
@@ -160,7 +172,7 @@ function SurveyButton({ result, rows, selected }: SurveyProps) {
       disabled={sites.length === 0}
       onClick={() => openForm('survey', { ...(result.imager && { imager: result.imager }), sites })}
     >
-      Survey {counted(sites.length, picked.length > 0 ? 'selected site' : 'site')}…
+      Survey {picked.length > 0 ? `${sites.length} selected` : counted(sites.length, 'site')}…
     </button>
   )
 }

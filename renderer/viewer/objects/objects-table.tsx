@@ -59,12 +59,11 @@ export function ObjectsTable({
       End: rows.length - 1,
     }
     const at = steps[event.key]
-    if (at !== undefined) choose(at, event)
-    else if (event.key === 'Escape' && selected.size > 0) selectObjects(frame, [])
-    else return
+    if (at === undefined) return
 
     event.preventDefault()
     event.stopPropagation()
+    choose(at, event)
   }
 
   return (
