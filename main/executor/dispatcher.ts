@@ -242,6 +242,7 @@ export class Dispatcher {
           if (text !== told) onDelay(run, text)
           told = text
         },
+        inputOf: (id) => store.runs.get(id).input,
         readBack: (values) => Object.assign(readbacks, values),
         loadSpectrum: (id) => store.spectra.load(id),
         saveSpectrum(spectrum, origin) {

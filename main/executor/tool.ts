@@ -20,6 +20,7 @@ export interface ToolContext extends Operation {
   readonly place: Place
   readonly clock: Clock
   ancestry(): Ancestry
+  inputOf(run: number): Json
   /** The parameters that the run was granted to set. */
   readonly uses: readonly string[]
   /** When the lab's last act ended, by the clock's `elapsed`. The operator's call isn't told. */

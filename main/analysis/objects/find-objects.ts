@@ -7,10 +7,15 @@ import { backgroundOf, withoutBackground } from './background.ts'
 import type { Hills } from './hills.ts'
 import { outline } from './outline.ts'
 import { viewOf } from './scale.ts'
-import { signalOf } from './signal.ts'
+import { signalOf, withoutBlanks } from './signal.ts'
 
-/** A bright patch that holds a square of `widest` pixels a side is taken for background. */
-export type Sought = { readonly isDark: boolean; readonly widest: number }
+export type Sought = {
+  readonly isDark: boolean
+  /** A bright patch that holds a square of this side is taken for background. */
+  readonly widest: number
+  /** A mosaic of whole numbers has 0 where there is no tile. */
+  readonly isMosaic?: boolean
+}
 
 export type Found = Point & {
   readonly area: number
@@ -54,9 +59,14 @@ export function widestIn({ width, height }: Size, minArea = 0): number {
   return Math.max(forCells, Math.min(shortSide, 2048) / 6, asked)
 }
 
-export function findObjects(pixels: Pixels, size: Size, { isDark, widest }: Sought): Found[] {
+export function findObjects(
+  pixels: Pixels,
+  size: Size,
+  { isDark, widest, isMosaic }: Sought,
+): Found[] {
   const shortSide = Math.min(size.width, size.height)
-  const signal = shortSide >= SHORTEST_SIDE && signalOf(pixels, size, isDark)
+  const signal =
+    shortSide >= SHORTEST_SIDE && signalOf(isMosaic ? withoutBlanks(pixels) : pixels, size, isDark)
   if (!signal) return []
 
   const background = backgroundOf(signal, widest)

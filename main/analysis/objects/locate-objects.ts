@@ -13,6 +13,7 @@ export type Wanted = {
   readonly minArea?: number
   readonly maxArea?: number
   readonly dark?: boolean
+  readonly isMosaic?: boolean
 }
 
 /** In stage units, or in pixels for an image with no scale. */
@@ -37,7 +38,11 @@ const placeOffThread = offThread(import.meta.url, placeObjects)
 export async function locateObjects(image: Readable, wanted: Wanted, signal: AbortSignal) {
   const geometry = image.geometry ?? PIXEL_GEOMETRY
   const leastPixels = (wanted.minArea ?? 0) / Math.abs(determinantOf(geometry))
-  const sought = { isDark: wanted.dark ?? false, widest: widestIn(image, leastPixels) }
+  const sought = {
+    isDark: wanted.dark ?? false,
+    isMosaic: wanted.isMosaic,
+    widest: widestIn(image, leastPixels),
+  }
 
   const pieces: Sighted[] = []
   for (const piece of piecesOf(image, Math.min(Math.ceil(0.75 * sought.widest), 1024))) {

@@ -38,6 +38,16 @@ export function signalOf(pixels: Pixels, size: Size, isDark: boolean): Signal | 
   return { ...(hasGaps ? fillGaps(plane) : plane), quantum: step * Math.abs(gain) }
 }
 
+/** A mosaic's zeros become NaN, unless its tiles come so near to 0 that they may be readings. */
+export function withoutBlanks(pixels: Pixels): Pixels {
+  if (!pixels.includes(0)) return pixels
+
+  const values = Float32Array.from(pixels as ArrayLike<number>)
+  for (let at = 0; at < values.length; at++) if (values[at] === 0) values[at] = Number.NaN
+  const { least, step } = spanOf(values)
+  return least > 3 * step ? values : pixels
+}
+
 /** `step` is the least by which two pixels side by side differ. */
 function spanOf(pixels: Pixels) {
   let [least, greatest, step] = [Infinity, -Infinity, Infinity]

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { form } from '../../../common/form-hints.ts'
 import type { Point } from '../../../common/frames/frame.ts'
 import { convertLength, isLengthUnit, withoutNoise } from '../../../common/frames/units.ts'
-import { isJsonObject, type Json } from '../../../common/json.ts'
+import { isJsonObject, type Json, valueAt } from '../../../common/json.ts'
 import { clamp } from '../../../common/numbers.ts'
 import { type ImageObject, locateObjects } from '../../analysis/objects/locate-objects.ts'
 import { describeImage, ImageSource, locateImage, openImage } from '../image-source.ts'
@@ -71,7 +71,9 @@ export function imageObjectsTool(imagers: readonly LabImager[]): Tool {
         timeoutMs: 6 * HOUR_MS,
         async run(context) {
           const opened = await openImage(context, located, channel)
-          const objects = await locateObjects(opened, wanted, context.signal)
+          const isMosaic =
+            typeof located === 'number' && context.frameRecord(located).source === 'stitch'
+          const objects = await locateObjects(opened, { ...wanted, isMosaic }, context.signal)
           return resultOf(objects, opened.geometry?.unit, imagerOf(located, imagers, context))
         },
       }
@@ -104,9 +106,10 @@ function imagerOf(
 ): LabImager | undefined {
   if (typeof image !== 'number') return imagers.length === 1 ? imagers[0] : undefined
 
-  const { source, settings } = context.frameRecord(image)
-  const own = imagers.find(({ name }) => name === source || name === settings.imager)
-  return own ?? imagerOf(settings.image, imagers, context)
+  const { source, settings, run } = context.frameRecord(image)
+  const taker =
+    source === 'stitch' && run !== null ? valueAt(context.inputOf(run), 'imager') : source
+  return imagers.find(({ name }) => name === taker) ?? imagerOf(settings.image, imagers, context)
 }
 
 function resultOf(

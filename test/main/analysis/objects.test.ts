@@ -41,6 +41,19 @@ test('dark objects are found like bright ones, at any type, scale and offset', (
   }
 })
 
+test('where a mosaic has no tile, it has no dark object and hides no bright one', () => {
+  const field = objectField({ side: 192, count: 12, ground: 1000, height: [150, 200] }, 2)
+  const isBare = (x, y) => field.truth.every((each) => Math.hypot(each.x - x, each.y - y) > 14)
+  const pixels = field.pixels.map((value, at) => {
+    const [x, y] = [at % 192, Math.floor(at / 192)]
+    return (x < 20 || x > 170) && y % 64 < 30 && isBare(x, y) ? 0 : value
+  })
+  const find = (isDark) => findObjects(pixels, field, { isDark, widest: 110, isMosaic: true })
+
+  expect(find(true)).toEqual([])
+  expect(score(field.truth, find(false))).toMatchObject({ missed: 0, spurious: 0 })
+})
+
 test('an image of any shape or content gives an answer', () => {
   for (const [width, height] of [
     [1, 1],
