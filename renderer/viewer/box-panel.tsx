@@ -2,23 +2,35 @@ import './box-panel.css'
 import { useDeferredValue, useMemo } from 'react'
 import type { FrameShape } from '../../common/frames/frame.ts'
 import { PIXEL_GEOMETRY, pixelSizeOf, pixelToStage } from '../../common/frames/geometry.ts'
+import { isPyramid } from '../../common/frames/pyramid.ts'
 import { figuresOf, type Region, tallyOf } from '../../common/frames/region.ts'
 import { addRows, noTop, saturationFrom } from '../../common/frames/saturation.ts'
 import { displayUnit, formatNumber } from '../../common/frames/units.ts'
+import { callToEnd } from '../engine/move-to.ts'
+import { useCanOperate } from '../engine/state.ts'
+import { useLatest } from '../engine/use-latest.ts'
+import { rounded } from '../map/area.ts'
+import { Problem } from '../ui/problem.tsx'
+import { useIsSteady } from '../ui/stray-clicks.ts'
 import { quantity } from '../ui/wording.ts'
 import type { Shown } from './layers.ts'
 import type { Segment } from './line-profile.ts'
 
 type Figures = ReturnType<typeof figuresOf>
 
+const REST_MS = 500
+
 const ROWS = ['mean', 'sd', 'min', 'max', 'saturated'] as const
 
 /** The stored values in a box, whose corners are the ends of `box`, for each channel on screen. */
 export function BoxPanel({ shown, box }: { shown: Shown; box: Segment }) {
   const drawn = useDeferredValue(box)
-  const columns = useFigures(shown, drawn)
-  const { x, y, width, height } = regionOnStage(shown.frame, drawn)
+  const region = regionOnStage(shown.frame, drawn)
+  const measured = useMeasured(shown, region)
+  const columns = useFigures(shown, drawn) ?? measured.figures
+  const { width, height } = region
   const inPixels = regionInPixels(drawn)
+  const centre = rounded(region, width / inPixels.width / 2)
   const unit = shown.frame.geometry?.unit ?? 'px'
 
   return (
@@ -28,7 +40,7 @@ export function BoxPanel({ shown, box }: { shown: Shown; box: Segment }) {
         {shown.frame.geometry && ` (${inPixels.width} × ${inPixels.height} px)`}
       </p>
       <p className="muted">
-        about ({formatNumber(x)}, {formatNumber(y)}) {displayUnit(unit)}. Drag to redraw.
+        at ({centre.x}, {centre.y}) {displayUnit(unit)}. Drag to redraw.
       </p>
       <table>
         <thead>
@@ -54,6 +66,7 @@ export function BoxPanel({ shown, box }: { shown: Shown; box: Segment }) {
           ))}
         </tbody>
       </table>
+      <Problem text={measured.problem} />
     </section>
   )
 }
@@ -89,6 +102,21 @@ function useFigures({ frame, layers, mix, patch }: Shown, box: Segment): Figures
       return figuresOf(tally, levels[layer] ?? null)
     })
   }, [frame, layers, patch, levels, x, y, width, height])
+}
+
+/** The window has only an overview of a large mosaic, so the engine measures it once the box rests. */
+function useMeasured({ frame, layers, mix }: Shown, region: Region) {
+  const isAsked = useCanOperate() && isPyramid(frame) && mix !== 'difference'
+  const inputs = layers.map(({ name }) => ({ image: frame.id, channel: name, region }))
+  const wanted = isAsked ? JSON.stringify(inputs) : ''
+  const key = useIsSteady(wanted, REST_MS) ? wanted : ''
+
+  const answer = useLatest(key, async () => {
+    if (!key) return undefined
+    const runs = await Promise.all(inputs.map((input) => callToEnd('image.measure', input)))
+    return runs.map(({ result }) => result as Figures)
+  })
+  return answer.key === wanted ? { figures: answer.value, problem: answer.problem } : {}
 }
 
 /** It takes in both corners' pixels. */

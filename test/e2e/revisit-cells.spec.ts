@@ -12,7 +12,6 @@ const HALF_SIDE = 32
 async function startSurvey(ui) {
   const form = ui.page.getByRole('dialog', { name: 'survey', exact: true })
   await expect(ui.region('Summary')).toContainText(/\d+ images/)
-  await ui.page.screenshot({ path: `/tmp/obj/form${Date.now()}.png` }) // SHOT
   await ui.button('Start', form).click()
   await ui.button('Approve').click()
 }
@@ -39,7 +38,6 @@ async function mapTheCells(ui) {
   await ui.button('Set scope.Channel').click()
   await expect(ui.readback('scope.Channel')).toContainText('DAPI')
   await show(ui, 'Map')
-  await page.screenshot({ path: '/tmp/obj/1.png' }) // SHOT
   await surveyArea(ui)
 }
 
@@ -81,7 +79,6 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
   const panel = ui.region('Objects')
   const rows = panel.getByRole('option')
   await expect(panel.getByRole('status')).toContainText(/\d+ objects/)
-  await page.screenshot({ path: '/tmp/obj/2.png' }) // SHOT
   await panel.getByRole('checkbox', { name: /at the edge/ }).uncheck()
 
   const saving = page.waitForEvent('download')
@@ -105,7 +102,7 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
 
   await test.step('the table sorts, and its selection is the overlay’s', async () => {
     const largest = found.reduce((a, b) => (b.area > a.area ? b : a))
-    await ui.button('Sort by area').dblclick()
+    await ui.button('area µm²').dblclick()
     const picture = await page.locator('.viewport .picture').boundingBox()
     const share = (place) => (place + HALF_SIDE) / (2 * HALF_SIDE)
     await page.mouse.click(
@@ -116,7 +113,6 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
 
     await panel.getByRole('listbox').press('Shift+ArrowDown')
     await expect(ui.button('Survey 2 selected…')).toBeVisible()
-    await page.screenshot({ path: '/tmp/obj/3.png' }) // SHOT
     await expectAccessible(page)
     await ui.button('Select none').click()
   })
@@ -128,7 +124,6 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
     await page.mouse.down()
     await page.mouse.move(picture.x - 20, picture.y - 2)
     await expect(ui.region('Box')).toContainText(/^3[12](\.\d+)? × 3[12](\.\d+)?.µm/)
-    await page.screenshot({ path: '/tmp/obj/4.png' }) // SHOT
 
     const [, width, height] = (await ui.region('Box').textContent())
       .match(/\((\d+) × (\d+) px/)
@@ -141,7 +136,8 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
     const shown = (name) => ui.region('Box').getByRole('row', { name }).getByRole('cell')
     await expect(shown('mean')).toHaveText(String(Number(mean.toPrecision(6))))
     await expect(shown('max')).toHaveText(String(values.reduce((a, b) => Math.max(a, b))))
-    await expect(shown('saturated')).toHaveText('0%')
+    const clipped = values.filter((value) => value === 65535).length / values.length
+    await expect(shown('saturated')).toHaveText(`${Number((100 * clipped).toPrecision(3))}%`)
     await page.mouse.up()
     await ui.button('Measure a box').click()
   })
@@ -159,7 +155,6 @@ test('a tiled map is taken, its cells are found, and each is revisited', async (
     .toEqual(['completed', found.length])
 
   const { frames } = await revisitsIn(fiducial.database)
-  await page.screenshot({ path: '/tmp/obj/5.png' }) // SHOT
   expect(Math.max(...frames.map(offCentre))).toBeLessThan(0.5)
 })
 
@@ -175,7 +170,6 @@ test('an area is surveyed with a scanner that has no stage, and its sites are fo
 
   await ui.button('Find objects').click()
   await expect(ui.region('Objects').getByRole('option').first()).toContainText('1 -20.0 -20.0')
-  await ui.page.screenshot({ path: '/tmp/obj/6.png' }) // SHOT
   await ui.button('Survey 9 sites…').click()
   await expect(ui.page.getByRole('dialog').getByLabel('Imager', { exact: true })).toHaveValue(
     'beam',

@@ -51,7 +51,7 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   // In a crowd, only the lowest of every few squares is ground.
   const scatter = Math.min(
     scatterOf(levelled, 1),
-    scatterOf(extremeWithin(levelled, 1, Math.min), 3),
+    scatterOf(extremeWithin(levelled, 1, 'least'), 3),
   )
   const isGround = mapped(levelled, (value, at) => {
     const deviation = Math.max(scatter, (1.5 * (noise.values[at] ?? 0)) / side)
@@ -199,12 +199,12 @@ function scatterOf(grid: Plane, apart: number): number {
  */
 function floorOf(grid: Plane, reach: number): Plane {
   const { width } = grid
-  const lowest = boxBlurred(extremeWithin(grid, reach, Math.min), 2)
+  const lowest = boxBlurred(extremeWithin(grid, reach, 'least'), 2)
   const slopes = mapped(lowest, (value, at) => {
     const across = at % width ? value - (lowest.values[at - 1] ?? 0) : 0
     return STEEPER * Math.hypot(across, value - (lowest.values[at - width] ?? value))
   })
-  return withSlopesLimited(grid, extremeWithin(slopes, reach, Math.max))
+  return withSlopesLimited(grid, extremeWithin(slopes, reach, 'greatest'))
 }
 
 /** A smooth surface through the squares that count. Each round fits what the last one left. */

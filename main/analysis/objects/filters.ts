@@ -7,7 +7,7 @@ export const SOFTENED_NOISE = 3 / 8
 
 /** The least blur that there is: 1, 2, 1 along both axes. */
 export function softened({ width, height, values }: Plane): Plane {
-  const result = emptyPlane({ width, height })
+  const soft = new Float32Array(values.length)
   const row = new Float32Array(width)
 
   for (let y = 0, start = 0; y < height; y++, start += width) {
@@ -18,23 +18,26 @@ export function softened({ width, height, values }: Plane): Plane {
     for (let x = 0; x < width; x++) {
       const right = x > 0 && x < width - 1 ? 1 : 0
       const sum = (row[x - right] ?? 0) + 2 * (row[x] ?? 0) + (row[x + right] ?? 0)
-      result.values[start + x] = sum / 16
+      soft[start + x] = sum / 16
     }
   }
-  return result
+  return { width, height, values: soft }
 }
 
 /** The least or the greatest within `radius` along both axes. It is meant for small planes. */
-export function extremeWithin(plane: Plane, radius: number, pick: typeof Math.min): Plane {
+export function extremeWithin(plane: Plane, radius: number, which: 'least' | 'greatest'): Plane {
+  const sign = which === 'least' ? -1 : 1
+
   function alongRows({ width, height, values }: Plane): Plane {
     const transposed = emptyPlane({ width: height, height: width })
     for (let y = 0; y < height; y++) {
       for (let x = 0; x < width; x++) {
-        let extreme = values[y * width + x] ?? 0
+        let extreme = sign * (values[y * width + x] ?? 0)
         for (let i = Math.max(x - radius, 0); i <= Math.min(x + radius, width - 1); i++) {
-          extreme = pick(extreme, values[y * width + i] ?? 0)
+          const value = sign * (values[y * width + i] ?? 0)
+          if (value > extreme) extreme = value
         }
-        transposed.values[x * height + y] = extreme
+        transposed.values[x * height + y] = sign * extreme
       }
     }
     return transposed
@@ -62,26 +65,27 @@ export function withSlopesLimited(plane: Plane, slopes: Plane): Plane {
 }
 
 /** A plane of one value for each square of `factor` pixels, interpolated for every pixel. */
-export function enlarged(grid: Plane, factor: number, size: Size): Plane {
-  const result = emptyPlane(size)
-  const columns = Array.from({ length: size.width }, (_, x) => between(x, factor, grid.width))
+export function enlarged(grid: Plane, factor: number, { width, height }: Size): Plane {
+  const { width: squares, values: coarse } = grid
+  const values = new Float32Array(width * height)
+  const columns = Array.from({ length: width }, (_, x) => between(x, factor, squares))
   const lefts = Int32Array.from(columns, ({ first }) => first)
   const shares = Float32Array.from(columns, ({ share }) => share)
-  const row = new Float32Array(grid.width + 1)
+  const row = new Float32Array(squares + 1)
 
-  for (let y = 0; y < size.height; y++) {
+  for (let y = 0; y < height; y++) {
     const { first, share } = between(y, factor, grid.height)
-    for (let x = 0, at = first * grid.width; x < grid.width; x++, at++) {
-      const above = grid.values[at] ?? 0
-      row[x] = above + share * ((grid.values[at + grid.width] ?? 0) - above)
+    for (let x = 0, at = first * squares; x < squares; x++, at++) {
+      const above = coarse[at] ?? 0
+      row[x] = above + share * ((coarse[at + squares] ?? 0) - above)
     }
-    for (let x = 0, at = y * size.width; x < size.width; x++, at++) {
+    for (let x = 0, at = y * width; x < width; x++, at++) {
       const left = lefts[x] ?? 0
       const from = row[left] ?? 0
-      result.values[at] = from + (shares[x] ?? 0) * ((row[left + 1] ?? 0) - from)
+      values[at] = from + (shares[x] ?? 0) * ((row[left + 1] ?? 0) - from)
     }
   }
-  return result
+  return { width, height, values }
 }
 
 /** Beyond the outermost squares' middles, the share is below 0 or above 1. */

@@ -75,7 +75,13 @@ export function findObjects(
 
   for (const bin of BINS.filter((each) => shortSide >= SHORTEST_SIDE * each)) {
     const { plane, noise } = viewOf(rest, bin, background, signal.quantum)
-    const sightings = sightingsOf(outline(plane, noise), plane, noise, bin, size)
+    const isKnown = (at: number) => {
+      const [column, row] = [at % plane.width, Math.floor(at / plane.width)]
+      return (
+        kept.clarityAt(bin * (row * size.width + column) + (bin >> 1) * (size.width + 1)) >= CLEAR
+      )
+    }
+    const sightings = sightingsOf(outline(plane, noise, isKnown), plane, noise, bin, size)
     kept.consider(sightings.filter((each) => each.pixels.length >= LEAST_PIXELS))
   }
   return withoutDebris(kept.all())
@@ -166,6 +172,10 @@ class Kept {
 
   has(at: number): boolean {
     return this.#sightings[this.#owners[at] ?? 0] !== undefined
+  }
+
+  clarityAt(at: number): number {
+    return this.#sightings[this.#owners[at] ?? 0]?.clarity ?? 0
   }
 
   all(): Sighting[] {

@@ -6,7 +6,7 @@ export type Hills = {
   readonly labels: Int32Array
   /** Each hill's highest pixel, by its label. */
   readonly summits: readonly number[]
-  /** The pixels that have a label, from the highest down. */
+  /** The pixels that have a label, row by row. */
   readonly pixels: Int32Array
 }
 
@@ -24,7 +24,8 @@ export function hillsOf({ width, values }: Plane, isApart: IsApart): Hills {
   const merged = new Merger()
   const around = new Int32Array(8)
 
-  for (const at of pixels) {
+  for (let n = 0; n < pixels.length; n++) {
+    const at = pixels[n] ?? 0
     const count = labelledAround(labels, width, at, around)
     if (count === 0) {
       labels[at] = merged.add()
@@ -50,6 +51,14 @@ export function hillsOf({ width, values }: Plane, isApart: IsApart): Hills {
     }
   }
   return renumbered({ labels, summits, pixels }, merged)
+}
+
+/** As `filter`, which is several times slower for a typed array. */
+export function pixelsWhere(pixels: Int32Array, isKept: (at: number) => boolean): Int32Array {
+  const kept = new Int32Array(pixels.length)
+  let count = 0
+  for (let n = 0; n < pixels.length; n++) if (isKept(pixels[n] ?? 0)) kept[count++] = pixels[n] ?? 0
+  return kept.subarray(0, count)
 }
 
 /** Which labels have become one. The earliest stands for them all. */
@@ -83,7 +92,11 @@ function renumbered({ labels, summits, pixels }: Hills, merged: Merger): Hills {
     numbers[label] = root === label ? kept.push(summit) - 1 : (numbers[root] ?? 0)
   })
 
-  for (const at of pixels) labels[at] = numbers[labels[at] ?? 0] ?? 0
+  for (let at = 0, count = 0; at < labels.length; at++) {
+    if (labels[at] === 0) continue
+    labels[at] = numbers[labels[at] ?? 0] ?? 0
+    pixels[count++] = at
+  }
   return { labels, summits: kept, pixels }
 }
 

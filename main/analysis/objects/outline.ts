@@ -4,7 +4,7 @@
  */
 import type { Plane } from '../fft.ts'
 import { emptyPlane } from '../registration/plane.ts'
-import { type Hills, hillsOf } from './hills.ts'
+import { type Hills, hillsOf, pixelsWhere } from './hills.ts'
 import { holesIn, partedAtWaists, type Shapes, withFilled } from './waists.ts'
 
 /** In deviations of the noise: what is looked at at all, and what chance never reaches. */
@@ -18,23 +18,30 @@ const DIP = 0.12
 const SHOULDER = 0.15
 
 /** A Gaussian spot has a flatness of 0.57, and a disc one near 1. */
-const FLAT = 0.72
+const FLAT = 0.68
 
-/** `noise` has the standard deviation of each pixel of `plane`. */
-export function outline(plane: Plane, noise: Plane): Hills {
-  const peaks = peaksOf(plane, noise)
+/** A spot's height, which is a mean, over its peak. */
+const SPOT_HEIGHT = 0.7
+
+/** `noise` has each pixel's standard deviation. A peak that `isKnown` is passed over. */
+export function outline(plane: Plane, noise: Plane, isKnown: (at: number) => boolean): Hills {
+  const peaks = peaksOf(plane, noise, isKnown)
   if (peaks.pixels.length === 0) return peaks
 
   const zones = withShoulders(plane, noise, peaks)
-  const shapes = shapesOf(plane, noise, zones, 0.5)
+  const heights = heightsOf(plane, zones)
+  const isSpot = Array.from(flatnessOf(plane, zones, heights), (flatness) => flatness <= FLAT)
+  const cuts = heights.map((height, zone) => (isSpot[zone] ? height / SPOT_HEIGHT : height) / 2)
+
+  const shapes = shapesOf(plane, noise, zones, cuts)
   const parts = partedAtWaists(shapes)
   const holes = holesIn(parts, plane.width)
   const whole = holes.length > 0 ? partedAtWaists(withFilled(shapes, holes)) : parts
-  return withoutCrumbs(withSpotsParted(whole, zones, plane), shapes)
+  return withoutCrumbs(withSpotsParted(whole, zones, isSpot), shapes)
 }
 
 /** The hills of brightness that noise can't explain. */
-function peaksOf(plane: Plane, noise: Plane): Hills {
+function peaksOf(plane: Plane, noise: Plane, isKnown: (at: number) => boolean): Hills {
   const { values } = plane
   const raised = emptyPlane(plane)
   for (let at = 0; at < values.length; at++) {
@@ -50,8 +57,10 @@ function peaksOf(plane: Plane, noise: Plane): Hills {
     return isCertain(summit, base) && base < (1 - DIP) * (values[summit] ?? 0)
   })
 
-  const isKept = hills.summits.map((summit, label) => label > 0 && isCertain(summit, 0))
-  const pixels = hills.pixels.filter((at) => isKept[hills.labels[at] ?? 0])
+  const isKept = hills.summits.map(
+    (summit, label) => label > 0 && isCertain(summit, 0) && !isKnown(summit),
+  )
+  const pixels = pixelsWhere(hills.pixels, (at) => isKept[hills.labels[at] ?? 0] === true)
   const labels = new Int32Array(values.length)
   for (const at of pixels) labels[at] = hills.labels[at] ?? 0
   return { labels, pixels, summits: hills.summits }
@@ -59,7 +68,12 @@ function peaksOf(plane: Plane, noise: Plane): Hills {
 
 /** A dim object that touches a bright one has no peak, but shows as a flat lobe of its foot. */
 function withShoulders(plane: Plane, noise: Plane, peaks: Hills): Hills {
-  const feet = shapesOf(plane, noise, peaks, SHOULDER)
+  const feet = shapesOf(
+    plane,
+    noise,
+    peaks,
+    heightsOf(plane, peaks).map((height) => SHOULDER * height),
+  )
   const lobes = withoutCrumbs(partedAtWaists(feet), feet)
   const heights = heightsOf(plane, lobes)
   const flatness = flatnessOf(plane, lobes, heights)
@@ -88,8 +102,9 @@ function heightsOf({ values }: Plane, { labels, summits, pixels }: Hills): Float
   for (let round = 0; round < 4; round++) {
     const sums = new Float64Array(summits.length)
     const squares = new Float64Array(summits.length)
-    for (const at of pixels) {
-      const [value, label] = [values[at] ?? 0, labels[at] ?? 0]
+    for (let n = 0; n < pixels.length; n++) {
+      const value = values[pixels[n] ?? 0] ?? 0
+      const label = labels[pixels[n] ?? 0] ?? 0
       if (value < (heights[label] ?? 0) / 2) continue
 
       sums[label] = (sums[label] ?? 0) + value
@@ -113,14 +128,13 @@ function flatnessOf({ values }: Plane, { labels, pixels }: Hills, heights: Float
 }
 
 /** Peaks on a flat top are one object's texture. Spots have no such top, so each peak is one. */
-function withSpotsParted(parts: Hills, zones: Hills, plane: Plane): Hills {
-  const flatness = flatnessOf(plane, zones, heightsOf(plane, zones))
+function withSpotsParted(parts: Hills, zones: Hills, isSpot: readonly boolean[]): Hills {
   const summits = [...parts.summits]
   const isClaimed = new Set<number>()
 
   const ofZones = zones.summits.map((summit, zone) => {
     const part = zones.labels[summit] === zone ? (parts.labels[summit] ?? 0) : 0
-    if (part === 0 || (flatness[zone] ?? 0) > FLAT) return undefined
+    if (part === 0 || !isSpot[zone]) return undefined
 
     const label = isClaimed.has(part) ? summits.push(summit) - 1 : part
     isClaimed.add(part)
@@ -139,23 +153,24 @@ function withoutCrumbs(parts: Hills, { above }: Shapes): Hills {
   const isSolid = new Uint8Array(parts.summits.length)
   for (const at of parts.pixels)
     if ((above.values[at] ?? 0) > 0.4) isSolid[parts.labels[at] ?? 0] = 1
-  return { ...parts, pixels: parts.pixels.filter((at) => isSolid[parts.labels[at] ?? 0]) }
+  return {
+    ...parts,
+    pixels: pixelsWhere(parts.pixels, (at) => isSolid[parts.labels[at] ?? 0] === 1),
+  }
 }
 
-/** What stands above a share of its zone's height. */
-function shapesOf(plane: Plane, noise: Plane, zones: Hills, share: number): Shapes {
-  const heights = heightsOf(plane, zones)
-  const heightAt = (at: number) => heights[zones.labels[at] ?? 0] || Infinity
+/** What stands above its zone's cut, and above the noise. */
+function shapesOf(plane: Plane, noise: Plane, zones: Hills, cuts: Float64Array): Shapes {
+  const cutAt = (at: number) => {
+    return Math.max(cuts[zones.labels[at] ?? 0] ?? 0, (FOOT + 0.5) * (noise.values[at] ?? 0))
+  }
   const above = emptyPlane(plane)
   above.values.fill(-1)
+  for (const at of zones.pixels) above.values[at] = (plane.values[at] ?? 0) / cutAt(at) - 1
 
-  for (const at of zones.pixels) {
-    const cut = Math.max(share * heightAt(at), (FOOT + 0.5) * (noise.values[at] ?? 0))
-    above.values[at] = (plane.values[at] ?? 0) / cut - 1
-  }
   return {
     above,
-    pixels: zones.pixels.filter((at) => (above.values[at] ?? 0) > 0),
-    noiseAt: (at) => (noise.values[at] ?? 0) / heightAt(at),
+    pixels: pixelsWhere(zones.pixels, (at) => (above.values[at] ?? 0) > 0),
+    noiseAt: (at) => (noise.values[at] ?? 0) / cutAt(at),
   }
 }

@@ -10,7 +10,7 @@ export type Shapes = {
   readonly above: Plane
   /** Those within the outline. */
   readonly pixels: Int32Array
-  /** As a share of the shape's brightness. */
+  /** That of `above`. */
   noiseAt(at: number): number
 }
 
@@ -32,7 +32,7 @@ export function partedAtWaists({ above, pixels, noiseAt }: Shapes): Hills {
     const ofDiscs = radius * (1 - Math.sqrt(1 - reach ** 2))
     const dip = radius - (relief.values[saddle] ?? 0)
     // Noise makes an outline wander, and more so where the edge is soft.
-    const wander = (2.5 * noiseAt(saddle)) / Math.min(steepnessNear(summit), 0.8)
+    const wander = (1.25 * noiseAt(saddle)) / Math.min(steepnessNear(summit), 0.8)
     return dip > WAIST * ofDiscs + GRID_RIPPLE + wander
   })
 }

@@ -23,8 +23,8 @@ type Props = { frame: FrameFacts; placement: Placement; room: Size }
 
 const INK = { listed: '#3fe0ff', selected: '#ffd84d' }
 
-/** In the screen's pixels: the least radius that is drawn, and how far a click may slip. */
-const LEAST_RADIUS = 3
+/** In the screen's pixels: how far a ring stands off its object, and how far a click may slip. */
+const STAND_OFF = 2
 const SLIP = 4
 
 /** More than these in view are drawn as dots, so that panning stays smooth. */
@@ -104,7 +104,7 @@ function draw(
 
   pen.reset()
   pen.scale(devicePixelRatio, devicePixelRatio)
-  drawAll(pen, screen, inView, INK.listed, 1)
+  drawAll(pen, screen, inView, INK.listed, 1.25)
   drawAll(pen, screen, chosen, INK.selected, 2.5)
 }
 
@@ -140,7 +140,7 @@ function traceRing(
   object: Listed,
 ) {
   const { x, y } = spotOf(object)
-  const radius = (axis: number) => Math.max(axis / 2, LEAST_RADIUS / scale)
+  const radius = (axis: number) => axis / 2 + STAND_OFF / scale
 
   pen.save()
   pen.transform(perX.x, perX.y, perY.x, perY.y, x, y)

@@ -181,7 +181,7 @@ function nameOf({ index }: Listed): string {
   return `object ${index + 1}`
 }
 
-/** As the table has them. A survey reads such a file as its sites. */
+/** As the table has them. A survey reads it as sites, so no heading may be a parameter's name. */
 function download(frame: FrameRecord, { unit }: ObjectsResult, rows: readonly Listed[]): void {
   const lengths = (...names: string[]) => names.map((name) => `${name} (${unit})`)
   const area = `area (${frame.geometry ? `${unit}^2` : unit})`
@@ -190,8 +190,8 @@ function download(frame: FrameRecord, { unit }: ObjectsResult, rows: readonly Li
     ...lengths('x', 'y'),
     area,
     'mean',
-    ...lengths('length', 'width'),
-    'angle (deg)',
+    ...lengths('ellipse length', 'ellipse width'),
+    'ellipse angle (deg)',
     'edge',
   ])
   const lines = rows.map((row) => {

@@ -73,7 +73,7 @@ export function ObjectsTable({
           <button
             key={by}
             type="button"
-            aria-label={`Sort by ${by === 'index' ? 'number' : by}`}
+            title="Sort by this"
             aria-pressed={by === sorting.by}
             onClick={() => onSort({ by, isFalling: by === sorting.by && !sorting.isFalling })}
           >
