@@ -8,7 +8,7 @@ const objectsIn = (image, isDark = false) =>
   findObjects(image.pixels, image, { isDark, widest: widestIn(image) })
 
 /** Three that overlap and close the gap between them may have no waist left. */
-const SHARE_WRONG = { 'touching cells': 0.25, 'crowded cells': 0.07 }
+const SHARE_WRONG = { 'touching cells': 0.25, 'overlapping cells': 0.1, 'crowded cells': 0.07 }
 
 test.for(Object.keys(FIELDS))('finds and places %s, with no setting', (name) => {
   const field = objectField(FIELDS[name], 1)
