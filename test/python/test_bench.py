@@ -1,5 +1,6 @@
 """The PyMeasure and QCoDeS adapters, against those libraries' own classes, mocks and simulators."""
 
+import json
 import sys
 import threading
 import time
@@ -10,9 +11,10 @@ import numpy as np
 import pytest
 from fiducial.bridge.adapters import pymeasure, qcodes
 from fiducial.bridge.adapters.bench.line import Line
-from fiducial.bridge.contract import ContactLost, Context, InputError, Operation
+from fiducial.bridge.contract import ContactLost, Context, InputError, Operation, Stopped
 from pymeasure.adapters import ProtocolAdapter
 from pymeasure.instruments import Channel, Instrument, validators
+from qcodes.validators import Ints
 
 SIMULATOR = Path(__file__).parents[2] / "resources/labs/pymeasure/keithley2400.yaml"
 MOCKS = "qcodes.instrument_drivers.mock_instruments"
@@ -116,6 +118,62 @@ def test_an_error_that_the_instrument_reports_fails_the_set(connect):
         write(smu, "source_voltage", 30)
 
 
+def test_a_set_is_not_sent_if_stop_comes_while_the_error_queue_is_read(connect, monkeypatch):
+    smu, adapter = keithley(connect, [NO_ERROR], parameters={"source_voltage": {}})
+    operation, read = Operation(), adapter._read
+    monkeypatch.setattr(adapter, "_read", lambda: operation.stopped.set() or read())
+
+    with pytest.raises(Stopped):
+        smu.parameters["source_voltage"].write(1, operation)
+
+
+def test_a_late_answer_about_the_output_is_not_taken_for_the_measurement(connect, monkeypatch):
+    smu, adapter = keithley(connect, [], parameters={"current": {}})
+    answers, unread, delays = {"OUTPUT?": "1", ":MEASURE:CURRENT?": "1,2e-6,3,4,5"}, [], [1]
+
+    def read():
+        if delays and delays.pop():
+            raise TimeoutError
+        return unread.pop(0)
+
+    monkeypatch.setattr(adapter, "_write", lambda command: unread.append(answers[command]))
+    monkeypatch.setattr(adapter, "_read", read)
+    monkeypatch.setattr(adapter, "flush_read_buffer", unread.clear)
+    assert smu.parameters["current"].read() == 2e-6
+
+
+def test_an_instrument_that_answers_error_stays_in_step(connect, tmp_path, monkeypatch):
+    monkeypatch.setattr("fiducial.bridge.adapters.bench.line.LATE_ANSWER_S", 0)
+    level = {
+        "default": 0,
+        "getter": {"q": ":SOURCE:VOLTAGE?", "r": "{:g}"},
+        "setter": {"q": ":SOURCE:VOLTAGE {}"},
+        "specs": {"type": "float", "max": 5},
+    }
+    device = {
+        "eom": {"GPIB INSTR": {"q": "\n", "r": "\n"}},
+        "error": "ERROR",
+        "properties": {"level": level},
+    }
+    resources = {"GPIB::24::INSTR": {"device": "smu"}}
+    file = tmp_path / "smu.yaml"
+    file.write_text(json.dumps({"spec": "1.1", "devices": {"smu": device}, "resources": resources}))
+
+    kwargs = {"visa_library": f"{file}@sim", "read_termination": "\n", "write_termination": "\n"}
+    smu = connect(
+        pymeasure, "Keithley2400", ["GPIB::24"], kwargs, parameters={"source_voltage": {}}
+    )
+    read = smu.parameters["source_voltage"].read
+    write(smu, "source_voltage", 1)
+    assert read() == 1
+
+    write(smu, "source_voltage", 6)
+    with pytest.raises(ValueError, match="ERROR"):
+        read()
+    write(smu, "source_voltage", 2)
+    assert read() == 2
+
+
 def test_a_measurement_leaves_a_source_off_that_was_off(connect):
     exchanges = [("OUTPUT?", "0"), (":MEASURE:CURRENT?", "1,2e-6,3,4,5"), ("OUTPUT 0", None)]
     smu, adapter = keithley(connect, exchanges, parameters={"current": {}})
@@ -154,6 +212,7 @@ def test_with_nothing_chosen_a_fake_offers_its_settings_and_measurements(connect
         (pymeasure, "Keithly2400", {}, r"Did you mean pymeasure\S+\.Keithley2400\?"),
         (pymeasure, "pymeasure.instruments.keithly.Keithley2400", {}, "Did you mean"),
         (pymeasure, "Keithley2400", {}, "args and kwargs don't fit Keithley2400: missing"),
+        (pymeasure, "mylba.Laser", {}, "no module mylba. Check its spelling"),
         (pymeasure, "pathlib.Path", {}, "not an instrument of PyMeasure's"),
         (qcodes, "DummyInstrument", {"parameters": {"DAC1": {}}}, 'Did you mean "dac1"'),
         (qcodes, "DummyInstrument", {"stop": "hallt"}, 'stop: it has no "hallt"'),
@@ -173,6 +232,21 @@ def test_qcodes_tells_units_and_limits(connect, args):
 
     with pytest.raises(InputError, match="between -800 and 400"):
         write(dac, "dac1", 401)
+
+
+def test_qcodes_ramps_a_whole_number_in_whole_steps(connect, monkeypatch):
+    sent = []
+
+    class Counter(qcodes.Device):
+        def __init__(self, name):
+            super().__init__(name)
+            self.add_parameter("n", vals=Ints(0, 9), step=2, get_cmd=lambda: 0, set_cmd=sent.append)
+
+    own = ModuleType("own")
+    own.Counter = Counter
+    monkeypatch.setitem(sys.modules, "own", own)
+    write(connect(qcodes, "own.Counter"), "n", 5.0)
+    assert sent == [2, 4, 5]
 
 
 def test_qcodes_gives_channels_arrays_and_their_setpoints(connect):

@@ -1,5 +1,7 @@
 """How an act can end badly, and how the engine is told."""
 
+import sys
+
 from .pipe import Message
 
 
@@ -25,6 +27,15 @@ def failure_of(error: BaseException) -> Message:
     if isinstance(missing, ModuleNotFoundError) and missing.name:
         return {"kind": "missing", "text": text, "module": missing.name.partition(".")[0]}
     return {"kind": "input" if isinstance(error, InputError) else "failed", "text": text}
+
+
+def check_named_module(name: str, error: BaseException) -> None:
+    """A module that the lab file names may be mistyped, so nobody is told to install that name."""
+    if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+        raise InputError(
+            f"There is no module {error.name}. Check its spelling, put its file beside the lab "
+            f"file, or install the package that has it for {sys.executable}."
+        ) from None
 
 
 def text_of(error: BaseException) -> str:

@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import pymeasure.instruments
 from pymeasure.adapters import FakeAdapter, ProtocolAdapter
 from pymeasure.instruments import SCPIMixin, SCPIUnknownMixin, validators
 from pymeasure.instruments.common_base import CommonBase, DynamicProperty
+from pyvisa.resources import MessageBasedResource
 
 from ..contract import Context, InputError, Instrument, Operation
 from .bench.classes import build, find_class
@@ -28,6 +30,7 @@ SETS = (validators.strict_discrete_set, validators.truncated_discrete_set)
 SOURCE_SWITCH = "source_enabled"
 MOST_CHOICES = 200
 MOST_ERRORS = 32
+SIMULATOR_SILENCE_MS = 10
 UNDECLARED = object()
 
 
@@ -37,7 +40,7 @@ def connect(options: Options, context: Context) -> Instrument:
         raise InputError(f"{options['class']} is not an instrument of PyMeasure's.")
 
     device = cast(pymeasure.instruments.Instrument, build(kind, options["args"], options["kwargs"]))
-    line = Line(lambda: device.adapter.flush_read_buffer())
+    line = Line(partial(_discard_input, device))
     errors = ErrorQueue(device, line, context)
 
     bench = Bench(
@@ -57,13 +60,14 @@ class ErrorQueue(logging.Handler):
 
     def __init__(self, device: object, line: Line, context: Context) -> None:
         super().__init__(logging.ERROR)
+        self._line = line
         self._log = context.log
         self._logged: list[str] = []
         self._scpi: SCPIMixin | None = None
         logging.getLogger("pymeasure").addHandler(self)
 
         if isinstance(device, SCPIMixin) and not isinstance(device, SCPIUnknownMixin):
-            with suppress(Exception), line.reading():
+            with line.reading(), line.trying():
                 _take_errors(device)
                 self._scpi = device
 
@@ -73,7 +77,7 @@ class ErrorQueue(logging.Handler):
     @contextmanager
     def checking(self, name: str) -> Iterator[None]:
         # An instrument that doesn't answer may still listen, and this may be its safe value.
-        with suppress(Exception):
+        with self._line.trying():
             for earlier in self._take():
                 self._log(f"An earlier error: {earlier}")
         yield
@@ -103,6 +107,7 @@ class Control:
     owner: CommonBase
     name: str
     declared: property
+    line: Line
 
     def argument(self, key: str) -> object:
         """These are defaults of its getter and setter, which an instance may override."""
@@ -137,8 +142,10 @@ class Control:
 
     def _is_source_on(self) -> object:
         switch = getattr(type(self.owner), SOURCE_SWITCH, None)
-        if isinstance(switch, property) and Control(self.owner, SOURCE_SWITCH, switch).can_set:
-            with suppress(Exception):
+        if not isinstance(switch, property):
+            return None
+        if Control(self.owner, SOURCE_SWITCH, switch, self.line).can_set:
+            with self.line.trying():
                 return getattr(self.owner, SOURCE_SWITCH)
         return None
 
@@ -178,17 +185,18 @@ def _quantities_of(
 ) -> Iterator[tuple[str, Quantity]]:
     for name, declared in inspect.getmembers(type(owner), lambda it: isinstance(it, property)):
         if not name.startswith("_") and name not in HOUSEKEEPING:
-            yield prefix + name, _quantity_of(Control(owner, name, declared), line, errors)
+            yield prefix + name, _quantity_of(Control(owner, name, declared, line), errors)
 
     for name, channel in vars(owner).items():
         if getattr(channel, "parent", None) is owner and isinstance(channel, CommonBase):
             yield from _quantities_of(channel, f"{prefix}{name}_", line, errors)
 
 
-def _quantity_of(control: Control, line: Line, errors: ErrorQueue) -> Quantity:
+def _quantity_of(control: Control, errors: ErrorQueue) -> Quantity:
     def set_value(value: object, operation: Operation) -> None:
         control.check(value)
-        with line.acting(operation), errors.checking(control.name):
+        with control.line.acting(operation), errors.checking(control.name):
+            operation.check()  # Stop may have come while the error queue was being read.
             setattr(control.owner, control.name, value)
 
     first_paragraph = (inspect.getdoc(control.declared) or control.name).partition("\n\n")[0]
@@ -226,7 +234,25 @@ def _last_digit(control: Control) -> float | None:
     return None
 
 
-def _is_simulated(device: pymeasure.instruments.Instrument) -> bool:
+def _discard_input(device: pymeasure.instruments.Instrument) -> None:
+    """PyMeasure's flush reads with a timeout of 0, in which pyvisa-sim gives nothing."""
+    if not _is_on_pyvisa_sim(device):
+        device.adapter.flush_read_buffer()
+        return
+
+    connection = cast(MessageBasedResource, device.adapter.connection)
+    timeout, connection.timeout = connection.timeout, SIMULATOR_SILENCE_MS
+    try:
+        while True:  # Until a read times out.
+            connection.read_bytes(1)
+    finally:
+        connection.timeout = timeout
+
+
+def _is_on_pyvisa_sim(device: pymeasure.instruments.Instrument) -> bool:
     library = getattr(getattr(device.adapter, "manager", None), "visalib", None)
-    is_fake = isinstance(device.adapter, FakeAdapter | ProtocolAdapter)
-    return is_fake or type(library).__module__.startswith("pyvisa_sim")
+    return type(library).__module__.startswith("pyvisa_sim")
+
+
+def _is_simulated(device: pymeasure.instruments.Instrument) -> bool:
+    return isinstance(device.adapter, FakeAdapter | ProtocolAdapter) or _is_on_pyvisa_sim(device)

@@ -215,8 +215,9 @@ def _ramp(parameter: Native, line: Line, value: object, operation: Operation) ->
 def _pace_of(parameter: Native) -> tuple[float | None, float]:
     if not parameter.step and isinstance(parameter, DelegateParameter) and parameter.source:
         step, delay = _pace_of(parameter.source)
-        return step and step / abs(cast(float, parameter.scale or 1)), delay
-    return float(parameter.step or 0) or None, parameter.inter_delay
+        scale = cast(float | None, parameter.scale)
+        return (step / abs(scale) if step and scale else step), delay
+    return cast(float | None, parameter.step) or None, parameter.inter_delay
 
 
 def _get_array(parameter: Native) -> object:

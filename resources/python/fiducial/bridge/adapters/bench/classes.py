@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import cast
 
 from ...contract import InputError, Json
-from ...failures import text_of
+from ...failures import check_named_module, text_of
 
 CLASS = re.compile(r"^class (\w+)\(", re.MULTILINE)
 
@@ -28,6 +28,7 @@ def find_class(name: str, drivers: ModuleType) -> type:
         found = getattr(module, class_name)
     except (KeyError, AttributeError, ModuleNotFoundError) as error:
         if isinstance(error, ModuleNotFoundError) and not _is_within(error.name, drivers):
+            check_named_module(module_name, error)
             raise
         raise InputError(_describe_miss(name, drivers if is_theirs else None)) from None
     except Exception as error:

@@ -72,6 +72,15 @@ class Line:
                 self._acts.remove(operation)
                 self._changed.notify_all()
 
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """For a question within an exchange that may fail. Its answer is not left for the next."""
+        try:
+            yield
+        except Exception:
+            self._lost_at = time.monotonic()
+            self._get_in_step()
+
     def wait_for_acts(self, seconds: float) -> bool:
         """Whether every act has ended by then."""
         with self._changed:
@@ -96,14 +105,20 @@ class Line:
     def _is_idle(self) -> bool:
         return not (self._is_reading or self._acts)
 
+    def _get_in_step(self) -> None:
+        with suppress(Exception):
+            self._discard_input()
+
     @contextmanager
     def _exchange(self) -> Iterator[None]:
         if time.monotonic() - self._lost_at < LATE_ANSWER_S:
-            with suppress(Exception):
-                self._discard_input()
+            self._get_in_step()
 
         try:
             yield
+        except (ValueError, KeyError):
+            self._get_in_step()  # An answer that makes no sense may be that of an earlier command.
+            raise
         except Exception as error:
             if not is_lost_contact(error):
                 raise

@@ -104,13 +104,12 @@ class BenchParameter:
         try:
             with self._line.reading():
                 given = self._quantity.get()
+                if given is None:
+                    return self._stale()
+                self._last = self._value_of(given)
+                return self._last
         except Busy:
             return self._stale()
-
-        if given is None:
-            return self._stale()
-        self._last = self._value_of(given)
-        return self._last
 
     def write(self, target: Value, operation: Operation) -> None:
         native = self._native_of(target)
@@ -147,7 +146,7 @@ class BenchParameter:
         try:
             return float(np.asarray(given).item())
         except (TypeError, ValueError):
-            raise RuntimeError(f"{self._name} gave {given!r:.80}, which is no number.") from None
+            raise ValueError(f"{self._name} gave {given!r:.80}, which is no number.") from None
 
     def _native_of(self, target: Value) -> object:
         it = self._quantity

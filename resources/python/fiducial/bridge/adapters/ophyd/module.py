@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ...contract import InputError
-from ...failures import text_of
+from ...failures import check_named_module, text_of
 from .loop import event_loop
 
 #: How long a device that doesn't answer may hold up the others.
@@ -35,6 +35,8 @@ def load_module(source: str) -> ModuleType:
     try:
         return _run_file(Path(source)) if is_path else _import(source)
     except (Exception, SystemExit) as error:
+        if not source.startswith(("ophyd.", "ophyd_async.")):
+            check_named_module(source, error)
         raise InputError(_located(error, source)) from error
 
 
