@@ -22,6 +22,9 @@ export interface Supervision {
   brake(): Promise<string[]>
 }
 
+/** A stopped call has come to rest, but at a cost that its outcome must tell. */
+export class LostToStop extends Error {}
+
 /** Runs an act once, and says how it ended. Never rejects. */
 export async function superviseAct(plan: Plan, supervision: Supervision): Promise<Ending> {
   const { stopped, brake } = supervision
@@ -98,7 +101,8 @@ async function endAfterStop(
   } catch (error) {
     if (problems.length > 0) return ended('in-doubt', problems.join(' '))
     if (error instanceof ContactLost) return ended('in-doubt', error.message)
-    return ended('stopped', 'Stopped by the operator.')
+    const cost = error instanceof LostToStop ? ` ${error.message}` : ''
+    return ended('stopped', `Stopped by the operator.${cost}`)
   }
 }
 

@@ -6,14 +6,15 @@ import { unlessAborted } from '../../../common/signals.ts'
 import type { Exposure, Imager } from '../../../instruments/contract.ts'
 import { STOP_GRACE_MS } from '../guard/brakes.ts'
 import type { LabImager } from '../lab-imager.ts'
+import { LostToStop } from '../supervise.ts'
 import { defineTool, HOUR_MS, type SeriesFrame, type Tool, type ToolContext } from '../tool.ts'
 import { planField, sizeShape } from './acquire-image.ts'
 import { centreShape, frameRecorder } from './acquisition.ts'
 
 const MOST_FRAMES = 10_000_000
 
-/** After Stop, the frames that the camera holds already are fetched for so long. */
-const DRAIN_MS = 15_000
+/** After Stop, the frames that the camera holds already are fetched for so long. Stop waits 15 s. */
+const DRAIN_MS = 12_000
 
 /** A frame is on time within a tenth of the interval, or within this much. */
 const JITTER_MS = 5
@@ -98,8 +99,8 @@ async function* allOf(
 ): AsyncGenerator<Exposure> {
   const iterator = exposures[Symbol.asyncIterator]()
   let isAwaited = false
-  let stoppedAt = Infinity
-  signal.addEventListener('abort', () => (stoppedAt = clock.elapsed()))
+  let stopped = { elapsed: Infinity, at: Infinity }
+  signal.addEventListener('abort', () => (stopped = { elapsed: clock.elapsed(), at: clock.now() }))
 
   async function next(): Promise<IteratorResult<Exposure>> {
     const coming = iterator.next()
@@ -116,12 +117,15 @@ async function* allOf(
 
   try {
     for (let given = 0; given < count; given++) {
-      if (clock.elapsed() > stoppedAt + DRAIN_MS) {
-        throw new ContactLost(`${name} still gave frames ${DRAIN_MS / 1000} s after Stop.`)
-      }
-
       const { done, value } = await next()
       if (done) throw new Error(`${name} ended the series early.`)
+
+      if (clock.elapsed() > stopped.elapsed + DRAIN_MS) {
+        const when = `${DRAIN_MS / 1000} s after Stop`
+        throw value.at > stopped.at + STOP_GRACE_MS
+          ? new ContactLost(`${name} still took frames ${when}.`)
+          : new LostToStop(`The frames that still waited for the disk ${when} were dropped.`)
+      }
       yield value
     }
     // What goes wrong as the camera ends, such as closing its shutter, is told too.

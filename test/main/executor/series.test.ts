@@ -170,6 +170,31 @@ describe('that is cut short keeps its frames, and says how many', () => {
     expect(lab.rig.ledger).toEqual(['series of 9'])
   })
 
+  test.for([
+    [
+      'a backlog that outlasts Stop',
+      0,
+      'stopped',
+      /waited for the disk 12 s after Stop were dropped/,
+    ],
+    ['a camera that ignores Stop', 60_000, 'in-doubt', /still took frames 12 s after Stop/],
+  ])('by %s', async ([, laterMs, status, reason]) => {
+    async function before(n, operation) {
+      if (n === 1) await untilAborted(operation).catch(() => {})
+      if (n > 1) await lab.clock.sleep(200)
+    }
+    const lab = await openCamera({ before, timeOf: () => began - START + laterMs })
+    const began = lab.clock.now()
+    const run = await lab.api.call({ tool: SERIES, input: { count: 900 } })
+    await untilKept(lab, 1)
+    const stopping = lab.api.stop()
+    await expect.poll(() => lab.rig.stops).toBe(1)
+    await lab.pass(13_000)
+
+    expect(await stopping).toEqual({ problems: [] })
+    expect(lab.calls(run)).toMatchObject([{ status, reason: expect.stringMatching(reason) }])
+  })
+
   test('on an interlock, after which even a scan asks before it is taken again', async () => {
     function trip(operation, rig) {
       rig.values.y = 9
