@@ -11,8 +11,11 @@ const REVIEW_MS = 250
 /** How long a window waits for a frame before it is told to ask again. */
 const WAIT_MS = 250
 
-/** A window that hasn't asked for this long has gone without a word. */
-const SILENCE_MS = 3000
+/**
+ * A window that hasn't asked for this many has gone without a word. They are counted, and not timed,
+ * since an engine that was held up has yet to hear what was asked meanwhile.
+ */
+const SILENT_REVIEWS = 12
 
 /** What a window can say as it stops showing live view. */
 export const DEPARTURES = {
@@ -32,8 +35,9 @@ export class Audience {
   readonly #services: Services
   readonly #leftAlone: LeftAlone
   readonly #clock: Clock
-  /** When each window last asked for a frame. */
+  /** After which review each window last asked for a frame. */
   readonly #askedAt = new Map<string, number>()
+  #reviews = 0
 
   constructor(services: Services, leftAlone: LeftAlone) {
     this.#services = services
@@ -53,7 +57,7 @@ export class Audience {
     }
 
     if (viewer) {
-      this.#askedAt.set(viewer.window, this.#clock.elapsed())
+      this.#askedAt.set(viewer.window, this.#reviews)
       if (viewer.hasInput) this.#leftAlone.touch()
       live.frames.want(seen)
     }
@@ -76,18 +80,18 @@ export class Audience {
   }
 
   #follow(live: LiveView): void {
-    const began = this.#clock.elapsed()
+    this.#reviews = 0
     this.#askedAt.clear()
-    const stopReviewing = this.#clock.every(REVIEW_MS, () => this.#review(began))
+    const stopReviewing = this.#clock.every(REVIEW_MS, () => this.#review())
     live.ended.addEventListener('abort', stopReviewing)
   }
 
-  #review(began: number): void {
-    const since = this.#clock.elapsed() - SILENCE_MS
+  #review(): void {
+    const since = ++this.#reviews - SILENT_REVIEWS
     const hadWindows = this.#askedAt.size > 0
     for (const [window, at] of this.#askedAt) if (at < since) this.#askedAt.delete(window)
 
-    if (this.#askedAt.size === 0 && began < since) {
+    if (this.#askedAt.size === 0 && since > 0) {
       this.#end(hadWindows ? 'The window lost its connection.' : 'No window was showing it.')
     } else if (this.#leftAlone.isOperatorIdle) {
       const time = exactDuration(this.#services.lab.safeAfterMs)

@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Hono } from 'hono'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { ContactLost } from '../../../common/errors.ts'
 import { centrePixelOf, pixelToStage, shapeOfField } from '../../../common/frames/geometry.ts'
 import { unpackPicture } from '../../../common/frames/live-picture.ts'
@@ -380,6 +380,16 @@ test('a watcher sees its frames, but has none taken and keeps nothing on', async
   }
   expect(lab.store.runs.get(1).result).toMatchObject({ ended: 'The window lost its connection.' })
   expect(imagesIn(lab.rig)).toHaveLength(1)
+})
+
+test("an engine that was held up doesn't take that for its window's silence", async () => {
+  const lab = await openLive()
+  const now = performance.now.bind(performance)
+  const heldUp = vi.spyOn(performance, 'now').mockImplementation(() => now() + 5000)
+  onTestFinished(() => heldUp.mockRestore())
+
+  await lab.pass(250)
+  expect((await lab.window.next()).tally.frames).toBe(2)
 })
 
 test('with no window it exposes nothing', async () => {
