@@ -100,7 +100,13 @@ class Bridge implements Instrument {
   async start(): Promise<void> {
     const { adapter, options, python } = this.#setting
     const { name, stateFile, log, resolvePath } = this.#context
-    const onDescribed = (told: Description) => this.#redescribe(told)
+
+    // One may come on the heels of the answer to `connect`, and be heard before that is.
+    let newest: Description | undefined
+    const onDescribed = (told: Description) => {
+      newest = told
+      this.#redescribe(told)
+    }
     const started = new BridgeProcess({
       python: python.path,
       folder: resolvePath('.'),
@@ -115,7 +121,7 @@ class Bridge implements Instrument {
       const request = { adapter: module, name, options, lockFile: `${stateFile}.lock` }
       const { result } = await started.request<Description>('connect', request)
       this.#checkTunings(result)
-      this.#describe(result)
+      this.#describe(newest ?? result)
     } catch (error) {
       await this.#end()
       throw error instanceof MissingModule ? python.explain(error) : error
@@ -147,7 +153,7 @@ class Bridge implements Instrument {
   async close(): Promise<void> {
     this.#isClosed = true
     this.#whyOffline = 'It has been closed.'
-    await this.#end()
+    await Promise.all([this.#end(), this.#restarting])
   }
 
   readonly #current = (): BridgeProcess => {

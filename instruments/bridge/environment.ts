@@ -29,6 +29,17 @@ const DAY_MS = 24 * 3_600_000
 const PROGRESS = /^(Collecting [\w.-]+|Downloading [\w.-]+(?= )|Installing collected packages)/
 const PROGRESS_MS = 2000
 
+/** Modules that drivers often import, and that pip knows by another name. */
+const PACKAGES: Readonly<Record<string, string>> = {
+  cv2: 'opencv-python',
+  epics: 'pyepics',
+  PIL: 'pillow',
+  serial: 'pyserial',
+  usb: 'pyusb',
+  yaml: 'pyyaml',
+  zmq: 'pyzmq',
+}
+
 export interface Interpreter {
   readonly path: string
   /** The error, with its remedy. */
@@ -48,7 +59,7 @@ export async function interpreterFor(extra: string, context: DriverContext): Pro
     path,
     explain({ module, message }) {
       const named = (requirement: string) => requirement.replaceAll('-', '_').startsWith(module)
-      const wanted = requirements.some(named) ? requirements : [module]
+      const wanted = requirements.some(named) ? requirements : [PACKAGES[module] ?? module]
       const command = [path, '-m', 'pip', 'install', ...wanted].map(quoted).join(' ')
       const where = message.startsWith('ModuleNotFoundError') ? '' : `${message} `
       return new InputError(

@@ -236,7 +236,10 @@ export class Guard extends EventEmitter<GuardEvents> {
     }
 
     const problems = await this.brakes.apply([name])
-    return this.brakes.hasStandIn(name) ? [] : problems
+    if (this.brakes.hasStandIn(name)) return []
+
+    const isUnknown = !this.brakes.canStop([name]) && this.#toolbox.whyOffline(name) !== undefined
+    return isUnknown ? [`Stop can't reach ${name}: it is not connected.`] : problems
   }
 
   #announce(occasion: Occasion, changes: SafeChanges): void {

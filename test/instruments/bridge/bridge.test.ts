@@ -1,5 +1,7 @@
 import { chmodSync, writeFileSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { ContactLost } from '../../../common/errors.ts'
+import { BridgeProcess } from '../../../instruments/bridge/process.ts'
 import { needsPosix } from '../../support/child-process.ts'
 import { openLab } from '../../support/open-lab.ts'
 import { bridgedHutch, isAlive } from './hutch.ts'
@@ -48,6 +50,17 @@ test('a crash in a library leaves its call in doubt, and the rest of the lab run
   expect((await lab.call('hutch.read', {})).result).toEqual({ z: 0, shutter: 'open' })
 })
 
+test("a bridge that can't take a request ends, rather than live on deaf", async (context) => {
+  const hutch = bridgedHutch(context)
+  const unheard = { hide: String, onLog() {}, onDescribed() {} }
+  const bridge = new BridgeProcess({ python: hutch.keys.python, folder: hutch.at(''), ...unheard })
+  const options = { ...hutch.keys.instruments.hutch, kwargs: {} }
+  const lockFile = hutch.at('lock')
+  await bridge.request('connect', { adapter: 'pymeasure', name: 'hutch', options, lockFile })
+
+  await expect(bridge.request('nextFrame', { stream: 99 })).rejects.toThrow(ContactLost)
+})
+
 test('Stop and the safe state get past a move that blocks', async (context) => {
   const hutch = bridgedHutch(context, { stop: 'halt' })
   const lab = await openLab({ keys: { ...hutch.keys, safeState: { 'hutch.shutter': 'closed' } } })
@@ -80,6 +93,7 @@ test('an instrument that is away is tried again only when asked, and keeps its p
   const lab = await openLab({ keys: hutch.keys })
   expect(offline(lab)).toMatch(/ConnectionError: The login with \S+ was refused/)
   expect(offline(lab)).not.toContain('sesame')
+  expect((await lab.api.stop()).problems).toEqual(["Stop can't reach hutch: it is not connected."])
 
   hutch.remove('away')
   await lab.engine.reconnect('hutch')
@@ -103,4 +117,11 @@ test.for([
   needsPosix(context)
   const hutch = bridgedHutch(context)
   await expect(openLab({ keys: { ...hutch.keys, python: python(hutch) } })).rejects.toThrow(message)
+})
+
+test("the remedy for a class's missing module has the name that pip knows", async (context) => {
+  const hutch = bridgedHutch(context, { class: 'mine.Camera' })
+  hutch.put('mine.py', 'raise ModuleNotFoundError("No module named cv2", name="cv2")')
+  vi.stubEnv('PYTHONPATH', hutch.at(''))
+  await expect(openLab({ keys: hutch.keys })).rejects.toThrow('pip install opencv-python')
 })

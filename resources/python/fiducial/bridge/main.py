@@ -7,6 +7,7 @@ import queue
 import signal
 import sqlite3
 import threading
+import traceback
 from typing import TYPE_CHECKING, NoReturn
 
 from .failures import failure_of
@@ -56,9 +57,13 @@ class Bridge:
         return Session(self._pipe, adapter.connect, request)
 
     def _listen(self) -> None:
-        while (request := self._pipe.receive()) and request["method"] != "close":
-            if self._session:
-                self._session.take(request)
+        try:
+            while (request := self._pipe.receive()) and request["method"] != "close":
+                if self._session:
+                    self._session.take(request)
+        except Exception:  # A bridge that lived on would be deaf to Stop.
+            traceback.print_exc()
+            request = None
 
         if self._session is None:
             os._exit(0)

@@ -41,7 +41,7 @@ class Pipe:
 
     def receive(self) -> Message | None:
         """None once the engine has gone."""
-        with suppress(OSError, struct.error, json.JSONDecodeError):
+        with suppress(OSError, struct.error, ValueError):
             length, _ = LENGTHS.unpack(self._input.read(LENGTHS.size))
             message: Message = json.loads(self._input.read(length))
             return message

@@ -57,7 +57,7 @@ class SafeValue:
             "startedAt": now,
             "endedAt": now,
             "status": "in-doubt",
-            "problem": "It had not ended when the bridge did.",
+            "problem": "Its bridge had not seen it end.",
         }
         self.tries.append(attempt)
 
@@ -130,6 +130,7 @@ class Watchdog:
                 allowed.append((setting, TRIES_S + (parameter.timeout_s or WRITE_S)))
                 each.written.wait(PATIENCE_S)
 
+        self._report()  # A slow ramp may outlast the wait of whoever records it.
         began = time.monotonic()
         for thread, seconds in allowed:
             thread.join(max(began + seconds - time.monotonic(), 0))
