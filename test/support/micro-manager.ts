@@ -38,7 +38,7 @@ export async function openScope(context, text, { scope = {}, keys = {}, ...optio
   writeFileSync(config, text)
 
   const instruments = { scope: { driver: 'micro-manager', config, ...scope }, ...keys.instruments }
-  let instrument
+  let instrument = null
   const connect = async (...given) => (instrument = await microManager.connect(...given))
   const drivers = { 'micro-manager': async () => ({ ...microManager, connect }) }
   const lab = await openLab({ ...options, drivers, keys: { python, ...keys, instruments } })
