@@ -70,6 +70,8 @@ const SomeRows = OneRun.extend({
   to: z.int().optional(),
 })
 
+const WhoseFrames = OneRun.partial().extend({ withAids: z.boolean().default(false) })
+
 const SomeSteps = OneRun.extend({ from: z.int(), to: z.int() })
 
 const FrameIndex = z
@@ -197,9 +199,10 @@ export const contract = {
   landmarks: watchable.input(OneRun).output(type<Changes>()),
 
   /** Of the frames that it took or refers to, or with no `run` of those taken by hand. They rise. */
-  frameIds: watchable
-    .input(OneRun.partial().extend({ withAids: z.boolean().default(false) }))
-    .output(type<number[]>()),
+  frameIds: watchable.input(WhoseFrames).output(type<number[]>()),
+
+  /** The same as the bytes of 32-bit numbers, which suits a series of any length. */
+  packedFrameIds: watchable.input(WhoseFrames).output(type<Blob>()),
 
   /** The newest of its data that has an index. */
   latestIndexed: watchable.input(OneRun).output(type<FrameRecord | null>()),

@@ -109,6 +109,10 @@ export function createRouter(engine: Engine, served?: Served) {
 
 /** The ways to read one run. */
 function recordRoutes({ store }: Engine) {
+  function frameIdsFor({ run, withAids }: { run?: number; withAids: boolean }) {
+    return run === undefined ? frameIdsByHand(store) : takenFrameIdsOf(store, run, withAids)
+  }
+
   return {
     record: api.record.handler(({ input }) => wholeRecord(pagesOf(store, input.run))),
     pages: api.pages.handler(({ input }) => pagesOf(store, store.runs.get(input.run).id)),
@@ -121,8 +125,9 @@ function recordRoutes({ store }: Engine) {
       return new Blob(await packedPointsOf(store, run, steps), { type: 'application/octet-stream' })
     }),
     landmarks: api.landmarks.handler(({ input }) => landmarksOf(store, input.run)),
-    frameIds: api.frameIds.handler(({ input: { run, withAids } }) => {
-      return run === undefined ? frameIdsByHand(store) : takenFrameIdsOf(store, run, withAids)
+    frameIds: api.frameIds.handler(({ input }) => frameIdsFor(input)),
+    packedFrameIds: api.packedFrameIds.handler(async ({ input }) => {
+      return new Blob([Uint32Array.from(await frameIdsFor(input))])
     }),
     latestIndexed: api.latestIndexed.handler(({ input }) => latestIndexed(store, input.run)),
     seriesAround: api.seriesAround.handler(({ input }) => seriesAround(store, input.id)),

@@ -26,7 +26,6 @@ class Cells {
   readonly #known = new Map<string, Layout>()
 
   add({ id, at, frame, position, values, mark }: Measured): void {
-    const quantities = [...position, ...values].map(({ value }) => value ?? Number.NaN)
     if (mark !== null) this.marks.set(this.starts.length, mark)
 
     for (const { name, spectrum, error } of values) {
@@ -35,7 +34,9 @@ class Cells {
     }
 
     this.starts.push(this.all.length)
-    this.all.push(id, at, frame ?? Number.NaN, ...quantities)
+    this.all.push(id, at, frame ?? Number.NaN)
+    for (const { value } of position) this.all.push(value ?? Number.NaN)
+    for (const { value } of values) this.all.push(value ?? Number.NaN)
     this.layouts.push(this.#layoutOf(position, values))
   }
 

@@ -15,19 +15,40 @@ export type Layer = {
 /** What a log scale spans when its lower limit is zero or less, and so has no logarithm. */
 const LOG_SPAN = 1000
 
+const EVERY_VALUE = new Uint16Array(2 ** 16).map((_, value) => value)
+
 const [SATURATED = 0] = new Uint32Array(Uint8Array.of(255, 32, 32, 255).buffer)
 
 /** RGBA bytes. Layers add up, as light does. A pixel that is NaN in all of them stays clear. */
 export function paint(layers: readonly Layer[]): Uint8ClampedArray<ArrayBuffer> {
-  const [sum = new Uint8ClampedArray(), ...others] = layers.map(paintOne)
+  const [sum = new Uint32Array(), ...others] = layers.map(paintOne)
 
   for (const other of others) {
-    for (let i = 0; i < sum.length; i++) sum[i] = (sum[i] ?? 0) + (other[i] ?? 0)
+    for (let i = 0; i < sum.length; i++) sum[i] = addColours(sum[i] ?? 0, other[i] ?? 0)
   }
-  return sum
+  return new Uint8ClampedArray(sum.buffer)
 }
 
-function paintOne({ pixels, contrast: { low, high }, log, colours, marksFrom }: Layer) {
+/** All four bytes at once, each stopping at 255. */
+function addColours(a: number, b: number): number {
+  const low = (a & 0x7f7f7f7f) + (b & 0x7f7f7f7f)
+  const carries = ((a & b) | ((a | b) & low)) & 0x80808080
+  return low | ((a | b) & 0x80808080) | Math.imul(carries >>> 7, 255)
+}
+
+/** A camera's frame has many more pixels than there are values, so each value is painted once. */
+function paintOne(layer: Layer): Uint32Array<ArrayBuffer> {
+  const { pixels } = layer
+  if (!(pixels instanceof Uint16Array) || pixels.length <= 2 * EVERY_VALUE.length)
+    return paintEach(layer)
+
+  const colours = paintEach({ ...layer, pixels: EVERY_VALUE })
+  const rgba = new Uint32Array(pixels.length)
+  for (let i = 0; i < rgba.length; i++) rgba[i] = colours[pixels[i] ?? 0] ?? 0
+  return rgba
+}
+
+function paintEach({ pixels, contrast: { low, high }, log, colours, marksFrom }: Layer) {
   const rgba = new Uint32Array(pixels.length)
   const span = high - low
   const knee = low > 0 ? low : span / LOG_SPAN
@@ -42,7 +63,7 @@ function paintOne({ pixels, contrast: { low, high }, log, colours, marksFrom }: 
   }
 
   if (typeof marksFrom === 'number') mark(rgba, pixels, marksFrom)
-  return new Uint8ClampedArray(rgba.buffer)
+  return rgba
 }
 
 function mark(rgba: Uint32Array, pixels: Pixels, from: number): void {

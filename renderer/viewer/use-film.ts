@@ -78,12 +78,18 @@ function useFrameIds(taker: number | 'hand' | undefined, withAids: boolean) {
   const run = taker === 'hand' ? undefined : taker
 
   return useFollowed<readonly number[]>(taker && `${taker} ${withAids}`, {
-    load: (signal) => api.frameIds({ run, withAids }, { signal }),
+    async load(signal) {
+      const packed = await api.packedFrameIds({ run, withAids }, { signal })
+      return [...new Uint32Array(await packed.arrayBuffer())]
+    },
     follow(ids, { frames }) {
       const taken = frames
         .filter((frame) => belongsTo(takersOf(frame), run, withAids))
         .map(({ id }) => id)
-      return taken.length > 0 ? [...new Set([...ids, ...taken])].sort((a, b) => a - b) : ids
+      if (taken.length === 0) return ids
+
+      const areNewer = taken.every((id, at) => id > (taken[at - 1] ?? ids.at(-1) ?? 0))
+      return areNewer ? ids.concat(taken) : [...new Set([...ids, ...taken])].sort((a, b) => a - b)
     },
   })
 }

@@ -52,6 +52,7 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
   await field('Interval: unit').selectOption('s')
   await expect(ui.region('Summary')).toContainText(/18 images.*on disk/)
 
+  await ui.page.screenshot({ path: '/tmp/console-a.png' }) // SHOT
   await field('Top').fill('200')
   await expect(ui.region('Summary')).toContainText('outside the limits')
   await field('Top').fill('2')

@@ -13,6 +13,17 @@ function layer(values, low, high, more = {}) {
 
 const greysOf = (only) => [...paint([only])].filter((_, index) => index % 4 === 0)
 
+test('a large 16-bit frame is painted as its values are one by one, and layers add up to white', () => {
+  const pixels = new Uint16Array(400 * 400).map((_, at) => at * 7919)
+  const layer = { contrast: { low: 100, high: 60_000 }, log: false, colours: COLOUR_MAPS.viridis }
+  const each = [pixels, pixels.toReversed()].map((values) => {
+    return paint([{ ...layer, pixels: Float32Array.from(values) }])
+  })
+
+  const sum = paint([pixels, pixels.toReversed()].map((values) => ({ ...layer, pixels: values })))
+  expect(sum.every((byte, at) => byte === Math.min(each[0][at] + each[1][at], 255))).toBe(true)
+})
+
 test('values beyond the limits clip, and NaN is clear', () => {
   expect(greysOf(layer([-Infinity, 0, 819, 4095, Infinity], 0, 4095))).toEqual([0, 0, 51, 255, 255])
   expect([...paint([layer([Number.NaN], 0, 1)])]).toEqual([0, 0, 0, 0])
