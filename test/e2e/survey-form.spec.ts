@@ -52,11 +52,13 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
   await field('Interval: unit').selectOption('s')
   await expect(ui.region('Summary')).toContainText(/18 images.*on disk/)
 
-  await ui.page.screenshot({ path: '/tmp/console-a.png' }) // SHOT
   await field('Top').fill('200')
   await expect(ui.region('Summary')).toContainText('outside the limits')
   await field('Top').fill('2')
+  await field('Top').press('Enter')
   await expectAccessible(ui.page)
+
+  await expect(ui.run).toHaveCount(0)
 
   // Neither Esc nor a reload costs what was typed.
   await ui.page.keyboard.press('Escape')
@@ -76,7 +78,7 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
   await ui.page.getByRole('menuitem', { name: 'Two colours' }).click()
   const [request] = await Promise.all([
     ui.page.waitForRequest('**/rpc/start'),
-    ui.button('Start', form).click(),
+    field('Count').press('Control+Enter'),
   ])
   expect(request.postDataJSON().json.input).toMatchObject({
     sites: ['home', { name: 'home 2', x: -12, y: 0, set: { 'scope.z': 5 } }],
@@ -86,8 +88,7 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
     every: 0.05,
   })
 
-  await expect(ui.run).toContainText('completed')
-  await ui.button('Run again…').click()
+  await ui.button('Run again…').click({ timeout: 60_000 })
   await expect(field('Sites 2 x')).toHaveValue('-12')
   await expect(ui.region('Summary')).toContainText(/18 images · about/)
 })

@@ -2,7 +2,7 @@
 import './panels.css'
 import type { ObjectFieldTemplateProps } from '@rjsf/utils'
 import { PanelRight } from 'lucide-react'
-import { type ReactNode, use, useRef, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, use, useRef, useState } from 'react'
 import type { FormPanel } from '../../../common/form-hints.ts'
 import type { JsonObject } from '../../../common/json.ts'
 import { fill } from '../schema/fill.ts'
@@ -39,7 +39,7 @@ export function Panels({ offered, either, examples }: Props) {
   )
 
   return (
-    <div className={isNarrow ? 'panels narrow' : 'panels'}>
+    <div className={isNarrow ? 'panels narrow' : 'panels'} onKeyDownCapture={sendOnlyWithControl}>
       <button
         type="button"
         className="button quiet"
@@ -56,6 +56,16 @@ export function Panels({ offered, either, examples }: Props) {
       </details>
     </div>
   )
+}
+
+/** In a table, Enter is how one ends a cell. It must not start a run that is half planned. */
+function sendOnlyWithControl(event: KeyboardEvent): void {
+  if (event.key !== 'Enter' || event.repeat) return
+
+  const { target } = event
+  const isChord = event.ctrlKey || event.metaKey
+  if (isChord || target instanceof HTMLInputElement) event.preventDefault()
+  if (isChord) event.currentTarget.closest('form')?.requestSubmit()
 }
 
 /** The panel that has one of the `either` has them all. */

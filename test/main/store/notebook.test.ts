@@ -29,6 +29,24 @@ test('is made at its first entry, which another experiment in the folder sees at
   expect(tuesday.calibrations.current()).toMatchObject(measured(0.1))
 })
 
+test("a preset is one lab's, for one workflow, in every experiment of the folder", () => {
+  const folder = scratchFolder()
+  const [monday, tuesday] = ['monday.db', 'tuesday.db'].map(
+    (name) => open(join(folder, name)).notebook,
+  )
+  monday.presetsOf('').save('survey', 'Night', { times: 2 })
+  monday.presetsOf('').save('survey', 'night', { times: 3 })
+
+  expect(tuesday.presetsOf('').of('survey')).toEqual([{ name: 'night', input: { times: 3 } }])
+  expect([tuesday.presetsOf('').of('scan'), tuesday.presetsOf('other.yaml').of('survey')]).toEqual([
+    [],
+    [],
+  ])
+
+  tuesday.presetsOf('').delete('survey', 'NIGHT')
+  expect(monday.presetsOf('').of('survey')).toEqual([])
+})
+
 test('the latest calibration counts, and dropping it brings back no older one and erases none', () => {
   const { notebook, calibrations } = open()
   calibrations.keep(measured(0.1))
