@@ -22,7 +22,7 @@ test('a damaged frame is named in the viewer, on the map and by an export, besid
   const damage = page.getByRole('alert').filter({ hasText: 'Frame 3 is damaged' })
   await expect(damage).toContainText('fail their checksum')
 
-  await button('Show frame 2').last().click()
+  await page.getByRole('slider').press('ArrowLeft')
   await expect(damage).toBeHidden()
   await expect(page.getByRole('figure', { name: 'Frame 2' })).toBeVisible()
 

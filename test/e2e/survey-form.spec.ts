@@ -26,6 +26,7 @@ test('a survey is planned at the microscope, told what it costs, and kept as a p
     await expect(ui.readback(parameter)).toContainText(new RegExp(`^${value}\\.0`))
   }
 
+  await expect(form.locator('datalist option[value=Home]')).toBeAttached()
   await field('Sites 1 name').pressSequentially('home')
   await expect(ui.region('Positions')).toContainText('x 30 µm, y 9 µm, z 2 µm')
   await moveTo('scope.x', '-12')
