@@ -251,7 +251,6 @@ export class Dispatcher {
           return staged.id
         },
         showLive: (request) => this.#showLive(attempt, sender, request),
-        frameRecord: (id) => store.frames.get(id),
         frames: store.frames,
         loadFrame: (id, channels) => store.frames.load(id, channels),
         saveSeries: (series) => keepSeries(store, attempt.row as Call, tags, series, progress),

@@ -30,7 +30,6 @@ export interface ToolContext extends Operation {
   saveFrame(frame: Frame, origin: ToolsOrigin): Promise<number>
   /** For a `series`. Stores frames as they come, and keeps them however the call ends. */
   saveSeries(frames: AsyncIterable<SeriesFrame>): Promise<JsonObject>
-  frameRecord(id: number): FrameRecord
   loadFrame(id: number, channels?: readonly string[]): Promise<Frame>
   /** For a mosaic, which may be too large to load. */
   readonly frames: Pick<FrameTable, 'get' | 'region'>

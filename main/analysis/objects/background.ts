@@ -59,7 +59,7 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   })
 
   const swells = fitTo(levelled, isGround)
-  const height = sampledQuantile(swells.values, 0.99) - sampledQuantile(swells.values, 0.01)
+  const error = FITTING_ERROR * (heightOf(swells) + heightOf(trend) / 3) + 1e-5
   const rough = mapped(swells, (value, at) => value + (trend.values[at] ?? 0))
 
   // On a slope, the low pixels of a square are those of its lower side. On level ground they aren't.
@@ -67,7 +67,11 @@ export function backgroundOf(signal: Plane, widest: number): Background {
   const bias = fitTo(lowsOf(rest, side, noise), isGround)
   const level = mapped(rough, (value, at) => value + (bias.values[at] ?? 0))
   const skew = skewOf(signal, soft, side)
-  return { side, level, noise, skew, isGround, error: FITTING_ERROR * height + 1e-5 }
+  return { side, level, noise, skew, isGround, error }
+}
+
+function heightOf({ values }: Plane): number {
+  return sampledQuantile(values, 0.99) - sampledQuantile(values, 0.01)
 }
 
 export function withoutBackground(
@@ -176,7 +180,8 @@ function trendOf(grid: Plane): Plane {
       return sampledQuantile(slopes, 0.5)
     }
     const slope = slopeWithin(0, 1)
-    const bend = Math.max(slopeWithin(0.5, 1) - slopeWithin(0, 0.5), 0) / length
+    // A little too much leaves a dome, which the floor follows better than it does rising corners.
+    const bend = (1.15 * Math.max(slopeWithin(0.5, 1) - slopeWithin(0, 0.5), 0)) / length
     return (at: number) => slope * placeOf(at) + bend * (placeOf(at) - (length - 1) / 2) ** 2
   }
 

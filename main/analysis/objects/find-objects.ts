@@ -46,6 +46,9 @@ const CLEARER = 1.3
 /** A narrower image has no room for both an object and its ground. */
 const SHORTEST_SIDE = 8
 
+/** What covers more of an image than this is the ground, between objects of the other shade. */
+const MOST_COVERED = 0.8
+
 const LEAST_PIXELS = 4
 const SPOT_PIXELS = 50
 
@@ -84,8 +87,12 @@ export function findObjects(
     const sightings = sightingsOf(outline(plane, noise, isKnown), plane, noise, bin, size)
     kept.consider(sightings.filter((each) => each.pixels.length >= LEAST_PIXELS))
   }
+
+  const covered = kept.all().reduce((sum, each) => sum + each.pixels.length, 0)
+  if (covered > MOST_COVERED * pixels.length) return []
+
   return withoutDebris(kept.all())
-    .filter((sighting) => standsOut(sighting, signal, kept))
+    .filter((sighting) => standsOut(sighting, signal, kept) && !isFieldStop(sighting, size))
     .map((sighting) => measure({ ...sighting, pixels: atHalfHeight(sighting, rest) }, pixels, size))
 }
 
@@ -219,6 +226,17 @@ function standsOut(sighting: Sighting, signal: Plane, kept: Kept): boolean {
     return count > 0 ? own - sum / count : []
   })
   return drops.filter((drop) => drop > sighting.height / 4).length >= 0.8 * drops.length
+}
+
+/** What a round field stop leaves of a corner is hollow toward the middle, as no cell there is. */
+function isFieldStop({ pixels }: Sighting, { width, height }: Size): boolean {
+  const corners = [0, width - 1, (height - 1) * width, height * width - 1]
+  const corner = corners.find((at) => pixels.includes(at))
+  if (corner === undefined) return false
+
+  const across = pixels.filter((at) => Math.floor(at / width) === Math.floor(corner / width)).length
+  const down = pixels.filter((at) => at % width === corner % width).length
+  return pixels.length < (across * down) / 2
 }
 
 /** Smoothing widens a small spot. Where noise allows, its pixels are judged again as they came. */

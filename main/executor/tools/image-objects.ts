@@ -72,7 +72,7 @@ export function imageObjectsTool(imagers: readonly LabImager[]): Tool {
         async run(context) {
           const opened = await openImage(context, located, channel)
           const isMosaic =
-            typeof located === 'number' && context.frameRecord(located).source === 'stitch'
+            typeof located === 'number' && context.frames.get(located).source === 'stitch'
           const objects = await locateObjects(opened, { ...wanted, isMosaic }, context.signal)
           return resultOf(objects, opened.geometry?.unit, imagerOf(located, imagers, context))
         },
@@ -106,7 +106,7 @@ function imagerOf(
 ): LabImager | undefined {
   if (typeof image !== 'number') return imagers.length === 1 ? imagers[0] : undefined
 
-  const { source, settings, run } = context.frameRecord(image)
+  const { source, settings, run } = context.frames.get(image)
   const taker =
     source === 'stitch' && run !== null ? valueAt(context.inputOf(run), 'imager') : source
   return imagers.find(({ name }) => name === taker) ?? imagerOf(settings.image, imagers, context)

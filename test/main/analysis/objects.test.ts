@@ -19,7 +19,8 @@ test.for(Object.keys(FIELDS))('finds and places %s, with no setting', (name) => 
 })
 
 test.for(Object.keys(BLANKS))('finds nothing in a blank field: %s', (name) => {
-  expect(objectsIn(objectField({ side: 256, ...BLANKS[name] }, 1))).toEqual([])
+  const field = objectField({ side: 256, ...BLANKS[name] }, 1)
+  expect([...objectsIn(field), ...objectsIn(field, true)]).toEqual([])
 })
 
 test('dark objects are found like bright ones, at any type, scale and offset', () => {
@@ -39,6 +40,10 @@ test('dark objects are found like bright ones, at any type, scale and offset', (
     const dark = objectsIn({ ...field, pixels: Pixels.from(field.pixels, change) }, true)
     expect(places(dark)).toEqual(places(bright))
   }
+})
+
+test('the ground between objects is not taken for dark ones', () => {
+  expect(objectsIn(objectField({}, 1), true)).toEqual([])
 })
 
 test('where a mosaic has no tile, it has no dark object and hides no bright one', () => {
