@@ -30,7 +30,11 @@ export function outline(plane: Plane, noise: Plane, isKnown: (at: number) => boo
 
   const zones = withShoulders(plane, noise, peaks)
   const heights = heightsOf(plane, zones)
-  const isSpot = Array.from(flatnessOf(plane, zones, heights), (flatness) => flatness <= FLAT)
+  const isSpot = Array.from(flatnessOf(plane, zones, heights), (flatness, zone) => {
+    const peak = plane.values[zones.summits[zone] ?? 0] ?? 0
+    // A peak far above a spot's is a speck on something wider.
+    return flatness <= FLAT && SPOT_HEIGHT * peak < 1.25 * (heights[zone] ?? 0)
+  })
   const cuts = heights.map((height, zone) => (isSpot[zone] ? height / SPOT_HEIGHT : height) / 2)
 
   const shapes = shapesOf(plane, noise, zones, cuts)
