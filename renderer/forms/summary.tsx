@@ -3,7 +3,7 @@ import { CircleAlert, TriangleAlert } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { roughDuration } from '../../common/duration.ts'
 import { messageOf } from '../../common/errors.ts'
-import { counted } from '../../common/text/counted.ts'
+import { countedWithCommas } from '../../common/text/counted.ts'
 import { formatBytes } from '../../common/text/format-bytes.ts'
 import type { Costing } from '../../main/tasks/estimate.ts'
 import { api } from '../engine/api.ts'
@@ -53,7 +53,7 @@ export function Summary(props: Filling) {
 function figuresOf({ images, seconds, isLeastTime, bytes }: Costing): string {
   const time = seconds && `${isLeastTime ? 'at least' : 'about'} ${roughDuration(seconds * 1000)}`
   const figures = [
-    images && counted(images, 'image'),
+    images && countedWithCommas(images, 'image'),
     time,
     bytes && `${formatBytes(bytes)} on disk`,
   ]

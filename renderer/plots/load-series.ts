@@ -2,8 +2,10 @@ import type { PackedPoint } from '../../main/store/steps.ts'
 import { api } from '../engine/api.ts'
 import { type Measured, type Series, withPoints } from './series.ts'
 
-/** The engine reads the next so many while the page takes in the last. */
 const STEPS_AT_ONCE = 10_000
+
+/** The engine reads on while the page takes in what has come. More would leave Stop no connection. */
+const AHEAD = 3
 
 export async function loadSeries(run: number, signal?: AbortSignal): Promise<readonly Series[]> {
   const last = (await api.outline({ run }, { signal })).checkpoints[0]?.step ?? 0
@@ -13,12 +15,18 @@ export async function loadSeries(run: number, signal?: AbortSignal): Promise<rea
     return (await api.points({ run, from, to }, { signal })).text()
   }
 
+  const starts = Array.from(
+    { length: Math.floor(last / STEPS_AT_ONCE) + 1 },
+    (_, at) => at * STEPS_AT_ONCE,
+  )
+  const coming = starts.splice(0, AHEAD).map(textFrom)
   let series: readonly Series[] = []
-  let coming = textFrom(0)
-  for (let from = 0; from <= last; from += STEPS_AT_ONCE) {
-    const text = await coming
-    if (from + STEPS_AT_ONCE <= last) coming = textFrom(from + STEPS_AT_ONCE)
-    series = withPoints(series, JSON.parse(text).map(unpacked))
+
+  for (let text = coming.shift(); text; text = coming.shift()) {
+    // Those ahead fail with it, as when the run is left, and one failure is enough to tell.
+    for (const later of coming) later.catch(() => {})
+    series = withPoints(series, JSON.parse(await text).map(unpacked))
+    coming.push(...starts.splice(0, 1).map(textFrom))
   }
   return series
 }
