@@ -1,7 +1,7 @@
 ;; Passes over rows of 16-bit counts, several pixels at a time, for main/analysis/focus/counts.ts.
 ;; A row is given by its address, and its length in bytes. After a change, in this folder:
 ;;
-;;   npx --package wabt@1.0.39 wat2wasm rows.wat
+;;   npx wat2wasm rows.wat
 (module
   (memory (export "memory") 4)
 
