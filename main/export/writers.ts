@@ -69,7 +69,7 @@ function contentsOf({ format, run, written, stacks, damaged, series }: Snapshot)
   return {
     format,
     status: run.status,
-    frames: written.size,
+    frames: [...written.keys()].filter((id) => !damaged.has(id)).length,
     stacks: stacks.map(({ file }) => file),
     missing: slots.filter(({ missing }) => missing && !['skipped', 'dropped'].includes(missing))
       .length,

@@ -15,6 +15,8 @@ function copyOfFormat1() {
 /** What a workflow says of a run today, apart from what needs a lab or is new since format 1. */
 function statedFor({ workflow, input }) {
   const lab = {
+    parameters: [],
+    detectors: [],
     parameter: () => ({}),
     measurable: () => ({}),
     imager: () => ({
@@ -23,7 +25,7 @@ function statedFor({ workflow, input }) {
     }),
   }
   const stated = workflows.find(({ name }) => name === workflow)?.presentation?.(input, lab)
-  const { units, summary, ...rest } = stated ?? {}
+  const { units, summary, signal, plotted, ...rest } = stated ?? {}
   const { role, axes } = rest.frames ?? {}
   return { ...rest, ...(role && { frames: { role, ...(axes && { axes }) } }) }
 }

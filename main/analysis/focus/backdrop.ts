@@ -25,6 +25,9 @@ const FINE_K = 0.6
 /** Beside the sample's power in a band, less than this share does no harm. */
 const HARMLESS = 0.05
 
+/** A ratio of powers in a band that neither noise nor a small shift gives. */
+const CLEARLY = 3
+
 export const appearanceOf = offThread(import.meta.url, measureAppearance)
 
 export function measureAppearance(frame: Frame): Appearance {
@@ -77,12 +80,26 @@ export async function showsCameraHere(
   const unshared = radialSpectrumOf(subtract(blurred, backdrop)).bands
   const rounding = 1e-9 * meanOf(backdrop) ** 2
 
-  return radialSpectrumOf(backdrop).bands.some(({ k2, power, modes }, band) => {
+  const bands = radialSpectrumOf(backdrop).bands
+  if (outdoes(bands, radialSpectrumOf(sharpest).bands, meanOf(backdrop) / meanOf(sharpest)))
+    return false
+
+  return bands.some(({ k2, power, modes }, band) => {
     const noise = Number(unshared[band]?.power) / 2
     const byChance = noise * (0.5 + 8 / Math.sqrt(modes) + 16 / modes) + rounding
     const harmless = HARMLESS * Number(sample[band]?.power)
     return k2 > FINE_K ** 2 && power - noise > Math.max(byChance, harmless)
   })
+}
+
+type Bands = readonly { readonly power: number }[]
+
+/**
+ * Whether a frame has clearly more of some detail than another, which is `gain` times dimmer. It is
+ * then no backdrop for that one. Sparse fluorescence looks smoothest in focus, where its ground is darkest.
+ */
+function outdoes(bands: Bands, others: Bands, gain: number): boolean {
+  return bands.some(({ power }, band) => power > CLEARLY * gain ** 2 * Number(others[band]?.power))
 }
 
 /** The sample alone, in the middle of a large frame. A mosaic comes back at half the size. */
