@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../common/json.ts'
 import type { Exposure, Operation, Spectrum } from '../../instruments/contract.ts'
 import type { FrameOrigin, FrameTable } from '../store/frame-table.ts'
 import type { Ancestry } from '../store/lineage.ts'
-import type { FrameRecord, Move, Values } from '../store/records.ts'
+import type { Move, Values } from '../store/records.ts'
 import type { SpectrumOrigin, StoredSpectrum } from '../store/spectra.ts'
 import type { Place } from '../store/table.ts'
 

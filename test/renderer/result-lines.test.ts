@@ -11,6 +11,7 @@ const known = {
 }
 const lab = {
   parameters: Object.values(known),
+  detectors: [],
   parameter: (id) => known[id],
   measurable: (id) => known[id],
   imager: () => ({ driver: { unit: 'mm', defaultField: { step: 0.002 } } }),

@@ -102,7 +102,8 @@ export function fitShading(thumbnails: readonly Thumbnail[]): Shading | null {
   const best = fits.reduce((one, other) => (other.misfit < 0.97 * one.misfit ? other : one))
 
   const before = misfitOf(pairs, 0, new Float64Array(POWERS.length))
-  if (!(best.misfit < (1 - LEAST_EXPLAINED) * before)) return null
+  if (!(best.misfit < (1 - LEAST_EXPLAINED) * before && best.showsInMean)) return null
+
   const gains = gainsOf(first.tile, best.weights)
   let most = 1
   for (const gain of gains) most = Math.max(most, gain)
@@ -165,7 +166,12 @@ function fitWith(dark: number, pairs: readonly Pair[], thumbnails: readonly Thum
     })
     weights = leastSquares([...rims, ...middles])
   }
-  return { dark, weights, misfit: misfitOf(pairs, dark, weights) }
+
+  // Tiles that differ in brightness as wholes, as under a fading lamp, pass for a slope at their rims.
+  const squares = (fitted: Float64Array) =>
+    middles.reduce((sum, { terms, value }) => sum + (dot(terms, fitted) - value) ** 2, 0)
+  const showsInMean = squares(weights) < squares(new Float64Array(POWERS.length))
+  return { dark, weights, showsInMean, misfit: misfitOf(pairs, dark, weights) }
 }
 
 /** Each tile is taken relative to its own mean, so the terms are too. */

@@ -1,6 +1,6 @@
-import type { Json } from '../../../common/json.ts'
+import { asObject, type Json, type JsonObject } from '../../../common/json.ts'
 import { jsonSchemaOf } from '../../executor/parse-input.ts'
-import { isOfferedAsTool, type LabView } from '../../tasks/declaration.ts'
+import { type Declaration, isOfferedAsTool, type LabView } from '../../tasks/declaration.ts'
 import { signatureOf } from '../models/schemas/signature.ts'
 import type { Planning } from './state.ts'
 
@@ -47,18 +47,30 @@ export function plannerPrompt(
       'Tools for agents',
       tools.map(({ name, description }) => `${name}: ${description}`),
     ),
-    listed(
-      'Workflows, with their inputs',
-      numerical.map(
-        (each) => `${each.name}: ${each.description} ${signatureOf(jsonSchemaOf(each.input))}`,
-      ),
-    ),
+    listed('Workflows, with their inputs', numerical.map(describeWorkflow)),
     `The goal: ${goal}`,
     input !== undefined && `{input} stands for ${JSON.stringify(input)}`,
     refused && `Your last draft:\n${refused.text}\n\nIt was refused. ${refused.problem}`,
   ]
     .filter(Boolean)
     .join('\n\n')
+}
+
+/** With every remark, they would not all fit in the message. A refused draft is told what is wrong. */
+function describeWorkflow({ name, description, input }: Declaration): string {
+  const schema = jsonSchemaOf(input)
+  const inputs = Object.entries(asObject(schema.properties)).map(([key, each]) => {
+    return [key, { ...withoutRemarks(each), description: asObject(each).description }]
+  })
+  const brief = { ...withoutRemarks(schema), properties: Object.fromEntries(inputs) }
+  return `${name}: ${description} ${signatureOf(brief)}`
+}
+
+function withoutRemarks(schema: Json | undefined): JsonObject {
+  const isRemark = (key: string, value: Json) => key === 'description' && typeof value === 'string'
+  return JSON.parse(
+    JSON.stringify(schema, (key, value) => (isRemark(key, value) ? undefined : value)),
+  )
 }
 
 function listed(heading: string, lines: readonly string[]): string {

@@ -3,7 +3,8 @@ import { pixelToStage } from '../../../common/frames/geometry.ts'
 import { readImage } from '../../../common/frames/read-image.ts'
 import { seededRandom } from '../../../common/random.ts'
 import { adjust } from '../../../main/analysis/stitch/adjust.ts'
-import { fitTiles, stitch as join } from '../../../main/analysis/stitch/stitch.ts'
+import { fitTiles } from '../../../main/analysis/stitch/seams.ts'
+import { stitch as join, layOut, tilesOf } from '../../../main/analysis/stitch/stitch.ts'
 import { FLAWS, flawedCamera } from '../../support/flaws.ts'
 import { counted, crop, frameOf, mapped, texture } from '../../support/scenes.ts'
 import { testData } from '../../support/test-data.ts'
@@ -16,7 +17,18 @@ const TURNED = {
   perRow: { x: 0.039, y: -0.052 },
 }
 
-const stitch = async (tiles) => join(tiles, (await fitTiles(tiles)).corrections)
+/** Frames in memory, as the stitcher would read them from a store. */
+function stored(frames) {
+  const namesOf = ({ channels }) => channels.map(({ name }) => name)
+  const tiles = tilesOf(frames.map((frame, id) => ({ ...frame, id, channels: namesOf(frame) })))
+  const read = async ({ id }, channel, into) => into.set(frames[id].channels[channel].pixels)
+  return { tiles, read, fit: () => fitTiles(tiles, (tile, into) => read(tile, 0, into)) }
+}
+
+async function stitch(frames) {
+  const { tiles, read, fit } = stored(frames)
+  return join(tiles, layOut(tiles, (await fit()).corrections), { read, flatten: true })
+}
 
 /** A true crop of a scene, whose stage was wrong by `error` pixels. */
 function tileOf(scene, { left, top, width = 160, height = 128, error = { x: 0, y: 0 } }) {
@@ -110,13 +122,13 @@ test('a seam that contradicts the others is not believed', () => {
   expect(adjust(9, seams)).toEqual(expected)
 })
 
-test('refuses tiles with no scale or unlike scales, and a mosaic too large for a frame', async () => {
-  const [near, far] = [0, 20_000].map((at) => tileOf(() => 1, { left: at, top: at }))
+test('refuses tiles with no scale or unlike scales, and a mosaic that is too large', async () => {
+  const [near, far] = [0, 200_000].map((at) => tileOf(() => 1, { left: at, top: at }))
   const finer = { ...near, geometry: { ...near.geometry, perColumn: { x: 0.01, y: 0 } } }
 
   await expect(stitch([near, { ...near, geometry: null }])).rejects.toThrow(/no pixel size/)
   await expect(stitch([near, finer])).rejects.toThrow(/tiles differ/)
-  await expect(stitch([near, far])).rejects.toThrow(/would be 20160 x 20128 pixels/)
+  await expect(stitch([near, far])).rejects.toThrow(/would be 200160 x 200128 pixels/)
 })
 
 describe('three by three tiles', () => {
@@ -134,7 +146,7 @@ describe('three by three tiles', () => {
       const view = counted(camera(crop(scene, 154 + x, 154 + y, size.width)), 2000, random)
       return frameOf(view, { ...upright, origin })
     })
-    return fitTiles(tiles)
+    return stored(tiles).fit()
   }
 
   test.each(Object.keys(FLAWS))('are not pulled aside by %s', async (flaw) => {
@@ -167,4 +179,13 @@ describe('three by three tiles', () => {
   ])('tell of the fault %j', async (fault, matched, seen) => {
     expect(await fit(seen)).toMatchObject({ overlaps: 12, matched, fault })
   })
+})
+
+test('a lamp that fades from tile to tile is not taken for uneven illumination', async () => {
+  const tiles = Array.from({ length: 9 }, (_, index) => {
+    const place = { left: 120 * (index % 3), top: 90 * Math.floor(index / 3) }
+    return tileOf(() => 2000 - 50 * index, place)
+  })
+  const { settings, channels } = await stitch(tiles)
+  expect([settings, channels[0].pixels[0]]).toEqual([{}, 2000])
 })

@@ -17,15 +17,19 @@ import { makeFocusRig } from './autofocus/focus-rig.ts'
 const COMPARISON =
   /\bworkflow [!=]==|[!=]== (\w+\??\.)*workflow\b|(switch |includes|has)\((\w+\??\.)*workflow\)|\[(\w+\??\.)*workflow\]/
 
-/** It only checks that the lab has a workflow which it would start. */
-const STARTERS = ['renderer/runs/suggestions.ts']
+/** These only check that the lab has a workflow which they would start, or find its earlier runs. */
+const STARTERS = [
+  'renderer/forms/presets.tsx',
+  'renderer/runs/run-tools.tsx',
+  'renderer/runs/suggestions.ts',
+]
 
 test("the console, the export and the command line compare no workflow's name", () => {
   const files = globSync('{renderer,main/export,main/cli}/**/*.{ts,tsx}', { cwd: checkout })
   const comparing = files.filter((file) =>
     COMPARISON.test(readFileSync(join(checkout, file), 'utf8')),
   )
-  expect(comparing.map((file) => file.replaceAll('\\', '/'))).toEqual(STARTERS)
+  expect(comparing.map((file) => file.replaceAll('\\', '/')).sort()).toEqual(STARTERS)
 })
 
 test('a unit holds below its key, and a summary that lacks a value is left out', () => {

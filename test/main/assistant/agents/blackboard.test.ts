@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { writeExport } from '../../../../main/export/export-run.ts'
+import { exportRun } from '../../../../main/export/export-run.ts'
 import { wholeRecord } from '../../../../main/store/rows.ts'
 import { defineWorkflow, done, next } from '../../../../main/tasks/workflow.ts'
 import { openLab, resultsIn } from '../../../support/open-lab.ts'
@@ -159,7 +159,7 @@ test('the export holds every version, as text', async () => {
   const run = await start(lab, { names: [['a']] })
   const folder = scratchFolder()
 
-  await writeExport(lab.database, run.id, folder)
+  await exportRun(lab.database, run.id, folder)
 
   const lines = readFileSync(join(folder, 'record.jsonl'), 'utf8').trim().split('\n')
   expect(
