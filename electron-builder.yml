@@ -20,6 +20,7 @@ files:
   - "{dist,docs,out,resources,skills}/**"
   - "{CHANGELOG.md,LICENSE,README.md}"
   - "!**/{.sources,tsconfig.json,*.map,*.d.mts,*.d.cts}"
+  - "!**/{__pycache__,.mypy_cache}{,/**}"
   - "!node_modules/{electron,@electron,@electron-internal,@types}{,/**}"
   - "!node_modules/better-sqlite3/{build,deps,src}{,/**}"
 
