@@ -8,7 +8,7 @@ import { scratchFolder } from '../scratch.ts'
 
 const SIDE = 2048
 
-/** ASHLAR would take a quarter of an hour over the large one, so it is compared on this. */
+/** ASHLAR would take about twenty minutes over the large one, so it is compared on this. */
 export async function* besideAshlar() {
   const ours = await stitch(6)
   const peer = stitchWithAshlar(ours.database, ours.tiles)
