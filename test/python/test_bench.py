@@ -333,3 +333,15 @@ def test_an_answer_that_comes_late_is_not_taken_for_the_next():
     answers.append("late")
     with line.reading():
         assert answers == []
+
+
+def test_no_qcodes_set_waits_where_stop_cannot_reach_it(connect, monkeypatch):
+    dac = connect(qcodes, "DummyInstrument")
+    qcodes.Device.find_instrument("my_device").dac1.inter_delay = 0.05
+    time.sleep(0.05)
+
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    write(dac, "dac1", 1)
+    write(dac, "dac1", 2)
+    assert slept == []

@@ -60,8 +60,9 @@ function figureOf(stack: Stack, snapshot: Snapshot, columns: number): Content {
   const legend = stack.channels.map(({ name }, c) => {
     return markup` · <span class="key ${classes[c]}">${name}</span>`
   })
+  const title = /^\d+$/.test(stack.name) ? `Site ${stack.name}` : stack.name
   return markup`<figure>${drawPlot(x, y, lines)}
-<figcaption><b>${/^\d+$/.test(stack.name) && 'Site '}${stack.name}</b> · ${countedWithCommas(stack.sizeT, 'time')}${legend}</figcaption></figure>`
+<figcaption><b>${title}</b> · ${countedWithCommas(stack.sizeT, 'time')}${legend}</figcaption></figure>`
 }
 
 /** Seconds since the run's first frame, and the mean. Part of a z-stack would give another mean. */

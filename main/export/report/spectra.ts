@@ -80,7 +80,9 @@ async function mapFigure(stack: SpectrumStack, good: readonly Member[], store: S
 
   const scale = widened(extentOf(cells), 0)
   const png = await pictureOf(cells, { width, height }, scale)
-  const picture = markup`<image class="cells" x="${x.from}" y="${y.to}" width="${x.to - x.from}" height="${y.from - y.to}" preserveAspectRatio="none" href="data:image/png;base64,${png}"/>`
+  const box = markup`x="${x.from}" y="${y.to}" width="${x.to - x.from}" height="${y.from - y.to}"`
+  const picture = markup`<image class="cells" ${box}
+preserveAspectRatio="none" href="data:image/png;base64,${png}"/>`
   return figureOf(stack, drawPlot(x, y, [picture, colourKey(scale)]), [
     countedWithCommas(good.length, 'spectrum'),
     height < high - low && 'where they overlap, the highest is shown',

@@ -37,7 +37,9 @@ ${facts(about)}
 
 function damageBanner({ damaged }: Snapshot) {
   const lines = damageLines([...damaged.values()]).map((line) => markup`<br>${line}`)
-  return markup`<p class="banner bad"><b>Incomplete.</b> ${countedWithCommas(damaged.size, 'frame')} could not be read. ${FRAME_LIST_FILE} marks each.${lines}</p>`
+  const frames = countedWithCommas(damaged.size, 'frame')
+  const text = `${frames} could not be read. ${FRAME_LIST_FILE} marks each.`
+  return markup`<p class="banner bad"><b>Incomplete.</b> ${text}${lines}</p>`
 }
 
 function simulatedBanner() {

@@ -209,7 +209,9 @@ def _ramp(parameter: Native, line: Line, value: object, operation: Operation) ->
             parameter.set(each)
         if done < len(steps):
             operation.progress(done / len(steps))
-            operation.stopped.wait(delay)
+
+        # After the last step too, or the next set would wait within QCoDeS, where Stop can't reach.
+        operation.stopped.wait(delay)
 
 
 def _pace_of(parameter: Native) -> tuple[float | None, float]:
